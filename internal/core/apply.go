@@ -1,0 +1,128 @@
+package core
+
+import (
+	"math"
+
+	"github.com/simt/simt/grid/half"
+)
+
+// Apply returns what the atomic leaves in a cell that held old, as an H100 computes it.
+func (a *Atomic) Apply(old Bits) Bits {
+	switch a.Op {
+	case OpLoad:
+		return old
+	case OpStore, OpExch:
+		return a.Value
+	case OpCAS:
+		if old == a.Compare {
+			return a.Value
+		}
+		return old
+	}
+	if a.Numeric >= Float {
+		return Bits{Lo: a.applyFloat(old.Lo, a.Value.Lo)}
+	}
+	return Bits{Lo: a.applyInteger(old.Lo, a.Value.Lo) & (math.MaxUint64 >> (64 - 8*a.Size))}
+}
+
+func (a *Atomic) signBit() uint64 { return 1 << (8*a.Size - 1) }
+
+func (a *Atomic) applyInteger(old, v uint64) uint64 {
+	switch a.Op {
+	case OpAdd:
+		return old + v
+	case OpSub:
+		return old - v
+	case OpAnd:
+		return old & v
+	case OpOr:
+		return old | v
+	case OpXor:
+		return old ^ v
+	case OpInc:
+		if old >= v {
+			return 0
+		}
+		return old + 1
+	case OpDec:
+		if old == 0 || old > v {
+			return v
+		}
+		return old - 1
+	}
+	var bias uint64 // turns signed order into unsigned
+	if a.Numeric == Signed {
+		bias = a.signBit()
+	}
+	if a.Op == OpMin {
+		return min(old^bias, v^bias) ^ bias
+	}
+	return max(old^bias, v^bias) ^ bias
+}
+
+func (a *Atomic) applyFloat(old, v uint64) uint64 {
+	switch a.Op {
+	case OpMin, OpMax:
+		return a.pickFloat(old, v)
+	case OpSub:
+		v ^= a.signBit()
+	}
+	shared := a.Mem.Space == Shared
+	switch {
+	case a.Size == 8:
+		return addFloat64(old, v, shared)
+	case a.Size == 4:
+		return uint64(AddFloat32(uint32(old), uint32(v), shared))
+	case a.Numeric == BFloat:
+		return uint64(half.BFloat16(old).Add(half.BFloat16(v)))
+	}
+	return uint64(half.Float16(old).Add(half.Float16(v)))
+}
+
+// pickFloat is fmin or fmax: a NaN loses to a number, and -0 is less than +0.
+func (a *Atomic) pickFloat(old, v uint64) uint64 {
+	x, y := math.Float64frombits(old), math.Float64frombits(v)
+	if a.Size == 4 {
+		x, y = float64(math.Float32frombits(uint32(old))), float64(math.Float32frombits(uint32(v)))
+	}
+	less := y < x || (y == x && math.Signbit(y))
+	if math.IsNaN(y) || (!math.IsNaN(x) && less != (a.Op == OpMin)) {
+		return old
+	}
+	return v
+}
+
+// AddFloat32 is the sum that atomicAdd stores. It flushes subnormals to zero
+// except in shared memory, and gives one NaN for all.
+func AddFloat32(x, y uint32, shared bool) uint32 {
+	flush := func(b uint32) uint32 {
+		if !shared && b&0x7f800000 == 0 {
+			return b & 0x80000000
+		}
+		return b
+	}
+	sum := math.Float32frombits(flush(x)) + math.Float32frombits(flush(y))
+	if math.IsNaN(float64(sum)) {
+		return 0x7fffffff
+	}
+	return flush(math.Float32bits(sum))
+}
+
+// addFloat64 keeps a NaN's payload. Global memory prefers the operand's, and
+// leaves it signalling; shared memory prefers the cell's, and quiets it.
+func addFloat64(old, v uint64, shared bool) uint64 {
+	sum := math.Float64frombits(old) + math.Float64frombits(v)
+	if !math.IsNaN(sum) {
+		return math.Float64bits(sum)
+	}
+	order, quiet := [2]uint64{v, old}, uint64(0)
+	if shared {
+		order, quiet = [2]uint64{old, v}, 1<<51
+	}
+	for _, b := range order {
+		if math.IsNaN(math.Float64frombits(b)) {
+			return b | quiet
+		}
+	}
+	return 0xfff8 << 48
+}

@@ -1,0 +1,120 @@
+package core
+
+import "fmt"
+
+// Limits that all five architectures share.
+const (
+	MaxBlockThreads = 1024
+	MaxStaticShared = 48 << 10
+
+	registersPerSM  = 64 << 10
+	registerGranule = 256 // a warp's registers come in multiples of this
+	schedulersPerSM = 4   // and from one scheduler's quarter of the file
+)
+
+var (
+	maxBlock = Dim3{1024, 1024, 64}
+	maxGrid  = Dim3{1<<31 - 1, 65535, 65535}
+)
+
+// Arch mirrors grid.Arch, which documents the fields.
+type Arch struct {
+	Name           string
+	Capability     int
+	SMs            int
+	ThreadsPerSM   int
+	BlocksPerSM    int
+	SharedPerSM    int
+	SharedPerBlock int
+	SharedReserved int
+	SharedGranule  int
+	Memory         int
+
+	Lockstep             bool
+	SharedLocks          int
+	SharedAtomicsExposed bool
+	CachesGlobalLoads    bool
+	HostAtomics          bool
+}
+
+// Validate rejects an altered architecture that could run nothing.
+func (a *Arch) Validate() error {
+	for _, f := range []struct {
+		name       string
+		value, min int
+	}{
+		{"SMs", a.SMs, 1}, {"ThreadsPerSM", a.ThreadsPerSM, WarpSize}, {"BlocksPerSM", a.BlocksPerSM, 1},
+		{"SharedPerSM", a.SharedPerSM, 0}, {"SharedPerBlock", a.SharedPerBlock, 0}, {"SharedReserved", a.SharedReserved, 0},
+		{"SharedGranule", a.SharedGranule, 1}, {"SharedLocks", a.SharedLocks, 0}, {"Memory", a.Memory, 0},
+	} {
+		if f.value < f.min {
+			return Errorf(BadArgument, "Arch.%s is %d, and must be at least %d; start from a copy of grid.Hopper or another card", f.name, f.value, f.min)
+		}
+	}
+	return nil
+}
+
+// Occupancy returns how many blocks fit on one SM. Zero registers means that they do not limit it.
+func (a *Arch) Occupancy(threads, sharedBytes, registers int) int {
+	if threads < 1 || threads > MaxBlockThreads || sharedBytes < 0 || sharedBytes > a.SharedPerBlock || registers < 0 || registers > 255 {
+		return 0
+	}
+	warps := RoundUp(threads, WarpSize) / WarpSize
+	n := min(a.BlocksPerSM, a.ThreadsPerSM/WarpSize/warps)
+	if shared := RoundUp(sharedBytes+a.SharedReserved, max(a.SharedGranule, 1)); shared > 0 {
+		n = min(n, a.SharedPerSM/shared)
+	}
+	if registers > 0 {
+		perScheduler := registersPerSM / schedulersPerSM / RoundUp(registers*WarpSize, registerGranule)
+		n = min(n, perScheduler*schedulersPerSM/warps)
+	}
+	return n
+}
+
+// Resident returns how many blocks of c the card holds at once, or 0 if it cannot run one.
+func (a *Arch) Resident(c Config) int {
+	if checkShape("Block", c.Block, maxBlock) != nil {
+		return 0
+	}
+	return a.SMs * a.Occupancy(c.Block.Count(), c.SharedBytes, 0)
+}
+
+// Check says why the card would refuse to launch c.
+func (a *Arch) Check(c Config) error {
+	if err := checkShape("Block", c.Block, maxBlock); err != nil {
+		return err
+	}
+	if err := checkShape("Grid", c.Grid, maxGrid); err != nil {
+		return err
+	}
+	switch threads, resident := c.Block.Count(), a.Resident(c); {
+	case threads > MaxBlockThreads:
+		return Errorf(BadLaunch, "Block has %d threads, and the limit is %d", threads, MaxBlockThreads)
+	case c.SharedBytes < 0:
+		return Errorf(BadLaunch, "SharedBytes is negative (%d)", c.SharedBytes)
+	case c.SharedBytes > a.SharedPerBlock:
+		return Errorf(BadLaunch, "SharedBytes is %d, and %s gives a block at most %d bytes of shared memory", c.SharedBytes, a.Name, a.SharedPerBlock)
+	case resident == 0:
+		return Errorf(BadLaunch, "a block of %d threads and %d bytes of shared memory does not fit on an SM of %s", threads, c.SharedBytes, a.Name)
+	case c.Cooperative && c.Grid.Count() > resident:
+		return Errorf(BadLaunch, "a cooperative launch of %d blocks is too large: %s holds %d such blocks resident (see Device.ResidentBlocks)", c.Grid.Count(), a.Name, resident)
+	}
+	return nil
+}
+
+func checkShape(field string, d, limit Dim3) error {
+	for i, n := range [...]int{d.X, d.Y, d.Z} {
+		switch most := [...]int{limit.X, limit.Y, limit.Z}[i]; {
+		case n < 1:
+			return Errorf(BadLaunch, "%s.%c is %d, and every dimension must be at least 1: build shapes with grid.Dim, which fills in the rest", field, "XYZ"[i], n)
+		case n > most:
+			return Errorf(BadLaunch, "%s.%c is %d, and the limit is %d", field, "XYZ"[i], n, most)
+		}
+	}
+	return nil
+}
+
+// RoundUp returns the least multiple of unit that is at least n.
+func RoundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+
+func capability(c int) string { return fmt.Sprintf("%d.%d", c/10, c%10) }

@@ -1,0 +1,42 @@
+package core
+
+import "fmt"
+
+// WarpSize is the number of lanes in a warp.
+const WarpSize = 32
+
+// Dim3 mirrors grid.Dim3.
+type Dim3 struct{ X, Y, Z int }
+
+// Count returns the number of positions in a shape.
+func (d Dim3) Count() int { return d.X * d.Y * d.Z }
+
+// Rank returns the linear position of p in the shape d, X fastest.
+func (d Dim3) Rank(p Dim3) int { return p.X + d.X*(p.Y+d.Y*p.Z) }
+
+// At is the inverse of Rank.
+func (d Dim3) At(rank int) Dim3 {
+	if rank < d.X {
+		return Dim3{X: rank}
+	}
+	row := rank / d.X
+	return Dim3{rank - row*d.X, row % d.Y, row / d.Y}
+}
+
+// Position formats an index without its trailing zeros: "7", "(7,1)", "(7,0,2)".
+func (d Dim3) Position() string {
+	switch {
+	case d.Z != 0:
+		return fmt.Sprintf("(%d,%d,%d)", d.X, d.Y, d.Z)
+	case d.Y != 0:
+		return fmt.Sprintf("(%d,%d)", d.X, d.Y)
+	}
+	return fmt.Sprint(d.X)
+}
+
+// Config mirrors grid.Config.
+type Config struct {
+	Grid, Block Dim3
+	SharedBytes int
+	Cooperative bool
+}

@@ -1,0 +1,51 @@
+package core
+
+// Refusal says why a thread of d cannot access element i of a view of length n. h may be nil.
+func (h *Handle) Refusal(d *Device, i, n int) Finding {
+	var f Finding
+	switch {
+	case h == nil:
+		return Errorf(OutOfBounds, "index %d of the zero Buffer (NULL), which has length 0: is a field of the kernel unset?", i)
+	case h.Device != d:
+		f = Errorf(WrongDevice, "the buffer belongs to another device")
+	case h.Key == 0:
+		f = h.Mem.freedError()
+	case uint(i) >= uint(n):
+		f = Errorf(OutOfBounds, "index %d is out of range for length %d in %s memory", i, n, h.Mem.Space)
+	default: // only the thread's key is off
+		f = Errorf(Canceled, "the launch was stopped")
+	}
+	f.Buffer, f.Index = h.Mem.Name, i
+	return f
+}
+
+// ColumnError is the fault for a column outside a matrix. h may be nil.
+func (h *Handle) ColumnError(row, col, cols int) Finding {
+	return OnBuffer(h.Name(), Errorf(OutOfBounds, "column %d of row %d is out of range for %d columns", col, row, cols))
+}
+
+// Name returns the name of h's memory. h may be nil.
+func (h *Handle) Name() string {
+	if h == nil {
+		return ""
+	}
+	return h.Mem.Name
+}
+
+// CheckHost says why the host cannot use h.
+func (h *Handle) CheckHost() error {
+	switch {
+	case h.Mem.Space == Shared:
+		return OnBuffer(h.Mem.Name, Errorf(BadArgument, "shared memory belongs to its block, and the host cannot use it"))
+	case h.Key == 0:
+		return h.Mem.freedError()
+	}
+	return nil
+}
+
+// CheckWritable faults if a is in constant memory.
+func (t *Thread) CheckWritable(op string, a Access) {
+	if a.Mem.ReadOnly {
+		t.Fail(op, OnBuffer(a.Mem.Name, Errorf(BadArgument, "kernels cannot write constant memory")))
+	}
+}

@@ -1,0 +1,81 @@
+package core
+
+// Stopped is the Key of a thread whose launch is being torn down. It matches no
+// handle, so that the thread's next access leaves the fast path and ends it.
+const Stopped = ^uint64(0)
+
+// Thread has the layout of grid.Thread.
+type Thread struct {
+	ThreadIdx, BlockIdx, BlockDim, GridDim Dim3
+	State
+}
+
+// State is the unexported part of grid.Thread. An engine sets it with [Thread.Bind].
+type State struct {
+	Key    uint64 // the device's, or Stopped
+	Exec   Exec
+	Launch *Launch
+	Block  *Block
+
+	// The operation in hand lives here so that passing it to Exec allocates nothing.
+	Call    WarpCall
+	Atomic  Atomic
+	scratch []byte
+}
+
+// Bind makes t a thread of a block. The engine sets Exec and ThreadIdx.
+func (t *Thread) Bind(l *Launch, b *Block) {
+	t.BlockIdx, t.BlockDim, t.GridDim = b.Idx, l.Block, l.Grid
+	t.Key, t.Launch, t.Block = l.Device.Key, l, b
+}
+
+// Rank returns the thread's linear index in its block.
+func (t *Thread) Rank() int { return t.BlockDim.Rank(t.ThreadIdx) }
+
+// Scratch returns n aligned bytes that are the thread's until the next call.
+func (t *Thread) Scratch(n int) []byte {
+	if n > len(t.scratch) {
+		t.scratch = make([]byte, RoundUp(n, 16))
+	}
+	return t.scratch[:n]
+}
+
+// Require faults unless the card has at least the given compute capability.
+func (t *Thread) Require(need int, what string) {
+	if a := &t.Launch.Device.Arch; a.Capability < need {
+		t.Fail(what, Errorf(Unsupported, "%s needs compute capability %s, and %s has %s", what, capability(need), a.Name, capability(a.Capability)))
+	}
+}
+
+// Fail ends the launch with a fault of this thread, at the user's line. It does not return.
+func (t *Thread) Fail(op string, err error) {
+	t.Exec.Fault(t, t.Locate(op, AsFinding(err)))
+}
+
+// Locate adds to f the thread's kernel and position, and the user's line on the current stack.
+func (t *Thread) Locate(op string, f Finding) Finding {
+	f.Kernel = t.Launch.Name()
+	f.Sites = append(f.Sites, t.Site(op))
+	return f
+}
+
+// Site describes what the thread is doing, at the user's line on the current stack.
+func (t *Thread) Site(op string) Site {
+	s := Site{Op: op, Kernel: t.Launch.Name(), Block: t.BlockIdx, Thread: t.ThreadIdx}
+	s.File, s.Line = UserLine(Callers())
+	return s
+}
+
+// Panicked returns the fault for a thread that panicked with p, or that called
+// runtime.Goexit if p is nil. Call it from a deferred function of that thread.
+func (t *Thread) Panicked(p any) Finding {
+	if p == nil {
+		return t.Locate("Goexit", Errorf(Panic, "the kernel called runtime.Goexit (as a test's FailNow, Fatal and require do); use Thread.Assert in kernels"))
+	}
+	if e, ok := p.(Refusal); ok { // a call with no Thread, such as Slice or View
+		return t.Locate("call", e.Finding())
+	}
+	f := Errorf(Panic, "%v", p)
+	f.Cause, _ = p.(error)
+	return t.Locate("panic", f)
+}

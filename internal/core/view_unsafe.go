@@ -1,0 +1,119 @@
+package core
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/klauspost/cpuid/v2"
+)
+
+// A View has the layout of grid.Buffer. Its length is cap(D). len(D) equals
+// that if plain accesses may bypass the engine, and is 0 otherwise.
+type View[T any] struct {
+	D []T
+	H *Handle
+}
+
+// ViewOf returns n elements of h's memory, from a byte offset.
+func ViewOf[T any](h *Handle, offset, n int) View[T] {
+	if n == 0 {
+		return View[T]{H: h}
+	}
+	d := unsafe.Slice((*T)(unsafe.Pointer(&h.Mem.Data[offset])), n)
+	if !h.Direct {
+		d = d[:0]
+	}
+	return View[T]{d, h}
+}
+
+// Offset returns the position of the view's first byte in its Mem.
+func (v View[T]) Offset() int {
+	if cap(v.D) == 0 {
+		return 0
+	}
+	return int(uintptr(unsafe.Pointer(unsafe.SliceData(v.D))) - uintptr(unsafe.Pointer(unsafe.SliceData(v.H.Mem.Data))))
+}
+
+// At checks a thread's access to element i. It faults rather than return a bad one.
+func (v View[T]) At(t *Thread, op string, i int) Access {
+	h := v.H
+	if uint(i) >= uint(cap(v.D)) || h.Key != t.Key {
+		t.Fail(op, h.Refusal(t.Launch.Device, i, cap(v.D)))
+	}
+	size := SizeOf[T]()
+	a := Access{Mem: h.Mem, Offset: v.Offset() + i*size, Size: size}
+	if h.IsVolatile() {
+		a.Mode = Volatile
+	}
+	return a
+}
+
+// Load is a thread's load by way of the engine.
+func (v View[T]) Load(t *Thread, i int) T {
+	a := v.At(t, "load", i)
+	b := t.Scratch(a.Size)
+	t.Exec.Load(t, a, b)
+	return *As[T](b)
+}
+
+// Store is a thread's store by way of the engine.
+func (v View[T]) Store(t *Thread, i int, value T) {
+	a := v.At(t, "store", i)
+	t.CheckWritable("store", a)
+	b := t.Scratch(a.Size)
+	*As[T](b) = value
+	t.Exec.Store(t, a, b)
+}
+
+// Whole checks a host transfer of the entire view, which must not be the zero one.
+func (v View[T]) Whole() (Access, error) {
+	return Access{Mem: v.H.Mem, Offset: v.Offset(), Size: cap(v.D) * SizeOf[T](), Mode: Copy}, v.H.CheckHost()
+}
+
+// SizeOf returns the size of a T.
+func SizeOf[T any]() int {
+	var v T
+	return int(unsafe.Sizeof(v))
+}
+
+// Alignment holds the types that a GPU aligns more strictly than Go does, such
+// as 4-wide vectors. Packages add theirs as they initialise.
+var Alignment = map[reflect.Type]int{}
+
+// AlignOf returns the alignment that a GPU needs of a t.
+func AlignOf(t reflect.Type) int { return max(Alignment[t], t.Align()) }
+
+// As reads the start of b as a T.
+func As[T any](b []byte) *T { return (*T)(unsafe.Pointer(unsafe.SliceData(b))) }
+
+// BytesOf returns the memory of s.
+func BytesOf[T any](s []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*SizeOf[T]())
+}
+
+// Address returns where b starts.
+func Address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
+
+// Distance returns the bytes from base to p.
+func Distance[T, F any](base *T, p *F) int {
+	return int(uintptr(unsafe.Pointer(p)) - uintptr(unsafe.Pointer(base)))
+}
+
+// ToBits returns the bits of a value of at most 16 bytes.
+func ToBits[T any](v T) (b Bits) {
+	*(*T)(unsafe.Pointer(&b)) = v
+	return b
+}
+
+// FromBits is the inverse of ToBits.
+func FromBits[T any](b Bits) T { return *(*T)(unsafe.Pointer(&b)) }
+
+// CacheLine is the CPU's cache line size.
+var CacheLine = max(cpuid.CPU.CacheLine, 64)
+
+// NewBytes returns n zero bytes that start on a multiple of align, and share no such unit with other data.
+func NewBytes(n, align int) []byte {
+	b := make([]byte, RoundUp(n, align)+align)
+	start := int(-Address(b) & uintptr(align-1))
+	return b[start : start+n]
+}
