@@ -1,0 +1,109 @@
+package front
+
+import (
+	"go/ast"
+	"go/types"
+	"strings"
+)
+
+// A Target is a function or method, with the type arguments it is used at.
+type Target struct {
+	Func     *types.Func  // uninstantiated
+	TypeArgs []types.Type // the function's, or its receiver's
+
+	// Recv is the x of x.Method, and Path the embedded fields that lead from it
+	// to the receiver. Recv is nil for a function or a method expression.
+	Recv ast.Expr
+	Path []int
+}
+
+// Subst returns the substitution for the target's body.
+func (t Target) Subst() Subst { return Bind(t.Func, t.TypeArgs) }
+
+// Resolve returns the function that e names, where e is the Fun of a call or a
+// function value, in a body instantiated by s. A method of a type parameter
+// resolves to its argument's method. ok is false for conversions, built-in
+// functions, literals and variables.
+func Resolve(info *types.Info, s Subst, e ast.Expr) (t Target, ok bool) {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.IndexExpr:
+		return Resolve(info, s, e.X)
+	case *ast.IndexListExpr:
+		return Resolve(info, s, e.X)
+	case *ast.Ident:
+		if fn, ok := info.Uses[e].(*types.Func); ok {
+			return Target{Func: fn.Origin(), TypeArgs: s.List(info.Instances[e].TypeArgs)}, true
+		}
+	case *ast.SelectorExpr:
+		sel := info.Selections[e]
+		if sel == nil {
+			return Resolve(info, s, e.Sel)
+		}
+		if sel.Kind() == types.FieldVal {
+			return Target{}, false
+		}
+		t, ok = Method(s.Type(sel.Recv()), sel.Obj())
+		if sel.Kind() == types.MethodVal {
+			t.Recv = e.X
+		}
+		return t, ok
+	}
+	return Target{}, false
+}
+
+// Method returns the method of an addressable recv that has the name of m.
+func Method(recv types.Type, m types.Object) (t Target, ok bool) {
+	obj, path, _ := types.LookupFieldOrMethod(recv, true, m.Pkg(), m.Name())
+	fn, ok := obj.(*types.Func)
+	if !ok {
+		return Target{}, false
+	}
+	t = Target{Func: fn.Origin(), Path: path[:len(path)-1]}
+	if named, ok := types.Unalias(Deref(fn.Signature().Recv().Type())).(*types.Named); ok && !types.IsInterface(named) {
+		t.TypeArgs = Subst(nil).List(named.TypeArgs())
+	}
+	return t, true
+}
+
+// An Intrinsic names a function that the engines implement, so that no back
+// end reads its source: "warp.Shuffle", "atomics.Add", "grid.View",
+// "grid.Buffer.Load", "grid.Thread.SyncThreads". The empty Intrinsic is none.
+type Intrinsic string
+
+// IntrinsicOf classifies fn. Every function and method of grid, warp, atomics,
+// fence and sharedmem is an intrinsic, and so is coop.SyncGrid.
+func IntrinsicOf(fn *types.Func) Intrinsic {
+	if fn.Pkg() == nil {
+		return ""
+	}
+	name := fn.Pkg().Name() + "."
+	if recv := fn.Signature().Recv(); recv != nil {
+		named, ok := types.Unalias(Deref(recv.Type())).(*types.Named)
+		if !ok || types.IsInterface(named) {
+			return ""
+		}
+		name += named.Obj().Name() + "."
+	}
+	name += fn.Name()
+	switch fn.Pkg().Path() {
+	case Module + "/grid", Module + "/grid/warp", Module + "/atomics", Module + "/fence", Module + "/sharedmem":
+		return Intrinsic(name)
+	case Module + "/grid/coop":
+		if name == "coop.SyncGrid" {
+			return Intrinsic(name)
+		}
+	}
+	return ""
+}
+
+// Package returns the name of the intrinsic's package: "warp" for warp.Shuffle.
+func (i Intrinsic) Package() string {
+	pkg, _, _ := strings.Cut(string(i), ".")
+	return pkg
+}
+
+// Name returns the last part of the intrinsic's name: "Load" for grid.Buffer.Load.
+func (i Intrinsic) Name() string { return string(i[strings.LastIndexByte(string(i), '.')+1:]) }
+
+// IsBarrier reports whether i is SyncThreads or one of its counting forms.
+func (i Intrinsic) IsBarrier() bool { return strings.HasPrefix(string(i), "grid.Thread.SyncThreads") }
