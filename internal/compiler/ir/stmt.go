@@ -1,0 +1,208 @@
+package ir
+
+import (
+	"go/token"
+	"go/types"
+)
+
+// A Kernel is one kernel, at one instantiation.
+type Kernel struct {
+	// Setup runs once before a worker's first block, and Body for each block.
+	// Setup holds only uniform statements.
+	Setup, Body []Stmt
+
+	// Thread is ThreadIdx, and Rank the thread's linear index in its block.
+	// They are ints that no statement assigns: each Threads loop sets them.
+	Thread [3]*Var
+	Rank   *Var
+
+	// Dims is how many of ThreadIdx's components the kernel tells apart. When it
+	// is 1, only Rank is used: it is Thread[0] as well, and runs up to Size.
+	Dims int
+
+	// The launch's shape, as uniform ints. Size is the number of threads in a
+	// block, which is at most MaxThreads.
+	BlockIdx, BlockDim, GridDim [3]*Var
+	Size                        *Var
+
+	// Receiver is the kernel value, as Run receives it.
+	Receiver *Var
+}
+
+// MaxThreads is the most threads that a block can have.
+const MaxThreads = 1024
+
+// A Stmt is a statement.
+type Stmt interface{ stmt() }
+
+// An Assign is Dst = Src. Dst is a variable, or a chain of Field and Index that starts at one.
+type Assign struct{ Dst, Src Expr }
+
+// A Load is Dst = Mem[Index]. Mem is a slice that the whole block shares, and
+// Index is an int in its range. Slices may overlap.
+type Load struct {
+	Dst, Mem *Var
+	Index    Expr
+}
+
+// A Store is Mem[Index] = Value.
+type Store struct {
+	Mem          *Var
+	Index, Value Expr
+}
+
+// An Update is a relaxed atomic Mem[Index] = Mem[Index] Op Value, on an integer
+// of 4 or 8 bytes. Threads may meet at an index. It needs no bus lock if Mem is Shared.
+type Update struct {
+	Op           token.Token // ADD, AND, OR or XOR
+	Old          *Var        // receives the old value; may be nil
+	Mem          *Var
+	Index, Value Expr
+}
+
+// A Guard does nothing if Cond holds. Otherwise it runs Fail, which does not return.
+type Guard struct {
+	Cond Expr
+	Fail *Op
+}
+
+// An Op is a piece of Go that the compiler does not look into, such as a call.
+// It assigns Dsts, and runs as the current thread.
+type Op struct {
+	Dsts []*Var
+
+	// Code is the text, in parts: a string, an Expr, a types.Type, a
+	// package-level types.Object, a RuntimeName or a Handle.
+	Code []any
+
+	Effect Effect
+	Site   token.Pos // the line that a fault reports
+	Name   string    // the intrinsic that it calls, if any
+}
+
+// A RuntimeName is an exported name of the [Runtime] package.
+type RuntimeName string
+
+// A Handle is one of the two values that all generated code has in reach.
+type Handle int
+
+// The handles.
+const (
+	TheThread Handle = iota // the *grid.Thread, set to the current thread
+	TheBlock                // the runtime's *Block
+)
+
+// An Effect bounds what an Op does. Each includes those before it.
+type Effect int
+
+// The effects.
+const (
+	Computes Effect = iota // the results depend only on the operands
+	Faults                 // may fault, for some operands
+	Reads                  // reads memory that no thread writes without a barrier between
+	Writes                 // does anything except wait for another thread
+	Polls                  // may see what another running thread writes
+)
+
+// An If is an if statement.
+type If struct {
+	Cond       Expr
+	Then, Else []Stmt
+}
+
+// A Loop is "for Cond { Body }".
+type Loop struct {
+	Label *Label
+	Cond  Expr
+	Body  []Stmt
+	Site  token.Pos
+}
+
+// A Block runs Body once. It exists to be left by a Break.
+type Block struct {
+	Label *Label
+	Body  []Stmt
+}
+
+// A Label identifies a Loop or a Block.
+type Label struct{ Name string }
+
+// A Break leaves the Loop or Block around it that has the label.
+type Break struct{ Label *Label }
+
+// A Return ends the thread. Outside any thread loop, it ends the block.
+type Return struct{}
+
+// A Wait is a point at which a thread needs others: a barrier or a warp call.
+// Waits exist only until the kernel is cut, and in a Machine.
+type Wait struct {
+	Name string // the intrinsic
+	Dst  *Var   // may be nil
+	Site token.Pos
+
+	// The operands that the intrinsic has; the rest are nil. Value is also a
+	// predicate, and Lane a shuffle's delta or lane mask.
+	Mask, Value, Lane, Width Expr
+}
+
+// A Threads runs Body for each thread whose index lies in [Lo, Hi) in each of
+// the kernel's Dims, in order of rank. The bounds are uniform, lie within the
+// block, and may be empty.
+//
+// Nothing leaves Body but through memory: the variables that it assigns are its
+// own, and those that it only reads ([Inputs]) are uniform scalars and slices.
+// A value that outlives the loop is stored in a Shared slice at Rank. Body has
+// no Wait and no Return, and its Breaks stay inside it.
+//
+// No thread depends on another's plain accesses within one Threads, so they may
+// run in any order or at once, provided that the lowest thread's fault is the one reported.
+type Threads struct {
+	Lo, Hi [3]Expr
+	Body   []Stmt
+
+	// Cold marks the fully checked twin of a faster loop, which runs at the edges of the data.
+	Cold bool
+}
+
+// A Machine runs Body for each live thread, as resumable state: a thread stops
+// at each Wait until the threads that it needs arrive.
+type Machine struct {
+	Body []Stmt
+}
+
+func (*Assign) stmt()  {}
+func (*Load) stmt()    {}
+func (*Store) stmt()   {}
+func (*Update) stmt()  {}
+func (*Guard) stmt()   {}
+func (*Op) stmt()      {}
+func (*If) stmt()      {}
+func (*Loop) stmt()    {}
+func (*Block) stmt()   {}
+func (*Break) stmt()   {}
+func (*Return) stmt()  {}
+func (*Wait) stmt()    {}
+func (*Threads) stmt() {}
+func (*Machine) stmt() {}
+
+// A Backend offers faster code for thread loops.
+type Backend interface {
+	// Threads is called for each loop that is not Cold. It returns "" to decline.
+	// Otherwise it returns Go statements, which run just before the scalar loop,
+	// with the bounds in the int variables lo[d] and hi[d], for d below k.Dims.
+	// They may run a prefix of the threads, and then raise lo[k.Dims-1] past it:
+	// the scalar loop runs the rest. why says what was done, or what prevented it.
+	Threads(k *Kernel, loop *Threads, lo, hi [3]string, g GoScope) (code, why string)
+
+	// Files returns what the package needs for the code offered so far. Each key
+	// is the end of a file name, such as "amd64.s".
+	Files() (map[string][]byte, error)
+}
+
+// A GoScope spells things as the generated Go file does.
+type GoScope interface {
+	Expr(e Expr) string
+	Type(t types.Type) string
+	// Import returns the name under which the file imports a package.
+	Import(path string) string
+}
