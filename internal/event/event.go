@@ -1,0 +1,166 @@
+// Package event is the one stream that a simulation emits. Checkers, counters
+// and traces listen to it, and cannot change the run.
+//
+// Events arrive one at a time, in the order in which they take effect, from all
+// the devices of one host. They arrive on many goroutines, never on two at once.
+// An event and its slices are the simulator's: copy what must outlive the call.
+// Most calls run on the small stack of a kernel thread, of which there may be
+// 270,000, so the common path of a listener should have small frames.
+package event
+
+import "github.com/simt/simt/internal/core"
+
+// A Listener hears a simulation. Embed [Deaf] to hear only part of it.
+type Listener interface {
+	// Alloc announces global or mapped memory, or a block's shared array, with its first contents in place.
+	Alloc(at *At, b *Buffer)
+	// Free announces the end of global or mapped memory. Shared arrays end with their block.
+	Free(at *At, b *Buffer)
+	Access(a *Access)
+	Fence(f *Fence)
+	// Retry announces lanes that lost a shared-memory lock, and will try again.
+	Retry(r *Retry)
+
+	// Arrive announces that a thread begins to wait for a meeting.
+	Arrive(at *At, kind MeetKind)
+	// Meet announces that all have arrived.
+	Meet(m *Meeting)
+
+	// Enqueue orders what the host thread has done so far before the task.
+	Enqueue(at *At, t *Task)
+	// BeginTask follows the end of the stream's previous task, and of t.Awaits.
+	BeginTask(at *At, t *Task)
+	// EndTask follows all that the task did. A task that was stopped ends too.
+	EndTask(at *At, t *Task)
+	// Await orders an ended task before what the host thread does next: a wait has returned, or a query said yes.
+	Await(at *At, t *Task)
+
+	// BeginBlock announces that a block has become resident.
+	BeginBlock(at *At, b *Block)
+	// EndBlock follows the end of its threads, unless its task was stopped.
+	EndBlock(at *At, b *Block)
+	// BeginThread and EndThread bracket a kernel thread. One that was stopped has no end.
+	BeginThread(at *At)
+	EndThread(at *At)
+
+	// Fork orders what at.Thread has done so far before a new host thread. The first host thread has no Fork.
+	Fork(at *At, child *Thread)
+	// Join orders an ended host thread before what at.Thread does next.
+	Join(at *At, child *Thread)
+
+	// Fault announces a finding of the simulator's own, such as a bad index or a hang.
+	Fault(at *At, f *core.Finding)
+}
+
+// A Judge is a listener whose findings the device returns as its own.
+type Judge interface {
+	Listener
+	// Findings returns all that it has found on d.
+	Findings(d *core.Device) core.Findings
+	// Errors returns the errors that a wait for s should return, and that no wait has
+	// returned yet. A nil s stands for all of d.
+	Errors(d *core.Device, s *Stream) core.Findings
+}
+
+// A Seq is the position of an event in the stream, from 1.
+type Seq uint64
+
+// At says when and where an event happened.
+type At struct {
+	Seq Seq
+	// Step counts the scheduler's steps. The lanes of a lockstep warp share one for each instruction.
+	Step uint64
+	// Thread and Stack are nil where no thread acts: at the ends of tasks and blocks, and at meetings.
+	// A thread's own ends have no Stack, and a copy has that of the call that enqueued it.
+	Thread *Thread
+	Stack  *Stack
+}
+
+// MaxStale is the most stores to one location that a strong read can miss.
+const MaxStale = 8
+
+// An Access is a load, a store or an atomic, by a kernel thread, a host thread or a copy.
+type Access struct {
+	At
+	Buffer       *Buffer
+	Offset, Size int // in bytes
+	Mode         core.Mode
+	// Op is OpLoad or OpStore, unless Mode is Strong. Every other operation reads and
+	// then writes, even a failed CAS. A SeqCst atomic is a SeqCst fence too, with no event of its own.
+	Op    core.AtomicOp
+	Scope core.Scope // 0 if plain or a copy; SystemScope if volatile
+	Order core.Order
+
+	Loaded, Stored []byte // nil if it does not
+
+	// AsOf names the store that a read returns: the last to its bytes with a Seq of at most AsOf.
+	AsOf Seq
+	// Stale says that there were later ones. An update that is stale has destroyed them.
+	Stale bool
+}
+
+// Reads reports whether the access loads.
+func (a *Access) Reads() bool { return a.Op != core.OpStore }
+
+// Writes reports whether the access stores.
+func (a *Access) Writes() bool { return a.Op != core.OpLoad }
+
+// A Fence is a fence of a kernel thread.
+type Fence struct {
+	At
+	Scope core.Scope
+	Order core.Order
+}
+
+// A Retry is one more turn of a warp around its lock, load, store, unlock loop, for one lock.
+type Retry struct {
+	At     // of the lowest of the lanes
+	Buffer *Buffer
+	Offset int // of the lowest of the lanes
+	Lock   int
+	Lanes  uint32 // those that lost
+}
+
+// A MeetKind says what threads wait for.
+type MeetKind uint8
+
+// The kinds of meeting.
+const (
+	BlockBarrier MeetKind = iota // Thread.Barrier says which form
+	GridBarrier
+	WarpCall // Thread.Call says which; only WarpSync orders memory
+)
+
+// A Meeting is a completed barrier or warp call. Threads that have returned take no part.
+type Meeting struct {
+	At
+	Kind    MeetKind
+	Task    *Task
+	Block   *Block    // nil for a GridBarrier
+	Threads []*Thread // each with the Stack at which it waited; for a WarpCall, in lane order and with results
+	Lanes   uint32    // for a WarpCall, those that took part
+	Live    uint32    // for a WarpCall, those of the warp that have not returned
+	Uniform bool      // all of Threads have one Stack
+}
+
+// Deaf is a [Listener] that ignores everything.
+type Deaf struct{}
+
+func (Deaf) Alloc(*At, *Buffer)       {}
+func (Deaf) Free(*At, *Buffer)        {}
+func (Deaf) Access(*Access)           {}
+func (Deaf) Fence(*Fence)             {}
+func (Deaf) Retry(*Retry)             {}
+func (Deaf) Arrive(*At, MeetKind)     {}
+func (Deaf) Meet(*Meeting)            {}
+func (Deaf) Enqueue(*At, *Task)       {}
+func (Deaf) BeginTask(*At, *Task)     {}
+func (Deaf) EndTask(*At, *Task)       {}
+func (Deaf) Await(*At, *Task)         {}
+func (Deaf) BeginBlock(*At, *Block)   {}
+func (Deaf) EndBlock(*At, *Block)     {}
+func (Deaf) BeginThread(*At)          {}
+func (Deaf) EndThread(*At)            {}
+func (Deaf) Fork(*At, *Thread)        {}
+func (Deaf) Join(*At, *Thread)        {}
+func (Deaf) Fault(*At, *core.Finding) {}

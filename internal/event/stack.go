@@ -1,0 +1,112 @@
+package event
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/simt/simt/internal/core"
+)
+
+// MaxDepth is the most frames that a Stack holds. It keeps the innermost.
+const MaxDepth = 96
+
+// A Stack is a chain of calls. One chain is one *Stack throughout the process.
+// It costs a few nanoseconds to capture, and is resolved to lines only on demand.
+type Stack struct {
+	// Slot is a small number, from 1, that no other Stack has. It differs from
+	// process to process, so nothing that a user sees may follow its order.
+	Slot int
+
+	pcs  []uintptr
+	once sync.Once
+	// Set by resolve.
+	frames []runtime.Frame
+	file   string
+	line   int
+}
+
+// Line returns the innermost line of the user's. A nil stack has none.
+func (s *Stack) Line() (file string, line int) {
+	if s == nil {
+		return "", 0
+	}
+	s.once.Do(s.resolve)
+	return s.file, s.line
+}
+
+// Frames returns every frame, the library's and inlined ones included, innermost first.
+// [core.IsUserFrame] tells them apart. The caller must not change the result.
+func (s *Stack) Frames() []runtime.Frame {
+	if s == nil {
+		return nil
+	}
+	s.once.Do(s.resolve)
+	return s.frames
+}
+
+// Truncated reports whether outer frames may be missing.
+func (s *Stack) Truncated() bool { return len(s.pcs) == MaxDepth }
+
+func (s *Stack) resolve() {
+	// The runtime expands the calls inlined at a return address only if another address follows.
+	pcs := append(slices.Clip(s.pcs), 0)
+	s.file, s.line = core.UserLine(pcs)
+	frames := runtime.CallersFrames(pcs)
+	for more := true; more; {
+		var f runtime.Frame
+		if f, more = frames.Next(); f.PC != 0 {
+			s.frames = append(s.frames, f)
+		}
+	}
+}
+
+var stacks struct {
+	sync.Mutex
+	byHash map[uintptr][]*Stack
+	all    []*Stack
+}
+
+// StackAt returns the stack of a slot, or nil for slot 0.
+func StackAt(slot int) *Stack {
+	if slot == 0 {
+		return nil
+	}
+	stacks.Lock()
+	defer stacks.Unlock()
+	return stacks.all[slot-1]
+}
+
+func intern(hash uintptr, pcs []uintptr) *Stack {
+	stacks.Lock()
+	defer stacks.Unlock()
+	for _, s := range stacks.byHash[hash] {
+		if slices.Equal(s.pcs, pcs) {
+			return s
+		}
+	}
+	if stacks.byHash == nil {
+		stacks.byHash = map[uintptr][]*Stack{}
+	}
+	s := &Stack{Slot: len(stacks.all) + 1, pcs: slices.Clone(pcs)}
+	stacks.all = append(stacks.all, s)
+	stacks.byHash[hash] = append(stacks.byHash[hash], s)
+	return s
+}
+
+// An Unwinder captures stacks for one goroutine at a time. The zero value is ready.
+type Unwinder struct {
+	root   uintptr // the return address of Root
+	pcs    [MaxDepth]uintptr
+	recent [256]*Stack
+}
+
+func (u *Unwinder) lookUp(hash uintptr, pcs []uintptr) *Stack {
+	slot := &u.recent[uint8(hash^hash>>8^hash>>16)]
+	if *slot == nil || !slices.Equal((*slot).pcs, pcs) {
+		*slot = intern(hash, pcs)
+	}
+	return *slot
+}
+
+func mix(hash, word uintptr) uintptr { return hash*31 + word }
