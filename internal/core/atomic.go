@@ -1,6 +1,10 @@
 package core
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/simt/simt/grid/half"
+)
 
 // A Scope is the set of threads that an atomic or a fence reaches.
 type Scope uint8
@@ -100,6 +104,30 @@ const (
 	BFloat
 )
 
+// NumericOf returns the kind of number that T is.
+func NumericOf[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64]() Numeric {
+	var zero T
+	switch {
+	case (zero+1)/2 != 0:
+		return Float
+	case zero-1 < 0:
+		return Signed
+	case SizeOf[T]() == 2:
+		return halfNumeric(zero)
+	}
+	return Unsigned
+}
+
+func halfNumeric(v any) Numeric {
+	switch v.(type) {
+	case half.Float16:
+		return Float
+	case half.BFloat16:
+		return BFloat
+	}
+	return Unsigned
+}
+
 // Bits is a value of up to 16 bytes, padded with zeros.
 type Bits struct{ Lo, Hi uint64 }
 
@@ -110,7 +138,7 @@ type Atomic struct {
 	Numeric        Numeric
 	Scope          Scope
 	Order          Order
-	Value, Compare Bits
+	Value, Compare Bits // Compare is set for OpCAS only
 }
 
 // Check says why no CUDA device could do a.

@@ -114,6 +114,9 @@ type Launch struct {
 
 	// Compiled, if set, runs all the threads of one block. Only the native engine calls it.
 	Compiled func(*Thread)
+
+	// Refused recognises the panic value of a library call that takes no Thread, such as Slice or View.
+	Refused func(p any) (Finding, bool)
 }
 
 // Name returns the kernel's name for reports.

@@ -151,19 +151,3 @@ func (fs Findings) Unwrap() []error {
 	}
 	return errs
 }
-
-// A Refusal is the panic value of a library call that has no error result. The
-// host sees a grid.Finding in it; in a kernel it becomes that thread's fault.
-type Refusal struct {
-	Public error
-	cause  Finding
-}
-
-// Refuse pairs a finding with its public form.
-func Refuse(f Finding, public error) Refusal { return Refusal{public, f} }
-
-// Finding returns what was refused.
-func (r Refusal) Finding() Finding { return r.cause }
-
-func (r Refusal) Error() string { return r.Public.Error() }
-func (r Refusal) Unwrap() error { return r.Public }

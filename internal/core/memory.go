@@ -113,6 +113,16 @@ func (m *Mem) Free() {
 //go:noinline
 func SetKey(key *uint64, v uint64) { *key = v }
 
+// CheckLive returns an error if m has been freed.
+func (m *Mem) CheckLive() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.freed {
+		return m.freedError()
+	}
+	return nil
+}
+
 func (m *Mem) freedError() Finding {
 	return OnBuffer(m.Name, Errorf(UseAfterFree, "the %s memory has been freed", m.Space))
 }

@@ -1,20 +1,31 @@
 package core
 
+// Export turns an error of an engine into its public form. Package grid sets it.
+var Export func(error) error
+
 // Refusal says why a thread of d cannot access element i of a view of length n. h may be nil.
 func (h *Handle) Refusal(d *Device, i, n int) Finding {
 	var f Finding
 	switch {
-	case h == nil:
-		return Errorf(OutOfBounds, "index %d of the zero Buffer (NULL), which has length 0: is a field of the kernel unset?", i)
-	case h.Device != d:
+	case h != nil && h.Device != d:
 		f = Errorf(WrongDevice, "the buffer belongs to another device")
-	case h.Key == 0:
+	case h != nil && h.Key == 0:
 		f = h.Mem.freedError()
 	case uint(i) >= uint(n):
-		f = Errorf(OutOfBounds, "index %d is out of range for length %d in %s memory", i, n, h.Mem.Space)
+		return h.RangeError(i, n)
 	default: // only the thread's key is off
 		f = Errorf(Canceled, "the launch was stopped")
 	}
+	f.Buffer, f.Index = h.Mem.Name, i
+	return f
+}
+
+// RangeError is the fault for an index outside a view of length n. h may be nil.
+func (h *Handle) RangeError(i, n int) Finding {
+	if h == nil {
+		return Errorf(OutOfBounds, "index %d of the zero Buffer (NULL), which has length 0: is a field of the kernel unset?", i)
+	}
+	f := Errorf(OutOfBounds, "index %d is out of range for length %d in %s memory", i, n, h.Mem.Space)
 	f.Buffer, f.Index = h.Mem.Name, i
 	return f
 }

@@ -1,5 +1,7 @@
 package core
 
+import "reflect"
+
 // Stopped is the Key of a thread whose launch is being torn down. It matches no
 // handle, so that the thread's next access leaves the fast path and ends it.
 const Stopped = ^uint64(0)
@@ -21,6 +23,8 @@ type State struct {
 	Call    WarpCall
 	Atomic  Atomic
 	scratch []byte
+
+	exchanged reflect.Type // the last type that CheckValue passed
 }
 
 // Bind makes t a thread of a block. The engine sets Exec and ThreadIdx.
@@ -72,8 +76,8 @@ func (t *Thread) Panicked(p any) Finding {
 	if p == nil {
 		return t.Locate("Goexit", Errorf(Panic, "the kernel called runtime.Goexit (as a test's FailNow, Fatal and require do); use Thread.Assert in kernels"))
 	}
-	if e, ok := p.(Refusal); ok { // a call with no Thread, such as Slice or View
-		return t.Locate("call", e.Finding())
+	if f, ok := t.Launch.Refused(p); ok {
+		return t.Locate("call", f)
 	}
 	f := Errorf(Panic, "%v", p)
 	f.Cause, _ = p.(error)

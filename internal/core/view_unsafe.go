@@ -99,9 +99,11 @@ func Distance[T, F any](base *T, p *F) int {
 	return int(uintptr(unsafe.Pointer(p)) - uintptr(unsafe.Pointer(base)))
 }
 
-// ToBits returns the bits of a value of at most 16 bytes.
+// ToBits returns the bits of a value of at most 16 bytes, and zeros for a larger one.
 func ToBits[T any](v T) (b Bits) {
-	*(*T)(unsafe.Pointer(&b)) = v
+	if unsafe.Sizeof(v) <= unsafe.Sizeof(b) {
+		*(*T)(unsafe.Pointer(&b)) = v
+	}
 	return b
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"math/bits"
+	"reflect"
 )
 
 // A WarpOp is a collective operation of a warp.
@@ -91,6 +92,16 @@ func (t *Thread) CheckMask(op WarpOp, mask uint32) {
 func (t *Thread) CheckWidth(op WarpOp, width int) {
 	if width < 1 || width > WarpSize || width&(width-1) != 0 {
 		t.Fail(op.String(), Errorf(BadArgument, "width %d is not one of 1, 2, 4, 8, 16 and 32", width))
+	}
+}
+
+// CheckValue faults unless lanes can exchange values of type v.
+func (t *Thread) CheckValue(v reflect.Type) {
+	if v != t.exchanged {
+		if err := CheckElem(v); err != nil {
+			t.Fail(t.Call.Op.String(), err)
+		}
+		t.exchanged = v
 	}
 }
 

@@ -1,0 +1,98 @@
+package grid
+
+import (
+	"context"
+	"os"
+
+	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/native"
+)
+
+// A Device is one GPU. Many goroutines may share a native device. A simulated
+// one takes calls from one goroutine at a time, or from those of [Device.Go].
+type Device struct{ c core.Device }
+
+// NewDevice returns a device; with no options, a native [Hopper]. Close it to end
+// its goroutines. It panics with a [Finding] if an option is invalid.
+func NewDevice(opts ...Option) *Device {
+	d := newDevice(core.Options{Arch: core.Arch(Hopper), Output: os.Stdout}, opts)
+	if d.c.Simulated {
+		d.c.Engine = newSimulator(&d.c)
+	} else {
+		d.c.Engine = native.New()
+	}
+	return d
+}
+
+func newDevice(o core.Options, opts []Option) *Device {
+	for _, opt := range opts {
+		if opt.apply != nil {
+			opt.apply(&o)
+		}
+	}
+	d := new(Device)
+	must(d.c.Init(o))
+	return d
+}
+
+// NewPeer returns a second device on the same host, with the same options. Peers
+// can map one region and wait for each other's events; simulated ones share one schedule.
+func (d *Device) NewPeer() *Device {
+	must(d.core().Open())
+	p := newDevice(d.c.Options, nil)
+	p.c.Host = d.c.Host
+	p.c.Engine = d.c.Engine.Peer(&p.c)
+	return p
+}
+
+func (d *Device) core() *core.Device {
+	if d == nil {
+		return nil
+	}
+	return &d.c
+}
+
+// Arch returns the card.
+func (d *Device) Arch() Arch { return Arch(d.c.Arch) }
+
+// Simulated reports whether the device is simulated.
+func (d *Device) Simulated() bool { return d.c.Simulated }
+
+// MemoryLimit returns how many bytes may be allocated at once; see [WithMemoryLimit].
+func (d *Device) MemoryLimit() int { return d.c.MemoryLimit }
+
+// ResidentBlocks returns how many blocks of c the card holds at once, or 0 if it
+// cannot run one. It knows only of c's dynamic shared memory: for a kernel with
+// static arrays, add their size to SharedBytes. c.Grid is ignored.
+func (d *Device) ResidentBlocks(c Config) int { return d.c.Arch.Resident(c.core()) }
+
+// Synchronize is cudaDeviceSynchronize: [Stream.Synchronize] on every stream.
+func (d *Device) Synchronize(ctx context.Context) error {
+	if err := d.core().Open(); err != nil {
+		return export(err)
+	}
+	return export(d.c.Engine.Synchronize(ctx))
+}
+
+// Go runs f as a second host thread, and returns the call that waits for it. On
+// a simulated device the seed decides how host threads interleave, so they must
+// wait for each other only through the library. Natively f is a goroutine.
+func (d *Device) Go(f func()) (wait func()) {
+	must(d.core().Open())
+	return d.c.Engine.Go(f)
+}
+
+// Findings returns what has been found so far, warnings included. A native device finds only faults.
+func (d *Device) Findings() []Finding { return exportAll(d.c.Engine.Findings()) }
+
+// Err returns the first fault. After one, every launch and copy returns it too.
+func (d *Device) Err() error { return export(d.c.Engine.Err()) }
+
+// Close cancels unfinished work and ends the device's goroutines. It returns an
+// error only if no other call has returned it. Closing again does nothing.
+func (d *Device) Close() error {
+	if d.core().Open() != nil || d.c.Closed.Swap(true) {
+		return nil //nolint:nilerr // there is nothing to close
+	}
+	return export(d.c.Engine.Close())
+}

@@ -1,0 +1,86 @@
+package grid
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/simt/simt/internal/core"
+)
+
+// Launch runs a kernel and waits for it, but for no stream. It returns the
+// kernel's fault and, when simulated, its Error findings. A bad Config is an
+// error that leaves the device usable.
+func (d *Device) Launch(c Config, k Kernel) error {
+	return d.LaunchContext(context.Background(), c, k)
+}
+
+// LaunchFunc is [Device.Launch] for a function, which "simt gen" does not compile.
+func (d *Device) LaunchFunc(c Config, f func(*Thread)) error { return d.Launch(c, kernelFunc(f)) }
+
+// LaunchContext is [Device.Launch], but if ctx ends first it stops the threads,
+// each at its next library call, and returns a [Canceled] finding that wraps the
+// context's error. The device stays usable. Go cannot stop a loop that makes no
+// library call: after a second its goroutine is abandoned, and the error says so.
+func (d *Device) LaunchContext(ctx context.Context, c Config, k Kernel) error {
+	l, err := d.prepare(c, k)
+	if l != nil {
+		err = d.c.Engine.Run(ctx, l)
+	}
+	return export(err)
+}
+
+type kernelFunc func(*Thread)
+
+func (f kernelFunc) Run(t *Thread) { f(t) }
+
+// prepare checks a launch. It returns neither a launch nor an error if there is nothing to run.
+func (d *Device) prepare(c Config, k Kernel) (*core.Launch, error) {
+	if err := d.core().Open(); err != nil {
+		return nil, err
+	}
+	k, ok := copyKernel(k)
+	if !ok {
+		return nil, core.Errorf(core.BadLaunch, "the kernel is nil")
+	}
+	empty := c.Grid == emptyGrid
+	if empty {
+		c.Grid = Dim(1)
+	}
+	l := &core.Launch{Config: c.core(), Device: &d.c, Kernel: k, Refused: refused}
+	if err := d.c.Arch.Check(l.Config); err != nil {
+		f := core.AsFinding(err)
+		f.Kernel = l.Name()
+		return nil, f
+	}
+	if empty {
+		return nil, d.c.Engine.Err()
+	}
+	if f, ok := k.(kernelFunc); ok {
+		l.Kernel, l.Thread = (func(*Thread))(f), threadFunc(f)
+		return l, nil
+	}
+	l.Thread = func(t *core.Thread) { k.Run(threadOf(t)) }
+	if !d.c.Simulated {
+		l.Compiled = compiledForm(l)
+	}
+	return l, nil
+}
+
+// copyKernel copies what a pointer kernel points to, as CUDA copies arguments. It reports false for nil.
+func copyKernel(k Kernel) (Kernel, bool) {
+	switch v := reflect.ValueOf(k); v.Kind() {
+	case reflect.Invalid:
+		return nil, false
+	case reflect.Func:
+		return k, !v.IsNil()
+	case reflect.Pointer:
+		if v.IsNil() {
+			return nil, false
+		}
+		p := reflect.New(v.Type().Elem())
+		p.Elem().Set(v.Elem())
+		return reflect.TypeAssert[Kernel](p)
+	default:
+		return k, true
+	}
+}

@@ -1,0 +1,100 @@
+package grid
+
+import (
+	"context"
+
+	"github.com/simt/simt/internal/core"
+)
+
+// A Stream runs launches and copies in order, while the host goes on. It is
+// CUDA's non-blocking stream: only events and waits order it with other work.
+// It holds nothing while idle, and needs no closing.
+type Stream struct {
+	d *Device
+	s core.Stream
+}
+
+// NewStream is cudaStreamCreateWithFlags with cudaStreamNonBlocking.
+func (d *Device) NewStream() *Stream {
+	if d.core().Open() != nil {
+		return &Stream{d: d} // every method reports why
+	}
+	return &Stream{d, d.c.Engine.NewStream()}
+}
+
+func (s *Stream) open() error {
+	if s == nil {
+		return core.Errorf(core.BadArgument, "the stream is nil: make one with Device.NewStream")
+	}
+	return s.d.core().Open()
+}
+
+// Launch adds a kernel to the stream, and does not wait. It returns a bad Config
+// or an earlier fault; the kernel's own errors come from [Stream.Synchronize].
+func (s *Stream) Launch(c Config, k Kernel) error {
+	if err := s.open(); err != nil {
+		return export(err)
+	}
+	l, err := s.d.prepare(c, k)
+	if l != nil {
+		err = s.s.Launch(l)
+	}
+	return export(err)
+}
+
+// LaunchFunc is [Stream.Launch] for a function.
+func (s *Stream) LaunchFunc(c Config, f func(*Thread)) error { return s.Launch(c, kernelFunc(f)) }
+
+// Synchronize is cudaStreamSynchronize. It waits for the work so far, orders it
+// before the host's next step, and returns what [Device.Launch] would. If ctx
+// ends first, that work is cancelled, as by [Device.LaunchContext].
+func (s *Stream) Synchronize(ctx context.Context) error {
+	if err := s.open(); err != nil {
+		return export(err)
+	}
+	return export(s.s.Synchronize(ctx))
+}
+
+// Query is cudaStreamQuery. It reports whether the work so far has ended, and
+// if it has, orders it before the host's next step.
+func (s *Stream) Query() bool { return s.open() != nil || s.s.Query() }
+
+// CopyAsync is cudaMemcpyAsync, between buffers of one length. For a host side,
+// pass the buffer of a hostmap region or of [Wrap].
+func CopyAsync[T any](s *Stream, dst, src Buffer[T]) error {
+	to, err := dst.inStream(s)
+	if err != nil {
+		return export(err)
+	}
+	from, err := src.inStream(s)
+	switch {
+	case err != nil:
+		return export(err)
+	case dst.Len() != src.Len():
+		return export(core.OnBuffer(dst.Name(), core.Errorf(core.BadArgument,
+			"it has %d elements, and the source %q has %d; Slice the longer one", dst.Len(), src.Name(), src.Len())))
+	case dst.Len() == 0:
+		return nil
+	}
+	return export(s.s.Copy(to, from))
+}
+
+// FillAsync is cudaMemsetAsync, for whole elements.
+func FillAsync[T any](s *Stream, dst Buffer[T], v T) error {
+	to, err := dst.inStream(s)
+	if err == nil && dst.Len() > 0 {
+		err = s.s.Fill(to, core.BytesOf([]T{v}))
+	}
+	return export(err)
+}
+
+// inStream checks that s can copy to or from b.
+func (b Buffer[T]) inStream(s *Stream) (core.Access, error) {
+	if err := s.open(); err != nil || b.m == nil {
+		return core.Access{}, err
+	}
+	if b.m.Device.Host != s.d.c.Host {
+		return core.Access{}, core.OnBuffer(b.Name(), core.Errorf(core.WrongDevice, "the buffer belongs to another device than the stream"))
+	}
+	return b.view().Whole()
+}

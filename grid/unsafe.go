@@ -1,0 +1,19 @@
+package grid
+
+import (
+	"unsafe"
+
+	"github.com/simt/simt/internal/core"
+)
+
+// The public types are declared here, so that their documentation shows, and
+// share their layout with twins in core. Package bridge asserts that they do.
+
+func (t *Thread) core() *core.Thread { return (*core.Thread)(unsafe.Pointer(t)) }
+
+func threadOf(t *core.Thread) *Thread { return (*Thread)(unsafe.Pointer(t)) }
+
+// threadFunc converts a kernel function without wrapping it in a second call.
+func threadFunc(f func(*Thread)) func(*core.Thread) {
+	return *(*func(*core.Thread))(unsafe.Pointer(&f))
+}

@@ -1,0 +1,77 @@
+package hostmap
+
+import (
+	"github.com/simt/simt/atomics"
+	"github.com/simt/simt/internal/core"
+)
+
+// Load is the host's plain load. It must be ordered with the kernels' stores.
+func (r *Region[T]) Load(i int) T {
+	a, engine := r.at(i, core.Plain)
+	v := make([]T, 1)
+	if engine == nil || engine.HostLoad(a, core.BytesOf(v)) != nil {
+		copy(core.BytesOf(v), a.Bytes())
+	}
+	return v[0]
+}
+
+// Store is the host's plain store. It must be ordered with the kernels' accesses.
+func (r *Region[T]) Store(i int, v T) {
+	a, engine := r.at(i, core.Plain)
+	b := core.BytesOf([]T{v})
+	if engine == nil || engine.HostStore(a, b) != nil {
+		copy(a.Bytes(), b)
+	}
+}
+
+// Add is the host's sequentially consistent atomic add. It returns the old value.
+func Add[T atomics.Number](r *Region[T], i int, v T) T {
+	return r.atomic(i, core.Atomic{Op: core.OpAdd, Numeric: core.NumericOf[T](), Value: core.ToBits(v)})
+}
+
+// AtomicLoad is the host's sequentially consistent atomic load.
+func AtomicLoad[T any](r *Region[T], i int) T { return r.atomic(i, core.Atomic{Op: core.OpLoad}) }
+
+// AtomicStore is the host's sequentially consistent atomic store.
+func AtomicStore[T any](r *Region[T], i int, v T) {
+	r.atomic(i, core.Atomic{Op: core.OpStore, Value: core.ToBits(v)})
+}
+
+// CAS is the host's sequentially consistent compare-and-swap, by bits. It returns the old value.
+func CAS[T comparable](r *Region[T], i int, compare, v T) T {
+	return r.atomic(i, core.Atomic{Op: core.OpCAS, Compare: core.ToBits(compare), Value: core.ToBits(v)})
+}
+
+func (r *Region[T]) atomic(i int, a core.Atomic) T {
+	var engine core.Engine
+	a.Access, engine = r.at(i, core.Strong)
+	a.Scope, a.Order = core.SystemScope, core.SeqCst
+	if err := a.Check(); err != nil {
+		panic(core.Export(err))
+	}
+	if engine == nil {
+		return core.FromBits[T](a.Perform())
+	}
+	old, err := engine.HostAtomic(&a)
+	if err != nil {
+		panic(core.Export(err))
+	}
+	return core.FromBits[T](old)
+}
+
+// at checks the host's access to element i. The engine is nil once the device is closed: the memory outlives it.
+func (r *Region[T]) at(i int, mode core.Mode) (core.Access, core.Engine) {
+	h := r.view.H
+	if err := h.CheckHost(); err != nil {
+		panic(core.Export(err))
+	}
+	if uint(i) >= uint(r.Len()) {
+		panic(core.Export(h.RangeError(i, r.Len())))
+	}
+	size := core.SizeOf[T]()
+	a := core.Access{Mem: h.Mem, Offset: i * size, Size: size, Mode: mode}
+	if h.Device.Closed.Load() {
+		return a, nil
+	}
+	return a, h.Device.Engine
+}

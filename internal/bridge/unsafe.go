@@ -1,0 +1,42 @@
+// Package bridge lets the library's other packages reach inside the types of package grid.
+package bridge
+
+import (
+	"unsafe"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/core"
+)
+
+// Each line fails to compile unless the two layouts agree.
+var (
+	_ [unsafe.Sizeof(core.Thread{})]byte           = [unsafe.Sizeof(grid.Thread{})]byte{}
+	_ [unsafe.Offsetof(core.Thread{}.GridDim)]byte = [unsafe.Offsetof(grid.Thread{}.GridDim)]byte{}
+	_ [unsafe.Sizeof(core.View[int]{})]byte        = [unsafe.Sizeof(grid.Buffer[int]{})]byte{}
+	_ [unsafe.Sizeof(core.Device{})]byte           = [unsafe.Sizeof(grid.Device{})]byte{}
+	_ [unsafe.Sizeof(func(*core.Options) {})]byte  = [unsafe.Sizeof(grid.Option{})]byte{}
+)
+
+// Thread returns the inside of t.
+func Thread(t *grid.Thread) *core.Thread { return (*core.Thread)(unsafe.Pointer(t)) }
+
+// Device returns the inside of d, which may be nil.
+func Device(d *grid.Device) *core.Device { return (*core.Device)(unsafe.Pointer(d)) }
+
+// View returns the inside of b.
+func View[T any](b grid.Buffer[T]) core.View[T] { return *(*core.View[T])(unsafe.Pointer(&b)) }
+
+// Buffer is the inverse of View.
+func Buffer[T any](v core.View[T]) grid.Buffer[T] { return *(*grid.Buffer[T])(unsafe.Pointer(&v)) }
+
+// Option makes a device option.
+func Option(apply func(*core.Options)) grid.Option { return *(*grid.Option)(unsafe.Pointer(&apply)) }
+
+// Apply adds the effect of opts to o.
+func Apply(o *core.Options, opts ...grid.Option) {
+	for _, opt := range opts {
+		if apply := *(*func(*core.Options))(unsafe.Pointer(&opt)); apply != nil {
+			apply(o)
+		}
+	}
+}
