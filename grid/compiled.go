@@ -3,4 +3,4 @@ package grid
 import "github.com/simt/simt/internal/core"
 
 // compiledForm returns the generated function that runs a whole block of the launch's kernel, or nil.
-func compiledForm(*core.Launch) func(*core.Thread) { return nil }
+func compiledForm(*core.Launch) func(*core.Thread) bool { return nil }

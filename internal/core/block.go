@@ -10,8 +10,11 @@ const DynamicName = "dynamic shared"
 // if it declares the same arrays.
 type Block struct {
 	Idx Dim3
-	// Frame is for compiled code to keep storage in, from block to block of one launch.
-	Frame any
+
+	// These three are compiled code's, and last from block to block of one launch.
+	Frame any                            // its storage
+	Site  func() (file string, line int) // the user's line that it is at
+	Flush func()                         // called whenever a worker lays this Block aside
 
 	arrays   []*Handle // arrays[:declared] are this block's; the rest are spare
 	declared int

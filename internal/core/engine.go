@@ -112,8 +112,9 @@ type Launch struct {
 	Kernel any           // the launch's own copy of the kernel value, or the function
 	Thread func(*Thread) // runs one thread
 
-	// Compiled, if set, runs all the threads of one block. Only the native engine calls it.
-	Compiled func(*Thread)
+	// Compiled, if set, runs all the threads of one block, or declines before it has
+	// done anything. Only the native engine calls it.
+	Compiled func(*Thread) (ran bool)
 
 	// Refused recognises the panic value of a library call that takes no Thread, such as Slice or View.
 	Refused func(p any) (Finding, bool)

@@ -16,9 +16,10 @@ type barrier struct {
 }
 
 func (ln *lane) Barrier(_ *core.Thread, op core.BarrierOp, p bool) (count, threads int) {
+	ln.settle()
 	b := ln.block
-	if ln.rank >= len(b.waiters) {
-		b.waiters = append(b.waiters, make([]*lane, b.worker.launch.threads-len(b.waiters))...)
+	if len(b.waiters) < b.threads {
+		b.waiters = append(b.waiters, make([]*lane, b.threads-len(b.waiters))...)
 	}
 	b.waiters[ln.rank], ln.barrier = ln, op
 	b.arrived++
@@ -38,7 +39,7 @@ func (b *block) tryBarrier() {
 		return
 	}
 	b.count, b.threads = b.votes, b.arrived
-	waiters := b.waiters[:min(len(b.waiters), b.worker.launch.threads)]
+	waiters := b.waiters[:b.threads]
 	if b.arrived == len(waiters) {
 		b.wake(waiters...)
 	} else {
@@ -54,6 +55,7 @@ func (b *block) tryBarrier() {
 
 // SyncGrid gathers the block, lets its first thread wait for the other blocks, and gathers it again.
 func (ln *lane) SyncGrid(t *core.Thread) {
+	ln.settle()
 	b := ln.block
 	b.atGrid++
 	ln.Barrier(t, gridOp, false)

@@ -10,9 +10,9 @@ type block struct {
 	worker *worker
 	index  int
 
-	next    int       // the rank of the first thread not yet started
-	nextIdx core.Dim3 // and its index
-	live    int       // threads that have not returned
+	threads int // 1 for a compiled block
+	next    int // the rank of the first thread not yet started
+	live    int // threads that have not returned
 
 	ready    []*lane // ready[head:] can go on, in this order
 	head     int
@@ -24,66 +24,83 @@ type block struct {
 	gathering int // those of them that wait in ActiveMask
 }
 
+// start makes b a new block. Its first lane decides how it runs.
 func (b *block) start(index int) {
-	l := b.worker.launch
-	b.Reset(l.Grid.At(index))
-	b.index, b.next, b.nextIdx, b.live = index, 0, core.Dim3{}, l.threads
-	if n := (l.threads + core.WarpSize - 1) / core.WarpSize; len(b.warps) != n {
-		b.warps = append(b.warps[:0], make([]warp, n)...)
+	b.Reset(b.worker.launch.Grid.At(index))
+	b.index, b.threads, b.next, b.live = index, 1, 0, 1
+}
+
+// populate gives the block n threads, none of them started.
+func (b *block) populate(n int) {
+	b.threads, b.next, b.live = n, 0, n
+	if warps := (n + core.WarpSize - 1) / core.WarpSize; len(b.warps) != warps {
+		b.warps = append(b.warps[:0], make([]warp, warps)...)
 	}
 	for i := range b.warps {
-		b.warps[i].live = ^uint32(0) >> max(0, (i+1)*core.WarpSize-l.threads)
+		b.warps[i].live = ^uint32(0) >> max(0, (i+1)*core.WarpSize-n)
 	}
 }
 
 // run resumes threads until all have returned or spin. It reports false if the block was stopped.
 func (b *block) run() bool {
 	w := b.worker
-	l := w.launch
 	b.ready, b.spinning, b.head = b.spinning, b.ready[:0], 0
-	for !l.stopped(b.index) {
-		var ln *lane
-		switch {
-		case b.head < len(b.ready):
-			ln = b.ready[b.head]
-			if b.head++; b.head == len(b.ready) {
-				b.ready, b.head = b.ready[:0], 0
-			}
-		case b.gathering > 0 && (b.next == l.threads || b.next%core.WarpSize == 0):
-			b.releaseGathered()
-			continue
-		case b.next < l.threads:
-			ln = w.idleLane()
-			ln.block = b
-		case b.live == 0 || len(b.spinning) > 0:
-			return true
-		default:
-			l.fail(b.index, b.deadlock())
-			return false
-		}
-		w.current = ln
-		if _, alive := ln.resume(); !alive {
-			return false
-		}
+	if w.current = b.pick(); w.current != nil && !w.switchTo(&w.current.coroutine) {
+		return false
 	}
-	return false
+	switch {
+	case b.live == 0:
+		return true
+	case w.launch.stopped(b.index):
+		return false
+	case len(b.spinning) == 0:
+		w.launch.fail(b.index, b.deadlock())
+		return false
+	}
+	return true
+}
+
+// pick returns the lane to run next, or nil at the end of the block's round.
+func (b *block) pick() *lane {
+	if b.live == 0 || b.worker.launch.stopped(b.index) {
+		return nil
+	}
+	if b.head == len(b.ready) && b.gathering > 0 && (b.next == b.threads || b.next%core.WarpSize == 0) {
+		b.releaseGathered()
+	}
+	switch {
+	case b.head < len(b.ready):
+		ln := b.ready[b.head]
+		if b.head++; b.head == len(b.ready) {
+			b.ready, b.head = b.ready[:0], 0
+		}
+		return ln
+	case b.next < b.threads:
+		ln := b.worker.idleLane()
+		ln.block = b
+		return ln
+	}
+	return nil
 }
 
 // wake queues threads that can go on.
-func (b *block) wake(lanes ...*lane) {
-	if b.head >= core.MaxBlockThreads { // two warps that take turns never let the queue drain
-		b.ready, b.head = b.ready[:copy(b.ready, b.ready[b.head:])], 0
-	}
-	b.ready = append(b.ready, lanes...)
-}
+func (b *block) wake(lanes ...*lane) { b.ready = append(b.ready, lanes...) }
 
-// exit takes a thread that has returned out of its warp and its barrier.
-func (b *block) exit(rank int) {
-	b.live--
-	w := &b.warps[uint(rank)/core.WarpSize]
-	w.live &^= 1 << (uint(rank) % core.WarpSize)
-	if b.inWarp|b.arrived != 0 {
-		b.releaseWaiters(w)
+// exit takes the threads from one rank up to another, which have returned, out of their warps and their barrier.
+func (b *block) exit(from, to int) {
+	b.live -= to - from
+	b.worker.exits += to - from
+	for from < to && b.live > 0 {
+		w, lane := &b.warps[uint(from)/core.WarpSize], uint(from)%core.WarpSize
+		n := min(to-from, int(core.WarpSize-lane))
+		w.live &^= uint32(uint64(1)<<n-1) << lane
+		if w.waiting != 0 {
+			b.releaseWaiters(w)
+		}
+		from += n
+	}
+	if b.arrived > 0 {
+		b.tryBarrier()
 	}
 }
 
@@ -93,7 +110,6 @@ func (b *block) releaseWaiters(w *warp) {
 			b.tryWarp(w, w.calls[lane])
 		}
 	}
-	b.tryBarrier()
 }
 
 // deadlock describes a block in which every live thread is blocked.

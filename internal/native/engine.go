@@ -134,7 +134,7 @@ func (e *engine) Close() error {
 	e.stop()
 	e.work.Wait()
 	for _, w := range e.idle {
-		w.dismiss(0)
+		w.dismiss()
 	}
 	e.idle = nil
 	errs := e.strays

@@ -2,7 +2,6 @@ package native
 
 import (
 	"fmt"
-	"iter"
 	"runtime"
 
 	"github.com/simt/simt/internal/core"
@@ -10,56 +9,57 @@ import (
 
 // A lane is a coroutine that runs threads one after another, and stays with any that must wait.
 type lane struct {
-	resume func() (struct{}, bool)
-	yield  func(struct{}) bool
+	coroutine
 	block  *block
-	rank   int
+	worker *worker
+
+	// batch is the rank from which the lane has run threads that its block does
+	// not know of yet, or -1 once one of them has had to wait.
+	batch int
+	rank  int // of the thread, once it has waited
 
 	inWarp  bool           // it last waited in a warp call, and not
 	barrier core.BarrierOp // at this barrier
-	asked   bool           // it was resumed only to say where it waits
-	ending  bool           // the engine, and not the kernel, has called Goexit
+	ended   bool
 
-	spin spinDetector
-	t    core.Thread
-
-	stop   func()
-	stack  []uintptr // of its ActiveMask call
-	answer core.Site
+	t     core.Thread
+	spin  spinDetector
+	stack []uintptr // of its ActiveMask call
 }
 
-func newLane() *lane {
-	ln := new(lane)
+func newLane(w *worker) *lane {
+	ln := &lane{worker: w}
 	ln.t.Exec = ln
-	ln.resume, ln.stop = iter.Pull(ln.main)
+	ln.start(ln.main)
 	return ln
 }
 
-func (ln *lane) main(yield func(struct{}) bool) {
+func (ln *lane) main() {
+	w := ln.worker
 	defer func() {
-		if p := recover(); !ln.ending {
-			b := ln.block
-			b.worker.launch.fail(b.index, ln.t.Panicked(p))
+		if p := recover(); !w.ending {
+			w.launch.fail(ln.block.index, ln.t.Panicked(p))
 		}
+		w.ending, ln.ended = true, true
 	}()
-	ln.yield = yield
-	for more := true; more; more = yield(struct{}{}) {
+	for !w.ending {
+		b := ln.block
 		ln.runBlocks()
-		w := ln.block.worker
 		w.idle = append(w.idle, ln)
+		ln.passOn(b)
 	}
-	ln.ending = true
 }
 
 // runBlocks starts threads for as long as no other lane is ready. Where no
 // thread waits, it goes from block to block without a coroutine switch.
 func (ln *lane) runBlocks() {
-	b := ln.block
-	w := b.worker
+	b, w := ln.block, ln.worker
 	l := w.launch
 	for {
 		ln.t.Bind(l.Launch, &b.Block)
-		ln.runThreads(b, l)
+		if !ln.runCompiled(b, l) {
+			ln.runThreads(b, l)
+		}
 		if b.live > 0 {
 			return
 		}
@@ -71,51 +71,119 @@ func (ln *lane) runBlocks() {
 		}
 		index, ok := w.take()
 		if !ok {
-			b.index = -1 // it has ended, whatever the limit becomes
 			return
 		}
 		b.start(index)
 	}
 }
 
-// runThreads is the hot loop of an uncompiled kernel. Its budget is 3 ns a thread.
+// runCompiled runs a new block in one call, unless there is no code for that or it declines.
+func (ln *lane) runCompiled(b *block, l *launch) bool {
+	if b.next > 0 {
+		return false
+	}
+	if l.Compiled != nil {
+		// To the scheduler, such a block has one thread.
+		b.threads, b.next, b.live = 1, 1, 1
+		ln.batch, ln.rank, ln.t.ThreadIdx = -1, 0, core.Dim3{}
+		if l.Compiled(&ln.t) {
+			b.live = 0
+			b.worker.exits++
+			return true
+		}
+		b.Reset(b.Idx)
+	}
+	b.populate(l.threads)
+	return false
+}
+
+// runThreads runs a batch of threads, which ends with the first that had to wait.
+// This is the hot loop of an uncompiled kernel: its budget is one store and one load a thread.
 func (ln *lane) runThreads(b *block, l *launch) {
-	for {
-		ln.rank, ln.t.ThreadIdx = b.next, b.nextIdx
-		ln.spin.polls = 0
-		b.next++
-		if b.nextIdx.X++; b.nextIdx.X == l.Block.X {
-			b.nextIdx = l.Block.At(b.next)
+	t, body, rank, end := &ln.t, l.Thread, b.next, b.threads
+	if b.inWarp > 0 { // finish that warp first, so that its lanes can be used again
+		end = min(end, core.RoundUp(rank+1, core.WarpSize))
+	}
+	ln.batch = rank
+	for rank < end {
+		t.ThreadIdx = l.Block.At(rank)
+		row := min(end-rank, l.Block.X-t.ThreadIdx.X)
+		for x, last := t.ThreadIdx.X, t.ThreadIdx.X+row; x < last; x++ {
+			t.ThreadIdx.X = x
+			body(t)
+			if ln.batch < 0 {
+				b.exit(ln.rank, ln.rank+1)
+				return
+			}
 		}
-		l.body(&ln.t)
-		b.exit(ln.rank)
-		b.worker.exits++
-		if b.next == l.threads || len(b.ready)|b.gathering != 0 {
-			return
-		}
+		rank += row
+	}
+	b.next = end
+	b.exit(ln.batch, end)
+}
+
+// settle tells the block how far the batch has come, before its current thread waits.
+func (ln *lane) settle() {
+	if ln.batch >= 0 {
+		ln.endBatch()
+	}
+}
+
+func (ln *lane) endBatch() {
+	b := ln.block
+	ln.rank = min(max(ln.t.Rank(), ln.batch), b.threads-1) // a kernel may have written to ThreadIdx
+	b.next = ln.rank + 1
+	b.exit(ln.batch, ln.rank)
+	ln.batch = -1
+}
+
+// passOn parks the lane, and resumes the next one of b or else the worker.
+func (ln *lane) passOn(b *block) {
+	w := ln.worker
+	if w.ending {
+		return
+	}
+	to := &w.coroutine
+	next := b.pick()
+	if next != nil {
+		to = &next.coroutine
+	}
+	if w.current = next; next != ln && !ln.switchTo(to) {
+		w.ending = true
 	}
 }
 
 // park suspends the thread until its block resumes it.
 func (ln *lane) park() {
-	if !ln.yield(struct{}{}) || ln.asked {
+	b, w := ln.block, ln.worker
+	if b.head+1 < len(b.ready) && !w.ending { // passOn, for the commonest case
+		next := b.ready[b.head]
+		b.head++
+		if w.current = next; next != ln && !ln.switchTo(&next.coroutine) {
+			w.ending = true
+		}
+	} else {
+		ln.passOn(b)
+	}
+	if w.ending || w.question != nil {
 		ln.interrupted()
 	}
 }
 
 func (ln *lane) interrupted() {
-	if ln.asked {
-		ln.asked, ln.answer = false, ln.t.Site(ln.waitsAt())
-		ln.yield(struct{}{})
+	if w := ln.worker; !w.ending {
+		*w.question = ln.t.Site(ln.waitsAt())
+		ln.switchTo(&w.coroutine)
 	}
 	ln.quit()
 }
 
 // site asks a blocked thread where it waits. The thread can only be stopped afterwards.
 func (ln *lane) site() core.Site {
-	ln.asked = true
-	ln.resume()
-	return ln.answer
+	w := ln.worker
+	w.question = new(core.Site)
+	w.switchTo(&ln.coroutine)
+	return *w.question
 }
 
 func (ln *lane) waitsAt() string {
@@ -128,62 +196,16 @@ func (ln *lane) waitsAt() string {
 	return ln.barrier.String()
 }
 
-// quit ends a thread whose launch has been stopped.
+// quit ends a thread whose launch has been stopped, and with it the worker.
 func (ln *lane) quit() {
-	if !ln.ending {
-		ln.block.worker.launch.noteStop(&ln.t)
-	}
-	ln.ending = true
+	ln.worker.launch.noteStop(&ln.t)
+	ln.worker.ending = true
 	runtime.Goexit()
-}
-
-func (ln *lane) Fault(_ *core.Thread, f core.Finding) {
-	if f.Kind != core.Canceled {
-		ln.block.worker.launch.fail(ln.block.index, f)
-	}
-	ln.quit()
 }
 
 // giveWay suspends the thread until its block's next round.
 func (ln *lane) giveWay() {
+	ln.settle()
 	ln.block.spinning = append(ln.block.spinning, ln)
 	ln.park()
-}
-
-func (ln *lane) Sleep(*core.Thread, int)          { ln.giveWay() }
-func (ln *lane) Converge(*core.Thread)            {}
-func (ln *lane) Declared(*core.Thread, *core.Mem) {}
-
-func (ln *lane) Load(_ *core.Thread, a core.Access, dst []byte) {
-	ln.polled(a, core.CopyVolatile(dst, a.Bytes()))
-}
-
-func (ln *lane) Store(_ *core.Thread, a core.Access, src []byte) { core.CopyVolatile(a.Bytes(), src) }
-
-func (ln *lane) Atomic(t *core.Thread, a *core.Atomic) core.Bits {
-	// Go's atomics order everything already. Its race detector must also see an
-	// order pair up with a fence, when the flag between them is volatile.
-	if core.RaceEnabled && a.Order.Releases() {
-		ln.Fence(t, a.Scope, a.Order)
-	}
-	old := a.Perform()
-	if core.RaceEnabled && a.Order.Acquires() {
-		ln.Fence(t, a.Scope, a.Order)
-	}
-	if a.Op != core.OpStore {
-		ln.polled(a.Access, old.Lo)
-	}
-	return old
-}
-
-func (ln *lane) Fence(_ *core.Thread, s core.Scope, _ core.Order) {
-	if s != core.BlockScope {
-		ln.block.worker.launch.engine.fence.Inc()
-	}
-}
-
-func (ln *lane) polled(a core.Access, value uint64) {
-	if ln.spin.spins(poll{a.Mem, a.Offset, value}) {
-		ln.giveWay()
-	}
 }

@@ -26,8 +26,7 @@ type launch struct {
 	*core.Launch
 	engine  *engine
 	workers []*worker
-	body    func(*core.Thread)
-	threads int // calls of body in a block
+	threads int // in a block
 	share   int // blocks that one worker may hold
 	chunk   int
 
@@ -47,12 +46,9 @@ type launch struct {
 }
 
 func (e *engine) run(ctx context.Context, cl *core.Launch) error {
-	l := &launch{Launch: cl, engine: e, body: cl.Thread, threads: cl.Block.Count(), done: make(chan struct{}), alarm: make(chan struct{}, 1)}
+	l := &launch{Launch: cl, engine: e, threads: cl.Block.Count(), done: make(chan struct{}), alarm: make(chan struct{}, 1)}
 	if ctx.Err() != nil {
 		return l.canceled(ctx)
-	}
-	if cl.Compiled != nil {
-		l.body, l.threads = cl.Compiled, 1
 	}
 	blocks, resident := cl.Grid.Count(), cl.Device.Arch.Resident(cl.Config)
 	n := min(runtime.GOMAXPROCS(0), blocks, resident)
@@ -189,7 +185,7 @@ func (l *launch) stopping() bool { return l.stopped(l.Grid.Count() - 1) }
 func (l *launch) noteStop(t *core.Thread) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.stoppedAt == nil && l.fault == nil {
+	if l.stoppedAt == nil && l.fault == nil && l.stopping() {
 		l.stoppedAt = new(t.Site("stopped"))
 	}
 }

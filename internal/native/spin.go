@@ -19,7 +19,8 @@ type poll struct {
 // in the same place again and again. Remembering the poll at each power of two
 // (Brent's method) finds a loop over any number of places. A wrong guess costs only time.
 type spinDetector struct {
-	polls           uint // set to 0 for a new thread
+	thread          [2]int // its block and its rank
+	polls           uint   // set to 0 for a new thread
 	repeats, enough uint
 	seen            poll
 }

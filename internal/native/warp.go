@@ -16,6 +16,7 @@ type warp struct {
 }
 
 func (ln *lane) Warp(t *core.Thread) {
+	ln.settle()
 	b := ln.block
 	w, lane := &b.warps[uint(ln.rank)/core.WarpSize], uint(ln.rank)%core.WarpSize
 	w.lanes[lane], w.calls[lane] = ln, &t.Call

@@ -15,9 +15,13 @@ import (
 // Brief waits, for a lock or a neighbour on another core, then cost no memory.
 const stallPatience = 100 * time.Microsecond
 
+// keptLanes is the most coroutines that a worker keeps for the next launch.
+const keptLanes = 2 * core.MaxBlockThreads
+
 // A worker runs blocks on one goroutine and its coroutines. It outlives a
 // launch, to keep those coroutines, unless the launch was stopped.
 type worker struct {
+	coroutine
 	launch   *launch
 	from, to int // blocks taken and not yet started
 
@@ -26,6 +30,9 @@ type worker struct {
 	idle     []*lane
 	current  *lane
 	exits    int // threads that have returned: the measure of progress
+
+	ending   bool       // every lane that is resumed must end
+	question *core.Site // a lane that is resumed must only say where it waits
 
 	fit atomic.Bool // it ended its last launch with every lane idle
 
@@ -111,6 +118,9 @@ func (w *worker) admit() bool {
 
 func (w *worker) recycle(b *block) bool {
 	if b.live == 0 {
+		if b.Flush != nil {
+			b.Flush()
+		}
 		w.spare = append(w.spare, b)
 	}
 	return b.live == 0
@@ -119,7 +129,7 @@ func (w *worker) recycle(b *block) bool {
 func (w *worker) idleLane() *lane {
 	ln, ok := pop(&w.idle)
 	if !ok {
-		ln = newLane()
+		ln = newLane(w)
 		w.mu.Lock()
 		w.lanes = append(w.lanes, ln)
 		w.mu.Unlock()
@@ -139,54 +149,44 @@ func pop[T any](s *[]*T) (*T, bool) {
 
 // finish leaves the launch, and drops what would keep its memory alive.
 func (w *worker) finish(l *launch) {
-	if len(w.resident) > 0 {
-		w.dismiss(0)
-	} else {
-		w.dismiss(core.MaxBlockThreads)
-		clear(w.spare[min(len(w.spare), 1):])
-		w.spare = w.spare[:min(len(w.spare), 1)]
+	fit := len(w.resident) == 0 && !w.ending && len(w.lanes) <= keptLanes
+	if fit {
+		w.spare = slices.Delete(w.spare, min(len(w.spare), 1), len(w.spare))
 		for _, b := range w.spare {
-			b.Frame = nil
+			b.Frame, b.Site, b.Flush = nil, nil, nil
 		}
 		for _, ln := range slices.Backward(w.idle) { // the ones just used are on top
 			if ln.t.Launch == nil {
 				break
 			}
-			ln.t.Launch = nil
+			ln.t.Launch, ln.t.Atomic.Mem, ln.spin = nil, nil, spinDetector{}
 		}
 		w.launch = nil
-		w.fit.Store(true)
+	} else {
+		w.dismiss()
 	}
 	w.current = nil
+	w.fit.Store(fit)
 	if l.left.Dec() == 0 {
 		close(l.done)
 	}
 }
 
-// dismiss ends all lanes but keep of them, which must be idle.
-func (w *worker) dismiss(keep int) {
-	if len(w.lanes) <= keep {
-		return
-	}
-	// A lane that is parked in a kernel ends by Goexit, and takes with it the
-	// goroutine that stops it. The caller may also be locked to its thread,
-	// which a coroutine forbids. So other goroutines do the stopping.
-	for rest := w.lanes[keep:]; len(rest) > 0; {
-		var wg sync.WaitGroup
-		wg.Add(1)
-		go func() {
-			defer wg.Done()
+// dismiss ends all lanes. One that ends can take with it the goroutine that
+// resumed it, and the caller may be locked to its thread, which a coroutine
+// forbids. So other goroutines do the resuming.
+func (w *worker) dismiss() {
+	w.ending = true
+	var wg sync.WaitGroup
+	for rest := w.lanes; len(rest) > 0; wg.Wait() {
+		wg.Go(func() {
 			for len(rest) > 0 {
-				w.current, rest = rest[0], rest[1:]
-				w.current.stop()
+				if w.current, rest = rest[0], rest[1:]; !w.current.ended {
+					w.switchTo(&w.current.coroutine)
+				}
 			}
-		}()
-		wg.Wait()
+		})
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.lanes = slices.Clone(w.lanes[:keep])
-	w.idle = slices.Clone(w.lanes)
 }
 
 // position returns the thread that a worker is stuck in. It reads without

@@ -1,0 +1,53 @@
+package native
+
+import "github.com/simt/simt/internal/core"
+
+// This file has the operations of core.Exec that wait for no other thread.
+
+func (ln *lane) Fault(_ *core.Thread, f core.Finding) {
+	if f.Kind != core.Canceled && !ln.worker.ending {
+		ln.worker.launch.fail(ln.block.index, f)
+	}
+	ln.quit()
+}
+
+func (ln *lane) Sleep(*core.Thread, int)          { ln.giveWay() }
+func (ln *lane) Converge(*core.Thread)            {}
+func (ln *lane) Declared(*core.Thread, *core.Mem) {}
+
+func (ln *lane) Load(_ *core.Thread, a core.Access, dst []byte) {
+	ln.polled(a, core.CopyVolatile(dst, a.Bytes()))
+}
+
+func (ln *lane) Store(_ *core.Thread, a core.Access, src []byte) { core.CopyVolatile(a.Bytes(), src) }
+
+func (ln *lane) Atomic(t *core.Thread, a *core.Atomic) core.Bits {
+	// Go's atomics order everything already. Its race detector must also see an
+	// order pair up with a fence, when the flag between them is volatile.
+	if core.RaceEnabled && a.Order.Releases() {
+		ln.Fence(t, a.Scope, a.Order)
+	}
+	old := a.Perform()
+	if core.RaceEnabled && a.Order.Acquires() {
+		ln.Fence(t, a.Scope, a.Order)
+	}
+	if a.Op != core.OpStore {
+		ln.polled(a.Access, old.Lo)
+	}
+	return old
+}
+
+func (ln *lane) Fence(_ *core.Thread, s core.Scope, _ core.Order) {
+	if s != core.BlockScope {
+		ln.worker.launch.engine.fence.Inc()
+	}
+}
+
+func (ln *lane) polled(a core.Access, value uint64) {
+	if who := [2]int{ln.block.index, ln.t.Rank()}; who != ln.spin.thread {
+		ln.spin.thread, ln.spin.polls = who, 0
+	}
+	if ln.spin.spins(poll{a.Mem, a.Offset, value}) {
+		ln.giveWay()
+	}
+}
