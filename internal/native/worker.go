@@ -178,7 +178,8 @@ func (w *worker) finish(l *launch) {
 func (w *worker) dismiss() {
 	w.ending = true
 	var wg sync.WaitGroup
-	for rest := w.lanes; len(rest) > 0; wg.Wait() {
+	rest := w.lanes
+	for ; len(rest) > 0; wg.Wait() {
 		wg.Go(func() {
 			for len(rest) > 0 {
 				if w.current, rest = rest[0], rest[1:]; !w.current.ended {
