@@ -19,7 +19,7 @@ func NewDevice(opts ...Option) *Device {
 	if d.c.Simulated {
 		d.c.Engine = newSimulator(&d.c)
 	} else {
-		d.c.Engine = native.New()
+		d.c.Engine = native.New(&d.c.Options)
 	}
 	return d
 }

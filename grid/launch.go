@@ -29,6 +29,9 @@ func (d *Device) LaunchContext(ctx context.Context, c Config, k Kernel) error {
 	return export(err)
 }
 
+// onLaunch, if set, sees every launch of a kernel type. Recording for conformance sets it.
+var onLaunch func(*core.Launch)
+
 type kernelFunc func(*Thread)
 
 func (f kernelFunc) Run(t *Thread) { f(t) }
@@ -59,9 +62,12 @@ func (d *Device) prepare(c Config, k Kernel) (*core.Launch, error) {
 		l.Kernel, l.Thread = (func(*Thread))(f), threadFunc(f)
 		return l, nil
 	}
-	l.Thread = func(t *core.Thread) { k.Run(threadOf(t)) }
+	l.Thread, l.Runner = func(t *core.Thread) { k.Run(threadOf(t)) }, runnerOf(k)
 	if !d.c.Simulated {
 		l.Compiled = compiledForm(l)
+	}
+	if onLaunch != nil {
+		onLaunch(l)
 	}
 	return l, nil
 }

@@ -17,3 +17,6 @@ func threadOf(t *core.Thread) *Thread { return (*Thread)(unsafe.Pointer(t)) }
 func threadFunc(f func(*Thread)) func(*core.Thread) {
 	return *(*func(*core.Thread))(unsafe.Pointer(&f))
 }
+
+// runnerOf does the same for a kernel. The result is good only for calling Run.
+func runnerOf(k Kernel) core.Runner { return *(*core.Runner)(unsafe.Pointer(&k)) }

@@ -111,6 +111,7 @@ type Launch struct {
 	Device *Device
 	Kernel any           // the launch's own copy of the kernel value, or the function
 	Thread func(*Thread) // runs one thread
+	Runner Runner        // does the same in one call, if Kernel is no function
 
 	// Compiled, if set, runs all the threads of one block, or declines before it has
 	// done anything. Only the native engine calls it.
@@ -119,6 +120,9 @@ type Launch struct {
 	// Refused recognises the panic value of a library call that takes no Thread, such as Slice or View.
 	Refused func(p any) (Finding, bool)
 }
+
+// A Runner has the layout of a grid.Kernel.
+type Runner interface{ Run(t *Thread) }
 
 // Name returns the kernel's name for reports.
 func (l *Launch) Name() string { return kernelName(l.Kernel) }

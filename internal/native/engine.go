@@ -13,6 +13,7 @@ package native
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 
 	"go.uber.org/atomic"
@@ -21,6 +22,7 @@ import (
 )
 
 type engine struct {
+	serial   bool
 	quit     chan struct{} // closed by the first fault, and by Close
 	quitOnce sync.Once
 	fault    atomic.Pointer[core.Finding]
@@ -40,12 +42,18 @@ type engine struct {
 	_         [128]byte
 }
 
-// New returns the engine of a native device.
-func New() core.Engine { return &engine{quit: make(chan struct{}), busy: map[*stream]struct{}{}} }
+// Serial, in Options.Extra, gives each launch one worker, so that a kernel may write captured variables.
+type Serial struct{}
 
-func (e *engine) Peer(*core.Device) core.Engine { return New() }
-func (e *engine) Alloc(*core.Mem)               {}
-func (e *engine) Free(*core.Mem)                {}
+// New returns the engine of a native device.
+func New(o *core.Options) core.Engine {
+	serial := slices.ContainsFunc(o.Extra, func(x any) bool { _, ok := x.(Serial); return ok })
+	return &engine{serial: serial, quit: make(chan struct{}), busy: map[*stream]struct{}{}}
+}
+
+func (e *engine) Peer(d *core.Device) core.Engine { return New(&d.Options) }
+func (e *engine) Alloc(*core.Mem)                 {}
+func (e *engine) Free(*core.Mem)                  {}
 
 func (e *engine) HostLoad(a core.Access, dst []byte) error {
 	if a.Mode == core.Copy {

@@ -100,7 +100,7 @@ func (ln *lane) runCompiled(b *block, l *launch) bool {
 // runThreads runs a batch of threads, which ends with the first that had to wait.
 // This is the hot loop of an uncompiled kernel: its budget is one store and one load a thread.
 func (ln *lane) runThreads(b *block, l *launch) {
-	t, body, rank, end := &ln.t, l.Thread, b.next, b.threads
+	t, kernel, rank, end := &ln.t, l.Runner, b.next, b.threads
 	if b.inWarp > 0 { // finish that warp first, so that its lanes can be used again
 		end = min(end, core.RoundUp(rank+1, core.WarpSize))
 	}
@@ -110,7 +110,11 @@ func (ln *lane) runThreads(b *block, l *launch) {
 		row := min(end-rank, l.Block.X-t.ThreadIdx.X)
 		for x, last := t.ThreadIdx.X, t.ThreadIdx.X+row; x < last; x++ {
 			t.ThreadIdx.X = x
-			body(t)
+			if kernel != nil {
+				kernel.Run(t)
+			} else {
+				l.Thread(t)
+			}
 			if ln.batch < 0 {
 				b.exit(ln.rank, ln.rank+1)
 				return

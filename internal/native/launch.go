@@ -52,6 +52,9 @@ func (e *engine) run(ctx context.Context, cl *core.Launch) error {
 	}
 	blocks, resident := cl.Grid.Count(), cl.Device.Arch.Resident(cl.Config)
 	n := min(runtime.GOMAXPROCS(0), blocks, resident)
+	if e.serial {
+		n = 1
+	}
 	l.share = (resident + n - 1) / n
 	l.chunk = max(1, min(maxChunk, l.share, blocks/(16*n)))
 	l.grid.blocks = blocks
