@@ -2,6 +2,8 @@ package grid
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/simt/simt/internal/core"
 )
@@ -26,6 +28,19 @@ const (
 	Panic        = Kind(core.Panic)        // a kernel panicked or called runtime.Goexit
 	NoProgress   = Kind(core.NoProgress)   // threads wait for what cannot happen
 	Canceled     = Kind(core.Canceled)     // a context or Close stopped the work
+
+	// Only a simulated device finds these.
+
+	DataRace           = Kind(core.DataRace)           // two accesses to one place, one a write, that nothing orders
+	BarrierDivergence  = Kind(core.BarrierDivergence)  // the threads of a block disagree on which barrier to call
+	UninitialisedRead  = Kind(core.UninitialisedRead)  // a read of memory that nothing has written
+	UndefinedLane      = Kind(core.UndefinedLane)      // a value shuffled from a lane that took no part
+	AssumedConvergence = Kind(core.AssumedConvergence) // warp.ActiveMask taken for the lanes that will arrive
+
+	// Only package gridtest finds these, by comparing runs.
+
+	ScheduleDependent = Kind(core.ScheduleDependent) // a result that differs from schedule to schedule
+	Nondeterministic  = Kind(core.Nondeterministic)  // a test body that differs under one schedule
 )
 
 func (k Kind) String() string { return core.Kind(k).String() }
@@ -47,13 +62,39 @@ func (s Severity) String() string {
 	return "error"
 }
 
+// Missing says what a [DataRace] lacks. It is 0 in other findings.
+type Missing uint8
+
+// What a data race can lack.
+const (
+	MissingBarrier    = Missing(core.MissingBarrier)    // Thread.SyncThreads between the accesses
+	MissingWarpSync   = Missing(core.MissingWarpSync)   // warp.Sync between them: only lanes of one warp race
+	MissingAtomic     = Missing(core.MissingAtomic)     // an access that should be atomic is not
+	MissingRelease    = Missing(core.MissingRelease)    // a fence before the flag is set
+	MissingAcquire    = Missing(core.MissingAcquire)    // a fence after the flag is seen
+	MissingFences     = Missing(core.MissingFences)     // both of those
+	MissingScope      = Missing(core.MissingScope)      // a scope that includes the other thread
+	MissingGridSync   = Missing(core.MissingGridSync)   // anything at all that orders two blocks
+	MissingStreamWait = Missing(core.MissingStreamWait) // an event between two streams
+	MissingHostWait   = Missing(core.MissingHostWait)   // a wait of the host's
+)
+
+func (m Missing) String() string {
+	if int(m) >= len(core.MissingNames) {
+		return fmt.Sprintf("Missing(%d)", uint8(m))
+	}
+	return core.MissingNames[m]
+}
+
 // A Site is one thread's part in a finding.
 type Site struct {
 	Op            string // what it did: "load", "SyncThreads"
-	Kernel        string // empty for the host
-	Block, Thread Dim3
+	Kernel        string // empty for the host and for a stream's copy
+	Block, Thread Dim3   // on the host, Thread.X counts the threads of [Device.Go] from 1
+	Stream        int    // where streams matter, which one, counted from 1 in the order of first use
 	File          string
 	Line          int
+	Source        string // the text of that line, if the file could be read
 }
 
 // A Finding is something wrong with a kernel or its use. Every error of the
@@ -64,12 +105,17 @@ type Finding struct {
 	Kernel   string
 	Buffer   string // the name of the memory concerned, if any
 	Index    int    // the element, or math.MinInt if no one element is meant
-	Message  string
-	Sites    []Site
+	Message  string // what happened, in a few words
+	More     int    // how many more times it happened at the same lines
+	Sites    []Site // the earlier first
+	Missing  Missing
+	Detail   string // why it is wrong
 	Fix      string
-	Cause    error // a kernel's panic value or the context's error, if any
+	Rerun    string // the command that repeats it, which package gridtest sets
+	Cause    error  // a kernel's panic value or the context's error, if any
 }
 
+// Error returns the report, which has several lines.
 func (f Finding) Error() string { return f.core().Error() }
 
 // Unwrap returns f.Cause.
@@ -78,24 +124,55 @@ func (f Finding) Unwrap() error { return f.Cause }
 // Is reports whether target is f's Kind.
 func (f Finding) Is(target error) bool { return target == f.Kind }
 
+// Same reports whether f and g are one defect, perhaps met by other threads or in
+// another run: they agree in kind, severity and buffer, and in their sites' lines.
+func (f Finding) Same(g Finding) bool {
+	return f.Kind == g.Kind && f.Severity == g.Severity && f.Buffer == g.Buffer &&
+		f.hasLinesOf(g) && g.hasLinesOf(f) && (len(f.Sites) > 0 || f.Message == g.Message)
+}
+
+func (f Finding) hasLinesOf(g Finding) bool {
+	for _, want := range g.Sites {
+		if !slices.ContainsFunc(f.Sites, func(s Site) bool { return s.File == want.File && s.Line == want.Line }) {
+			return false
+		}
+	}
+	return true
+}
+
+// Allow silences a simulated device's findings of one kind on the buffers of one
+// name, such as an intended race. An empty name stands for the findings that
+// concern no buffer. Every other check stays on, and faults cannot be allowed.
+func Allow(kind Kind, buffer string) Option {
+	return Option{func(o *core.Options) {
+		o.Extra = append(slices.Clip(o.Extra), core.Allowance{Kind: core.Kind(kind), Buffer: buffer})
+	}}
+}
+
 func (f Finding) core() core.Finding {
 	c := core.Finding{
-		Kind: core.Kind(f.Kind), Severity: core.Severity(f.Severity), Kernel: f.Kernel,
-		Buffer: f.Buffer, Index: f.Index, Message: f.Message, Fix: f.Fix, Cause: f.Cause,
+		Kind: core.Kind(f.Kind), Severity: core.Severity(f.Severity), Kernel: f.Kernel, Buffer: f.Buffer, Index: f.Index,
+		Message: f.Message, More: f.More, Missing: core.Missing(f.Missing), Detail: f.Detail, Fix: f.Fix, Rerun: f.Rerun, Cause: f.Cause,
 	}
 	for _, s := range f.Sites {
-		c.Sites = append(c.Sites, core.Site{Op: s.Op, Kernel: s.Kernel, Block: core.Dim3(s.Block), Thread: core.Dim3(s.Thread), File: s.File, Line: s.Line})
+		c.Sites = append(c.Sites, core.Site{
+			Op: s.Op, Kernel: s.Kernel, Block: core.Dim3(s.Block), Thread: core.Dim3(s.Thread), Stream: s.Stream,
+			File: s.File, Line: s.Line, Source: s.Source,
+		})
 	}
 	return c
 }
 
 func exportOne(c core.Finding) Finding {
 	f := Finding{
-		Kind: Kind(c.Kind), Severity: Severity(c.Severity), Kernel: c.Kernel,
-		Buffer: c.Buffer, Index: c.Index, Message: c.Message, Fix: c.Fix, Cause: c.Cause,
+		Kind: Kind(c.Kind), Severity: Severity(c.Severity), Kernel: c.Kernel, Buffer: c.Buffer, Index: c.Index,
+		Message: c.Message, More: c.More, Missing: Missing(c.Missing), Detail: c.Detail, Fix: c.Fix, Rerun: c.Rerun, Cause: c.Cause,
 	}
 	for _, s := range c.Sites {
-		f.Sites = append(f.Sites, Site{Op: s.Op, Kernel: s.Kernel, Block: Dim3(s.Block), Thread: Dim3(s.Thread), File: s.File, Line: s.Line})
+		f.Sites = append(f.Sites, Site{
+			Op: s.Op, Kernel: s.Kernel, Block: Dim3(s.Block), Thread: Dim3(s.Thread), Stream: s.Stream,
+			File: s.File, Line: s.Line, Source: core.SourceLine(s.File, s.Line),
+		})
 	}
 	return f
 }

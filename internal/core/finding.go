@@ -3,8 +3,6 @@ package core
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 )
 
 // Kind mirrors grid.Kind, which documents the values.
@@ -26,9 +24,17 @@ const (
 	Panic
 	NoProgress
 	Canceled
+	DataRace
+	BarrierDivergence
+	UninitialisedRead
+	UndefinedLane
+	AssumedConvergence
+	ScheduleDependent
+	Nondeterministic
 )
 
-var kindNames = [...]string{
+// KindNames holds the name of each kind. Stored findings depend on them.
+var KindNames = []string{
 	BadLaunch:    "bad launch",
 	BadArgument:  "bad argument",
 	OutOfMemory:  "out of memory",
@@ -43,13 +49,21 @@ var kindNames = [...]string{
 	Panic:        "panic",
 	NoProgress:   "no progress",
 	Canceled:     "canceled",
+
+	DataRace:           "data race",
+	BarrierDivergence:  "barrier divergence",
+	UninitialisedRead:  "uninitialised read",
+	UndefinedLane:      "undefined lane value",
+	AssumedConvergence: "assumed convergence",
+	ScheduleDependent:  "schedule-dependent result",
+	Nondeterministic:   "nondeterministic test",
 }
 
 func (k Kind) String() string {
-	if k == 0 || int(k) >= len(kindNames) {
+	if k == 0 || int(k) >= len(KindNames) {
 		return fmt.Sprintf("Kind(%d)", uint8(k))
 	}
-	return kindNames[k]
+	return KindNames[k]
 }
 
 // Severity mirrors grid.Severity.
@@ -61,13 +75,46 @@ const (
 	Warning
 )
 
+// Missing mirrors grid.Missing, which documents the values.
+type Missing uint8
+
+// What a data race can lack.
+const (
+	MissingBarrier Missing = iota + 1
+	MissingWarpSync
+	MissingAtomic
+	MissingRelease
+	MissingAcquire
+	MissingFences
+	MissingScope
+	MissingGridSync
+	MissingStreamWait
+	MissingHostWait
+)
+
+// MissingNames holds the name of each Missing. Stored findings depend on them.
+var MissingNames = []string{
+	MissingBarrier:    "barrier",
+	MissingWarpSync:   "warp sync",
+	MissingAtomic:     "atomic",
+	MissingRelease:    "release",
+	MissingAcquire:    "acquire",
+	MissingFences:     "release and acquire",
+	MissingScope:      "scope",
+	MissingGridSync:   "grid sync",
+	MissingStreamWait: "stream wait",
+	MissingHostWait:   "host wait",
+}
+
 // Site mirrors grid.Site.
 type Site struct {
 	Op            string
 	Kernel        string // empty for the host
 	Block, Thread Dim3
+	Stream        int
 	File          string
 	Line          int
+	Source        string
 }
 
 // Finding mirrors grid.Finding.
@@ -78,8 +125,12 @@ type Finding struct {
 	Buffer   string
 	Index    int // NoIndex if no one element is meant
 	Message  string
+	More     int
 	Sites    []Site
+	Missing  Missing
+	Detail   string
 	Fix      string
+	Rerun    string
 	Cause    error
 }
 
@@ -110,35 +161,6 @@ func OnBuffer(name string, err error) Finding {
 
 func (f Finding) Unwrap() error { return f.Cause }
 
-func (f Finding) Error() string {
-	var b strings.Builder
-	b.WriteString(f.Kind.String())
-	if f.Buffer != "" {
-		fmt.Fprintf(&b, " on %q", f.Buffer)
-		if f.Index != NoIndex {
-			fmt.Fprintf(&b, "[%d]", f.Index)
-		}
-	}
-	if f.Kernel != "" {
-		fmt.Fprintf(&b, " in kernel %s", f.Kernel)
-	}
-	fmt.Fprintf(&b, ": %s", f.Message)
-	for _, s := range f.Sites {
-		who := "host"
-		if s.Kernel != "" {
-			who = fmt.Sprintf("block %s, thread %s", s.Block.Position(), s.Thread.Position())
-		}
-		fmt.Fprintf(&b, "\n  %s  %s", s.Op, who)
-		if s.File != "" {
-			fmt.Fprintf(&b, "  %s:%d", filepath.Base(s.File), s.Line)
-		}
-	}
-	if f.Fix != "" {
-		fmt.Fprintf(&b, "\nFix: %s", f.Fix)
-	}
-	return b.String()
-}
-
 // Findings is several findings as one error.
 type Findings []Finding
 
@@ -150,4 +172,10 @@ func (fs Findings) Unwrap() []error {
 		errs[i] = f
 	}
 	return errs
+}
+
+// An Allowance is an element of Options.Extra that silences the checkers' findings of one kind on one buffer.
+type Allowance struct {
+	Kind   Kind
+	Buffer string
 }

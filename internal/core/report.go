@@ -1,0 +1,102 @@
+package core
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"strings"
+	"sync"
+	"text/tabwriter"
+)
+
+// Error returns the report: what happened, where, why it is wrong, the fix, and how to rerun it.
+func (f Finding) Error() string {
+	lines := append([]string{f.headline()}, f.siteLines()...)
+	for _, part := range [...]struct{ label, text string }{{"", f.Detail}, {"Fix: ", f.Fix}, {"Rerun: ", f.Rerun}} {
+		if part.text != "" {
+			lines = append(lines, part.label+part.text)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (f Finding) headline() string {
+	var b strings.Builder
+	if f.Severity == Warning {
+		b.WriteString("warning: ")
+	}
+	b.WriteString(f.Kind.String())
+	if f.Buffer != "" {
+		fmt.Fprintf(&b, " on %q", f.Buffer)
+		if f.Index != NoIndex {
+			fmt.Fprintf(&b, "[%d]", f.Index)
+		}
+	}
+	if f.Kernel != "" {
+		fmt.Fprintf(&b, " in kernel %s", f.Kernel)
+	}
+	fmt.Fprintf(&b, ": %s", f.Message)
+	if f.More > 0 {
+		fmt.Fprintf(&b, " (%d more like it)", f.More)
+	}
+	return b.String()
+}
+
+// siteLines returns the sites as the rows of a table.
+func (f Finding) siteLines() []string {
+	var b strings.Builder
+	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	for _, s := range f.Sites {
+		_, _ = fmt.Fprintf(w, "  %s\t%s\t%s\t%s\n", s.Op, s.who(f.Kernel), s.Position(), s.Source)
+	}
+	_ = w.Flush() // a Builder cannot fail
+	var lines []string
+	for line := range strings.Lines(b.String()) {
+		lines = append(lines, strings.TrimRight(line, " \n"))
+	}
+	return lines
+}
+
+// who names the site's thread, in a report that has already named a kernel.
+func (s Site) who(named string) string {
+	var parts []string
+	if s.Stream != 0 {
+		parts = append(parts, fmt.Sprint("stream ", s.Stream))
+	}
+	if s.Kernel != "" && s.Kernel != named {
+		parts = append(parts, "kernel "+s.Kernel)
+	}
+	switch {
+	case s.Kernel != "":
+		parts = append(parts, "block "+s.Block.Position(), "thread "+s.Thread.Position())
+	case s.Thread.X != 0:
+		parts = append(parts, fmt.Sprint("host thread ", s.Thread.X))
+	case s.Stream == 0:
+		parts = append(parts, "host")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Position returns the site's line as "sum.go:31", or "" if it has none.
+func (s Site) Position() string {
+	if s.File == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", path.Base(s.File), s.Line)
+}
+
+var sourceFiles sync.Map // file name to []string
+
+// SourceLine returns a line of a Go file without its indent, or "" if it cannot be read.
+func SourceLine(file string, line int) string {
+	cached, ok := sourceFiles.Load(file)
+	if !ok {
+		text, _ := os.ReadFile(file) //nolint:gosec // the name comes from this program's own line table
+		cached, _ = sourceFiles.LoadOrStore(file, strings.Split(string(text), "\n"))
+	}
+	lines, _ := cached.([]string)
+	if line < 1 || line > len(lines) {
+		return ""
+	}
+	return strings.TrimSpace(lines[line-1])
+}
