@@ -1,0 +1,45 @@
+package kernels_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/simt/simt/bench/kernels"
+	"github.com/simt/simt/grid"
+)
+
+func run(t *testing.T, job *kernels.Job, compiled bool, opts ...grid.Option) []byte {
+	t.Helper()
+	d := grid.NewDevice(opts...)
+	defer d.Close()
+	k, output := job.Upload(d)
+	if compiled {
+		require.NoError(t, d.Launch(job.Config, k))
+	} else {
+		require.NoError(t, d.LaunchFunc(job.Config, k.Run))
+	}
+	return output()
+}
+
+func TestEveryWayAgrees(t *testing.T) {
+	for _, c := range slices.Concat(kernels.Core, kernels.More, []kernels.Case{kernels.Launch}) {
+		t.Run(c.Name, func(t *testing.T) {
+			job := c.New(c.Tiny)
+			want := run(t, job, false)
+			require.NoError(t, job.Check(want))
+			assert.Equal(t, want, run(t, job, true), "compiled")
+			assert.Equal(t, want, run(t, job, true, grid.WithoutVectors()), "compiled, without vector code")
+		})
+	}
+}
+
+func TestCheckSeesWrongOutput(t *testing.T) {
+	for _, c := range slices.Concat(kernels.Core, kernels.More) {
+		job := c.New(c.Tiny)
+		assert.Error(t, job.Check(make([]byte, job.OutBytes)), c.Name)
+		assert.Error(t, job.Check(nil), c.Name)
+	}
+}
