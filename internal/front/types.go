@@ -3,6 +3,7 @@ package front
 import (
 	"go/types"
 	"slices"
+	"strings"
 )
 
 // Deref returns what t points to, or t if it is no pointer.
@@ -136,4 +137,38 @@ func mapParams(t types.Type, f func(*types.TypeParam) types.Type) types.Type {
 		return inst
 	}
 	return t
+}
+
+// Visible reports whether code at the top level of package from can name obj,
+// a package-level object, field or method.
+func Visible(obj types.Object, from *types.Package) bool {
+	pkg := obj.Pkg()
+	switch {
+	case pkg == nil:
+		return true
+	case obj.Parent() != nil && obj.Parent() != pkg.Scope():
+		return false
+	case pkg.Path() == from.Path():
+		return true
+	case !obj.Exported():
+		return false
+	case obj.Parent() == nil:
+		return true
+	}
+	i := strings.LastIndex("/"+pkg.Path()+"/", "/internal/")
+	return i < 0 || i > 0 && strings.HasPrefix(strings.TrimSuffix(from.Path(), "_test")+"/", pkg.Path()[:i])
+}
+
+// Nameable reports whether code in package from can spell t.
+func Nameable(t types.Type, from *types.Package) bool {
+	switch t := types.Unalias(t).(type) {
+	case *types.Named:
+		return Visible(t.Obj(), from) &&
+			!slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), func(a types.Type) bool { return !Nameable(a, from) })
+	case *types.Struct:
+		return !slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return !Visible(f, from) || !Nameable(f.Type(), from) })
+	case interface{ Elem() types.Type }:
+		return Nameable(t.Elem(), from)
+	}
+	return true
 }

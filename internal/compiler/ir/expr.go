@@ -4,6 +4,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"path"
 )
 
 // An Expr is a pure expression with Go's meaning.
@@ -54,7 +55,7 @@ type Convert struct {
 type Within struct{ I, N Expr }
 
 // A Call applies a pure function that cannot fail. Pkg is empty for the
-// built-in min, max and len; otherwise it is "math", "math/bits" or [Runtime].
+// built-in min, max and len; otherwise it is "math", "math/bits", [Runtime] or [Method].
 type Call struct {
 	Pkg, Name string
 	Args      []Expr
@@ -63,6 +64,29 @@ type Call struct {
 
 // Runtime is the import path of the package that generated code calls.
 const Runtime = "github.com/simt/simt/grid/genv1"
+
+// Method is the Pkg of a Call of a method of its first argument.
+const Method = "."
+
+var memType = func() *types.Named {
+	pkg := types.NewPackage(Runtime, path.Base(Runtime))
+	elem := types.NewTypeParam(types.NewTypeName(token.NoPos, pkg, "T", nil), types.NewInterfaceType(nil, nil))
+	mem := types.NewNamed(types.NewTypeName(token.NoPos, pkg, "Mem", nil), types.NewSlice(elem), nil)
+	mem.SetTypeParams([]*types.TypeParam{elem})
+	return mem
+}()
+
+// MemOf returns the runtime's Mem[elem], the slice type that loads and stores go through.
+func MemOf(elem types.Type) types.Type {
+	t, _ := types.Instantiate(nil, memType, []types.Type{elem}, false) // fails only when asked to validate
+	return t
+}
+
+// IsMem reports whether t is a result of MemOf.
+func IsMem(t types.Type) bool {
+	n, ok := t.(*types.Named)
+	return ok && n.Origin() == memType
+}
 
 // A Field is a field of a struct.
 type Field struct {
@@ -84,6 +108,7 @@ type Compose struct {
 var (
 	Int  = types.Typ[types.Int]
 	Bool = types.Typ[types.Bool]
+	Word = types.Typ[types.Uint32]
 )
 
 func (e *Var) Type() types.Type     { return e.T }

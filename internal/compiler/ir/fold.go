@@ -4,6 +4,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"math"
 )
 
 // The constructors fold integer and boolean constants, with wrapping, and drop
@@ -143,6 +144,11 @@ func NewWithin(i, n Expr) Expr {
 
 // NewCall returns a call of a pure function.
 func NewCall(pkg, name string, t types.Type, args ...Expr) Expr {
+	if pkg == Runtime && name == "Names" { // a mask names a thread's lane
+		if mask, _ := IntValue(args[0]); mask == math.MaxUint32 {
+			return NewBool(true)
+		}
+	}
 	if pkg == "" && len(args) == 2 && Is(t, types.IsInteger) {
 		a, constX := integer(args[0])
 		b, constY := integer(args[1])
@@ -195,3 +201,7 @@ func And(x, y Expr) Expr { return NewBinary(token.LAND, x, y) }
 
 // Len returns len(x).
 func Len(x Expr) Expr { return &Call{"", "len", []Expr{x}, Int} }
+
+// Dynamic returns x in a form that Go's compiler does not take for a constant,
+// so that an operation on it that must fail still builds.
+func Dynamic(x Expr) Expr { return &Call{Runtime, "Dynamic", []Expr{x}, x.Type()} }

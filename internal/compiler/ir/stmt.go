@@ -3,6 +3,7 @@ package ir
 import (
 	"go/token"
 	"go/types"
+	"strings"
 )
 
 // A Kernel is one kernel, at one instantiation.
@@ -80,6 +81,18 @@ type Op struct {
 	Name   string    // the intrinsic that it calls, if any
 }
 
+// Code returns the parts of a call: fn, and the arguments in parentheses.
+func Code(fn any, args ...any) []any {
+	code := []any{fn, "("}
+	for i, a := range args {
+		if i > 0 {
+			code = append(code, ", ")
+		}
+		code = append(code, a)
+	}
+	return append(code, ")")
+}
+
 // A RuntimeName is an exported name of the [Runtime] package.
 type RuntimeName string
 
@@ -116,6 +129,9 @@ type Loop struct {
 	Cond  Expr
 	Body  []Stmt
 	Site  token.Pos
+
+	// Poll says that the loop may run for long, so each iteration must check that the launch is not cancelled.
+	Poll bool
 }
 
 // A Block runs Body once. It exists to be left by a Break.
@@ -140,10 +156,23 @@ type Wait struct {
 	Dst  *Var   // may be nil
 	Site token.Pos
 
-	// The operands that the intrinsic has; the rest are nil. Value is also a
-	// predicate, and Lane a shuffle's delta or lane mask.
+	// The operands that the intrinsic has; the rest are nil. Lane is also a
+	// shuffle's delta or lane mask. Votes and reductions take and give a Word;
+	// a counting barrier takes one, and gives the int that it counted.
 	Mask, Value, Lane, Width Expr
 }
+
+// Yield names the Wait of a thread that polls, and lets the others run before it looks again.
+const Yield = "Yield"
+
+// IsBarrier reports whether w waits for the whole block.
+func (w *Wait) IsBarrier() bool { return !w.IsWarpCall() && w.Name != Yield }
+
+// IsWarpCall reports whether w waits for lanes of its own warp.
+func (w *Wait) IsWarpCall() bool { return strings.HasPrefix(w.Name, "warp.") }
+
+// Kind returns the runtime's name for what w does.
+func (w *Wait) Kind() RuntimeName { return RuntimeName(w.Name[strings.LastIndexByte(w.Name, '.')+1:]) }
 
 // A Threads runs Body for each thread whose index lies in [Lo, Hi) in each of
 // the kernel's Dims, in order of rank. The bounds are uniform, lie within the
@@ -168,6 +197,7 @@ type Threads struct {
 // at each Wait until the threads that it needs arrive.
 type Machine struct {
 	Body []Stmt
+	End  *Wait // the barrier that follows it, for reports; nil if Body ends by returning
 }
 
 func (*Assign) stmt()  {}
