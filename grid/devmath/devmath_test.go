@@ -1,0 +1,160 @@
+package devmath_test
+
+import (
+	"flag"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/simt/simt/grid/devmath"
+)
+
+var stride = flag.Uint64("stride", 100_003, "test every n-th float32; 1 tests them all")
+
+var (
+	inf, nan = devmath.Inf(), devmath.NaN()
+	negZero  = devmath.Copysign(0, -1)
+	edges    = []float32{0, negZero, 1, -1, 0.5, -0.5, 2.5, 0.49999997, 8388609, inf, -inf, nan,
+		math.MaxFloat32, -math.MaxFloat32, math.SmallestNonzeroFloat32, devmath.MinNormal, 88.72283, 88.72284, -103.9, 128, -149}
+)
+
+// ulps returns the error of got in units of the last place of want.
+func ulps(got float32, want float64) float64 {
+	rounded := float32(want)
+	switch {
+	case got != got && want != want, math.Float32bits(got) == math.Float32bits(rounded):
+		return 0
+	case !devmath.IsFinite(got) || !devmath.IsFinite(rounded) || want == 0:
+		return math.Inf(1)
+	}
+	_, exp := math.Frexp(want)
+	return math.Abs(float64(got)-want) / math.Ldexp(1, max(exp-24, -149))
+}
+
+func TestAccuracy(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		f     func(float32) float32
+		exact func(float64) float64
+		bound float64
+	}{
+		{"Exp", devmath.Exp, math.Exp, 2}, {"Exp2", devmath.Exp2, math.Exp2, 2},
+		{"Log", devmath.Log, math.Log, 1}, {"Log2", devmath.Log2, math.Log2, 1}, {"Log10", devmath.Log10, math.Log10, 2},
+		{"Sin", devmath.Sin, math.Sin, 2}, {"Cos", devmath.Cos, math.Cos, 2},
+		{"Tanh", devmath.Tanh, math.Tanh, 2}, {"Erf", devmath.Erf, math.Erf, 2},
+		{"Rsqrt", devmath.Rsqrt, func(x float64) float64 { return 1 / math.Sqrt(x) }, 2},
+		{"Round", devmath.Round, math.Round, 0},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			var worst float64
+			var at float32
+			try := func(x float32) {
+				if e := ulps(c.f(x), c.exact(float64(x))); e > worst {
+					worst, at = e, x
+				}
+			}
+			for _, x := range edges {
+				try(x)
+			}
+			for n := range 11000 { // where reducing an angle cancels most
+				try(float32(float64(n) * math.Pi / 2))
+			}
+			for b := uint64(0); b < 1<<32; b += *stride {
+				try(math.Float32frombits(uint32(b)))
+			}
+			t.Logf("%.3f ulp at %v", worst, at)
+			assert.LessOrEqual(t, worst, c.bound, "at %v", at)
+		})
+	}
+}
+
+func TestKnownValues(t *testing.T) {
+	sin, cos := devmath.Sincos(1)
+	whole, frac := devmath.Modf(-2.25)
+	_, infFrac := devmath.Modf(-inf)
+	mantissa, exp := devmath.Frexp(48)
+	for name, c := range map[string]struct {
+		got  float32
+		want float64
+	}{
+		"Sincos sin": {sin, 0.8414709848}, "Sincos cos": {cos, 0.5403023059},
+		"Modf whole": {whole, -2}, "Modf frac": {frac, -0.25}, "Modf infinite": {infFrac, float64(negZero)},
+		"Frexp and Ldexp": {devmath.Ldexp(mantissa, exp), 48},
+		"Sinpi":           {devmath.Sinpi(-2.75), -math.Sqrt2 / 2}, "Sinpi whole": {devmath.Sinpi(-3), float64(negZero)},
+		"Cospi": {devmath.Cospi(5.25), -math.Sqrt2 / 2}, "Cospi half": {devmath.Cospi(1.5), 0},
+		"Tan": {devmath.Tan(1), 1.5574077247}, "FastTan": {devmath.FastTan(1), 1.5574077247},
+		"Asin": {devmath.Asin(0.5), math.Pi / 6}, "Acos": {devmath.Acos(0.5), math.Pi / 3},
+		"Atan": {devmath.Atan(1), math.Pi / 4}, "Atan2": {devmath.Atan2(1, -1), 3 * math.Pi / 4},
+		"Sinh": {devmath.Sinh(1), 1.1752011936}, "Cosh": {devmath.Cosh(1), 1.5430806348},
+		"Asinh": {devmath.Asinh(1), 0.8813735870}, "Acosh": {devmath.Acosh(2), 1.3169578969}, "Atanh": {devmath.Atanh(0.5), 0.5493061443},
+		"Pow": {devmath.Pow(-2, 3), -8}, "FastPow": {devmath.FastPow(4, 1.5), 8}, "Exp10": {devmath.Exp10(3), 1000},
+		"Expm1": {devmath.Expm1(0x1p-40), 0x1p-40}, "Log1p": {devmath.Log1p(0x1p-40), 0x1p-40},
+		"Cbrt": {devmath.Cbrt(-27), -3}, "Hypot": {devmath.Hypot(3<<100, 4<<100), 5 << 100},
+		"Erfc": {devmath.Erfc(2), 0.004677734981}, "Erfinv": {devmath.Erfinv(0.5), 0.4769362762}, "Normcdf": {devmath.Normcdf(1), 0.8413447461},
+		"Gamma": {devmath.Gamma(5), 24}, "Lgamma": {devmath.Lgamma(3), math.Ln2}, "Lgamma infinite": {devmath.Lgamma(-inf), math.Inf(1)},
+		"Mod": {devmath.Mod(-8, 3), -2}, "Remainder": {devmath.Remainder(8, 3), -1},
+		"Floor": {devmath.Floor(-1.5), -2}, "Ceil": {devmath.Ceil(-1.5), -1}, "Rint": {devmath.Rint(2.5), 2},
+		"Dim": {devmath.Dim(3, 1), 2}, "Dim negative": {devmath.Dim(1, 3), 0},
+		"Min NaN": {devmath.Min(nan, 1), 1}, "Min second NaN": {devmath.Min(1, nan), 1}, "Min zeros": {devmath.Min(0, negZero), float64(negZero)},
+		"Max NaN": {devmath.Max(nan, 1), 1}, "Max second NaN": {devmath.Max(1, nan), 1}, "Max zeros": {devmath.Max(negZero, 0), 0},
+		"Max two NaNs": {devmath.Max(nan, nan), math.NaN()},
+		"Saturate":     {devmath.Saturate(2), 1}, "Saturate NaN": {devmath.Saturate(nan), 0},
+	} {
+		assert.LessOrEqual(t, ulps(c.got, c.want), 2.0, "%s gave %v", name, c.got)
+	}
+	assert.True(t, devmath.IsNaN(nan) && devmath.IsInf(-inf) && !devmath.IsInf(nan) && devmath.Signbit(negZero))
+}
+
+func TestFMARoundsOnce(t *testing.T) {
+	check := func(x, y, z float32) {
+		exact := func(v float32) *big.Float { return new(big.Float).SetPrec(600).SetFloat64(float64(v)) }
+		sum := exact(x)
+		want, _ := sum.Add(sum.Mul(sum, exact(y)), exact(z)).Float32()
+		require.Equal(t, math.Float32bits(want), math.Float32bits(devmath.FMA(x, y, z)), "FMA(%v, %v, %v)", x, y, z)
+	}
+	r := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		// These products often lie halfway between two floats, where a tiny z decides.
+		x, y := float32(r.IntN(1<<13)|1), float32(r.IntN(1<<13)|1)
+		check(x, y, devmath.Ldexp(float32(r.NormFloat64()), -r.IntN(100)))
+		check(devmath.Ldexp(x, -80), devmath.Ldexp(-y, -80), devmath.Ldexp(r.Float32(), -135))
+	}
+	assert.True(t, devmath.IsInf(devmath.FMA(inf, 1, 1)))
+	assert.True(t, devmath.IsNaN(devmath.FMA(inf, 0, 1)))
+}
+
+func TestConversionsClamp(t *testing.T) {
+	for _, c := range []struct {
+		x   float32
+		i32 int32
+		u32 uint32
+		i64 int64
+	}{
+		{-2.9, -2, 0, -2}, {2.9, 2, 2, 2}, {3e9, math.MaxInt32, 3e9, 3e9}, {nan, 0, 0, math.MinInt64},
+		{inf, math.MaxInt32, math.MaxUint32, math.MaxInt64}, {-inf, math.MinInt32, 0, math.MinInt64},
+	} {
+		assert.Equal(t, []any{c.i32, c.u32, c.i64}, []any{devmath.ToInt32(c.x), devmath.ToUint32(c.x), devmath.ToInt64(c.x)}, c.x)
+	}
+}
+
+func TestBits(t *testing.T) {
+	assert.Equal(t, []int{3, 33, 32, 63, 0, 4, 41}, []int{
+		devmath.Popc(0b1011), devmath.Popc64(1<<33 - 1), devmath.Clz(0), devmath.Clz64(1), devmath.Ffs(0), devmath.Ffs(0b11000), devmath.Ffs64(1 << 40)})
+	const odd = 0xaaaaaaaa
+	assert.Equal(t, []int{3, 3, 3, 1, 7, -1, 3, -1}, []int{
+		devmath.Fns(odd, 3, 1), devmath.Fns(odd, 3, -1), devmath.Fns(odd, 2, 1), devmath.Fns(odd, 2, -1),
+		devmath.Fns(odd, 2, 3), devmath.Fns(odd, 2, 0), devmath.Fns(odd, 3, 0), devmath.Fns(odd, 30, 2)})
+	const lo, hi = 0x33221100, 0x77665544
+	assert.Equal(t, []uint32{0xc0000000, 0x77003344, 0x66554433, lo, 0x44332211, hi, 0xfffffffe, 6, 12, 1<<32 - 2, 255*255 + 1}, []uint32{
+		devmath.Brev(3), devmath.BytePerm(lo, hi, 0x7834), devmath.FunnelShiftL(lo, hi, 40), devmath.FunnelShiftLC(lo, hi, 40),
+		devmath.FunnelShiftR(lo, hi, 40), devmath.FunnelShiftRC(lo, hi, 40), devmath.UMulHi(1<<32-1, 1<<32-1), devmath.UMul24(1<<24+2, 3),
+		devmath.Sad[int32](-3, 4, 5), devmath.HAdd[uint32](1<<32-1, 1<<32-2), devmath.Dp4a[uint32](255, 255, 1)})
+	assert.Equal(t, []int32{-1, -3, -1, 1 - 2*5 + 3*4, 7}, []int32{
+		devmath.MulHi(-2, 3), devmath.Mul24(1<<24-1, 3), devmath.RHAdd[int32](-1, -2), devmath.Dp4a[int32](0x03fe, 0x0405, 1), devmath.IAbs[int32](-7)})
+	assert.Equal(t, []int64{-2, 1}, []int64{devmath.MulHi64(-1<<62, 8), devmath.MulHi64(-1<<62, -4)})
+	assert.Equal(t, uint64(1<<63), devmath.Brev64(1))
+}
