@@ -1,4 +1,3 @@
-// Package coop has CUDA's cooperative groups.
 package coop
 
 import (

@@ -2,12 +2,17 @@
 //
 // A value is its bit pattern. Go's operators and conversions would work on those
 // bits, so use the methods, or convert with Float32. Results round to nearest
-// even, and every NaN result is 0x7fff, as on a GPU.
+// even, and every NaN result is 0x7fff, as on a GPU. To compare, or for exp and
+// the like, convert to float32, which is exact.
+//
+//simt:inline
 package half
 
 import (
 	"math"
 	"strconv"
+
+	"github.com/simt/simt/grid/devmath"
 )
 
 const nan = 0x7fff
@@ -53,6 +58,26 @@ func (h Float16) Sub(o Float16) Float16 { return ToFloat16(h.Float32() - o.Float
 // Mul is __hmul.
 func (h Float16) Mul(o Float16) Float16 { return ToFloat16(h.Float32() * o.Float32()) }
 
+// Div is __hdiv.
+func (h Float16) Div(o Float16) Float16 { return ToFloat16(h.Float32() / o.Float32()) }
+
+// FMA is __hfma: h*y+z, rounded once.
+func (h Float16) FMA(y, z Float16) Float16 {
+	return ToFloat16(fuse(h.Float32(), y.Float32(), z.Float32()))
+}
+
+// Neg is __hneg.
+func (h Float16) Neg() Float16 { return ToFloat16(-h.Float32()) }
+
+// Abs is __habs.
+func (h Float16) Abs() Float16 { return ToFloat16(devmath.Abs(h.Float32())) }
+
+// Min is __hmin: a NaN loses to a number.
+func (h Float16) Min(o Float16) Float16 { return ToFloat16(devmath.Min(h.Float32(), o.Float32())) }
+
+// Max is __hmax: a NaN loses to a number.
+func (h Float16) Max(o Float16) Float16 { return ToFloat16(devmath.Max(h.Float32(), o.Float32())) }
+
 // String formats the value, not the bits.
 func (h Float16) String() string { return format(h.Float32()) }
 
@@ -80,7 +105,41 @@ func (h BFloat16) Sub(o BFloat16) BFloat16 { return ToBFloat16(h.Float32() - o.F
 // Mul is __hmul.
 func (h BFloat16) Mul(o BFloat16) BFloat16 { return ToBFloat16(h.Float32() * o.Float32()) }
 
+// Div is __hdiv.
+func (h BFloat16) Div(o BFloat16) BFloat16 { return ToBFloat16(h.Float32() / o.Float32()) }
+
+// FMA is __hfma: h*y+z, rounded once.
+func (h BFloat16) FMA(y, z BFloat16) BFloat16 {
+	return ToBFloat16(fuse(h.Float32(), y.Float32(), z.Float32()))
+}
+
+// Neg is __hneg.
+func (h BFloat16) Neg() BFloat16 { return ToBFloat16(-h.Float32()) }
+
+// Abs is __habs.
+func (h BFloat16) Abs() BFloat16 { return ToBFloat16(devmath.Abs(h.Float32())) }
+
+// Min is __hmin: a NaN loses to a number.
+func (h BFloat16) Min(o BFloat16) BFloat16 { return ToBFloat16(devmath.Min(h.Float32(), o.Float32())) }
+
+// Max is __hmax: a NaN loses to a number.
+func (h BFloat16) Max(o BFloat16) BFloat16 { return ToBFloat16(devmath.Max(h.Float32(), o.Float32())) }
+
 // String formats the value, not the bits.
 func (h BFloat16) String() string { return format(h.Float32()) }
+
+// fuse returns x*y+z rounded to odd, so that rounding it to 16 bits is like rounding once.
+func fuse(x, y, z float32) float32 {
+	p, q := float64(float64(x)*float64(y)), float64(z)
+	sum := p + q
+	part := sum - p
+	near := float32(sum)
+	lost := (sum - float64(near)) + ((p - (sum - part)) + (q - part))
+	b := math.Float32bits(near)
+	if lost < 0 || lost > 0 {
+		b = (b - (b>>31 ^ uint32(math.Float64bits(lost)>>63))) | 1
+	}
+	return math.Float32frombits(b)
+}
 
 func format(f float32) string { return strconv.FormatFloat(float64(f), 'g', -1, 32) }

@@ -1,0 +1,34 @@
+// Package algo has CUB's algorithms, for a warp, a block and the whole device.
+//
+//	cub::WarpReduce<T>(tmp).Sum(v)              algo.WarpSum(t, v)
+//	cub::BlockScan<T, N>(tmp).ExclusiveSum(...) algo.BlockExclusiveSum(t, v)
+//	cub::DeviceRadixSort::SortKeys(...)         algo.DeviceSortKeys(dev, in, out)
+//
+// None needs temporary storage from its caller.
+//
+// # Warp and block calls
+//
+// Kernels make these. Every thread of the warp or block must make the same call,
+// so none may have returned: a thread with no data passes a neutral value. Blocks
+// may have any shape, and threads count in order of [grid.Thread.Rank]. Every
+// thread gets the result, and calls may follow each other with no barrier
+// between. For fewer lanes than a warp, see package coop.
+//
+// Block reductions and scans use 272 values of static shared memory for each type.
+//
+// # Device calls
+//
+// The host makes these. Each launches kernels and waits for them, but for no
+// stream. It returns their errors, or a [grid.BadArgument] finding, which leaves
+// the device usable, if its buffers have the wrong lengths or overlap.
+//
+// # Operators
+//
+// An operator is a pure, associative function, such as [coop.Plus] or [coop.Max].
+// It need not commute: its first operand always comes from earlier in the input.
+// Device calls run it on several goroutines at once, and cannot inline it, so the
+// forms named Sum, Min and Max are several times faster.
+//
+// How operands are grouped depends only on the input's length or the block's
+// size. So floating-point results are the same in every run, though not those of a serial loop.
+package algo

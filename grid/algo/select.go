@@ -1,0 +1,119 @@
+package algo
+
+import (
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/grid/coop"
+)
+
+// DeviceSelectIf is cub::DeviceSelect::If. It copies the elements that satisfy
+// keep to the start of out, in order, and returns their number. out must have room
+// for them, and lie apart from in. keep must be pure: it is called twice for each element.
+func DeviceSelectIf[T any](d *grid.Device, in, out grid.Buffer[T], keep func(T) bool) (int, error) {
+	c := &call{name: "DeviceSelectIf", d: d}
+	c.require(keep != nil, "the predicate is nil")
+	s := newSelection(c, in, out, false)
+	return s.launch(c, &selectIfKernel[T]{s, keep})
+}
+
+// DevicePartitionIf is cub::DevicePartition::If. It is [DeviceSelectIf], but out
+// has in's length, and the other elements fill its end, in reverse order.
+func DevicePartitionIf[T any](d *grid.Device, in, out grid.Buffer[T], keep func(T) bool) (int, error) {
+	c := &call{name: "DevicePartitionIf", d: d}
+	c.require(keep != nil, "the predicate is nil")
+	requireLen(c, in, out)
+	s := newSelection(c, in, out, true)
+	return s.launch(c, &selectIfKernel[T]{s, keep})
+}
+
+// DeviceSelectFlagged is cub::DeviceSelect::Flagged: [DeviceSelectIf] for the
+// elements whose flag is not zero, or false.
+func DeviceSelectFlagged[T any, F comparable](d *grid.Device, in grid.Buffer[T], flags grid.Buffer[F], out grid.Buffer[T]) (int, error) {
+	c := &call{name: "DeviceSelectFlagged", d: d}
+	requireLen(c, in, flags)
+	requireApart(c, flags, out)
+	s := newSelection(c, in, out, false)
+	return s.launch(c, &selectFlaggedKernel[T, F]{s, flags})
+}
+
+// DeviceSelectUnique is cub::DeviceSelect::Unique: [DeviceSelectIf] for the first
+// of each stretch of equal elements.
+func DeviceSelectUnique[T comparable](d *grid.Device, in, out grid.Buffer[T]) (int, error) {
+	c := &call{name: "DeviceSelectUnique", d: d}
+	s := newSelection(c, in, out, false)
+	return s.launch(c, &selectUniqueKernel[T]{s})
+}
+
+// A selection scans the count of kept elements, which gives each its place.
+type selection[T any] struct {
+	lookBack[int64]
+	in, out   grid.Buffer[T]
+	partition bool
+}
+
+func newSelection[T any](c *call, in, out grid.Buffer[T], partition bool) selection[T] {
+	requireApart(c, in, out)
+	return selection[T]{newLookBack[int64](c, in.Len(), 0), in, out, partition}
+}
+
+// launch ends the call with k, and returns how many elements it kept.
+func (s *selection[T]) launch(c *call, k grid.Kernel) (int, error) {
+	c.launch(s.tiling.config(), k)
+	n := int(s.total(c))
+	requireRoom(c, s.out, n)
+	return n, c.end()
+}
+
+func (s *selection[T]) run(t *grid.Thread, keep func(i int) bool) {
+	lo, hi, before := s.scan(t, func(i int) int64 { return count(keep(i)) }, coop.Plus[int64])
+	kept := int(before)
+	for i := lo; i < hi; i++ {
+		if keep(i) {
+			if kept < s.out.Len() {
+				s.out.Store(t, kept, s.in.Load(t, i))
+			}
+			kept++
+		} else if s.partition {
+			s.out.Store(t, s.out.Len()-1-(i-kept), s.in.Load(t, i))
+		}
+	}
+}
+
+func count(p bool) (n int64) {
+	if p {
+		n = 1
+	}
+	return n
+}
+
+// startsGroup reports whether keys[i] differs from the key before it.
+func startsGroup[K comparable](t *grid.Thread, keys grid.Buffer[K], i int) bool {
+	return i == 0 || keys.Load(t, i) != keys.Load(t, i-1)
+}
+
+type (
+	selectIfKernel[T any] struct {
+		selection[T]
+		keep func(T) bool
+	}
+	selectFlaggedKernel[T any, F comparable] struct {
+		selection[T]
+		flags grid.Buffer[F]
+	}
+	selectUniqueKernel[T comparable] struct{ selection[T] }
+)
+
+//simt:kernel
+func (k *selectIfKernel[T]) Run(t *grid.Thread) {
+	k.run(t, func(i int) bool { return k.keep(k.in.Load(t, i)) })
+}
+
+//simt:kernel
+func (k *selectFlaggedKernel[T, F]) Run(t *grid.Thread) {
+	var unset F
+	k.run(t, func(i int) bool { return k.flags.Load(t, i) != unset })
+}
+
+//simt:kernel
+func (k *selectUniqueKernel[T]) Run(t *grid.Thread) {
+	k.run(t, func(i int) bool { return startsGroup(t, k.in, i) })
+}
