@@ -30,7 +30,7 @@ func (ln *lane) Barrier(_ *core.Thread, op core.BarrierOp, p bool) (count, threa
 		b.tryBarrier()
 	}
 	ln.inWarp = false
-	ln.park()
+	ln.woken(ln.successor(ln.block).swap())
 	return b.count, b.threads
 }
 

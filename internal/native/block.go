@@ -62,19 +62,23 @@ func (b *block) run() bool {
 
 // pick returns the lane to run next, or nil at the end of the block's round.
 func (b *block) pick() *lane {
+	if b.head+1 < len(b.ready) && b.head < core.MaxBlockThreads {
+		b.head++
+		return b.ready[b.head-1]
+	}
+	if b.head > 0 { // warps that take turns would never let the queue drain
+		b.ready, b.head = b.ready[:copy(b.ready, b.ready[b.head:])], 0
+	}
 	if b.live == 0 || b.worker.launch.stopped(b.index) {
 		return nil
 	}
-	if b.head == len(b.ready) && b.gathering > 0 && (b.next == b.threads || b.next%core.WarpSize == 0) {
+	if len(b.ready) == 0 && b.gathering > 0 && (b.next == b.threads || b.next%core.WarpSize == 0) {
 		b.releaseGathered()
 	}
 	switch {
-	case b.head < len(b.ready):
-		ln := b.ready[b.head]
-		if b.head++; b.head == len(b.ready) {
-			b.ready, b.head = b.ready[:0], 0
-		}
-		return ln
+	case len(b.ready) > 0:
+		b.head = 1
+		return b.ready[0]
 	case b.next < b.threads:
 		ln := b.worker.idleLane()
 		ln.block = b

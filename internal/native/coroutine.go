@@ -17,7 +17,7 @@ type coroutine struct{ seat *seat }
 type seat struct {
 	next   func() (struct{}, bool)
 	yield  func(struct{}) bool
-	yields bool // it is yield's turn
+	yields bool // the sitter is parked in next, and the turn is yield's
 }
 
 // start makes c a parked coroutine that will call main.
@@ -30,13 +30,28 @@ func (c *coroutine) start(main func()) {
 	c.seat = s
 }
 
-// switchTo parks c, which is running, and resumes to. It reports false if c was woken because a coroutine ended.
-func (c *coroutine) switchTo(to *coroutine) bool {
-	s := to.seat
-	c.seat = s
-	if s.yields = !s.yields; !s.yields {
-		return s.yield(struct{}{})
+// seatOf gives c, which is running, the seat of the coroutine to resume. Call swap on it next.
+func (c *coroutine) seatOf(to *coroutine) *seat {
+	c.seat = to.seat
+	c.seat.yields = !c.seat.yields
+	return c.seat
+}
+
+// swap parks the caller and resumes the sitter. It reports false if the caller was woken because a coroutine ended.
+//
+// After a switch the CPU mispredicts every return, at about 10 ns each. So swap
+// must inline, which it does only if it calls next and yield as parameters.
+func (s *seat) swap() bool { return either(s.yields, s.next, s.yield) }
+
+func either(first bool, next func() (struct{}, bool), yield func(struct{}) bool) bool {
+	if !first {
+		return yield(struct{}{})
 	}
-	_, ok := s.next()
+	_, ok := next()
 	return ok
 }
+
+// ownSeat is for a coroutine that is to go on: swapping does nothing.
+var ownSeat = &seat{yield: func(struct{}) bool { return true }}
+
+func (c *coroutine) switchTo(to *coroutine) bool { return c.seatOf(to).swap() }

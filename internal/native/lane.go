@@ -46,7 +46,9 @@ func (ln *lane) main() {
 		b := ln.block
 		ln.runBlocks()
 		w.idle = append(w.idle, ln)
-		ln.passOn(b)
+		if !ln.successor(b).swap() {
+			w.ending = true
+		}
 	}
 }
 
@@ -141,41 +143,30 @@ func (ln *lane) endBatch() {
 	ln.batch = -1
 }
 
-// passOn parks the lane, and resumes the next one of b or else the worker.
-func (ln *lane) passOn(b *block) {
+// successor returns the seat of the next lane of b to run, or else the worker's.
+func (ln *lane) successor(b *block) *seat {
 	w := ln.worker
 	if w.ending {
-		return
+		return ownSeat
 	}
-	to := &w.coroutine
-	next := b.pick()
-	if next != nil {
-		to = &next.coroutine
+	switch w.current = b.pick(); w.current {
+	case ln:
+		return ownSeat
+	case nil:
+		return ln.seatOf(&w.coroutine)
 	}
-	if w.current = next; next != ln && !ln.switchTo(to) {
-		w.ending = true
+	return ln.seatOf(&w.current.coroutine)
+}
+
+// woken takes the result of a waiting thread's swap, and returns if the thread may go on.
+func (ln *lane) woken(ok bool) {
+	if w := ln.worker; !ok || w.ending || w.question != nil {
+		ln.interrupted(ok)
 	}
 }
 
-// park suspends the thread until its block resumes it.
-func (ln *lane) park() {
-	b, w := ln.block, ln.worker
-	if b.head+1 < len(b.ready) && !w.ending { // passOn, for the commonest case
-		next := b.ready[b.head]
-		b.head++
-		if w.current = next; next != ln && !ln.switchTo(&next.coroutine) {
-			w.ending = true
-		}
-	} else {
-		ln.passOn(b)
-	}
-	if w.ending || w.question != nil {
-		ln.interrupted()
-	}
-}
-
-func (ln *lane) interrupted() {
-	if w := ln.worker; !w.ending {
+func (ln *lane) interrupted(ok bool) {
+	if w := ln.worker; ok && !w.ending {
 		*w.question = ln.t.Site(ln.waitsAt())
 		ln.switchTo(&w.coroutine)
 	}
@@ -211,5 +202,5 @@ func (ln *lane) quit() {
 func (ln *lane) giveWay() {
 	ln.settle()
 	ln.block.spinning = append(ln.block.spinning, ln)
-	ln.park()
+	ln.woken(ln.successor(ln.block).swap())
 }

@@ -1,0 +1,7 @@
+// Package inline is built by TestLoadAndStoreInline.
+package inline
+
+import "github.com/simt/simt/grid"
+
+// Double has one load and one store.
+func Double(t *grid.Thread, b grid.Buffer[float32]) { b.Store(t, 0, 2*b.Load(t, 0)) }
