@@ -22,14 +22,19 @@ func bufferOf[T any](h *core.Handle, offset, n int) Buffer[T] {
 
 // Load is b[i]. Unless b is volatile it is a plain access: it must be ordered
 // with other threads' stores, and may return a stale value if it is not.
-func (b Buffer[T]) Load(t *Thread, i int) T { return load(b, t, i, slowLoad[T]) }
+func (b Buffer[T]) Load(t *Thread, i int) T {
+	return load(b, t, i, func(b Buffer[T], t *Thread, i int) T { return slowLoad(b, t, i) })
+}
 
 // Store is b[i] = v. Unless b is volatile it is a plain access: it must be
 // ordered with other threads' loads and stores.
-func (b Buffer[T]) Store(t *Thread, i int, v T) { store(b, t, i, v, slowStore[T]) }
+func (b Buffer[T]) Store(t *Thread, i int, v T) {
+	store(b, t, i, v, func(b Buffer[T], t *Thread, i int, v T) { slowStore(b, t, i, v) })
+}
 
 // load and store must stay within Go's budget for inlining, which a test pins.
 // They take the slow path as a parameter because calling one counts for less.
+// It is a literal because with slowLoad[T] itself Go drops the caller's line from stacks.
 
 func load[T any](b Buffer[T], t *Thread, i int, slow func(Buffer[T], *Thread, int) T) T {
 	if uint(i) < uint(len(b.d)) && b.m.Key == t.s.Key {
@@ -46,8 +51,10 @@ func store[T any](b Buffer[T], t *Thread, i int, v T, slow func(Buffer[T], *Thre
 	}
 }
 
+//go:noinline
 func slowLoad[T any](b Buffer[T], t *Thread, i int) T { return b.view().Load(t.core(), i) }
 
+//go:noinline
 func slowStore[T any](b Buffer[T], t *Thread, i int, v T) { b.view().Store(t.core(), i, v) }
 
 // Len returns the number of elements.

@@ -12,7 +12,6 @@ func (ln *lane) Fault(_ *core.Thread, f core.Finding) {
 }
 
 func (ln *lane) Sleep(*core.Thread, int)          { ln.giveWay() }
-func (ln *lane) Converge(*core.Thread)            {}
 func (ln *lane) Declared(*core.Thread, *core.Mem) {}
 
 func (ln *lane) Load(_ *core.Thread, a core.Access, dst []byte) {
@@ -37,10 +36,11 @@ func (ln *lane) Atomic(t *core.Thread, a *core.Atomic) core.Bits {
 	return old
 }
 
-func (ln *lane) Fence(_ *core.Thread, s core.Scope, _ core.Order) {
+func (ln *lane) Fence(t *core.Thread, s core.Scope, _ core.Order) {
 	if s != core.BlockScope {
 		ln.worker.launch.engine.fence.Inc()
 	}
+	ln.Converge(t)
 }
 
 func (ln *lane) polled(a core.Access, value uint64) {
@@ -49,5 +49,12 @@ func (ln *lane) polled(a core.Access, value uint64) {
 	}
 	if ln.spin.spins(poll{a.Mem, a.Offset, value}) {
 		ln.giveWay()
+	}
+}
+
+// Converge does nothing here but end a thread that has been stopped.
+func (ln *lane) Converge(t *core.Thread) {
+	if t.Key == core.Stopped {
+		ln.quit()
 	}
 }
