@@ -39,7 +39,7 @@ func shape(blocks, threads int) grid.Config {
 // bounded returns a context that turns a hang into a failure.
 func bounded(t *testing.T) context.Context {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	t.Cleanup(cancel)
 	return ctx
 }

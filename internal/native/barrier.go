@@ -12,7 +12,7 @@ type barrier struct {
 	atGrid  int // those of them that are in SyncGrid
 	votes   int
 
-	count, threads int // the results of the last one
+	count, voters int // the results of the last one
 }
 
 func (ln *lane) Barrier(_ *core.Thread, op core.BarrierOp, p bool) (count, threads int) {
@@ -31,14 +31,14 @@ func (ln *lane) Barrier(_ *core.Thread, op core.BarrierOp, p bool) (count, threa
 	}
 	ln.inWarp = false
 	ln.woken(ln.successor(ln.block).swap())
-	return b.count, b.threads
+	return b.count, b.voters
 }
 
 func (b *block) tryBarrier() {
 	if b.arrived != b.live || b.arrived == 0 || (b.atGrid != 0 && b.atGrid != b.arrived) {
 		return
 	}
-	b.count, b.threads = b.votes, b.arrived
+	b.count, b.voters = b.votes, b.arrived
 	waiters := b.waiters[:b.threads]
 	if b.arrived == len(waiters) {
 		b.wake(waiters...)

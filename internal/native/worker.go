@@ -149,7 +149,7 @@ func pop[T any](s *[]*T) (*T, bool) {
 
 // finish leaves the launch, and drops what would keep its memory alive.
 func (w *worker) finish(l *launch) {
-	fit := len(w.resident) == 0 && !w.ending && len(w.lanes) <= keptLanes
+	fit := !w.ending && !l.stopping() && len(w.lanes) <= keptLanes
 	if fit {
 		w.spare = slices.Delete(w.spare, min(len(w.spare), 1), len(w.spare))
 		for _, b := range w.spare {
