@@ -1,5 +1,6 @@
 // Package choice is the one way in which chance enters a simulation. The same
-// answers to the same program give the same run.
+// answers to the same program give the same run. Only the order of the actors'
+// steps matters, not how they are cut into turns.
 //
 // Any answers are safe. They cannot lead to an outcome that the memory model
 // forbids, nor starve a thread: the simulator takes an actor out of Ready while
@@ -13,7 +14,8 @@ type Chooser interface {
 	// question: at least 1. Its turn ends sooner if it leaves Ready.
 	Next(p *Point) (a *Actor, steps int)
 	// Pick returns a number below n. The tamest answer is always 0.
-	Pick(k Kind, n int) int
+	// a is the actor whose step asks, or nil between steps.
+	Pick(a *Actor, k Kind, n int) int
 }
 
 // An Observer is a Chooser that learns what every step did, asked for or not.
@@ -34,8 +36,8 @@ type Point struct {
 	Joined []*Actor
 	// Last is the actor that took the last step, if it is still ready. To pass it over is a preemption.
 	Last *Actor
-	// Step counts the steps so far.
-	Step uint64
+	// Step counts the steps so far, and Idle those up to when no stream last had work.
+	Step, Idle uint64
 }
 
 // An Actor is what takes steps. It is reused once its block has ended.

@@ -45,7 +45,7 @@ func (s *Seeded) oneOf(values ...int) int { return values[s.below(len(values))] 
 
 // Next implements [Chooser]. An actor's Note is the step at which its stall ends.
 func (s *Seeded) Next(p *Point) (*Actor, int) {
-	if p.Step > longRun && s.below(64) != 0 {
+	if p.Step-p.Idle > longRun && s.below(64) != 0 {
 		return p.Ready[len(p.Ready)-1], math.MaxInt
 	}
 	if last := p.Last; last != nil {
@@ -72,7 +72,7 @@ func (s *Seeded) candidate(p *Point) *Actor {
 }
 
 // Pick implements [Chooser]. It favours the newest value and the oldest.
-func (s *Seeded) Pick(k Kind, n int) int {
+func (s *Seeded) Pick(_ *Actor, k Kind, n int) int {
 	switch {
 	case k == Cached:
 		return 1

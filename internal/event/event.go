@@ -21,6 +21,9 @@ type Listener interface {
 	// Retry announces lanes that lost a shared-memory lock, and will try again.
 	Retry(r *Retry)
 
+	// Converge announces a call of Thread.Converge.
+	Converge(at *At)
+
 	// Arrive announces that a thread begins to wait for a meeting.
 	Arrive(at *At, kind MeetKind)
 	// Meet announces that all have arrived.
@@ -97,6 +100,8 @@ type Access struct {
 	AsOf Seq
 	// Stale says that there were later ones. An update that is stale has destroyed them.
 	Stale bool
+	// Silent says that a write leaves the newest bytes as they were. A bulk copy never says so.
+	Silent bool
 }
 
 // Reads reports whether the access loads.
@@ -151,6 +156,7 @@ func (Deaf) Free(*At, *Buffer)        {}
 func (Deaf) Access(*Access)           {}
 func (Deaf) Fence(*Fence)             {}
 func (Deaf) Retry(*Retry)             {}
+func (Deaf) Converge(*At)             {}
 func (Deaf) Arrive(*At, MeetKind)     {}
 func (Deaf) Meet(*Meeting)            {}
 func (Deaf) Enqueue(*At, *Task)       {}

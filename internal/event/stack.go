@@ -3,6 +3,7 @@ package event
 import (
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/simt/simt/internal/core"
@@ -24,6 +25,7 @@ type Stack struct {
 	frames []runtime.Frame
 	file   string
 	line   int
+	inner  int // how many of pcs are the library's, before the first of a kernel
 }
 
 // Line returns the innermost line of the user's. A nil stack has none.
@@ -59,6 +61,20 @@ func (s *Stack) resolve() {
 			s.frames = append(s.frames, f)
 		}
 	}
+	for _, f := range s.frames {
+		if IsKernelFrame(f) {
+			break
+		}
+		if f.Func != nil { // not inlined
+			s.inner++
+		}
+	}
+}
+
+// IsKernelFrame reports whether f is the user's, or in one of the library's packages that are written as kernels are.
+func IsKernelFrame(f runtime.Frame) bool {
+	return core.IsUserFrame(f) ||
+		strings.HasPrefix(f.Function, core.Module+"/grid/algo.") || strings.HasPrefix(f.Function, core.Module+"/grid/coop.")
 }
 
 var stacks struct {

@@ -13,7 +13,7 @@ import (
 func capture(u *Unwinder) *Stack { return u.Capture() }
 
 //go:noinline
-func locals(u *Unwinder) uint64 { return u.Locals() }
+func locals(u *Unwinder) uint64 { return u.Locals(u.Capture()) }
 
 func inlined(u *Unwinder) *Stack { return capture(u) }
 

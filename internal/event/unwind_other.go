@@ -34,4 +34,4 @@ func (u *Unwinder) Capture() *Stack {
 }
 
 // Locals returns 0: without frame pointers, a thread's variables are out of sight.
-func (u *Unwinder) Locals() uint64 { return 0 }
+func (u *Unwinder) Locals(*Stack) uint64 { return 0 }

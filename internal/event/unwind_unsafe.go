@@ -53,15 +53,20 @@ func (u *Unwinder) Capture() *Stack {
 
 var localsSeed = maphash.MakeSeed()
 
-// Locals returns a digest of the frames of its caller's callers, which hold all
-// their variables but those on the heap. Equal digests mean equal variables, but
-// not the reverse: a stack can move, and holds dead values too. It returns 0 where it cannot tell.
+// Locals returns a digest of the kernel's frames in s, which its caller has just
+// captured. They hold all its variables but those on the heap. Equal digests mean
+// equal variables, but not the reverse: a stack can move, and holds dead values too.
+// It returns 0 where it cannot tell.
 //
 //go:noinline
 //go:norace
 //go:nocheckptr
-func (u *Unwinder) Locals() uint64 {
+func (u *Unwinder) Locals(s *Stack) uint64 {
+	s.once.Do(s.resolve)
 	first := framePointer().caller
+	for range min(s.inner, len(s.pcs)) {
+		first = first.caller
+	}
 	last := first
 	for !u.outermost(last) {
 		last = last.caller

@@ -1,0 +1,132 @@
+package lockstep
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/event"
+)
+
+// A Path is a stack read against the source, outermost first.
+type Path struct {
+	nodes []node
+	// Missing names a file of the user's that could not be read. The path then means nothing.
+	Missing string
+}
+
+// Bounded reports whether the call is in loops, each of which counts towards a limit.
+func (p *Path) Bounded() bool {
+	isLoop := func(n node) bool { return n.kind == loop }
+	return p.Missing == "" && slices.ContainsFunc(p.nodes, isLoop) &&
+		!slices.ContainsFunc(p.nodes, func(n node) bool { return isLoop(n) && !n.counted })
+}
+
+// A Source, among a device's extra options, holds source files.
+type Source struct{ fs.FS }
+
+// A Reader turns stacks into paths. It looks for a file where it was compiled,
+// and then in each [Source], under every tail of its name.
+type Reader struct {
+	sources []Source
+	paths   map[*event.Stack]*Path
+	files   map[string][]*file
+}
+
+// NewReader returns a reader for a device.
+func NewReader(o *core.Options) *Reader {
+	r := &Reader{paths: map[*event.Stack]*Path{}, files: map[string][]*file{}}
+	for _, extra := range o.Extra {
+		if s, ok := extra.(Source); ok {
+			r.sources = append(r.sources, s)
+		}
+	}
+	return r
+}
+
+// Text returns the text of a file that a stack names, or "" if it cannot be found.
+func (r *Reader) Text(name string) string {
+	if files := r.open(name); len(files) > 0 {
+		return files[0].text
+	}
+	return ""
+}
+
+// Path returns the path of a stack.
+func (r *Reader) Path(s *event.Stack) *Path {
+	if p := r.paths[s]; p != nil {
+		return p
+	}
+	p := &Path{}
+	r.paths[s] = p
+	for _, f := range slices.Backward(s.Frames()) {
+		if !event.IsKernelFrame(f) {
+			continue
+		}
+		nodes := r.locate(f)
+		if s.Truncated() || (nodes == nil && core.IsUserFrame(f)) {
+			p.Missing = f.File
+		}
+		if nodes == nil { // the library's own kernels do not count on lockstep
+			nodes = []node{{kind: statement, pos: token.Pos(f.Line)}}
+		}
+		nodes[len(nodes)-1].pc = f.PC
+		p.nodes = append(p.nodes, nodes...)
+	}
+	return p
+}
+
+func (r *Reader) locate(f runtime.Frame) []node {
+	for _, file := range r.open(f.File) {
+		if nodes := file.locate(f.Function, f.Line); nodes != nil {
+			return nodes
+		}
+	}
+	return nil
+}
+
+// open returns the files that may be the named one.
+func (r *Reader) open(name string) []*file {
+	files, ok := r.files[name]
+	if ok {
+		return files
+	}
+	add := func(text []byte, err error) {
+		if err != nil {
+			return
+		}
+		if f := parse(string(text)); f != nil {
+			files = append(files, f)
+		}
+	}
+	add(os.ReadFile(name))
+	for tail, more := name, true; more; _, tail, more = strings.Cut(tail, "/") {
+		for _, source := range r.sources {
+			add(fs.ReadFile(source.FS, tail))
+		}
+	}
+	r.files[name] = files
+	return files
+}
+
+// parsed maps a text to its *file, since an exploration makes thousands of devices.
+var parsed sync.Map
+
+func parse(text string) *file {
+	cached, ok := parsed.Load(text)
+	if !ok {
+		set := token.NewFileSet()
+		if syntax, err := parser.ParseFile(set, "", text, parser.SkipObjectResolution); err == nil {
+			cached = &file{text, set.File(syntax.FileStart), syntax}
+		}
+		parsed.Store(text, cached)
+	}
+	f, _ := cached.(*file)
+	return f
+}

@@ -1,0 +1,102 @@
+package memory
+
+import (
+	"slices"
+
+	"github.com/simt/simt/internal/core"
+)
+
+// A head is the first operation of a release pattern: what it released, from where, and how widely.
+type head struct {
+	lo, hi uint64 // the threads of its block
+	side   Side
+	scope  core.Scope
+	view   *view
+}
+
+// anySide is the side of a head that was folded from several.
+const anySide Side = -1
+
+// reaches reports whether h is morally strong with an operation of a thread.
+func (h *head) reaches(t *Thread, scope core.Scope) bool {
+	both := min(h.scope, scope)
+	return both == core.SystemScope || (h.lo <= t.id && t.id < h.hi) ||
+		(both == core.DeviceScope && (h.side == t.block.side || h.side == anySide))
+}
+
+// heads never change once they are shared.
+type heads []head
+
+const maxHeads = 6
+
+// join returns heads that release all that both do.
+func (hs heads) join(others heads) heads {
+	if len(hs) == 0 {
+		return others
+	}
+	if len(others) == 0 || &hs[0] == &others[0] {
+		return hs
+	}
+	sum := append(make(heads, 0, min(len(hs)+len(others), maxHeads)), hs...)
+	for _, h := range others {
+		sum = sum.add(h)
+	}
+	return sum
+}
+
+func (hs heads) add(h head) heads {
+	i := slices.IndexFunc(hs, func(o head) bool { return o.lo == h.lo && o.hi == h.hi && o.scope == h.scope })
+	if i < 0 && len(hs) < maxHeads {
+		return append(hs, h)
+	}
+	if i < 0 {
+		i = max(0, slices.IndexFunc(hs, func(o head) bool { return o.side == h.side && o.scope == h.scope }))
+	}
+	o := &hs[i]
+	if o.side != h.side {
+		o.side = anySide
+	}
+	o.lo, o.hi, o.scope, o.view = min(o.lo, h.lo), max(o.hi, h.hi), max(o.scope, h.scope), o.view.join(h.view)
+	return hs
+}
+
+// A ledger holds a thread's heads by location.
+type ledger struct {
+	anywhere heads // for every location; it takes the overflow too
+	places   []place
+}
+
+type place struct {
+	address uint64
+	heads   heads
+}
+
+const maxPlaces = 4
+
+func (l *ledger) at(address uint64) heads {
+	for _, p := range l.places {
+		if p.address == address {
+			return l.anywhere.join(p.heads)
+		}
+	}
+	return l.anywhere
+}
+
+func (l *ledger) put(address uint64, hs heads) {
+	if len(hs) == 0 {
+		return
+	}
+	for i := range l.places {
+		if p := &l.places[i]; p.address == address {
+			p.heads = p.heads.join(hs)
+			return
+		}
+	}
+	if len(l.places) == maxPlaces {
+		l.anywhere = l.anywhere.join(l.places[0].heads)
+		l.places = slices.Delete(l.places, 0, 1)
+	}
+	l.places = append(l.places, place{address, hs})
+}
+
+func (l *ledger) reset() { l.anywhere, l.places = nil, l.places[:0] }

@@ -1,0 +1,196 @@
+package sim
+
+import (
+	"bytes"
+
+	"github.com/simt/simt/internal/choice"
+	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/event"
+)
+
+// Load implements [core.Exec].
+func (t *thread) Load(_ *core.Thread, a core.Access, dst []byte) {
+	t.enter()
+	b := bufferOf(a.Mem)
+	t.stepToRead(b, a.Offset)
+	t.checkLive(b, "load")
+	t.load(b, t.describe(b, a, core.OpLoad), dst)
+}
+
+// Store implements [core.Exec].
+func (t *thread) Store(_ *core.Thread, a core.Access, src []byte) {
+	t.enter()
+	b := bufferOf(a.Mem)
+	t.step()
+	t.checkLive(b, "store")
+	t.store(b, t.describe(b, a, core.OpStore), src)
+}
+
+// Atomic implements [core.Exec].
+func (t *thread) Atomic(_ *core.Thread, a *core.Atomic) core.Bits {
+	t.enter()
+	b := bufferOf(a.Mem)
+	if a.Mem.Space == core.Shared && a.Op != core.OpLoad && t.block.locks != nil {
+		return t.lockedAtomic(b, a)
+	}
+	t.stepToRead(b, a.Offset)
+	t.checkLive(b, a.Op.String())
+	return t.atomic(b, a)
+}
+
+// Fence implements [core.Exec].
+func (t *thread) Fence(_ *core.Thread, s core.Scope, o core.Order) {
+	t.enter()
+	t.step()
+	w := t.world
+	f := &w.fence
+	w.stamp(&f.At, t)
+	f.Scope, f.Order = s, o
+	w.memory.Fence(&t.memory, s, o, f.Seq)
+	if w.observer != nil {
+		t.touchOrder(s, o)
+	}
+	for _, l := range w.listeners {
+		l.Fence(f)
+	}
+}
+
+// checkLive catches memory that was freed while t waited for its step.
+func (t *thread) checkLive(b *buffer, op string) {
+	if b.freed {
+		t.core.Fail(op, b.CheckLive())
+	}
+}
+
+// describe begins the event of an access.
+func (t *thread) describe(b *buffer, a core.Access, op core.AtomicOp) *event.Access {
+	e := &t.world.access
+	t.world.stamp(&e.At, t)
+	e.Buffer, e.Offset, e.Size, e.Mode, e.Op = &b.Buffer, a.Offset, a.Size, a.Mode, op
+	e.Scope, e.Order, e.AsOf, e.Stale, e.Silent = 0, core.Relaxed, e.Seq, false, false
+	if a.Mode == core.Volatile {
+		e.Scope = core.SystemScope
+	}
+	return e
+}
+
+func (t *thread) load(b *buffer, e *event.Access, dst []byte) {
+	e.Loaded, e.Stored = dst, nil
+	seen := t.spin.find(b, e.Offset)
+	t.world.memory.Load(&t.memory, &b.region, e, seen.hasWaited())
+	t.noteRead(seen, b, e)
+	t.publish(b, e)
+}
+
+func (t *thread) store(b *buffer, e *event.Access, src []byte) {
+	e.Loaded, e.Stored = nil, src
+	if e.Silent = bytes.Equal(src, b.Data[e.Offset:e.Offset+e.Size]); !e.Silent {
+		t.noteChange()
+	}
+	t.world.memory.Store(&t.memory, &b.region, e)
+	t.publish(b, e)
+}
+
+// atomic carries out an atomic of a kernel or of the host, in one step.
+func (t *thread) atomic(b *buffer, a *core.Atomic) core.Bits {
+	w, e := t.world, t.describeAtomic(b, a)
+	switch a.Op {
+	case core.OpLoad:
+		t.load(b, e, e.Loaded)
+	case core.OpStore:
+		*core.As[core.Bits](e.Stored) = a.Value
+		t.store(b, e, e.Stored)
+	default:
+		// A device without host atomics reads mapped memory, and writes it back later.
+		if a.Mem.Space == core.Mapped && t.host == nil && !t.core.Launch.Device.Arch.HostAtomics {
+			w.memory.Overlook(&t.memory, &b.region, e)
+		}
+		t.update(b, a, e)
+	}
+	return w.bits[0]
+}
+
+// describeAtomic begins the event of an atomic, with the newest value loaded.
+func (t *thread) describeAtomic(b *buffer, a *core.Atomic) *event.Access {
+	w, e := t.world, t.describe(b, a.Access, a.Op)
+	w.bits = [2]core.Bits{}
+	e.Mode, e.Scope, e.Order = core.Strong, a.Scope, a.Order
+	e.Loaded, e.Stored = core.BytesOf(w.bits[:1])[:a.Size], core.BytesOf(w.bits[1:])[:a.Size]
+	copy(e.Loaded, a.Bytes())
+	return e
+}
+
+// update finishes an atomic that has read e.Loaded.
+func (t *thread) update(b *buffer, a *core.Atomic, e *event.Access) {
+	w := t.world
+	old := &w.bits[0]
+	// One that would change nothing is a poll. It never destroys the store that it waits for.
+	if e.Stale && a.Apply(*old) == *old {
+		copy(e.Loaded, a.Bytes())
+		e.AsOf, e.Stale = e.Seq, false
+	}
+	w.bits[1] = a.Apply(*old)
+	if e.Silent = bytes.Equal(e.Stored, a.Bytes()); e.Silent {
+		t.noteRead(t.spin.find(b, e.Offset), b, e)
+	} else {
+		t.noteChange()
+	}
+	w.memory.Update(&t.memory, &b.region, e)
+	t.publish(b, e)
+}
+
+// publish tells all who care of an access that has happened.
+func (t *thread) publish(b *buffer, e *event.Access) {
+	w := t.world
+	if len(w.watches) > 0 {
+		w.notify(b, e.Offset)
+	}
+	if e.Stale && t.block != nil {
+		t.block.launch.stream.device.countStale(e)
+	}
+	if w.observer != nil {
+		t.touchMemory(b, e)
+	}
+	for _, l := range w.listeners {
+		l.Access(e)
+	}
+}
+
+func (t *thread) touchMemory(b *buffer, e *event.Access) {
+	w, effect := t.world, choice.Read
+	if e.Writes() {
+		effect = choice.Write
+	}
+	w.touched = append(w.touched, choice.Touch{Object: b.name, Lo: e.Offset, Hi: e.Offset + e.Size, Effect: effect})
+	t.touchOrder(e.Scope, e.Order)
+	if e.Mode == core.Plain && !e.Writes() && b.Space == core.Global {
+		t.touchCache(choice.Read)
+	}
+}
+
+// touchOrder tells the observer how a fence, or an atomic's order, acts on what other threads will see.
+func (t *thread) touchOrder(s core.Scope, o core.Order) {
+	w := t.world
+	if o == core.SeqCst && t.block != nil {
+		w.touch(choice.Write, fenceObject, t.block.name, 0)
+	}
+	if o == core.SeqCst && s > core.BlockScope {
+		w.touch(choice.Write, fenceObject, 0, 0)
+	}
+	if o.Acquires() && s > core.BlockScope {
+		t.touchCache(choice.Write)
+	}
+}
+
+func (t *thread) touchCache(e choice.Effect) {
+	if b := t.block; b != nil && b.launch.stream.device.caches() {
+		t.world.touch(e, cacheObject, uint64(b.launch.stream.device.Slot), uint64(b.SM))
+	}
+}
+
+// touchAll tells an observer of a write to the whole of a buffer.
+func (w *world) touchAll(b *buffer) {
+	if w.observer != nil {
+		w.touched = append(w.touched, choice.Touch{Object: b.name, Hi: len(b.Data), Effect: choice.Write})
+	}
+}
