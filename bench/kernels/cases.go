@@ -11,31 +11,43 @@ import (
 type Case struct {
 	Name string
 	New  func(n int) *Job
-
-	// Full is the n to time natively, Simulated the n to time on a simulator, and Tiny one for a few blocks.
-	Full, Simulated, Tiny int
+	Sizes
 }
 
-// Launch times the launch alone. Its n is a multiple of 32.
-var Launch = Case{"empty", emptyJob, 32, 32, 32}
+// Sizes are the values of n to use. Slower ways get fewer threads, but the same work for each.
+type Sizes struct {
+	Full       int // compiled, in plain Go and on PoCL
+	Uncompiled int
+	Simulated  int // on simt's simulator and Oclgrind
+	Numba      int
+	Tiny       int // a few blocks, for tests
+}
 
-// Core lists the six kernels that every peer has.
+var (
+	noBarrier = Sizes{1 << 22, 1 << 22, 1 << 16, 1 << 12, 1024}
+	barriers  = Sizes{1 << 22, 1 << 18, 1 << 16, 1 << 12, 1024}
+)
+
+// Launch times the launch alone. Its n is a multiple of 32.
+var Launch = Case{"empty", emptyJob, Sizes{Full: 32, Tiny: 32}}
+
+// Core lists the six kernels that are also simulated.
 var Core = []Case{
-	{"saxpy", saxpyJob, 1 << 22, 1 << 16, 1024},
-	{"reduce", reduceJob, 1 << 22, 1 << 16, 1024},
-	{"matmul", matmulJob, 512, 64, 32},
-	{"histogram", histogramJob, 1 << 22, 1 << 16, 1024},
-	{"scan", scanJob, 1 << 22, 1 << 16, 1024},
-	{"warpreduce", warpReduceJob, 1 << 22, 1 << 16, 1024},
+	{"saxpy", saxpyJob, noBarrier},
+	{"reduce", reduceJob, barriers},
+	{"matmul", matmulJob, Sizes{512, 512, 64, 64, 32}},
+	{"histogram", histogramJob, barriers},
+	{"scan", scanJob, barriers},
+	{"warpreduce", warpReduceJob, barriers},
 }
 
 // More lists five more.
 var More = []Case{
-	{"transpose", transposeJob, 2048, 256, 32},
-	{"stencil", stencilJob, 2048, 256, 48},
-	{"bitonic", bitonicJob, 1 << 20, 1 << 12, 512},
-	{"softmax", softmaxJob, 1 << 22, 1 << 14, 512},
-	{"nbody", nbodyJob, 8192, 512, 512},
+	{"transpose", transposeJob, Sizes{Full: 2048, Uncompiled: 2048, Tiny: 32}},
+	{"stencil", stencilJob, Sizes{Full: 2048, Uncompiled: 2048, Tiny: 48}},
+	{"bitonic", bitonicJob, Sizes{Full: 1 << 20, Uncompiled: 1 << 16, Tiny: 512}},
+	{"softmax", softmaxJob, Sizes{Full: 1 << 22, Uncompiled: 1 << 17, Tiny: 512}},
+	{"nbody", nbodyJob, Sizes{Full: 4096, Uncompiled: 4096, Tiny: 512}},
 }
 
 // Random returns n whole numbers below limit, the same for the same seed.

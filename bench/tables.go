@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/simt/simt/bench/kernels"
+)
+
+func (s *session) native() {
+	pocl := s.peer(poCL)
+	t := s.table("Nanoseconds of wall time for each GPU thread, and how many times faster than PoCL:",
+		"kernel", "vector", "scalar", "uncompiled", "plain Go", "PoCL", "vector vs PoCL", "scalar vs PoCL")
+	for _, list := range [][]kernels.Case{kernels.Core, kernels.More} {
+		for _, c := range s.chosen(list) {
+			job := c.New(c.Full)
+			n := float64(job.Threads())
+			v, p, sc := s.measure(c.Name, job, vector).ns, pocl(c.Name, c.Full, job), s.measure(c.Name, job, scalar).ns
+			plain, _ := s.best(job.Plain)
+			few := c.New(c.Uncompiled)
+			t.row(c.Name, v/n, sc/n, s.measure(c.Name, few, uncompiled).ns/float64(few.Threads()), plain/n, p/n, p/v, p/sc)
+		}
+		t.mean(2)
+	}
+}
+
+func (s *session) launch() {
+	pocl, c := s.peer(poCL), kernels.Launch
+	job := c.New(c.Full)
+	t := s.table("An empty launch, waited for:", "", "microseconds", "allocations")
+	for _, w := range []way{{name: "compiled"}, uncompiled} {
+		cost := s.measure(c.Name, job, w)
+		t.row(w.name, cost.ns/1e3, cost.allocs)
+	}
+	t.row("PoCL", pocl(c.Name, c.Full, job)/1e3, missing)
+}
+
+func (s *session) size() {
+	t := s.table("A warm launch of n threads and of ten times as many: nanoseconds a thread, allocations a launch, and KiB that the device keeps:",
+		"kernel", "n", "ns", "ns at 10n", "allocations", "at 10n", "KiB", "KiB at 10n")
+	for _, w := range []way{vector, uncompiled} {
+		for _, c := range s.chosen(kernels.Core[:2]) {
+			n := c.Full
+			if w.uncompiled {
+				n = c.Uncompiled
+			}
+			a, b := s.measure(c.Name, c.New(n), w), s.measure(c.Name, c.New(10*n), w)
+			t.row(c.Name+", "+w.name, float64(n), a.ns/float64(n), b.ns/float64(10*n), a.allocs, b.allocs, a.held/1024, b.held/1024)
+		}
+	}
+}
+
+func (s *session) cores() {
+	all := runtime.GOMAXPROCS(0)
+	defer runtime.GOMAXPROCS(all)
+	heads, counts := []string{"kernel", "ns on 1 core"}, []int{1}
+	for n := 1; n < all; {
+		n = min(2*n, all)
+		heads, counts = append(heads, fmt.Sprint(n, " cores")), append(counts, n)
+	}
+	t := s.table("Nanoseconds a thread on one core, and how many times faster on more:", heads...)
+	row := func(name string, job *kernels.Job, w way) {
+		var figures []float64
+		for _, n := range counts {
+			runtime.GOMAXPROCS(n)
+			ns := s.measure(name, job, w).ns / float64(job.Threads())
+			if n > 1 {
+				ns = figures[0] / ns
+			}
+			figures = append(figures, ns)
+		}
+		t.row(name, figures...)
+	}
+	for _, c := range s.chosen(kernels.Core, kernels.More) {
+		row(c.Name, c.New(c.Full), vector)
+	}
+	for _, c := range s.chosen(kernels.Core[:2]) {
+		row(c.Name+", uncompiled", c.New(c.Uncompiled), uncompiled)
+	}
+}
+
+func (s *session) simulator() {
+	ocl, numba := s.peer(oclgrind), s.peer(numbaSimulator)
+	t := s.table("Simulated with all checks on: nanoseconds a thread, and how many times faster than each peer:",
+		"kernel", "simt", "Oclgrind", "Numba", "vs Oclgrind", "vs Numba")
+	for _, c := range s.chosen(kernels.Core) {
+		job := c.New(c.Simulated)
+		n := float64(job.Threads())
+		own, o := s.measure(c.Name, job, simulated).ns/n, ocl(c.Name, c.Simulated, job)/n
+		few := c.New(c.Numba)
+		nb := numba(c.Name, c.Numba, few) / float64(few.Threads())
+		t.row(c.Name, own, o, nb, o/own, nb/own)
+	}
+	t.mean(2)
+}
