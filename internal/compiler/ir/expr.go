@@ -55,7 +55,7 @@ type Convert struct {
 type Within struct{ I, N Expr }
 
 // A Call applies a pure function that cannot fail. Pkg is empty for the
-// built-in min, max and len; otherwise it is "math", "math/bits", [Runtime] or [Method].
+// built-in min, max and len; otherwise it is "math", "math/bits", [DevMath], [Runtime] or [Method].
 type Call struct {
 	Pkg, Name string
 	Args      []Expr
@@ -64,6 +64,9 @@ type Call struct {
 
 // Runtime is the import path of the package that generated code calls.
 const Runtime = "github.com/simt/simt/grid/genv1"
+
+// DevMath is the package whose FMA stays a Call.
+const DevMath = "github.com/simt/simt/grid/devmath"
 
 // Method is the Pkg of a Call of a method of its first argument.
 const Method = "."

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"math"
+	"slices"
 )
 
 // The constructors fold integer and boolean constants, with wrapping, and drop
@@ -85,12 +86,47 @@ func NewBinary(op token.Token, x, y Expr) Expr {
 		return foldIntegers(op, a, b, x.Type())
 	case constY && isIdentity(op, b):
 		return x
+	case constY && (op == token.ADD || op == token.SUB) && types.Identical(x.Type(), Int):
+		return offset(x, op, b)
+	case constX && op == token.ADD && types.Identical(x.Type(), Int):
+		return offset(y, op, a)
+	case op == token.SUB && Is(x.Type(), types.IsInteger) && Equal(x, y):
+		return Zero(x.Type())
 	case constX && (op == token.ADD || op == token.MUL || op == token.OR || op == token.XOR) && isIdentity(op, a):
 		return y
 	case (op == token.MUL || op == token.AND) && (constX && constant.Sign(a) == 0 || constY && constant.Sign(b) == 0):
 		return Zero(x.Type())
 	}
 	return &Binary{op, x, y}
+}
+
+// offset returns x + c or x - c, with any constant that x already adds merged in.
+func offset(x Expr, op token.Token, c constant.Value) Expr {
+	x, n := SplitOffset(x)
+	delta, _ := constant.Int64Val(c)
+	if op == token.SUB {
+		delta = -delta
+	}
+	switch n += delta; {
+	case n == 0:
+		return x
+	case n < 0 && n != math.MinInt64:
+		return &Binary{token.SUB, x, NewInt(-n)}
+	}
+	return &Binary{token.ADD, x, NewInt(n)}
+}
+
+// SplitOffset writes an int expression as rest + n.
+func SplitOffset(e Expr) (rest Expr, n int64) {
+	if b, ok := e.(*Binary); ok {
+		switch n, ok := IntValue(b.Y); {
+		case ok && b.Op == token.ADD:
+			return b.X, n
+		case ok && b.Op == token.SUB:
+			return b.X, -n
+		}
+	}
+	return e, 0
 }
 
 func isIdentity(op token.Token, v constant.Value) bool {
@@ -205,3 +241,52 @@ func Len(x Expr) Expr { return &Call{"", "len", []Expr{x}, Int} }
 // Dynamic returns x in a form that Go's compiler does not take for a constant,
 // so that an operation on it that must fail still builds.
 func Dynamic(x Expr) Expr { return &Call{Runtime, "Dynamic", []Expr{x}, x.Type()} }
+
+// Or returns x || y.
+func Or(x, y Expr) Expr { return NewBinary(token.LOR, x, y) }
+
+// Less returns x < y.
+func Less(x, y Expr) Expr { return NewBinary(token.LSS, x, y) }
+
+// Min returns min(x, y).
+func Min(x, y Expr) Expr { return NewCall("", "min", x.Type(), x, y) }
+
+// Max returns max(x, y).
+func Max(x, y Expr) Expr { return NewCall("", "max", x.Type(), x, y) }
+
+// IsTrue reports whether e is the constant true.
+func IsTrue(e Expr) bool {
+	p, known := BoolValue(e)
+	return known && p
+}
+
+// Conjuncts returns the terms that e joins with &&.
+func Conjuncts(e Expr) []Expr {
+	if b, ok := e.(*Binary); ok && b.Op == token.LAND {
+		return append(Conjuncts(b.X), Conjuncts(b.Y)...)
+	}
+	return []Expr{e}
+}
+
+// AllOf joins conditions with &&, leaving out repeats.
+func AllOf(conds ...Expr) Expr {
+	var all Expr = NewBool(true)
+	var seen []Expr
+	for _, cond := range conds {
+		for _, c := range Conjuncts(cond) {
+			if !slices.ContainsFunc(seen, func(o Expr) bool { return Equal(o, c) }) {
+				all, seen = And(all, c), append(seen, c)
+			}
+		}
+	}
+	return all
+}
+
+// Size returns the number of nodes in e.
+func Size(e Expr) int {
+	n := 1
+	for _, o := range Operands(e) {
+		n += Size(o)
+	}
+	return n
+}

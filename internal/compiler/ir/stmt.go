@@ -81,6 +81,10 @@ type Op struct {
 	Name   string    // the intrinsic that it calls, if any
 }
 
+// ParamMem names the Op in Setup that gives the memory of a field of the
+// kernel. The runtime checks that it is plain, alive and this device's.
+const ParamMem = "parameter"
+
 // Code returns the parts of a call: fn, and the arguments in parentheses.
 func Code(fn any, args ...any) []any {
 	code := []any{fn, "("}
@@ -233,6 +237,9 @@ type Backend interface {
 type GoScope interface {
 	Expr(e Expr) string
 	Type(t types.Type) string
+	// Stmt returns Go for a block-level statement, such as a Threads.
+	Stmt(s Stmt) string
+	Handle(h Handle) string
 	// Import returns the name under which the file imports a package.
 	Import(path string) string
 }

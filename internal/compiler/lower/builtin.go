@@ -3,7 +3,6 @@ package lower
 import (
 	"go/ast"
 	"go/types"
-	"slices"
 	"strings"
 
 	"github.com/simt/simt/internal/compiler/ir"
@@ -98,10 +97,12 @@ func (l *lowerer) length(at ast.Node, name string, v value, t types.Type) ir.Exp
 	return l.op1(at, ir.Reads, ir.Int, name+"(", l.close(v), ")").(ir.Expr)
 }
 
-// pure returns a call of the standard library as an expression, if it can be one.
+// pure returns a call of a known pure function as an expression, and nil for others.
 func (l *lowerer) pure(fn *types.Func, sig *types.Signature, args []value) ir.Expr {
-	if fn.Pkg() == nil || !slices.Contains([]string{"math", "math/bits"}, fn.Pkg().Path()) ||
-		sig.Results().Len() != 1 || fn.Pkg().Name() == "bits" && strings.HasPrefix(fn.Name(), "Rem") {
+	switch name := fn.FullName(); {
+	case sig.Results().Len() != 1 || strings.HasPrefix(name, "math/bits.Rem"): // which can panic
+		return nil
+	case !strings.HasPrefix(name, "math.") && !strings.HasPrefix(name, "math/bits.") && name != ir.DevMath+".FMA":
 		return nil
 	}
 	return &ir.Call{Pkg: fn.Pkg().Path(), Name: fn.Name(), Args: l.closeAll(args), T: sig.Results().At(0).Type()}

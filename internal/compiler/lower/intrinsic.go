@@ -40,7 +40,7 @@ func (l *lowerer) intrinsic(at ast.Node, name front.Intrinsic, f function, sig *
 	case owner == "sharedmem":
 		result = l.declareShared(at, name, f, sig, args)
 	case name == "grid.View" || name == "grid.Field":
-		result = l.reinterpret(at, f, sig, args)
+		result = l.reinterpret(at, name, f, sig, args)
 	case name == "coop.SyncGrid":
 		l.once(ir.Faults, nil, []any{ir.TheBlock, ".RequireCooperative()"})
 		l.emit(&ir.Wait{Name: string(name), Site: l.site(at)})

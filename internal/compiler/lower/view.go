@@ -38,7 +38,6 @@ func (v view) record() record { return record{v.self.Type(), []value{v.self, v.m
 
 // The names of the Ops that say where a view's memory comes from.
 const (
-	paramMem   = "parameter" // a field of the kernel: the launch checks that it is plain, alive and this device's
 	sharedMem  = "shared"
 	derivedMem = "derived" // a reinterpretation of its first operand
 	unknownMem = "unknown" // may be volatile, freed or foreign
@@ -65,7 +64,7 @@ func (l *lowerer) openView(e ir.Expr) record {
 		return record{e.Type(), []value{l.openView(method("Buffer", parts[0].T, e)), method("Cols", ir.Int, e)}}
 	}
 	if l.out == &l.k.Setup {
-		return l.whole(e, paramMem, ir.Code(ir.RuntimeName("Plain"), ir.TheBlock, e)).record()
+		return l.whole(e, ir.ParamMem, ir.Code(ir.RuntimeName("Plain"), ir.TheBlock, e)).record()
 	}
 	return l.whole(e, unknownMem, ir.Code(ir.RuntimeName("Elems"), e)).record()
 }
@@ -131,7 +130,7 @@ func (l *lowerer) bufferMethod(at ast.Node, name string, v view, args []ir.Expr,
 	case "Volatile":
 		return l.openView(method(name, result, v.self)), true
 	case "Slice":
-		lo, hi := args[0], args[1]
+		lo, hi := l.temp("", args[0]), l.temp("", args[1])
 		l.guard(at, ordered(lo, hi, v.len), append([]any{v.self}, ir.Code(".Slice", lo, hi)...)...)
 		self := &ir.Call{Pkg: ir.Runtime, Name: "Window", Args: []ir.Expr{v.self, lo, hi}, T: result}
 		return view{self, v.mem, ir.Add(v.off, lo), ir.Sub(hi, lo)}.record(), true
@@ -168,20 +167,20 @@ func (l *lowerer) declareShared(at ast.Node, name front.Intrinsic, f function, s
 	self := &ir.Var{Name: "shared", T: sig.Results().At(0).Type()}
 	l.emit(&ir.Op{Dsts: []*ir.Var{self}, Code: l.libraryCall(at, f, sig, args), Effect: ir.Faults, Site: l.site(at), Name: string(name)})
 	v := l.whole(self, sharedMem, ir.Code(ir.RuntimeName("Elems"), self))
-	if name.Name() == "Array" {
+	if len(args) == 3 {
 		v.len = args[2].(ir.Expr)
 	}
 	return v.record()
 }
 
 // reinterpret lowers grid.View and grid.Field.
-func (l *lowerer) reinterpret(at ast.Node, f function, sig *types.Signature, args []value) value {
+func (l *lowerer) reinterpret(at ast.Node, name front.Intrinsic, f function, sig *types.Signature, args []value) value {
 	from := viewOf(args[0])
 	if len(args) == 3 {
 		args = []value{args[0], args[1], l.selector(at, args[2], sig.Params().At(2).Type().Underlying().(*types.Signature))}
 	}
 	self := &ir.Var{Name: "view", T: sig.Results().At(0).Type()}
-	l.emit(&ir.Op{Dsts: []*ir.Var{self}, Code: l.libraryCall(at, f, sig, args), Effect: ir.Faults, Site: l.site(at)})
+	l.emit(&ir.Op{Dsts: []*ir.Var{self}, Code: l.libraryCall(at, f, sig, args), Effect: ir.Faults, Site: l.site(at), Name: string(name)})
 	return l.whole(self, derivedMem, ir.Code(ir.RuntimeName("Reinterpret"), from.mem, self)).record()
 }
 
@@ -247,7 +246,7 @@ func (l *lowerer) settleAccesses() {
 			continue
 		}
 		for _, op := range ops {
-			if op.Name == paramMem {
+			if op.Name == ir.ParamMem {
 				op.Effect = ir.Faults // its checks stay, even if the value loaded is never used
 				if _, isLoad := a.direct.(*ir.Load); !isLoad {
 					op.Code[0] = ir.RuntimeName("Writable")
