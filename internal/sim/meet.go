@@ -232,10 +232,14 @@ func (p *warp) complete(lanes uint32) {
 	}
 	for lane := range core.Lanes(lanes) {
 		t := p.lanes[lane]
-		if c := &t.core.Call; op.IsShuffle() && c.Absent {
-			w.garbage(c.Out, t.laneObject())
-		} else if op == core.WarpSync {
+		switch c := &t.core.Call; {
+		case op == core.WarpSync:
 			w.memory.LeaveWarpSync(&t.memory, &seen, w.seq)
+		case !c.Absent:
+		case w.absentLane != nil:
+			w.absentLane(c.Out)
+		default:
+			w.garbage(c.Out, t.laneObject())
 		}
 		t.meetings++
 		t.release()

@@ -20,6 +20,8 @@ type world struct {
 	memory    *memory.Model
 	source    *lockstep.Reader
 
+	absentLane AbsentLane // nil for garbage
+
 	schedule
 	vigil
 
@@ -60,6 +62,9 @@ type world struct {
 // Unchecked, among a device's extra options, leaves the checkers out.
 type Unchecked struct{}
 
+// An AbsentLane, among a device's extra options, fills in the result of a shuffle from a lane that takes no part.
+type AbsentLane func(out []byte)
+
 // New returns the engine of a simulated device on a host of its own. Its listeners come before those among d's options.
 func New(d *core.Device, listeners ...event.Listener) core.Engine {
 	w := &world{seed: d.Seed, listeners: listeners, source: lockstep.NewReader(&d.Options), lost: make(chan struct{})}
@@ -74,6 +79,8 @@ func New(d *core.Device, listeners ...event.Listener) core.Engine {
 			w.chooser = extra
 		case memory.Rule:
 			model.Without = extra
+		case AbsentLane:
+			w.absentLane = extra
 		case Patience:
 			w.patience = uint64(extra)
 		}
