@@ -43,6 +43,7 @@ var sections = []section{
 	{"size", (*session).size},
 	{"cores", (*session).cores},
 	{"simulator", (*session).simulator},
+	{"algo", (*session).algo},
 }
 
 func main() {

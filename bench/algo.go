@@ -1,0 +1,70 @@
+package main
+
+import (
+	"errors"
+	"math"
+	"runtime"
+	"slices"
+
+	"github.com/simt/simt/bench/kernels"
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/grid/algo"
+)
+
+func (s *session) algo() {
+	n := 1 << 22
+	if s.tiny {
+		n = 1 << 10
+	}
+	t := s.table("Package algo beside plain parallel Go, and its sort beside slices.Sort: nanoseconds an element:",
+		"algorithm", "algo", "plain Go", "times as long")
+	numbers := kernels.Random[int32](1, n, 256)
+	algoRow(t, "sum", numbers, 1, kernels.PlainSum, func(d *grid.Device, in, out grid.Buffer[int32]) error {
+		sum, err := algo.DeviceSum(d, in)
+		return errors.Join(err, out.CopyFrom([]int32{sum}))
+	})
+	algoRow(t, "scan", numbers, n, plainRunningSum, algo.DeviceInclusiveSum[int32])
+	algoRow(t, "histogram", kernels.Random[uint32](1, n, 256), 256, kernels.PlainHistogram, algo.DeviceHistogram[uint32, uint32])
+	algoRow(t, "radix sort", kernels.Random[uint32](1, n, math.MaxInt), n, func(in, out []uint32) {
+		copy(out, in)
+		slices.Sort(out)
+	}, algo.DeviceSortKeys[uint32])
+}
+
+// algoRow checks that two ways agree on an output that starts as zeros, and then times them.
+func algoRow[T comparable](t *table, name string, host []T, outLen int, plain func(in, out []T), device func(d *grid.Device, in, out grid.Buffer[T]) error) {
+	s := t.s
+	if !s.only.MatchString(name) {
+		return
+	}
+	d := grid.NewDevice()
+	defer func() { s.ok(name, d.Close()) }()
+	want := make([]T, outLen)
+	in, out := grid.Upload(d, "in", host), grid.Upload(d, "out", want)
+	plain(host, want)
+	if s.ok(name, device(d, in, out)) && !slices.Equal(out.Download(), want) {
+		s.ok(name, errors.New("the output differs from that of plain Go"))
+	}
+	own, _ := s.best(func() { s.ok(name, device(d, in, out)) })
+	other, _ := s.best(func() { plain(host, want) })
+	n := float64(len(host))
+	t.row(name, own/n, other/n, own/other)
+}
+
+// plainRunningSum sums one part of in for each core but the last, and then scans all the parts.
+func plainRunningSum(in, out []int32) {
+	parts := runtime.GOMAXPROCS(0)
+	start := func(p int) int { return len(in) * p / parts }
+	before := make([]int32, parts)
+	for p := 1; p < parts; p++ {
+		before[p] = before[p-1]
+		kernels.PlainSum(in[start(p-1):start(p)], before[p:])
+	}
+	kernels.Parallel(parts, func(p, _ int) {
+		sum, out := before[p], out[start(p):start(p+1)]
+		for i, v := range in[start(p):][:len(out)] {
+			sum += v
+			out[i] = sum
+		}
+	})
+}
