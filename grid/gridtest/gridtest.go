@@ -1,101 +1,91 @@
-// Package gridtest runs a test's body under many schedules of a simulated device.
 package gridtest
 
 import (
-	"errors"
-	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/simt/simt/grid"
 )
 
-// An Option sets up a search.
-type Option struct{ apply func(*config) }
-
-type config struct {
-	runs int
-	seed uint64
-	on   []grid.Option
-}
-
-// Runs sets the number of schedules.
-func Runs(n int) Option { return Option{func(c *config) { c.runs = n }} }
-
-// Seed sets the first seed.
-func Seed(s uint64) Option { return Option{func(c *config) { c.seed = s }} }
-
-// On adds options to every device.
-func On(opts ...grid.Option) Option { return Option{func(c *config) { c.on = append(c.on, opts...) }} }
-
-// A Report says what a search found.
-type Report struct {
-	Runs     int
-	Findings []grid.Finding
-
-	err error
-}
-
-// Err returns nil unless a body failed or an Error was found.
-func (r Report) Err() error { return r.err }
-
-// Run calls body under many schedules, and fails the test at the first that fails.
+// Run calls body under many schedules, and ends the test as tb.Fatal does at the
+// first run that fails its T, panics, or has an Error finding, whether or not the
+// body looked at the error. Warnings are logged.
+//
+// Schedules saved in testdata/simt come first. The last run is on a native device,
+// compiled kernels included, unless the test is about simulated behaviour: it has
+// [SimulatedOnly], a lockstep card, the Hardware model, an allowed race or a
+// profiler, or a checker has warned of it.
+//
+// With -short it makes a fifth of the runs. It stops early, and says so, rather than
+// pass the test's deadline.
 func Run(tb testing.TB, body func(t *T, d *grid.Device), opts ...Option) {
 	tb.Helper()
-	r := Explore(func(d *grid.Device) error {
+	s := newSearch(opts, func(d *grid.Device, r *run) {
 		t := newT(tb)
-		done := make(chan struct{})
-		go func() {
-			defer close(done)
-			defer t.finish()
-			body(t, d)
-		}()
-		<-done
-		_, err := t.result()
-		return err
-	}, opts...)
-	if err := r.Err(); err != nil {
-		tb.Fatal(err)
-	}
+		defer t.report(r)
+		defer t.finish()
+		body(t, d)
+	})
+	s.joinTest(tb)
+	s.search()
+	s.runNative()
+	s.tellTest()
 }
 
-// Explore calls body under many schedules, and stops at the first that fails.
-func Explore(body func(d *grid.Device) error, opts ...Option) Report { return search(body, true, opts) }
+// Fuzz lets "go test -fuzz" choose the schedules of body. Without that flag it
+// runs a few of its own, and those that the fuzzer has saved.
+func Fuzz(f *testing.F, body func(t *T, d *grid.Device), opts ...Option) {
+	f.Helper()
+	for n := range 8 {
+		f.Add(make([]byte, n*n))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		Run(t, body, append([]Option{Choices(data)}, opts...)...)
+	})
+}
 
-// Outcomes counts what body returns under many schedules. A run that returns an error is not counted.
+// Explore calls body under many schedules, until a run returns an error, panics, or
+// has an Error finding. It has no native run, and reads no flag.
+func Explore(body func(d *grid.Device) error, opts ...Option) Report {
+	s := newSearch(opts, func(d *grid.Device, r *run) { r.err = body(d) })
+	s.search()
+	return s.report
+}
+
+// Outcomes counts how often body returns each value. Unlike [Explore], it goes on
+// after a failure, and does not shrink it. A run that returns an error is not
+// counted, so to count what a racy kernel does, ignore the error of its launch.
 func Outcomes[K comparable](body func(d *grid.Device) (K, error), opts ...Option) (map[K]int, Report) {
 	counts := map[K]int{}
-	return counts, search(func(d *grid.Device) error {
-		k, err := body(d)
-		if err == nil {
-			counts[k]++
+	s := newSearch(opts, func(d *grid.Device, r *run) {
+		var k K
+		if k, r.err = body(d); r.err == nil {
+			r.count = func() { counts[k]++ }
 		}
-		return err
-	}, false, opts)
+	})
+	s.counting = true
+	s.search()
+	return counts, s.report
 }
 
-func search(body func(*grid.Device) error, stop bool, opts []Option) (r Report) {
-	c := config{runs: 100}
-	for _, o := range opts {
-		o.apply(&c)
+// A Report says what a search did and found.
+type Report struct {
+	// Runs counts the schedules tried. The body is called more often to shrink a failure or to confirm a warning.
+	Runs int
+	// Findings holds each defect once, from all the runs, warnings included.
+	Findings []grid.Finding
+	// Failure is the first run that failed, or nil.
+	Failure *Failure
+	// Coverage is nil unless the search was [Exhaustive].
+	Coverage *Coverage
+
+	err error // why the search could not be made
+}
+
+// Err returns nil unless a body failed, an Error was found, or an option was invalid.
+// Warnings do not fail. errors.Is and errors.As see the body's error and the findings.
+func (r Report) Err() error {
+	if r.Failure != nil {
+		return r.Failure
 	}
-	for r.Runs < c.runs && (r.err == nil || !stop) {
-		seed := c.seed + uint64(r.Runs)
-		d := grid.NewDevice(append(slices.Clip(c.on), grid.Simulate(seed))...)
-		err := body(d)
-		err = errors.Join(err, d.Close())
-		r.Runs++
-		for _, f := range d.Findings() {
-			if !slices.ContainsFunc(r.Findings, func(g grid.Finding) bool { return g.Kind == f.Kind && g.Buffer == f.Buffer }) {
-				r.Findings = append(r.Findings, f)
-			}
-			if err == nil && f.Severity == grid.Error {
-				err = f
-			}
-		}
-		if err != nil && r.err == nil {
-			r.err = fmt.Errorf("seed %d: %w", seed, err)
-		}
-	}
-	return r
+	return r.err
 }

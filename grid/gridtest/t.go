@@ -177,15 +177,14 @@ func (t *T) finish() {
 	f()
 }
 
-// result returns the run's output, and its failure if it has one.
-func (t *T) result() (log string, err error) {
+// report tells r how the body did.
+func (t *T) report(r *run) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	log = strings.TrimSuffix(t.log.String(), "\n")
+	r.log, r.skipped = strings.TrimSuffix(t.log.String(), "\n"), t.skipped && !t.failed
 	if t.failed {
-		err = &testFailure{at: t.failedAt, log: log}
+		r.err = &testFailure{at: t.failedAt, log: r.log}
 	}
-	return log, err
 }
 
 type output struct{ t *T }

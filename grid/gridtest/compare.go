@@ -1,0 +1,76 @@
+package gridtest
+
+import (
+	"fmt"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/core"
+)
+
+// A comparison is the state of the search for results that differ among the passing runs on one card.
+type comparison struct {
+	reference *run
+	probed    bool // other values from absent lanes have been tried
+	settled   bool // a difference has been reported
+}
+
+// compare looks for what no single run shows: a result that depends on the schedule, or on an undefined value.
+func (s *search) compare(r *run) {
+	c := &s.comparison
+	if c.settled {
+		return
+	}
+	if c.reference == nil {
+		c.reference = r
+	}
+	d, differs := s.difference(grid.ScheduleDependent, c.reference, r)
+	if r.absences.count > 0 && (differs || !c.probed) {
+		if c.probed = true; s.probeLanes(r) {
+			c.settled = true
+			return
+		}
+	}
+	if !differs {
+		return
+	}
+	c.settled = true
+	site, ok := s.repeats(r, d)
+	if ok {
+		_, ok = s.repeats(c.reference, d)
+	}
+	if !ok {
+		return
+	}
+	s.addFindings(r, public(core.Finding{
+		Kind: core.ScheduleDependent, Severity: core.Warning, Buffer: d.id.name, Index: d.index, More: d.more, Sites: site,
+		Message: fmt.Sprintf("it is %s under one schedule and %s under another", d.values[0], d.values[1]),
+		Detail:  "No race explains it. The usual causes are sums of floats by atomics, places handed out by an atomic counter, and warp.ActiveMask.",
+		Fix:     fmt.Sprintf("combine the values in a fixed order; or if any order will do, pass gridtest.On(grid.Allow(grid.ScheduleDependent, %q)).", d.id.name),
+	}))
+}
+
+// difference returns the first between two runs, on a buffer for which kind is not allowed.
+func (s *search) difference(kind grid.Kind, a, b *run) (difference, bool) {
+	for _, d := range a.results.differences(b.results) {
+		if !s.allows(kind, d.id.name) {
+			return d, true
+		}
+	}
+	return difference{}, false
+}
+
+// repeats makes r again, and returns the site of the last store to an element. It
+// warns, and reports false, if the results are not as before.
+func (s *search) repeats(r *run, d difference) ([]core.Site, bool) {
+	writer := &writerFinder{of: d}
+	again := s.simulate(r.script, r.chooser(), writer)
+	changed := r.results.differences(again.results)
+	if len(changed) > 0 && !s.allows(grid.Nondeterministic, "") {
+		d = changed[0]
+		s.addFindings(r, nondeterministic(fmt.Sprintf("under one schedule, %q[%d] was %s and then %s", d.id.name, d.index, d.values[0], d.values[1])))
+	}
+	if again.failed() {
+		s.fail(again)
+	}
+	return writer.site, len(changed) == 0 && !again.failed()
+}

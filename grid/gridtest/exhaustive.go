@@ -1,0 +1,67 @@
+package gridtest
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/choice"
+	"github.com/simt/simt/internal/explore"
+)
+
+// Coverage says how far an [Exhaustive] search got, on all its cards together.
+type Coverage struct {
+	// Complete says that it finished: any run of the simulator differs from
+	// one that was tried only in the order of steps that do not affect each other.
+	Complete bool
+	// Schedules counts the runs that differed in more than that.
+	Schedules int
+	// Reason says why it did not finish, and what is left.
+	Reason string
+}
+
+func (c *Coverage) String() string {
+	if c.Complete {
+		return fmt.Sprintf("exhaustive search finished: %s, which is all that differ", plural(c.Schedules, "schedule"))
+	}
+	return fmt.Sprintf("exhaustive search did not finish, after %s: %s", plural(c.Schedules, "schedule"), c.Reason)
+}
+
+// exhaust searches the tree of runs on one card, and reports whether it finished.
+func (s *search) exhaust(arch grid.Arch) bool {
+	if s.report.Coverage == nil {
+		s.report.Coverage = &Coverage{Complete: true}
+	}
+	c := s.report.Coverage
+	var tree explore.Tree
+	reason := ""
+	for runs, spent := 1, 0; reason == ""; runs++ {
+		recorder := explore.Record(&tree)
+		r := s.simulate(script{arch: arch, seed: s.seed, origin: "exhaustive search"}, recorder)
+		record, _ := recorder.Schedule()
+		r.chooser = func() choice.Chooser { return record.Chooser() }
+		s.accept(r)
+		c.Schedules++
+		spent += r.meter.cost()
+
+		more := tree.Advance()
+		switch err := tree.Err(); {
+		case errors.Is(err, explore.ErrDiverged):
+			s.addFindings(r, nondeterministic(err.Error()))
+			reason = "the body is not deterministic"
+		case err != nil:
+			reason = err.Error()
+		case !more:
+			c.Schedules -= tree.Redundant
+			return true
+		case s.over():
+			reason = "one of them failed"
+		case runs == s.effort(s.runs) || s.runs == 0 && spent >= s.effort(exhaustiveBudget/len(s.archs)) || s.late():
+			open, first := tree.Open()
+			reason = fmt.Sprintf("it ran out of runs with %s still open, the first at step %d; use fewer threads, or more gridtest.Runs", plural(open, "choice"), first+1)
+		}
+	}
+	c.Schedules -= tree.Redundant
+	c.Complete, c.Reason = false, reason
+	return false
+}

@@ -1,0 +1,173 @@
+package gridtest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/choice"
+	"github.com/simt/simt/internal/explore"
+)
+
+// A Failure is a run that failed, shrunk as far as it would go.
+type Failure struct {
+	// Seed is that of the run in which it was found.
+	Seed uint64
+	Arch grid.Arch
+	// Preemptions counts the times that a thread was stopped while it could have gone on,
+	// and StaleReads the loads that missed a store. [Outcomes] sets neither.
+	Preemptions, StaleReads int
+
+	script   script
+	on       []grid.Option
+	err      error
+	findings []grid.Finding
+	text     string
+}
+
+// Error returns the whole report: what went wrong, the interleaving, and how to repeat it.
+func (f *Failure) Error() string { return f.text }
+
+// Unwrap returns the body's error, if it had one, and the run's Error findings.
+func (f *Failure) Unwrap() (errs []error) {
+	if f.err != nil {
+		errs = append(errs, f.err)
+	}
+	for _, finding := range f.findings {
+		if finding.Severity == grid.Error {
+			errs = append(errs, finding)
+		}
+	}
+	return errs
+}
+
+// Device returns a new device that follows the failing schedule, with the options of
+// [On] and then opts. The body fails on it again, under a debugger or a trace.
+func (f *Failure) Device(opts ...grid.Option) *grid.Device {
+	return grid.NewDevice(append(f.script.options(f.on, f.script.chooser()), opts...)...)
+}
+
+func (f *Failure) shows(finding grid.Finding) bool {
+	return slices.ContainsFunc(f.findings, finding.Same)
+}
+
+// newFailure describes what went wrong in r: its findings, with any others given, and its output.
+func newFailure(r *run, others ...grid.Finding) *Failure {
+	f := &Failure{Seed: r.seed, Arch: r.arch, script: r.script, err: r.err}
+	said := r.log
+	if r.err != nil {
+		said = r.err.Error()
+	}
+	for _, finding := range slices.Concat(r.errors(), others) {
+		if f.shows(finding) {
+			continue
+		}
+		f.findings = append(f.findings, finding)
+		text := finding.Error()
+		if headline, _, _ := strings.Cut(text, "\n"); !strings.Contains(said, headline) {
+			f.text = paragraphs(f.text, text)
+		}
+	}
+	f.text = paragraphs(f.text, said)
+	if r.printed.Len() > 0 {
+		f.text = paragraphs(f.text, "The kernels printed:", r.printed.String())
+	}
+	return f
+}
+
+// fail reports the first run that fails.
+func (s *search) fail(found *run) {
+	switch {
+	case s.report.Failure != nil:
+	case s.counting:
+		s.publish(newFailure(found), found, "")
+	default:
+		s.explain(found)
+	}
+}
+
+// explain shrinks a failure, and runs it a last time to tell its story.
+func (s *search) explain(found *run) {
+	sc, plan, was := s.shrink(found)
+	story := newStory(sc.chooser())
+	last := s.simulate(sc, story, story.listeners()...)
+	if !last.failsLike(found) {
+		warning := nondeterministic("it failed, and then did not fail that way under the same schedule")
+		s.addFindings(found, warning)
+		s.publish(newFailure(found, warning), found, "")
+		return
+	}
+	story.cast(last.errors())
+
+	hints := last.absences.hint()
+	s.addFindings(found, slices.Concat(last.findings, hints)...)
+	f := newFailure(last, append(found.errors(), hints...)...)
+	f.Preemptions, f.StaleReads = story.preemptions, story.staleReads
+	heading := fmt.Sprintf("The interleaving has %s and %s", plural(f.Preemptions, "preemption"), plural(f.StaleReads, "stale read"))
+	if was > f.Preemptions {
+		heading += fmt.Sprintf(" (shrunk from %s)", plural(was, "preemption"))
+	}
+	if steps := story.String(); steps != "" {
+		f.text = paragraphs(f.text, heading+":", steps)
+	}
+	s.publish(f, found, paragraphs(s.writeTrace(f), s.save(f, plan)))
+}
+
+// shrink returns a simpler script that fails as found does, its plan if it has one, and the preemptions of found.
+func (s *search) shrink(found *run) (sc script, plan *explore.Schedule, preemptions int) {
+	sc = found.script
+	budget := s.effort(shrinkBudget) - found.meter.cost()
+	if budget < 0 {
+		return sc, nil, 0
+	}
+	c := sc.chooser()
+	recorder := explore.Record(c)
+	again := s.simulate(sc, recorder, listeners(c)...)
+	record, whole := recorder.Schedule()
+	if !whole || !again.failsLike(found) {
+		return sc, nil, 0
+	}
+	best, _ := explore.Shrink(record, func(c choice.Chooser) (fails, more bool) {
+		r := s.simulate(sc, c)
+		budget -= r.meter.cost()
+		left, limited := s.spare(shrinkShare)
+		return r.failsLike(found), budget > 0 && (left > 0 || !limited)
+	})
+	sc.chooser = func() choice.Chooser { return best.Chooser() }
+	return sc, &best, record.Preemptions()
+}
+
+// publish ends the text of a failure with where it came from, and puts it in the report.
+func (s *search) publish(f *Failure, found *run, files string) {
+	origin := found.origin
+	if found.seeded {
+		origin = fmt.Sprintf("seed %d, %v", found.seed, explore.ForSeed(found.seed))
+	}
+	f.on, f.text = s.on, paragraphs(f.text, fmt.Sprintf("Found on %s in run %d (%s).", cmp.Or(found.arch.Name, "the card"), s.report.Runs, origin), files)
+	if s.tb != nil && s.traceDir == "" && !s.flags.save {
+		f.text = paragraphs(f.text, "Add -simt.trace=DIR for a page that steps through it, or -simt.save to keep it as a regression test.")
+	}
+	if rerun := s.rerun(&found.script); rerun != "" {
+		f.text = paragraphs(f.text, "Rerun: "+rerun)
+	}
+	s.report.Failure = f
+}
+
+func nondeterministic(what string) grid.Finding {
+	return grid.Finding{
+		Kind: grid.Nondeterministic, Severity: grid.Warning, Index: math.MinInt,
+		Message: "the body is not deterministic: " + what,
+		Detail:  "So its runs cannot be compared, shrunk or replayed.",
+		Fix:     "seed its random inputs inside the body, and keep clocks, map order, goroutines and state from earlier runs out of it.",
+	}
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

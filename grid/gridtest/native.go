@@ -1,0 +1,69 @@
+package gridtest
+
+import (
+	"slices"
+	"time"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/native"
+)
+
+// nativePatience is how much longer than all the simulated runs the native one may take.
+var nativePatience = 10 * time.Second
+
+// nativeArch returns the card for the native run, or false if the test is about what only a simulation has.
+func (s *search) nativeArch() (grid.Arch, bool) {
+	allowsRaces := slices.ContainsFunc(s.device.Extra, func(x any) bool {
+		a, ok := x.(core.Allowance)
+		return ok && a.Kind != core.ScheduleDependent && a.Kind != core.Nondeterministic
+	})
+	i := slices.IndexFunc(s.archs, func(a grid.Arch) bool { return !a.Lockstep })
+	if i < 0 || s.simulatedOnly || s.device.Simulated || s.device.Hardware || s.listened() || allowsRaces || s.warned {
+		return grid.Arch{}, false
+	}
+	return s.archs[i], true
+}
+
+// runNative makes the native run. Blocks take turns on one core, so that kernels may write captured variables.
+func (s *search) runNative() {
+	arch, ok := s.nativeArch()
+	oneSchedule := s.choices != nil || s.flags.seed != nil || s.flags.replay != ""
+	if !ok || oneSchedule || s.over() || s.skips == s.report.Runs {
+		return
+	}
+	patience := nativePatience + 2*time.Since(s.began)
+	if left, limited := s.spare(shrinkShare); limited {
+		patience = min(patience, left)
+	}
+	if patience <= 0 {
+		return
+	}
+
+	r := &run{script: script{arch: arch}}
+	d := grid.NewDevice(slices.Concat([]grid.Option{r.output()}, s.on, []grid.Option{grid.WithArch(arch), extra(native.Serial{})})...)
+	done := s.start(r, d)
+	select {
+	case <-done:
+	case <-time.After(patience):
+		// A clock proves nothing, and the simulated runs have ended, so this is no failure.
+		s.notef("the native run was stopped after %v; gridtest.SimulatedOnly() leaves it out", patience.Round(time.Millisecond))
+		_ = d.Close() // its error is the cancellation
+		select {
+		case <-done:
+		case <-time.After(time.Second):
+		}
+		return
+	}
+	if r.exited {
+		s.tb.FailNow()
+	}
+	if r.failed() {
+		s.addFindings(r, r.findings...)
+		f := newFailure(r)
+		f.text = paragraphs(f.text, "This was the native run, after every simulated one had passed. If the kernel is compiled, "+
+			"try it without its generated file. If the test is about simulated behaviour, add gridtest.SimulatedOnly().",
+			"Rerun: "+s.rerun(&r.script))
+		s.report.Failure = f
+	}
+}

@@ -1,0 +1,112 @@
+package gridtest
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/bridge"
+	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/event"
+)
+
+// An Option sets up a search. The zero Option does nothing.
+type Option struct{ apply func(*config) }
+
+type config struct {
+	runs          int // 0 leaves it to the budget
+	seed          uint64
+	on            []grid.Option
+	archs         []grid.Arch
+	parallel      bool
+	exhaustive    bool
+	simulatedOnly bool
+	choices       []byte // not nil if a fuzzer decides
+	traceDir      string
+	err           error
+
+	device core.Options // what on amounts to
+}
+
+// Runs sets how many schedules to try on each card. The default is as many as take
+// about a second, counted in steps so that it is the same number on every machine.
+func Runs(n int) Option {
+	return Option{func(c *config) {
+		if c.runs = n; n < 1 {
+			c.err = fmt.Errorf("gridtest.Runs(%d): there must be at least one run", n)
+		}
+	}}
+}
+
+// Seed sets the seed of the first run, from which the others follow. The default is 0.
+func Seed(s uint64) Option { return Option{func(c *config) { c.seed = s }} }
+
+// On adds options to the device of every run. The run's own seed replaces that of [grid.Simulate].
+func On(opts ...grid.Option) Option {
+	return Option{func(c *config) { c.on = append(c.on, opts...) }}
+}
+
+// Archs searches on each of the cards in turn, or on all five if none is given.
+// They share the default budget. A body can ask [grid.Device.Arch] which it is on.
+func Archs(archs ...grid.Arch) Option {
+	if len(archs) == 0 {
+		archs = []grid.Arch{grid.Hopper, grid.Turing, grid.Pascal, grid.Maxwell, grid.Kepler}
+	}
+	return Option{func(c *config) { c.archs = archs }}
+}
+
+// Parallel lets runs overlap, one on each core. The body must then be safe to call from
+// several goroutines: it may not write what it captures. The report is the same without it.
+func Parallel() Option { return Option{func(c *config) { c.parallel = true }} }
+
+// Exhaustive tries every schedule and every stale read, leaving out those that only
+// reorder independent steps. It suits kernels in which a few threads contend. It gives
+// up after [Runs] schedules, or by default after a few seconds' worth of steps, and
+// [Report.Coverage] says which.
+func Exhaustive() Option { return Option{func(c *config) { c.exhaustive = true }} }
+
+// SimulatedOnly leaves out the native run of [Run].
+func SimulatedOnly() Option { return Option{func(c *config) { c.simulatedOnly = true }} }
+
+// Choices makes one run on each card, which takes its schedule from data. It is for
+// fuzz targets that have inputs of their own; others can call [Fuzz].
+func Choices(data []byte) Option {
+	data = append([]byte{}, data...)
+	return Option{func(c *config) { c.choices = data }}
+}
+
+// Trace writes an HTML trace of a failure into dir, as the flag -simt.trace does.
+func Trace(dir string) Option { return Option{func(c *config) { c.traceDir = dir }} }
+
+func configure(opts []Option) config {
+	var c config
+	for _, o := range opts {
+		if o.apply != nil {
+			o.apply(&c)
+		}
+	}
+	c.device.Arch = core.Arch(grid.Hopper)
+	bridge.Apply(&c.device, c.on...)
+	if c.archs == nil {
+		c.archs = []grid.Arch{grid.Arch(c.device.Arch)}
+	}
+	c.parallel = c.parallel && !c.listened()
+	return c
+}
+
+// listened reports whether every run feeds a listener of the user's, such as a profiler.
+func (c *config) listened() bool {
+	return slices.ContainsFunc(c.device.Extra, func(x any) bool {
+		_, ok := x.(event.Listener)
+		return ok
+	})
+}
+
+func (c *config) allows(k grid.Kind, buffer string) bool {
+	return slices.Contains(c.device.Extra, any(core.Allowance{Kind: core.Kind(k), Buffer: buffer}))
+}
+
+// extra makes a device option of values for the engines.
+func extra(values ...any) grid.Option {
+	return bridge.Option(func(o *core.Options) { o.Extra = slices.Concat(o.Extra, values) })
+}

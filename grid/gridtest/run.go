@@ -1,0 +1,184 @@
+package gridtest
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/choice"
+	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/event"
+)
+
+// A script says how to make one simulated run, as often as needed.
+type script struct {
+	arch    grid.Arch
+	seed    uint64
+	garbage uint64 // the device's seed. Runs that are to be compared all have 0, so that unwritten memory is alike.
+	probe   int    // from 1, which other values absent lanes give; see probeLanes
+	chooser func() choice.Chooser
+	origin  string // where it came from, for people
+	flag    string // the flag that selects it, if one does
+	seeded  bool   // it is the portfolio's script for seed
+}
+
+// options returns those of a device that c drives. A chooser may be a listener too.
+func (sc *script) options(on []grid.Option, c choice.Chooser, more ...any) []grid.Option {
+	if sc.probe > 0 {
+		more = append(more, absentValues(sc.probe))
+	}
+	return append(slices.Clip(on), grid.WithArch(sc.arch), grid.Simulate(sc.garbage), extra(append(more, c)...))
+}
+
+// A run is one call of the body.
+type run struct {
+	script
+
+	err     error // the body's
+	log     string
+	printed strings.Builder // by kernels
+	skipped bool
+	exited  bool   // the body ended its goroutine, and not through its T
+	count   func() // adds its outcome to the histogram
+
+	findings []grid.Finding
+	absences absences
+	results  *results
+	meter    meter
+}
+
+// errors returns the run's Error findings.
+func (r *run) errors() []grid.Finding {
+	return slices.DeleteFunc(slices.Clone(r.findings), func(f grid.Finding) bool { return f.Severity != grid.Error })
+}
+
+func (r *run) failed() bool {
+	return r.err != nil || slices.ContainsFunc(r.findings, func(f grid.Finding) bool { return f.Severity == grid.Error })
+}
+
+// failsLike reports whether r has the first Error finding of o, or if o has none, the failure of its body.
+func (r *run) failsLike(o *run) bool {
+	if errs := o.errors(); len(errs) > 0 {
+		want := errs[0]
+		// Where the threads of a hang are caught is a matter of chance.
+		return slices.ContainsFunc(r.errors(), func(f grid.Finding) bool { return f.Same(want) || f.Kind == want.Kind && f.Kind == grid.NoProgress })
+	}
+	var got, want *testFailure
+	if errors.As(o.err, &want) {
+		return errors.As(r.err, &got) && got.at == want.at
+	}
+	return r.err != nil
+}
+
+func public(c core.Finding) (f grid.Finding) {
+	errors.As(core.Export(c), &f)
+	return f
+}
+
+// simulate makes a run of sc under c, which must be new. More are further values for the engine.
+func (s *search) simulate(sc script, c choice.Chooser, more ...any) *run {
+	r := &run{script: sc}
+	more = append(more, &r.meter)
+	if s.counting {
+		r.garbage = r.seed
+	} else {
+		r.results = newResults()
+		more = append(more, &r.absences, r.results)
+	}
+	<-s.start(r, grid.NewDevice(append([]grid.Option{r.output()}, r.options(s.on, c, more...)...)...))
+	if r.results != nil {
+		r.results.finish()
+	}
+	return r
+}
+
+// output keeps the start of what kernels print.
+func (r *run) output() grid.Option { return grid.WithOutput(head{&r.printed}) }
+
+type head struct{ *strings.Builder }
+
+const maxPrinted = 64 << 10
+
+func (h head) Write(p []byte) (int, error) {
+	h.Builder.Write(p[:min(len(p), maxPrinted-h.Len())])
+	return len(p), nil
+}
+
+// start calls the body on a goroutine of its own, which FailNow may end, and then closes d.
+func (s *search) start(r *run, d *grid.Device) (done <-chan struct{}) {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		returned := false
+		defer func() {
+			if p := recover(); p != nil {
+				r.err = errors.Join(r.err, panicError(p))
+			}
+			r.exited = !returned && r.err == nil && !r.skipped
+			r.close(d)
+		}()
+		s.body(d, r)
+		returned = true
+	}()
+	return ended
+}
+
+// close closes a device and the peers that have had work, and takes their findings.
+func (r *run) close(d *grid.Device) {
+	err := d.Close()
+	r.findings = d.Findings()
+	for _, peer := range r.meter.peers {
+		if !peer.Closed.Swap(true) {
+			_ = peer.Engine.Close() // its error is among its findings
+		}
+		for _, f := range peer.Engine.Findings() {
+			r.findings = append(r.findings, public(f))
+		}
+	}
+	if !r.failed() {
+		r.err = err
+	}
+}
+
+// panicError must be called while the panic is under way.
+func panicError(p any) error {
+	if f, ok := p.(grid.Finding); ok {
+		file, line := core.UserLine(core.Callers())
+		return fmt.Errorf("%s: the body panicked: %w", position(file, line), f)
+	}
+	_, stack, _ := strings.Cut(string(debug.Stack()), "\npanic(")
+	if err, ok := p.(error); ok {
+		return fmt.Errorf("the body panicked: %w\npanic(%s", err, stack)
+	}
+	return fmt.Errorf("the body panicked: %v\npanic(%s", p, stack)
+}
+
+// A meter measures a run, in units of about one simulated access.
+type meter struct {
+	event.Deaf
+	work  int
+	peers []*core.Device
+}
+
+const (
+	runCost      = 200
+	threadCost   = 3
+	bytesPerUnit = 256
+)
+
+func (m *meter) cost() int { return runCost + m.work }
+
+func (m *meter) Alloc(_ *event.At, b *event.Buffer)     { m.work += 1 + len(b.Data)/bytesPerUnit }
+func (m *meter) Access(a *event.Access)                 { m.work += 1 + a.Size/bytesPerUnit }
+func (m *meter) Fence(*event.Fence)                     { m.work++ }
+func (m *meter) Arrive(*event.At, event.MeetKind)       { m.work++ }
+func (m *meter) BeginBlock(_ *event.At, b *event.Block) { m.work += b.Threads * threadCost }
+
+func (m *meter) Enqueue(_ *event.At, t *event.Task) {
+	if d := t.Stream.Device; d.Slot > 0 && !slices.Contains(m.peers, d.Device) {
+		m.peers = append(m.peers, d.Device)
+	}
+}

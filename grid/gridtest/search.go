@@ -1,0 +1,227 @@
+package gridtest
+
+import (
+	"fmt"
+	"iter"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/choice"
+	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/explore"
+)
+
+// The default effort, in the units of a meter. It is counted and not timed, so that a search is the same everywhere.
+const (
+	searchBudget     = 3_000_000
+	exhaustiveBudget = 4 * searchBudget
+	shrinkBudget     = 2 * searchBudget
+	maxRuns          = 1000
+	// A run that costs more than the budget is still repeated, with each strategy if it can be afforded.
+	strategies  = 8
+	largeBudget = 5 * searchBudget
+	shortFactor = 5
+)
+
+// A search is one call of Run, Explore or Outcomes.
+type search struct {
+	config
+	body     func(*grid.Device, *run)
+	counting bool // it is Outcomes
+	report   Report
+
+	// Run sets these.
+	tb        testing.TB
+	flags     flags
+	short     bool
+	wasFailed bool
+	began     time.Time
+	deadline  time.Time
+
+	first      *run // the first that was not skipped, or else the last
+	skips      int
+	warned     bool // a device has had a finding
+	exited     bool
+	notes      []string
+	comparison comparison
+}
+
+func newSearch(opts []Option, body func(*grid.Device, *run)) *search {
+	s := &search{config: configure(opts), body: body, flags: flags{shards: 1}}
+	s.report.err = s.err
+	for _, a := range s.archs {
+		if err := new(core.Arch(a)).Validate(); err != nil {
+			s.report.err = core.Export(err)
+		}
+	}
+	return s
+}
+
+func (s *search) notef(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(s.notes, note) {
+		s.notes = append(s.notes, note)
+	}
+}
+
+// over reports whether there is no point in another run.
+func (s *search) over() bool {
+	return s.report.err != nil || s.exited || s.report.Failure != nil && !s.counting
+}
+
+func (s *search) search() {
+	if s.tb != nil && s.flags.seed == nil && s.choices == nil && !s.over() {
+		s.replaySaved()
+	}
+	for _, arch := range s.archs {
+		switch s.comparison = (comparison{}); {
+		case s.over() || s.flags.replay != "":
+		case s.choices != nil:
+			s.try(script{arch: arch, seed: s.seed, origin: "the fuzzer's choices", chooser: func() choice.Chooser { return explore.FromBytes(s.choices) }})
+		case s.flags.seed != nil:
+			s.try(seeded(arch, *s.flags.seed))
+		case s.exhaustive:
+			// What a depth-first search leaves unfinished is a poor sample, so a test gets a better one too.
+			if !s.exhaust(arch) && s.tb != nil && !s.over() {
+				s.sample(arch)
+			}
+		default:
+			s.sample(arch)
+		}
+	}
+	if s.exited {
+		runtime.Goexit() // as the body did, through the FailNow or SkipNow of the test's own T
+	}
+}
+
+func seeded(arch grid.Arch, seed uint64) script {
+	return script{
+		arch: arch, seed: seed, seeded: true, flag: fmt.Sprintf("-%sseed=%d", flagPrefix, seed),
+		chooser: func() choice.Chooser { return explore.ForSeed(seed) },
+	}
+}
+
+func (s *search) try(sc script) { s.accept(s.simulate(sc, sc.chooser())) }
+
+// effort scales a number of runs or a budget for -short.
+func (s *search) effort(n int) int {
+	if s.short {
+		return (n + shortFactor - 1) / shortFactor
+	}
+	return n
+}
+
+// sample runs the portfolio.
+func (s *search) sample(arch grid.Arch) {
+	total := s.effort(s.runs)
+	if s.runs == 0 {
+		total = s.effort(max(maxRuns/len(s.archs), strategies)) * s.flags.shards
+	}
+	scripts := func(yield func(script) bool) {
+		for i := s.flags.shard; i < total; i += s.flags.shards {
+			// Searches with near seeds share no runs, and the default's seeds are 0, 1, 2...
+			seed := s.seed + uint64(i)
+			if i > 0 {
+				seed += explore.Scramble(s.seed) >> 32 * strategies
+			}
+			if !yield(seeded(arch, seed)) {
+				return
+			}
+		}
+	}
+	runs, spent := 0, 0
+	for r := range s.runAll(scripts) {
+		s.accept(r)
+		runs, spent = runs+1, spent+r.meter.cost()
+		budget := searchBudget
+		if runs < strategies {
+			budget = largeBudget
+		}
+		if s.over() || s.runs == 0 && spent >= s.effort(budget/len(s.archs)) || s.late() {
+			return
+		}
+	}
+}
+
+// runAll yields the runs of scripts in order. In parallel, it makes some ahead of time.
+func (s *search) runAll(scripts iter.Seq[script]) iter.Seq[*run] {
+	return func(yield func(*run) bool) {
+		var ahead []chan *run
+		defer func() {
+			for _, c := range ahead {
+				<-c
+			}
+		}()
+		take := func() bool {
+			c := ahead[0]
+			ahead = ahead[1:]
+			return yield(<-c)
+		}
+		window := 1
+		for sc := range scripts {
+			if !s.parallel {
+				if !yield(s.simulate(sc, sc.chooser())) {
+					return
+				}
+				continue
+			}
+			c := make(chan *run, 1)
+			ahead = append(ahead, c)
+			go func() { c <- s.simulate(sc, sc.chooser()) }()
+			if len(ahead) == window {
+				if !take() {
+					return
+				}
+				// It grows by degrees, since a run may be so large that the budget allows few.
+				window = min(window+1, 2*runtime.GOMAXPROCS(0))
+			}
+		}
+		for len(ahead) > 0 && take() {
+		}
+	}
+}
+
+// accept adds a run to the report.
+func (s *search) accept(r *run) {
+	s.report.Runs++
+	if s.first == nil || s.first.skipped {
+		s.first = r
+	}
+	if r.count != nil {
+		r.count()
+	}
+	s.warned = s.warned || len(r.findings) > 0
+	s.addFindings(r, r.findings...)
+	switch {
+	case r.exited || s.tb != nil && s.tb.Failed() && !s.wasFailed && !r.failed():
+		s.failedOutside(r)
+	case r.failed():
+		s.fail(r)
+	case r.skipped:
+		s.skips++
+	case !s.counting:
+		s.compare(r)
+	}
+}
+
+func (s *search) addFindings(r *run, findings ...grid.Finding) {
+	for _, f := range findings {
+		if !slices.ContainsFunc(s.report.Findings, f.Same) {
+			f.Rerun = s.rerun(&r.script)
+			s.report.Findings = append(s.report.Findings, f)
+		}
+	}
+}
+
+// rerun says how to repeat a script.
+func (s *search) rerun(sc *script) string {
+	switch {
+	case s.tb != nil:
+		return command(s.tb.Name(), sc.flag)
+	case sc.seeded:
+		return fmt.Sprintf("with gridtest.Seed(%d), gridtest.Runs(1)", sc.seed)
+	}
+	return ""
+}
