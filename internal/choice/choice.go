@@ -38,6 +38,8 @@ type Point struct {
 	Last *Actor
 	// Step counts the steps so far, and Idle those up to when no stream last had work.
 	Step, Idle uint64
+	// Large says that since then a grid has begun that is too large to be held at once.
+	Large bool
 }
 
 // An Actor is what takes steps. It is reused once its block has ended.

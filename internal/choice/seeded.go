@@ -17,15 +17,30 @@ type Seeded struct {
 	stallOdds int  // one preempted actor in this many is stalled; 0 for none
 	staleness int  // in eighths, how often a read that may be stale is
 
-	cursor int
+	cursor int // where in Ready it has got to
+	anchor int // where in a crowd it looks
+
+	idle   uint64 // the Point.Idle that the next two are for
+	credit int    // questions until it coasts
+	until  uint64 // the step up to which it coasts
 }
 
-// longRun is the number of steps after which turns grow, because switches cost more than they find.
-const longRun = 1 << 16
+// A switch costs as much as several steps, and a run that has had thousands gains
+// little from more. So after a while it alternates: it coasts, with each actor
+// running as far as it can, and then has a burst of short turns.
+const (
+	firstCredit = 1 << 14
+	largeCost   = 1 << 4 // of a question in a large grid, while it has its first credit
+	burstCredit = 1 << 8
+	coastSteps  = 1 << 14 // at least
+
+	// Of more actors than a crowd, it interleaves a party at a time: each thread that has begun needs a goroutine.
+	crowd, party = 1 << 10, 1 << 8
+)
 
 // NewSeeded returns the chooser of a seed.
 func NewSeeded(seed uint64) *Seeded {
-	s := &Seeded{}
+	s := &Seeded{credit: firstCredit}
 	s.rng.Seed(seed, 0x73696d74)
 	s.turn = s.oneOf(1, 1, 1, 2, 4, 8, 32, 256)
 	s.inOrder = s.below(6) == 0
@@ -43,11 +58,15 @@ func (s *Seeded) below(n int) int {
 
 func (s *Seeded) oneOf(values ...int) int { return values[s.below(len(values))] }
 
+// Coasts reports whether Next would return the last of p.Ready, for as long as it likes, and change nothing.
+func (s *Seeded) Coasts(p *Point) bool { return p.Step < s.until && p.Idle == s.idle }
+
 // Next implements [Chooser]. An actor's Note is the step at which its stall ends.
 func (s *Seeded) Next(p *Point) (*Actor, int) {
-	if p.Step-p.Idle > longRun && s.below(64) != 0 {
+	if s.Coasts(p) {
 		return p.Ready[len(p.Ready)-1], math.MaxInt
 	}
+	s.spend(p)
 	if last := p.Last; last != nil {
 		if s.eagerHost && last.Role == Host && s.below(8) != 0 {
 			return last, 1
@@ -63,12 +82,31 @@ func (s *Seeded) Next(p *Point) (*Actor, int) {
 	return a, 1 + s.below(s.turn)
 }
 
+func (s *Seeded) spend(p *Point) {
+	if p.Idle != s.idle {
+		s.idle, s.credit, s.until = p.Idle, firstCredit, 0
+	}
+	if s.credit--; p.Large && s.credit > burstCredit {
+		s.credit -= largeCost
+	}
+	if s.credit == 0 {
+		s.credit, s.until = burstCredit, p.Step+coastSteps+uint64(s.below(coastSteps))
+	}
+}
+
 func (s *Seeded) candidate(p *Point) *Actor {
-	if s.inOrder {
-		s.cursor = (s.cursor + 1) % len(p.Ready)
+	n := len(p.Ready)
+	switch {
+	case n > crowd:
+		if s.anchor == 0 || s.below(4*crowd) == 0 {
+			s.anchor = 1 + s.below(n)
+		}
+		return p.Ready[(s.anchor+s.below(party))%n]
+	case s.inOrder:
+		s.cursor = (s.cursor + 1) % n
 		return p.Ready[s.cursor]
 	}
-	return p.Ready[s.below(len(p.Ready))]
+	return p.Ready[s.below(n)]
 }
 
 // Pick implements [Chooser]. It favours the newest value and the oldest.

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"math/bits"
 	"runtime"
 	"slices"
 	"strings"
@@ -79,7 +80,7 @@ func IsKernelFrame(f runtime.Frame) bool {
 
 var stacks struct {
 	sync.Mutex
-	byHash map[uintptr][]*Stack
+	byHash map[uint64][]*Stack
 	all    []*Stack
 }
 
@@ -93,7 +94,7 @@ func StackAt(slot int) *Stack {
 	return stacks.all[slot-1]
 }
 
-func intern(hash uintptr, pcs []uintptr) *Stack {
+func intern(hash uint64, pcs []uintptr) *Stack {
 	stacks.Lock()
 	defer stacks.Unlock()
 	for _, s := range stacks.byHash[hash] {
@@ -102,7 +103,7 @@ func intern(hash uintptr, pcs []uintptr) *Stack {
 		}
 	}
 	if stacks.byHash == nil {
-		stacks.byHash = map[uintptr][]*Stack{}
+		stacks.byHash = map[uint64][]*Stack{}
 	}
 	s := &Stack{Slot: len(stacks.all) + 1, pcs: slices.Clone(pcs)}
 	stacks.all = append(stacks.all, s)
@@ -112,17 +113,46 @@ func intern(hash uintptr, pcs []uintptr) *Stack {
 
 // An Unwinder captures stacks for one goroutine at a time. The zero value is ready.
 type Unwinder struct {
-	root   uintptr // the return address of Root
+	recent [256]hashedStack
 	pcs    [MaxDepth]uintptr
-	recent [256]*Stack
 }
 
-func (u *Unwinder) lookUp(hash uintptr, pcs []uintptr) *Stack {
-	slot := &u.recent[uint8(hash^hash>>8^hash>>16)]
-	if *slot == nil || !slices.Equal((*slot).pcs, pcs) {
-		*slot = intern(hash, pcs)
+type hashedStack struct {
+	hash  uint64
+	stack *Stack
+}
+
+// mix adds a return address to a hash. Among the few thousand stacks of a program, 64 bits do not collide.
+func mix(hash uint64, pc uintptr) uint64 {
+	return bits.RotateLeft64(hash^uint64(pc), 23) * 0x9e3779b97f4a7c15
+}
+
+// Root runs a kernel thread. Stacks that are captured within it end at the kernel.
+//
+//go:noinline
+func Root(l *core.Launch, t *core.Thread) {
+	if l.Runner != nil {
+		l.Runner.Run(t)
+	} else {
+		l.Thread(t)
 	}
-	return *slot
 }
 
-func mix(hash, word uintptr) uintptr { return hash*31 + word }
+// roots holds the two return addresses in Root.
+var roots [2]uintptr
+
+type rootFinder struct{ into *uintptr }
+
+//go:noinline
+func (f *rootFinder) Run(*core.Thread) { *f.into = returnAddress() }
+
+func returnAddress() uintptr {
+	var pc [1]uintptr
+	runtime.Callers(3, pc[:])
+	return pc[0]
+}
+
+func init() {
+	Root(&core.Launch{Runner: &rootFinder{&roots[0]}}, nil)
+	Root(&core.Launch{Thread: func(*core.Thread) { roots[1] = returnAddress() }}, nil)
+}

@@ -13,7 +13,7 @@ import (
 func capture(u *Unwinder) *Stack { return u.Capture() }
 
 //go:noinline
-func locals(u *Unwinder) uint64 { return u.Locals(u.Capture()) }
+func locals(u *Unwinder) uint64 { return u.Capture().Locals() }
 
 func inlined(u *Unwinder) *Stack { return capture(u) }
 
@@ -22,30 +22,22 @@ func TestOneChainIsOneStack(t *testing.T) {
 	var got []*Stack
 	var line int
 	kernel := func(*core.Thread) {
-		for _, u := range []*Unwinder{&u, &u} {
+		for _, u := range []*Unwinder{&u, &other} {
 			got = append(got, inlined(u))
 		}
 		got = append(got, inlined(&u))
 		_, _, line, _ = runtime.Caller(0)
 	}
-	u.Root(kernel, nil)
+	Root(&core.Launch{Thread: kernel}, nil)
 
 	assert.Same(t, got[0], got[1])
 	assert.NotSame(t, got[0], got[2], "a helper does not hide its caller")
 	assert.Same(t, got[2], StackAt(got[2].Slot))
-	assert.Same(t, got[2], other.lookUp(hashOf(got[2].pcs), got[2].pcs))
 
 	frames := got[2].Frames()
 	assert.Contains(t, frames[0].Function, "inlined")
 	assert.Equal(t, line-1, frames[1].Line)
-	assert.Contains(t, frames[len(frames)-1].Function, "Root")
-}
-
-func hashOf(pcs []uintptr) (hash uintptr) {
-	for _, pc := range pcs {
-		hash = mix(hash, pc)
-	}
-	return hash
+	assert.Len(t, frames, 2, "it ends at the kernel")
 }
 
 func TestLocalsSeeACounter(t *testing.T) {
@@ -54,10 +46,10 @@ func TestLocalsSeeACounter(t *testing.T) {
 		t.Skip("no frame pointers")
 	}
 	seen := map[uint64]bool{}
-	u.Root(func(*core.Thread) {
+	Root(&core.Launch{Thread: func(*core.Thread) {
 		for range 100 {
 			seen[locals(&u)] = true
 		}
-	}, nil)
+	}}, nil)
 	assert.Len(t, seen, 100)
 }

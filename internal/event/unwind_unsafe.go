@@ -5,8 +5,6 @@ package event
 import (
 	"hash/maphash"
 	"unsafe"
-
-	"github.com/simt/simt/internal/core"
 )
 
 // A frame is what a frame pointer points to. Following these, as the runtime's
@@ -24,17 +22,8 @@ func framePointer() *frame
 const maxFrame = 64 << 20
 
 //go:norace
-func (u *Unwinder) outermost(f *frame) bool {
-	return f.pc == u.root || uintptr(unsafe.Pointer(f.caller))-uintptr(unsafe.Pointer(f)) > maxFrame
-}
-
-// Root runs a kernel thread. Stacks that are captured within it end here. It must have only one caller.
-//
-//go:noinline
-//go:norace
-func (u *Unwinder) Root(run func(*core.Thread), t *core.Thread) {
-	u.root = framePointer().pc
-	run(t)
+func (f *frame) isOutermost() bool {
+	return f.pc == roots[0] || f.pc == roots[1] || uintptr(unsafe.Pointer(f.caller))-uintptr(unsafe.Pointer(f)) > maxFrame
 }
 
 // Capture returns the stack of its caller's caller.
@@ -42,33 +31,42 @@ func (u *Unwinder) Root(run func(*core.Thread), t *core.Thread) {
 //go:noinline
 //go:norace
 func (u *Unwinder) Capture() *Stack {
-	var hash uintptr
-	n := 0
-	for f := framePointer().caller; n < MaxDepth && !u.outermost(f); f = f.caller {
-		u.pcs[n], hash = f.pc, mix(hash, f.pc)
+	var hash uint64
+	first, n := framePointer().caller, 0
+	for f := first; n < MaxDepth && !f.isOutermost(); f = f.caller {
+		hash = mix(hash, f.pc)
 		n++
 	}
-	return u.lookUp(hash, u.pcs[:n])
+	recent := &u.recent[hash>>56]
+	if recent.hash != hash || recent.stack == nil {
+		for i := range n {
+			u.pcs[i], first = first.pc, first.caller
+		}
+		*recent = hashedStack{hash, intern(hash, u.pcs[:n])}
+	}
+	return recent.stack
 }
 
 var localsSeed = maphash.MakeSeed()
 
-// Locals returns a digest of the kernel's frames in s, which its caller has just
-// captured. They hold all its variables but those on the heap. Equal digests mean
+// Locals returns a digest of the kernel's frames in s, which one of its callers has
+// just captured. They hold all its variables but those on the heap. Equal digests mean
 // equal variables, but not the reverse: a stack can move, and holds dead values too.
 // It returns 0 where it cannot tell.
 //
 //go:noinline
 //go:norace
 //go:nocheckptr
-func (u *Unwinder) Locals(s *Stack) uint64 {
-	s.once.Do(s.resolve)
-	first := framePointer().caller
-	for range min(s.inner, len(s.pcs)) {
+func (s *Stack) Locals() uint64 {
+	if s.once.Do(s.resolve); s.inner >= len(s.pcs) {
+		return 0
+	}
+	first := framePointer()
+	for first.pc != s.pcs[s.inner] && !first.isOutermost() {
 		first = first.caller
 	}
 	last := first
-	for !u.outermost(last) {
+	for !last.isOutermost() {
 		last = last.caller
 	}
 	size := uintptr(unsafe.Pointer(last)) - uintptr(unsafe.Pointer(first))

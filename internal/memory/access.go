@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/simt/simt/internal/choice"
@@ -20,10 +19,9 @@ type Config struct {
 type Model struct {
 	Config
 
-	ring    []store
-	last    slot
-	settled event.Seq // every thread sees the stores up to this time
-	expired event.Seq // and no cache keeps an outdated value from before this one
+	global, shared ring
+
+	expired event.Seq // no cache keeps an outdated value from before this time
 	end     uint64    // the last address given out
 
 	// The views of the last sequentially consistent fences: at system scope, and at device scope or wider by side.
@@ -34,31 +32,48 @@ type Model struct {
 }
 
 // New returns an empty memory.
-func New(c Config) *Model { return &Model{Config: c, ring: make([]store, 1, 16), fenced: emptyView} }
+func New(c Config) *Model {
+	return &Model{Config: c, global: newRing(globalHistory), shared: newRing(sharedHistory), fenced: emptyView}
+}
 
 // Settle makes the stores so far visible to all, as in the end they must be.
-func (m *Model) Settle(now event.Seq) { m.settled, m.expired = now, now }
+func (m *Model) Settle(now event.Seq) { m.global.settled, m.shared.settled, m.expired = now, now, now }
 
-// Load fills in a.Loaded, a.AsOf and a.Stale. If fresh is set, it takes the newest value.
+// Certain reports whether a plain load is sure to return the newest value, and
+// needs no call of [Model.Load]. It knows the common cases only.
+func (m *Model) Certain(t *Thread, r *Region, offset, size int) bool {
+	if m.Hardware {
+		return r.space == core.Shared || (r.space == core.Global && t.block.cache == nil)
+	}
+	if r.latest <= t.view.all || (r.latest <= t.blockTime && r.space == core.Shared) {
+		return true
+	}
+	if size != r.cellSize() || offset&(size-1) != 0 {
+		return false
+	}
+	s := r.newest(offset)
+	return s == nil || (s.time <= t.blockTime && r.space == core.Shared) || (s.writer == t.id && m.Without != ProgramOrder)
+}
+
+// Load fills in a.Loaded, and a.AsOf and a.Stale if it misses a store. If fresh is set, it takes the newest value.
 func (m *Model) Load(t *Thread, r *Region, a *event.Access, fresh bool) {
-	copy(a.Loaded, r.mem.Data[a.Offset:])
-	a.AsOf, a.Stale = a.Seq, false
+	Move(a.Loaded, r.data[a.Offset:])
 	scope, order := m.strength(t, r, a)
 	if order == core.SeqCst {
 		m.Fence(t, scope, order, a.Seq)
 	}
 	switch {
 	case scope != 0:
-	case m.Hardware && r.mem.Space != core.Mapped:
-		if c := t.block.cache; c != nil && r.mem.Space == core.Global {
+	case m.Hardware && r.space != core.Mapped:
+		if c := t.block.cache; c != nil && r.space == core.Global {
 			m.loadCached(c, r, a, fresh)
 		}
 		return
-	case r.latest <= t.view.all, r.latest <= t.blockTime && r.mem.Space == core.Shared:
+	case r.latest <= t.view.all:
 		return
 	}
-	m.fit(r, a)
-	if !fresh && (!m.Hardware || r.mem.Space == core.Mapped) {
+	r.fit(a)
+	if !fresh && (!m.Hardware || r.space == core.Mapped) {
 		m.goBack(choice.Stale, t, r, a)
 	}
 	if scope != 0 {
@@ -82,7 +97,7 @@ func (m *Model) Update(t *Thread, r *Region, a *event.Access) {
 	if order == core.SeqCst {
 		m.Fence(t, scope, order, a.Seq)
 	}
-	m.fit(r, a)
+	r.fit(a)
 	chain := m.observe(t, r, a, scope, order)
 	if m.Without == AtomicChain {
 		chain = nil
@@ -93,7 +108,7 @@ func (m *Model) Update(t *Thread, r *Region, a *event.Access) {
 // Overlook may take a.Loaded back to before the latest stores of other sides, as if
 // they came while the value crossed the bus. It is for a device's atomic on mapped memory.
 func (m *Model) Overlook(t *Thread, r *Region, a *event.Access) {
-	m.fit(r, a)
+	r.fit(a)
 	m.goBack(choice.Lost, t, r, a)
 }
 
@@ -102,8 +117,8 @@ func (m *Model) Overlook(t *Thread, r *Region, a *event.Access) {
 // x86 host keeps its plain loads, and its plain stores, in order.
 func (m *Model) strength(t *Thread, r *Region, a *event.Access) (core.Scope, core.Order) {
 	switch {
-	case !m.Hardware || r.mem.Space != core.Mapped:
-	case a.Scope == 0 && t.block.side == HostSide:
+	case !m.Hardware || r.space != core.Mapped:
+	case a.Scope == 0 && t.side == HostSide:
 		return core.SystemScope, core.AcqRel
 	case a.Scope != 0 && a.Order == core.Relaxed:
 		return core.SystemScope, core.Relaxed
@@ -114,17 +129,17 @@ func (m *Model) strength(t *Thread, r *Region, a *event.Access) (core.Scope, cor
 // goBack lets the chooser pick an earlier time for a read. All its cells go back
 // to the same one, so a value is never torn.
 func (m *Model) goBack(kind choice.Kind, t *Thread, r *Region, a *event.Access) {
-	size, ownSide := 1<<r.shift, m.Hardware || kind == choice.Lost
+	size, ownSide := r.cellSize(), m.Hardware || kind == choice.Lost
 	times, floor, differs := m.times[:0], event.Seq(0), false
 	for offset := a.Offset; offset < a.Offset+a.Size; offset += size {
 		n := 0
-		for s := m.newest(r, offset); s != nil; s = m.before(s) {
-			if n++; n > event.MaxStale || (ownSide && s.side == t.block.side) || m.sees(t, s) {
+		for s := r.newest(offset); s != nil; s = r.before(s) {
+			if n++; n > event.MaxStale || (ownSide && s.side == t.side) || m.sees(t, s) {
 				floor = max(floor, s.time)
 				break
 			}
 			times = append(times, s.time)
-			differs = differs || s.old != word(r.mem.Data[offset:offset+size])
+			differs = differs || s.old != Word(r.data[offset:offset+size])
 		}
 	}
 	m.times = times
@@ -144,7 +159,7 @@ func (m *Model) goBack(kind choice.Kind, t *Thread, r *Region, a *event.Access) 
 	}
 	a.AsOf, a.Stale = times[len(times)-missed]-1, true
 	for at := 0; at < a.Size; at += size {
-		for s := m.newest(r, a.Offset+at); s != nil && s.time > a.AsOf; s = m.before(s) {
+		for s := r.newest(a.Offset + at); s != nil && s.time > a.AsOf; s = r.before(s) {
 			putWord(a.Loaded[at:at+size], s.old)
 		}
 	}
@@ -152,32 +167,36 @@ func (m *Model) goBack(kind choice.Kind, t *Thread, r *Region, a *event.Access) 
 
 // sees reports whether s, or an observation of it, is causally before t.
 func (m *Model) sees(t *Thread, s *store) bool {
-	for _, mark := range s.marks {
-		if m.covers(t, mark) {
-			return true
-		}
+	if s.trail != nil && slices.ContainsFunc(s.trail.marks, func(mark span) bool { return m.covers(t, mark) }) {
+		return true
 	}
 	return m.covers(t, span{s.writer, s.writer + 1, s.time})
 }
 
 // observe does the ordering part of a strong read, and returns the heads that it found.
 func (m *Model) observe(t *Thread, r *Region, a *event.Access, scope core.Scope, order core.Order) (found heads) {
-	for offset := a.Offset; offset < a.Offset+a.Size; offset += 1 << r.shift {
-		s := m.newest(r, offset)
+	for offset := a.Offset; offset < a.Offset+a.Size; offset += r.cellSize() {
+		s := r.newest(offset)
 		for s != nil && s.time > a.AsOf {
-			s = m.before(s)
+			s = r.before(s)
 		}
 		if s == nil || !s.morallyStrong(t, scope) {
 			continue
 		}
 		if a.Op == core.OpLoad && m.Without != Observation && !m.sees(t, s) {
-			s.mark(t.id, a.Seq)
+			s.ownTrail().mark(t.id, a.Seq)
 		}
-		found = found.join(s.heads)
+		if s.trail != nil {
+			found = found.join(s.trail.heads)
+		}
 	}
 	address := r.Address(a.Offset)
-	t.pending.put(address, found)
-	t.block.cache.drop(r, a)
+	if found != nil {
+		t.pending.put(address, found)
+	}
+	if c := t.block.cache; c.mayHold(r) {
+		c.drop(r, a)
+	}
 	if order.Acquires() && m.Without != AcquireLoad {
 		t.acquire(t.pending.at(address), scope)
 		if scope > core.BlockScope {
@@ -189,7 +208,7 @@ func (m *Model) observe(t *Thread, r *Region, a *event.Access, scope core.Scope,
 
 func (s *store) morallyStrong(t *Thread, scope core.Scope) bool {
 	both, b := min(s.scope, scope), t.block
-	return both == core.SystemScope || (both == core.DeviceScope && s.side == b.side) ||
+	return both == core.SystemScope || (both == core.DeviceScope && s.side == t.side) ||
 		(both != 0 && b.lo <= s.writer && s.writer < b.hi)
 }
 
@@ -203,26 +222,25 @@ func (m *Model) write(t *Thread, r *Region, a *event.Access, scope core.Scope, o
 				t.released.put(address, mine)
 			}
 		}
-		hs = hs.join(t.released.at(address))
+		if !t.released.isEmpty() {
+			hs = hs.join(t.released.at(address))
+		}
 	}
-	if scope != 0 || !m.Hardware || r.mem.Space == core.Mapped {
-		m.fit(r, a)
-		m.record(t, r, a, scope, hs)
+	if scope != 0 || !m.Hardware || r.space == core.Mapped {
+		r.record(t, a, scope, hs)
 	}
-	t.block.cache.update(r, a)
-	copy(r.mem.Data[a.Offset:], a.Stored)
+	if c := t.block.cache; c.mayHold(r) {
+		c.update(r, a)
+	}
+	Move(r.data[a.Offset:a.Offset+a.Size], a.Stored)
 }
 
 // loadCached lets a plain load take what its SM holds.
 func (m *Model) loadCached(c *Cache, r *Region, a *event.Access, fresh bool) {
-	held, since := c.read(r, a)
-	switch {
-	case bytes.Equal(held, a.Loaded):
-		return
-	case held != nil && !fresh && since > m.expired && m.Pick(choice.Cached, 2) == 1:
-		copy(a.Loaded, held)
+	if since, differs := c.outdated(r, a); differs && !fresh && since > m.expired && m.Pick(choice.Cached, 2) == 1 {
+		c.serve(r, a)
 		a.AsOf, a.Stale = since, true
-		return
+	} else {
+		c.fill(r, a)
 	}
-	c.fill(r, a)
 }

@@ -21,7 +21,7 @@ const anySide Side = -1
 func (h *head) reaches(t *Thread, scope core.Scope) bool {
 	both := min(h.scope, scope)
 	return both == core.SystemScope || (h.lo <= t.id && t.id < h.hi) ||
-		(both == core.DeviceScope && (h.side == t.block.side || h.side == anySide))
+		(both == core.DeviceScope && (h.side == t.side || h.side == anySide))
 }
 
 // heads never change once they are shared.
@@ -83,9 +83,6 @@ func (l *ledger) at(address uint64) heads {
 }
 
 func (l *ledger) put(address uint64, hs heads) {
-	if len(hs) == 0 {
-		return
-	}
 	for i := range l.places {
 		if p := &l.places[i]; p.address == address {
 			p.heads = p.heads.join(hs)
@@ -99,4 +96,10 @@ func (l *ledger) put(address uint64, hs heads) {
 	l.places = append(l.places, place{address, hs})
 }
 
-func (l *ledger) reset() { l.anywhere, l.places = nil, l.places[:0] }
+func (l *ledger) isEmpty() bool { return l.anywhere == nil && len(l.places) == 0 }
+
+func (l *ledger) reset() {
+	if !l.isEmpty() {
+		l.anywhere, l.places = nil, l.places[:0]
+	}
+}

@@ -32,6 +32,7 @@ type Thread struct {
 	view  *view
 	// It sees too what its block and its warp did up to these times. Barriers change nothing else, as a rule.
 	blockTime, warpTime event.Seq
+	side                Side // its block's
 
 	released ledger // what its strong stores carry
 	pending  ledger // what its strong reads have found
@@ -45,7 +46,7 @@ func NewHorizon(time event.Seq) Horizon { return Horizon{&view{all: time}} }
 
 // Start makes t the thread of a rank in b, which has seen up to h.
 func (t *Thread) Start(b *Block, rank int, h Horizon) {
-	t.id, t.block, t.view, t.blockTime, t.warpTime = b.lo+uint64(rank), b, h.view, 0, 0
+	t.id, t.block, t.side, t.view, t.blockTime, t.warpTime = b.lo+uint64(rank), b, b.side, h.view, 0, 0
 	if b.lockstep {
 		t.warpTime = ^event.Seq(0)
 	}
@@ -90,7 +91,7 @@ func (m *Model) export(t *Thread, now event.Seq) *view {
 }
 
 func (t *Thread) head(scope core.Scope, v *view) heads {
-	return heads{{t.block.lo, t.block.hi, t.block.side, scope, v}}
+	return heads{{t.block.lo, t.block.hi, t.side, scope, v}}
 }
 
 func (t *Thread) acquire(hs heads, scope core.Scope) {
@@ -103,7 +104,7 @@ func (t *Thread) acquire(hs heads, scope core.Scope) {
 
 // Fence carries out a fence.
 func (m *Model) Fence(t *Thread, scope core.Scope, order core.Order, now event.Seq) {
-	if order.Acquires() && scope > core.BlockScope {
+	if order != core.Relaxed && scope > core.BlockScope {
 		t.block.cache.Invalidate()
 	}
 	if order.Acquires() && m.Without != AcquireFence {
@@ -117,7 +118,7 @@ func (m *Model) Fence(t *Thread, scope core.Scope, order core.Order, now event.S
 	}
 	var last []**view // of the sequentially consistent fences that are morally strong with this one
 	if order == core.SeqCst && m.Without != FenceSC {
-		last = []**view{&t.block.fenced, m.sideFenced(t.block.side), &m.fenced}[:scope]
+		last = []**view{&t.block.fenced, m.sideFenced(t.side), &m.fenced}[:scope]
 	}
 	for _, v := range last {
 		t.view = t.view.join(*v)

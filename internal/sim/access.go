@@ -1,34 +1,48 @@
 package sim
 
 import (
-	"bytes"
-
 	"github.com/simt/simt/internal/choice"
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/event"
+	"github.com/simt/simt/internal/memory"
 )
 
 // Load implements [core.Exec].
 func (t *thread) Load(_ *core.Thread, a core.Access, dst []byte) {
-	t.enter()
-	b := bufferOf(a.Mem)
-	t.stepToRead(b, a.Offset)
-	t.checkLive(b, "load")
-	t.load(b, t.describe(b, a, core.OpLoad), dst)
+	w, b := t.world, bufferOf(a.Mem)
+	t.enter(w.unwinder.Capture())
+	trusted := t.spin.trust > 0 && a.Mode == core.Plain && !w.probing
+	if !trusted || !t.glide() {
+		t.stepToRead(b, a.Offset)
+		t.checkLive(b, "load")
+	}
+	e := t.describe(b, a, core.OpLoad)
+	if !trusted || w.observer != nil || !w.memory.Certain(&t.memory, &b.region, a.Offset, a.Size) {
+		t.load(b, e, dst, trusted)
+		return
+	}
+	t.spin.trust--
+	memory.Move(dst, a.Mem.Data[a.Offset:])
+	e.Loaded, e.Stored = dst, nil
+	for _, l := range w.listeners {
+		l.Access(e)
+	}
 }
 
 // Store implements [core.Exec].
 func (t *thread) Store(_ *core.Thread, a core.Access, src []byte) {
-	t.enter()
 	b := bufferOf(a.Mem)
-	t.step()
-	t.checkLive(b, "store")
+	t.enter(t.world.unwinder.Capture())
+	if !t.glide() {
+		t.suspend()
+		t.checkLive(b, "store")
+	}
 	t.store(b, t.describe(b, a, core.OpStore), src)
 }
 
 // Atomic implements [core.Exec].
 func (t *thread) Atomic(_ *core.Thread, a *core.Atomic) core.Bits {
-	t.enter()
+	t.enter(t.world.unwinder.Capture())
 	b := bufferOf(a.Mem)
 	if a.Mem.Space == core.Shared && a.Op != core.OpLoad && t.block.locks != nil {
 		return t.lockedAtomic(b, a)
@@ -40,7 +54,7 @@ func (t *thread) Atomic(_ *core.Thread, a *core.Atomic) core.Bits {
 
 // Fence implements [core.Exec].
 func (t *thread) Fence(_ *core.Thread, s core.Scope, o core.Order) {
-	t.enter()
+	t.enter(t.world.unwinder.Capture())
 	t.step()
 	w := t.world
 	f := &w.fence
@@ -64,27 +78,33 @@ func (t *thread) checkLive(b *buffer, op string) {
 
 // describe begins the event of an access.
 func (t *thread) describe(b *buffer, a core.Access, op core.AtomicOp) *event.Access {
-	e := &t.world.access
-	t.world.stamp(&e.At, t)
+	w, e := t.world, &t.world.access
+	w.seq++
+	e.Seq, e.Step, e.Thread, e.Stack, e.AsOf = w.seq, w.point.Step, &t.Thread, t.Stack, w.seq
 	e.Buffer, e.Offset, e.Size, e.Mode, e.Op = &b.Buffer, a.Offset, a.Size, a.Mode, op
-	e.Scope, e.Order, e.AsOf, e.Stale, e.Silent = 0, core.Relaxed, e.Seq, false, false
-	if a.Mode == core.Volatile {
-		e.Scope = core.SystemScope
-	}
+	e.Scope, e.Order, e.Stale, e.Silent = scopeOf[a.Mode], core.Relaxed, false, false
 	return e
 }
 
-func (t *thread) load(b *buffer, e *event.Access, dst []byte) {
+// scopeOf holds the scope that follows from a mode.
+var scopeOf = [4]core.Scope{core.Volatile: core.SystemScope}
+
+// load is a load of any kind. A trusted one is noted only if it is stale.
+func (t *thread) load(b *buffer, e *event.Access, dst []byte, trusted bool) {
 	e.Loaded, e.Stored = dst, nil
 	seen := t.spin.find(b, e.Offset)
 	t.world.memory.Load(&t.memory, &b.region, e, seen.hasWaited())
-	t.noteRead(seen, b, e)
+	if trusted && !e.Stale {
+		t.spin.trust--
+	} else {
+		t.noteRead(seen, b, e)
+	}
 	t.publish(b, e)
 }
 
 func (t *thread) store(b *buffer, e *event.Access, src []byte) {
 	e.Loaded, e.Stored = nil, src
-	if e.Silent = bytes.Equal(src, b.Data[e.Offset:e.Offset+e.Size]); !e.Silent {
+	if e.Silent = memory.Holds(b.Data[e.Offset:], src); !e.Silent {
 		t.noteChange()
 	}
 	t.world.memory.Store(&t.memory, &b.region, e)
@@ -96,13 +116,13 @@ func (t *thread) atomic(b *buffer, a *core.Atomic) core.Bits {
 	w, e := t.world, t.describeAtomic(b, a)
 	switch a.Op {
 	case core.OpLoad:
-		t.load(b, e, e.Loaded)
+		t.load(b, e, e.Loaded, false)
 	case core.OpStore:
 		*core.As[core.Bits](e.Stored) = a.Value
 		t.store(b, e, e.Stored)
 	default:
-		// A device without host atomics reads mapped memory, and writes it back later.
-		if a.Mem.Space == core.Mapped && t.host == nil && !t.core.Launch.Device.Arch.HostAtomics {
+		// Unless the bus does the atomic, a device reads mapped memory, and writes it back later.
+		if a.Mem.Space == core.Mapped && t.block != nil && (a.Scope != core.SystemScope || !t.core.Launch.Device.Arch.HostAtomics) {
 			w.memory.Overlook(&t.memory, &b.region, e)
 		}
 		t.update(b, a, e)
@@ -116,7 +136,7 @@ func (t *thread) describeAtomic(b *buffer, a *core.Atomic) *event.Access {
 	w.bits = [2]core.Bits{}
 	e.Mode, e.Scope, e.Order = core.Strong, a.Scope, a.Order
 	e.Loaded, e.Stored = core.BytesOf(w.bits[:1])[:a.Size], core.BytesOf(w.bits[1:])[:a.Size]
-	copy(e.Loaded, a.Bytes())
+	memory.Move(e.Loaded, a.Bytes())
 	return e
 }
 
@@ -130,7 +150,7 @@ func (t *thread) update(b *buffer, a *core.Atomic, e *event.Access) {
 		e.AsOf, e.Stale = e.Seq, false
 	}
 	w.bits[1] = a.Apply(*old)
-	if e.Silent = bytes.Equal(e.Stored, a.Bytes()); e.Silent {
+	if e.Silent = memory.Holds(a.Bytes(), e.Stored); e.Silent {
 		t.noteRead(t.spin.find(b, e.Offset), b, e)
 	} else {
 		t.noteChange()
@@ -142,7 +162,7 @@ func (t *thread) update(b *buffer, a *core.Atomic, e *event.Access) {
 // publish tells all who care of an access that has happened.
 func (t *thread) publish(b *buffer, e *event.Access) {
 	w := t.world
-	if len(w.watches) > 0 {
+	if b.watched {
 		w.notify(b, e.Offset)
 	}
 	if e.Stale && t.block != nil {

@@ -11,9 +11,10 @@ import (
 // A buffer is the simulator's state for a [core.Mem].
 type buffer struct {
 	event.Buffer
-	region memory.Region
-	name   uint64 // the same in every run
-	freed  bool
+	region  memory.Region
+	name    uint64 // the same in every run
+	freed   bool
+	watched bool
 }
 
 func bufferOf(m *core.Mem) *buffer {

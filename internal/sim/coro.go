@@ -32,16 +32,29 @@ func (c *coro) spawn(body func()) {
 	c.berth, c.home = b, b
 }
 
-// switchTo parks the caller, which is c, and wakes another.
+// displace gives c, which is running, the berth of another. The caller must then call swap on it.
+func (c *coro) displace(to *coro) *berth {
+	b := to.berth
+	c.berth, b.occupant, b.inNext = b, c, !b.inNext
+	return b
+}
+
+// swap parks the caller and wakes the occupant. After that the CPU mispredicts every
+// return, so it must inline, which it does only if it calls next and yield as parameters.
+func (b *berth) swap() { swapBy(b.inNext, b.next, b.yield) }
+
+func swapBy(useNext bool, next func() (struct{}, bool), yield func(struct{}) bool) {
+	if useNext {
+		next()
+	} else {
+		yield(struct{}{})
+	}
+}
+
+// switchTo parks the caller, which is c, and wakes another, if there is one.
 func (c *coro) switchTo(to *coro) {
 	for to != nil {
-		b := to.berth
-		c.berth, b.occupant = b, c
-		if b.inNext = !b.inNext; b.inNext {
-			b.next()
-		} else {
-			b.yield(struct{}{})
-		}
+		c.displace(to).swap()
 		to, c.relay = c.relay, nil
 	}
 }

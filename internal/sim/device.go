@@ -138,7 +138,7 @@ func (d *device) HostLoad(a core.Access, dst []byte) error {
 			copy(dst, a.Bytes())
 			h.bulkLoad(a)
 		} else {
-			h.load(b, h.describe(b, a, core.OpLoad), dst)
+			h.load(b, h.describe(b, a, core.OpLoad), dst, false)
 		}
 	})
 }

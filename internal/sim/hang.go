@@ -92,10 +92,8 @@ func (t *thread) activity() activity {
 
 // polled returns a location that t keeps reading.
 func (t *thread) polled() *sighting {
-	for i := range t.spin.seen {
-		if s := &t.spin.seen[i]; s.offset >= 0 && s.reread {
-			return s
-		}
+	for s := range t.spin.polled {
+		return s
 	}
 	return nil
 }

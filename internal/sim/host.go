@@ -67,9 +67,7 @@ func (w *world) call() (*thread, error) {
 		runtime.Goexit()
 	}
 	h.Stack = w.unwinder.Capture()
-	if w.probing && h.wantsProbe() {
-		h.probe.add(w.unwinder.Locals(h.Stack))
-	}
+	h.lookAtLocals()
 	return h, nil
 }
 

@@ -47,11 +47,8 @@ func (t *thread) receive(done <-chan struct{}) bool {
 	}
 }
 
-// interrupted returns a host thread whose context has ended, if there is one.
+// interrupted answers the alarm. It returns a host thread whose context has ended, if there is one.
 func (w *world) interrupted() *actor {
-	if w.alarm.Load() == calm {
-		return nil
-	}
 	if !w.alarm.CompareAndSwap(raised, calm) {
 		select {} // the loop has ended after all, and nobody is left to run for
 	}

@@ -76,6 +76,7 @@ func (d *device) start(t *task, since event.Seq) {
 		l.narrow = l.blocks
 	}
 	l.window = l.narrow
+	w.point.Large = w.point.Large || l.narrow < l.blocks
 	if !d.Hardware && l.blocks > min(l.window, d.Arch.Resident(t.Launch.Config)) {
 		l.order = newBlockOrder(w.decide(choice.BlockOrder, 3), uint64(l.blocks))
 	}

@@ -11,6 +11,7 @@ import (
 )
 
 // Arriving at a meeting commutes with all that other threads do, so it takes no step of its own.
+// Each kind spells out suspend, to have the fewest frames to return through after the switch.
 
 // arrive blocks t.
 func (t *thread) arrive(kind event.MeetKind, s state) {
@@ -22,11 +23,11 @@ func (t *thread) arrive(kind event.MeetKind, s state) {
 	t.halt(s)
 }
 
-// wait returns when t has been released, and picked.
-func (t *thread) wait() {
-	t.suspend()
-	t.prepaid = !t.warp.lockstep
-	if len(t.awaits) > 0 {
+// leaveMeeting follows a thread's release, once it has been picked.
+func (t *thread) leaveMeeting() {
+	t.resume()
+	t.prepaid, t.spin.trust = !t.warp.lockstep, trustedLoads
+	if t.world.observer != nil {
 		t.world.await(t.awaits)
 		t.awaits = t.awaits[:0]
 	}
@@ -41,22 +42,21 @@ func (t *thread) meetAt(kind, a, b uint64) {
 
 // A barrier is the threads that wait at a block's or a grid's barrier.
 type barrier struct {
-	waiting []*thread
-	parties []*event.Thread // as waiting
-	mixed   bool            // they have several stacks
+	waiting []*event.Thread
+	mixed   bool // they have several stacks
 	phase   uint64
 }
 
 func (b *barrier) add(t *thread) {
-	b.mixed = len(b.waiting) > 0 && (b.mixed || t.Stack != b.parties[0].Stack)
-	b.waiting, b.parties = append(b.waiting, t), append(b.parties, &t.Thread)
+	b.mixed = len(b.waiting) > 0 && (b.mixed || t.Stack != b.waiting[0].Stack)
+	b.waiting = append(b.waiting, &t.Thread)
 }
 
 // open announces the meeting, and returns its threads. They are valid until one of them runs.
-func (b *barrier) open(w *world, kind event.MeetKind, l *launch, in *event.Block) []*thread {
+func (b *barrier) open(w *world, kind event.MeetKind, l *launch, in *event.Block) []*event.Thread {
 	threads := b.waiting
-	w.announce(event.Meeting{Kind: kind, Task: &l.Task, Block: in, Threads: b.parties, Uniform: !b.mixed})
-	b.waiting, b.parties = b.waiting[:0], b.parties[:0]
+	w.announce(event.Meeting{Kind: kind, Task: &l.Task, Block: in, Threads: threads, Uniform: !b.mixed})
+	b.waiting = b.waiting[:0]
 	b.phase++
 	return threads
 }
@@ -71,7 +71,7 @@ func (w *world) announce(m event.Meeting) {
 
 // Barrier implements [core.Exec].
 func (t *thread) Barrier(_ *core.Thread, op core.BarrierOp, p bool) (count, threads int) {
-	t.enter()
+	t.enter(t.world.unwinder.Capture())
 	b := t.block
 	t.Thread.Barrier = op
 	b.votes += int(core.Truth(p))
@@ -82,16 +82,26 @@ func (t *thread) Barrier(_ *core.Thread, op core.BarrierOp, p bool) (count, thre
 	}
 	t.arrive(event.BlockBarrier, atBarrier)
 	b.resolveBarrier()
-	t.wait()
+	if b := t.yield(); b != nil {
+		b.swap()
+	}
+	t.leaveMeeting()
 	return b.count, b.voters // no later barrier can open before t has arrived at it
 }
 
 func (b *block) resolveBarrier() {
-	if len(b.waiting) < b.live || b.live == 0 {
+	if len(b.waiting) >= b.live {
+		b.passBarrier()
+	}
+}
+
+func (b *block) passBarrier() {
+	if b.live == 0 {
 		return
 	}
 	w := b.launch.world
-	for _, t := range b.open(w, event.BlockBarrier, b.launch, &b.Block) {
+	for _, party := range b.open(w, event.BlockBarrier, b.launch, &b.Block) {
+		t := threadOf(party)
 		w.memory.LeaveBarrier(&t.memory, &b.seen, w.seq)
 		t.release()
 	}
@@ -103,7 +113,7 @@ func (b *block) resolveBarrier() {
 
 // SyncGrid implements [core.Exec].
 func (t *thread) SyncGrid(*core.Thread) {
-	t.enter()
+	t.enter(t.world.unwinder.Capture())
 	l := t.block.launch
 	l.add(t)
 	if t.world.observer != nil {
@@ -111,17 +121,27 @@ func (t *thread) SyncGrid(*core.Thread) {
 	}
 	t.arrive(event.GridBarrier, atGrid)
 	l.resolveGrid()
-	t.wait()
+	if b := t.yield(); b != nil {
+		b.swap()
+	}
+	t.leaveMeeting()
 }
 
 // resolveGrid counts on a cooperative launch being wholly resident.
 func (l *launch) resolveGrid() {
-	if len(l.waiting) < l.liveThreads || l.liveThreads == 0 {
+	if len(l.waiting) >= l.liveThreads {
+		l.passBarrier()
+	}
+}
+
+func (l *launch) passBarrier() {
+	if l.liveThreads == 0 {
 		return
 	}
 	threads := l.open(l.world, event.GridBarrier, l, nil)
 	horizon := memory.NewHorizon(l.world.seq)
-	for _, t := range threads {
+	for _, party := range threads {
+		t := threadOf(party)
 		t.memory.Reach(horizon)
 		t.release()
 	}
@@ -129,7 +149,7 @@ func (l *launch) resolveGrid() {
 
 // Warp implements [core.Exec].
 func (t *thread) Warp(*core.Thread) {
-	t.enter()
+	t.enter(t.world.unwinder.Capture())
 	w, p, c := t.world, t.warp, &t.core.Call
 	gathers := false
 	if c.Op == core.WarpActiveMask {
@@ -147,7 +167,10 @@ func (t *thread) Warp(*core.Thread) {
 		t.arrive(event.WarpCall, atWarpCall)
 		p.resolve(c)
 	}
-	t.wait()
+	if b := t.yield(); b != nil {
+		b.swap()
+	}
+	t.leaveMeeting()
 }
 
 // activeMask returns the lanes that run ActiveMask with t, or 0 if t must wait to see which do.

@@ -25,7 +25,6 @@ const turnsPerRound = 1 << 12
 
 type schedule struct {
 	point    choice.Point
-	ready    []*actor // as point.Ready
 	sleepers []*actor // and some that have woken
 	spent    []*actor // have become ready after their turn for the round
 	round    uint64
@@ -33,7 +32,7 @@ type schedule struct {
 	current *actor // of the step under way
 	began   uint64 // the step before its turn
 	left    int    // steps in its turn
-	direct  bool   // those steps need no scheduler
+	direct  bool   // those steps need no scheduler, no lockstep and no probe
 	unasked bool   // it was the only one ready
 	group   uint32 // the lanes of a lockstep step that have yet to run
 	touched []choice.Touch
@@ -52,8 +51,10 @@ func (w *world) add(a *actor) {
 		return
 	}
 	p := &w.point
-	a.Index = len(w.ready)
-	w.ready, p.Ready, p.Joined = append(w.ready, a), append(p.Ready, &a.Actor), append(p.Joined, &a.Actor)
+	a.Index, p.Ready = len(p.Ready), append(p.Ready, &a.Actor)
+	if w.seeded == nil {
+		p.Joined = append(p.Joined, &a.Actor)
+	}
 	if a.round == w.round && a.used >= w.quota(a) {
 		w.spent, w.left = append(w.spent, a), 0
 	} else if w.unasked {
@@ -63,15 +64,16 @@ func (w *world) add(a *actor) {
 
 // remove takes an actor out of the ready set.
 func (w *world) remove(a *actor) {
-	i, last := a.Index, len(w.ready)-1
+	p := &w.point
+	i, last := a.Index, len(p.Ready)-1
 	if i < 0 {
 		return
 	}
 	if i != last {
-		moved := w.ready[last]
-		w.ready[i], w.point.Ready[i], moved.Index = moved, &moved.Actor, i
+		moved := p.Ready[last]
+		p.Ready[i], moved.Index = moved, i
 	}
-	w.ready, w.point.Ready, a.Index = w.ready[:last], w.point.Ready[:last], -1
+	p.Ready, a.Index = p.Ready[:last], -1
 	if a == w.current {
 		w.left = 0
 	}
@@ -99,15 +101,25 @@ func (w *world) wake(a *actor) {
 	}
 }
 
-// step returns when t may carry out its next operation.
-func (t *thread) step() {
+// glide takes t's next step if that needs no scheduler.
+func (t *thread) glide() bool {
 	switch w := t.world; {
 	case t.prepaid:
 		t.prepaid = false
 	case w.left > 0 && w.direct && w.alarm.Load() == calm:
 		w.left--
 		w.point.Step++
-	case t.host != nil:
+	default:
+		return false
+	}
+	return true
+}
+
+// step returns when t may carry out its next operation.
+func (t *thread) step() {
+	switch {
+	case t.glide():
+	case t.block == nil:
 		t.pause(nil)
 	default:
 		t.suspend()
@@ -116,6 +128,9 @@ func (t *thread) step() {
 
 // pick ends the step under way, and returns the thread to run.
 func (w *world) pick() *thread {
+	if t := w.coast(); t != nil {
+		return t
+	}
 	for {
 		if w.group != 0 {
 			return w.nextLane()
@@ -130,6 +145,31 @@ func (w *world) pick() *thread {
 			return a.thread
 		}
 	}
+}
+
+// coast is a short cut through choose for the most common switch of a long run: from a
+// lane that has halted to another, with a chooser that has no opinion. It returns nil in any other case.
+func (w *world) coast() *thread {
+	p := &w.point
+	if !w.direct || w.current.Index >= 0 || len(p.Ready) < 2 || len(w.spent) > 0 || w.seeded == nil || !w.seeded.Coasts(p) || w.alarm.Load() != calm {
+		return nil
+	}
+	a := actorOf(p.Ready[len(p.Ready)-1])
+	if a.Role != choice.Lane {
+		return nil
+	}
+	w.current.used += int(p.Step - w.began)
+	w.unasked = false
+	w.beginTurn(a, turnsPerRound, turnsPerRound)
+	return a.thread
+}
+
+func (w *world) beginTurn(a *actor, steps, quota int) {
+	if a.round != w.round {
+		a.round, a.used = w.round, 0
+	}
+	w.current, w.began, w.left = a, w.point.Step, max(min(steps, quota-a.used)-1, 0)
+	w.point.Step++
 }
 
 // choose ends the step under way, and begins the next.
@@ -153,20 +193,18 @@ func (w *world) choose() *actor {
 		}
 	}
 	a, steps := w.ask(a)
-	if a.round != w.round {
-		a.round, a.used = w.round, 0
-	}
-	w.current, w.began, w.left = a, p.Step, max(min(steps, w.quota(a)-a.used)-1, 0)
-	w.direct = w.observer == nil && a.thread != nil
-	p.Step++
+	w.beginTurn(a, steps, w.quota(a))
+	w.direct = w.observer == nil && a.thread != nil && !w.probing
 	return a
 }
 
 // ask returns the actor that has the next turn, and the turn's length.
 func (w *world) ask(last *actor) (*actor, int) {
-	w.current, w.unasked = nil, false
-	if a := w.interrupted(); a != nil {
-		return a, 1
+	w.current, w.unasked, w.direct = nil, false, false
+	if w.alarm.Load() != calm {
+		if a := w.interrupted(); a != nil {
+			return a, 1
+		}
 	}
 	for i := 0; i < len(w.spent); i++ { // sleep may add more
 		if a := w.spent[i]; a.Index >= 0 && a.round == w.round {
@@ -174,18 +212,18 @@ func (w *world) ask(last *actor) (*actor, int) {
 		}
 	}
 	w.spent = w.spent[:0]
-	for len(w.ready) == 0 {
+	p := &w.point
+	for len(p.Ready) == 0 {
 		w.newRound()
 	}
-	p := &w.point
-	if w.unasked = len(w.ready) == 1; w.unasked {
+	if w.unasked = len(p.Ready) == 1; w.unasked {
 		p.Joined = append(p.Joined[:0], p.Ready[0])
-		return w.ready[0], math.MaxInt
+		return actorOf(p.Ready[0]), math.MaxInt
 	}
 	if p.Last = nil; last != nil && last.Index >= 0 {
 		p.Last = &last.Actor
 	}
 	chosen, steps := w.chooser.Next(p)
 	p.Joined = p.Joined[:0]
-	return w.ready[chosen.Index], steps
+	return actorOf(chosen), steps
 }

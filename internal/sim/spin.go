@@ -1,17 +1,19 @@
 package sim
 
 import (
-	"encoding/binary"
-
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/event"
+	"github.com/simt/simt/internal/memory"
 )
 
 // A spin is what a thread has read lately. A thread that only rereads the same
 // values dozes until one of them changes. That is a guess, since its variables are
 // out of sight, so it only ever delays the thread, and by less each time.
 type spin struct {
-	next    uint8 // the sighting to replace
+	trust   int16 // how many more plain loads may go unnoted
+	strange uint8 // reads in a row of locations that it had not seen
+	used    uint8 // sightings
+	next    uint8 // the one to replace
 	rereads int32 // in a row, weighted
 	limit   int32 // of rereads, for now
 	seen    [4]sighting
@@ -27,6 +29,9 @@ type sighting struct {
 }
 
 const (
+	// Most threads never spin, so a thread's plain loads are noted only after so many
+	// since it began, met others or changed memory, and only until a few in a row are new.
+	trustedLoads, strangeLoads = 64, 8
 	// pollWeight is how many plain rereads say as much as a strong one.
 	pollWeight = 4
 	// A thread first dozes after three polls, and then after four times as many each round.
@@ -39,14 +44,11 @@ const (
 )
 
 func (s *spin) reset() {
-	s.rereads, s.limit = 0, firstLimit
-	for i := range s.seen {
-		s.seen[i].offset = -1
-	}
+	s.trust, s.used, s.next, s.rereads, s.limit = trustedLoads, 0, 0, 0, firstLimit
 }
 
 func (s *spin) find(b *buffer, offset int) *sighting {
-	for i := range s.seen {
+	for i := range s.seen[:s.used] {
 		if o := &s.seen[i]; o.offset == offset && o.buffer == b {
 			return o
 		}
@@ -54,32 +56,33 @@ func (s *spin) find(b *buffer, offset int) *sighting {
 	return nil
 }
 
+// polled yields the locations that the thread has found unchanged.
+func (s *spin) polled(yield func(*sighting) bool) {
+	for i := range s.seen[:s.used] {
+		if o := &s.seen[i]; o.reread && !yield(o) {
+			return
+		}
+	}
+}
+
 func (s *sighting) hasWaited() bool { return s != nil && s.stale >= maxStaleReads }
 
 // holds reports whether memory still has the value that was seen.
-func (s *sighting) holds() bool { return s.value == prefix(s.buffer.Data[s.offset:][:s.size]) }
-
-// prefix returns up to 8 bytes of a value.
-func prefix(b []byte) uint64 {
-	switch {
-	case len(b) >= 8:
-		return binary.LittleEndian.Uint64(b)
-	case len(b) >= 4:
-		return uint64(binary.LittleEndian.Uint32(b))
-	case len(b) >= 2:
-		return uint64(binary.LittleEndian.Uint16(b))
-	}
-	return uint64(b[0])
-}
+func (s *sighting) holds() bool { return s.value == memory.Word(s.buffer.Data[s.offset:][:s.size]) }
 
 // noteRead records a read that changed nothing. seen is its last sighting, if any.
 func (t *thread) noteRead(seen *sighting, b *buffer, e *event.Access) {
-	s, value := &t.spin, prefix(e.Loaded)
+	s, value := &t.spin, memory.Word(e.Loaded)
 	if seen == nil {
 		seen = &s.seen[s.next%uint8(len(s.seen))]
-		s.next++
+		s.next, s.used, s.strange = s.next+1, min(s.used+1, uint8(len(s.seen))), s.strange+1
 		seen.buffer, seen.offset, seen.value, seen.stale = b, e.Offset, ^value, 0
 		t.probe.explores = t.probe.explores || e.Scope == 0
+	} else {
+		s.strange = 0
+	}
+	if s.trust = 0; s.strange >= strangeLoads {
+		s.trust, s.strange = 4*trustedLoads, 0
 	}
 	switch seen.reread = seen.value == value; {
 	case !seen.reread:
@@ -97,7 +100,7 @@ func (t *thread) noteRead(seen *sighting, b *buffer, e *event.Access) {
 
 // noteChange records that t has changed memory.
 func (t *thread) noteChange() {
-	t.spin.rereads = 0
+	t.spin.rereads, t.spin.trust = 0, trustedLoads
 	t.world.progress()
 }
 
@@ -125,8 +128,8 @@ type watch struct {
 // doze puts t's actor to sleep until one of the values that t rereads has changed, unless one has.
 func (t *thread) doze(a *actor) {
 	w := t.world
-	for i := range t.spin.seen {
-		if seen := &t.spin.seen[i]; seen.offset >= 0 && seen.reread && !seen.holds() {
+	for seen := range t.spin.polled {
+		if !seen.holds() {
 			return
 		}
 	}
@@ -136,10 +139,12 @@ func (t *thread) doze(a *actor) {
 	if w.watches == nil {
 		w.watches = map[uint64][]watch{}
 	}
-	for _, seen := range t.spin.seen {
-		if seen.offset >= 0 && seen.reread {
-			address := seen.buffer.region.Address(seen.offset)
-			w.watches[address] = append(w.watches[address], watch{a, a.naps, seen})
+	for seen := range t.spin.polled {
+		b := seen.buffer
+		address := b.region.Address(seen.offset)
+		w.watches[address] = append(w.watches[address], watch{a, a.naps, *seen})
+		if !b.watched {
+			b.watched, w.watched = true, append(w.watched, b)
 		}
 	}
 	w.polled = true

@@ -69,7 +69,7 @@ func (s *stream) enqueue(h *thread, t *task) error {
 		t.after = slices.Concat([]uint64{hash(enqueueObject, uint64(t.ID), 0)}, s.last.outcome(), t.awaits.outcome())
 	}
 	if w.tasks++; w.tasks == 1 {
-		w.point.Idle = w.point.Step
+		w.point.Idle, w.point.Large = w.point.Step, false
 	}
 	if !s.listed {
 		s.listed, d.streams = true, append(d.streams, s)
@@ -220,7 +220,7 @@ func (t *thread) bulkStore(a core.Access, src []byte) {
 	b := bufferOf(a.Mem)
 	e := t.describe(b, a, core.OpStore)
 	e.Loaded, e.Stored = nil, src
-	t.world.memory.Overwrite(&b.region, e)
+	b.region.Overwrite(e)
 	e.Stored = a.Bytes() // src may have overlapped
 	t.noteChange()
 	t.publish(b, e)

@@ -11,7 +11,9 @@ import (
 )
 
 // A thread is a kernel thread, a host thread, or a stream as it copies. It is a kernel thread's [core.Exec].
+// What every step needs comes first: the threads of a block must fit in the CPU's cache.
 type thread struct {
+	event.Thread
 	world  *world
 	worker *worker
 	block  *block
@@ -23,7 +25,6 @@ type thread struct {
 	stopped bool // its launch is over, and it must end
 	state   state
 
-	event.Thread
 	actor  actor
 	memory memory.Thread
 	spin   spin
@@ -51,18 +52,18 @@ const (
 	returned
 )
 
-// enter begins each operation of a kernel thread.
-//
-//go:noinline
-func (t *thread) enter() {
+// enter begins each operation of a kernel thread, at a stack.
+func (t *thread) enter(s *event.Stack) {
+	if t.Stack = s; t.stopped || !t.world.direct {
+		t.enterSlowly()
+	}
+}
+
+func (t *thread) enterSlowly() {
 	if t.stopped {
 		runtime.Goexit() // from a deferred call
 	}
-	w := t.world
-	t.Stack = w.unwinder.Capture()
-	if w.probing && t.wantsProbe() {
-		t.probe.add(w.unwinder.Locals(t.Stack))
-	}
+	t.lookAtLocals()
 	if t.warp.lockstep {
 		t.advance()
 	}
@@ -70,8 +71,11 @@ func (t *thread) enter() {
 
 func (t *thread) begin() {
 	w, b := t.world, t.block
-	t.core.Bind(b.launch.Launch, &b.core)
-	t.core.ThreadIdx = t.core.BlockDim.At(t.Rank)
+	if l := b.launch.Launch; t.core.Launch != l {
+		t.core.Bind(l, &b.core)
+		t.core.ThreadIdx = t.core.BlockDim.At(t.Rank)
+	}
+	t.core.BlockIdx = b.core.Idx
 	t.memory.Start(&b.memory, t.Rank, b.launch.horizon)
 	t.prepaid = !t.warp.lockstep
 	t.spin.reset()
@@ -100,7 +104,9 @@ func (t *thread) end() {
 	b.live--
 	b.launch.liveThreads--
 	t.halt(returned)
-	t.warp.resolveAll()
+	if t.warp.calling != 0 {
+		t.warp.resolveAll()
+	}
 	b.resolveBarrier()
 	b.launch.resolveGrid()
 	if b.live == 0 {
@@ -150,14 +156,14 @@ func (t *thread) release() {
 
 // Sleep implements [core.Exec]. Like __nanosleep, it promises nothing.
 func (t *thread) Sleep(_ *core.Thread, ns int) {
-	t.enter()
+	t.enter(t.world.unwinder.Capture())
 	t.step()
 	t.world.slept += ns
 }
 
 // Converge implements [core.Exec].
 func (t *thread) Converge(*core.Thread) {
-	t.enter()
+	t.enter(t.world.unwinder.Capture())
 	t.step()
 	w := t.world
 	at := w.stamp(&w.at, t)

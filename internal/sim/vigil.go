@@ -41,6 +41,7 @@ type vigil struct {
 	stuck      int    // rounds since a block ended
 	polled     bool   // in this round
 	watches    map[uint64][]watch
+	watched    []*buffer // those that have had watches in this round
 
 	probing  bool
 	probe    uint64 // counts the stretches of probing
@@ -73,14 +74,19 @@ type probe struct {
 	explores bool
 }
 
-// wantsProbe makes t a suspect, and reports whether to look at its state.
-func (t *thread) wantsProbe() bool {
+// lookAtLocals makes t a suspect, and looks for a cycle in its states, if the vigil is probing.
+func (t *thread) lookAtLocals() {
 	w, p := t.world, &t.probe
+	if !w.probing {
+		return
+	}
 	if p.look != w.look {
 		*p = probe{look: w.look}
 		w.suspects = append(w.suspects, t)
 	}
-	return !p.cycles && p.states < 2*turnsPerRound
+	if !p.cycles && p.states < 2*turnsPerRound {
+		p.add(t.Stack.Locals())
+	}
 }
 
 func (p *probe) add(state uint64) {
@@ -127,6 +133,10 @@ func (w *world) newRound() {
 	}
 	w.sleepers, w.polled = w.sleepers[:0], false
 	clear(w.watches)
+	for _, b := range w.watched {
+		b.watched = false
+	}
+	w.watched = w.watched[:0]
 }
 
 func (w *world) newLook(quiet uint64) {

@@ -1,6 +1,10 @@
 package sim
 
-import "runtime"
+import (
+	"runtime"
+
+	"github.com/simt/simt/internal/event"
+)
 
 // A worker is a coroutine that runs kernel threads. It runs one after another as
 // plain calls, and stays with a thread only while that one is suspended.
@@ -23,19 +27,25 @@ func (w *world) work(k *worker) {
 	for k.thread != nil {
 		t := k.thread
 		t.begin()
-		w.unwinder.Root(t.core.Launch.Thread, &t.core)
+		event.Root(t.core.Launch, &t.core)
 		t.end()
 		k.thread, t.worker = nil, nil
 		w.idle = append(w.idle, k)
-		w.pass(&k.coro, w.pick())
+		if to := w.successor(); to != &k.coro {
+			k.switchTo(to)
+		}
 	}
 }
 
 // workerOf returns the worker of a kernel thread, and finds it one if it has not begun.
 func (w *world) workerOf(t *thread) *worker {
-	if t.worker != nil {
-		return t.worker
+	if t.worker == nil {
+		w.employ(t)
 	}
+	return t.worker
+}
+
+func (w *world) employ(t *thread) {
 	if n := len(w.idle); n > 0 {
 		t.worker, w.idle = w.idle[n-1], w.idle[:n-1]
 	} else {
@@ -44,20 +54,16 @@ func (w *world) workerOf(t *thread) *worker {
 		t.worker = k
 	}
 	t.worker.thread = t
-	return t.worker
 }
 
-// pass gives control from a worker to a thread, and returns when the worker has it again.
-func (w *world) pass(from *coro, next *thread) {
-	to := &w.driver
-	if next.host == nil && len(w.doomed) == 0 {
-		to = &w.workerOf(next).coro
-	} else {
-		w.next = next
+// successor ends a worker's step, and returns the coro that is to run next.
+func (w *world) successor() *coro {
+	next := w.pick()
+	if next.block != nil && len(w.doomed) == 0 {
+		return &w.workerOf(next).coro
 	}
-	if to != from {
-		from.switchTo(to)
-	}
+	w.next = next
+	return &w.driver
 }
 
 // drive is the goroutine that lends itself to the workers, until a host thread is next.
@@ -75,9 +81,33 @@ func (w *world) drive(next *thread) {
 
 // suspend lets others run until it is the kernel thread's turn.
 func (t *thread) suspend() {
-	w := t.world
-	w.pass(&t.worker.coro, w.pick())
-	if t.stopped {
+	if b := t.yield(); b != nil {
+		b.swap()
+	}
+	t.resume()
+}
+
+// yield is the first half of suspend. It returns the berth to swap with, or nil if t goes on.
+func (t *thread) yield() *berth {
+	from := &t.worker.coro
+	if to := t.world.successor(); to != from {
+		return from.displace(to)
+	}
+	return nil
+}
+
+// resume is the second half.
+func (t *thread) resume() {
+	if t.worker.relay != nil || t.stopped {
+		t.resumeSlowly()
+	}
+}
+
+func (t *thread) resumeSlowly() {
+	c := &t.worker.coro
+	to := c.relay
+	c.relay = nil
+	if c.switchTo(to); t.stopped {
 		runtime.Goexit() // a kernel could recover from a panic
 	}
 }

@@ -15,6 +15,7 @@ type world struct {
 	seed      uint64
 	chooser   choice.Chooser
 	observer  choice.Observer // the chooser, if it is one
+	seeded    *choice.Seeded  // likewise
 	listeners []event.Listener
 	judges    []event.Judge
 	memory    *memory.Model
@@ -94,6 +95,7 @@ func New(d *core.Device, listeners ...event.Listener) core.Engine {
 		w.chooser = choice.NewSeeded(d.Seed)
 	}
 	w.observer, _ = w.chooser.(choice.Observer)
+	w.seeded, _ = w.chooser.(*choice.Seeded)
 	model.Pick = w.decide
 	w.memory = memory.New(model)
 	w.host = w.newHost()
