@@ -89,4 +89,5 @@ func TestLoadAndStoreInline(t *testing.T) {
 	require.NoError(t, err, "%s", out)
 	assert.Regexp(t, `inline.go:\d+:\d+: inlining call to grid.load\[`, string(out))
 	assert.Regexp(t, `inline.go:\d+:\d+: inlining call to grid.store\[`, string(out))
+	assert.Regexp(t, `inline.go:\d+:\d+: inlining call to grid.woken`, string(out))
 }

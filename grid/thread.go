@@ -34,7 +34,16 @@ func (t *Thread) Lane() int { return t.Rank() & (core.WarpSize - 1) }
 // SyncThreads is __syncthreads. It waits for every thread of the block that has
 // not returned, and all of them must wait at this same call. It orders all their
 // memory accesses with each other's, and nothing with another block.
-func (t *Thread) SyncThreads() { t.s.Exec.Barrier(t.core(), core.BarrierSync, false) }
+func (t *Thread) SyncThreads() { meet(t.core(), arrive, woken) }
+
+// meet takes its steps as parameters so that it inlines, as load does.
+func meet(t *core.Thread, arrive func(*core.Thread) func() bool, woken func(*core.Thread, bool)) {
+	woken(t, call(arrive(t)))
+}
+
+func arrive(t *core.Thread) func() bool { return t.Exec.Arrive(t) }
+func call(wait func() bool) bool        { return wait() }
+func woken(t *core.Thread, ok bool)     { t.Woken(ok) }
 
 // SyncThreadsCount is __syncthreads_count: a barrier that counts the threads whose p is true.
 func (t *Thread) SyncThreadsCount(p bool) int {

@@ -75,6 +75,9 @@ type Exec interface {
 
 	// Barrier waits for the block's live threads, and returns how many passed a true p, of how many.
 	Barrier(t *Thread, op BarrierOp, p bool) (count, threads int)
+	// Arrive is Barrier for SyncThreads, in two halves. The kernel's own frame calls wait, since each
+	// return after a coroutine switch is mispredicted, and passes the result to [Thread.Woken].
+	Arrive(t *Thread) (wait func() bool)
 	// SyncGrid waits for the live threads of a cooperative launch.
 	SyncGrid(t *Thread)
 	// Warp waits for the lanes of t.Call, and completes it with [ResolveWarp].
@@ -83,7 +86,7 @@ type Exec interface {
 	// Declared announces an array that t was the first of its block to ask for.
 	Declared(t *Thread, m *Mem)
 	Sleep(t *Thread, ns int)
-	// Converge marks one iteration of a loop, for lockstep warps.
+	// Converge marks one iteration of a loop, for lockstep warps. It ends a thread that has been stopped.
 	Converge(t *Thread)
 
 	// Fault records f, poisons the device and ends the thread. It does not return.

@@ -44,6 +44,13 @@ func (t *Thread) Scratch(n int) []byte {
 	return t.scratch[:n]
 }
 
+// Woken follows a wait. It ends the thread if the wait failed, or the launch was stopped meanwhile.
+func (t *Thread) Woken(ok bool) {
+	if !ok || t.Key == Stopped {
+		t.Exec.Converge(t)
+	}
+}
+
 // Require faults unless the card has at least the given compute capability.
 func (t *Thread) Require(need int, what string) {
 	if a := &t.Launch.Device.Arch; a.Capability < need {

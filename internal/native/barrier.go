@@ -15,23 +15,28 @@ type barrier struct {
 	count, voters int // the results of the last one
 }
 
-func (ln *lane) Barrier(_ *core.Thread, op core.BarrierOp, p bool) (count, threads int) {
-	ln.settle()
+func (ln *lane) Barrier(t *core.Thread, op core.BarrierOp, p bool) (count, threads int) {
 	b := ln.block
-	if len(b.waiters) < b.threads {
-		b.waiters = append(b.waiters, make([]*lane, b.threads-len(b.waiters))...)
-	}
-	b.waiters[ln.rank], ln.barrier = ln, op
-	b.arrived++
-	if p {
-		b.votes++
-	}
-	if b.arrived == b.live {
-		b.tryBarrier()
-	}
-	ln.inWarp = false
-	ln.woken(ln.successor(ln.block).swap())
+	b.votes += int(core.Truth(p))
+	wait := ln.Arrive(t)
+	ln.barrier = op
+	t.Woken(wait())
 	return b.count, b.voters
+}
+
+// Arrive is the hot path of an uncompiled kernel with barriers. For all but the last threads, it makes no call.
+func (ln *lane) Arrive(*core.Thread) func() bool {
+	ln.settle()
+	b, w := ln.block, ln.worker
+	b.waiters[ln.rank], ln.barrier, ln.inWarp = ln, core.BarrierSync, false
+	if b.arrived++; b.arrived == b.live {
+		b.tryBarrier()
+	} else if b.head+1 < len(b.ready) && !w.ending {
+		w.current = b.ready[b.head]
+		b.head++
+		return ln.swapWith(&w.current.coroutine)
+	}
+	return ln.successor(b)
 }
 
 func (b *block) tryBarrier() {

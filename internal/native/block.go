@@ -33,6 +33,9 @@ func (b *block) start(index int) {
 // populate gives the block n threads, none of them started.
 func (b *block) populate(n int) {
 	b.threads, b.next, b.live = n, 0, n
+	if len(b.waiters) < n {
+		b.waiters = make([]*lane, n)
+	}
 	if warps := (n + core.WarpSize - 1) / core.WarpSize; len(b.warps) != warps {
 		b.warps = append(b.warps[:0], make([]warp, warps)...)
 	}

@@ -52,9 +52,15 @@ func (ln *lane) polled(a core.Access, value uint64) {
 	}
 }
 
-// Converge does nothing here but end a thread that has been stopped.
+// Converge does nothing here but end a thread that has been stopped, which first answers its worker's question.
 func (ln *lane) Converge(t *core.Thread) {
-	if t.Key == core.Stopped {
-		ln.quit()
+	w := ln.worker
+	if t.Key != core.Stopped && !w.ending {
+		return
 	}
+	if w.question != nil && !w.ending {
+		*w.question = t.Site(ln.waitsAt())
+		ln.switchTo(&w.coroutine)
+	}
+	ln.quit()
 }

@@ -46,7 +46,7 @@ func (ln *lane) main() {
 		b := ln.block
 		ln.runBlocks()
 		w.idle = append(w.idle, ln)
-		if !ln.successor(b).swap() {
+		if !ln.successor(b)() {
 			w.ending = true
 		}
 	}
@@ -143,42 +143,33 @@ func (ln *lane) endBatch() {
 	ln.batch = -1
 }
 
-// successor returns the seat of the next lane of b to run, or else the worker's.
-func (ln *lane) successor(b *block) *seat {
+// successor returns the swap with the next lane of b to run, or else with the worker.
+func (ln *lane) successor(b *block) swap {
 	w := ln.worker
 	if w.ending {
-		return ownSeat
+		return leave
 	}
 	switch w.current = b.pick(); w.current {
 	case ln:
-		return ownSeat
+		return stay
 	case nil:
-		return ln.seatOf(&w.coroutine)
+		return ln.swapWith(&w.coroutine)
 	}
-	return ln.seatOf(&w.current.coroutine)
-}
-
-// woken takes the result of a waiting thread's swap, and returns if the thread may go on.
-func (ln *lane) woken(ok bool) {
-	if w := ln.worker; !ok || w.ending || w.question != nil {
-		ln.interrupted(ok)
-	}
-}
-
-func (ln *lane) interrupted(ok bool) {
-	if w := ln.worker; ok && !w.ending {
-		*w.question = ln.t.Site(ln.waitsAt())
-		ln.switchTo(&w.coroutine)
-	}
-	ln.quit()
+	return ln.swapWith(&w.current.coroutine)
 }
 
 // site asks a blocked thread where it waits. The thread can only be stopped afterwards.
 func (ln *lane) site() core.Site {
 	w := ln.worker
 	w.question = new(core.Site)
-	w.switchTo(&ln.coroutine)
+	ln.interrupt()
 	return *w.question
+}
+
+// interrupt resumes a parked lane so that it answers the worker's question, or ends.
+func (ln *lane) interrupt() {
+	core.SetKey(&ln.t.Key, core.Stopped)
+	ln.worker.switchTo(&ln.coroutine)
 }
 
 func (ln *lane) waitsAt() string {
@@ -202,5 +193,5 @@ func (ln *lane) quit() {
 func (ln *lane) giveWay() {
 	ln.settle()
 	ln.block.spinning = append(ln.block.spinning, ln)
-	ln.woken(ln.successor(ln.block).swap())
+	ln.t.Woken(ln.successor(ln.block)())
 }

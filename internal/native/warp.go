@@ -31,7 +31,7 @@ func (ln *lane) Warp(t *core.Thread) {
 		b.tryWarp(w, &t.Call)
 	}
 	ln.inWarp = true
-	ln.woken(ln.successor(ln.block).swap())
+	t.Woken(ln.successor(ln.block)())
 }
 
 // tryWarp completes call if all its live lanes have made it.

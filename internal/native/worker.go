@@ -183,7 +183,7 @@ func (w *worker) dismiss() {
 		wg.Go(func() {
 			for len(rest) > 0 {
 				if w.current, rest = rest[0], rest[1:]; !w.current.ended {
-					w.switchTo(&w.current.coroutine)
+					w.current.interrupt()
 				}
 			}
 		})

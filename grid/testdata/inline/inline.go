@@ -3,5 +3,8 @@ package inline
 
 import "github.com/simt/simt/grid"
 
-// Double has one load and one store.
-func Double(t *grid.Thread, b grid.Buffer[float32]) { b.Store(t, 0, 2*b.Load(t, 0)) }
+// Double has one load, one store and one barrier.
+func Double(t *grid.Thread, b grid.Buffer[float32]) {
+	b.Store(t, 0, 2*b.Load(t, 0))
+	t.SyncThreads()
+}
