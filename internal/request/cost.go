@@ -1,6 +1,7 @@
 package request
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/simt/simt/internal/core"
@@ -9,10 +10,10 @@ import (
 
 // The geometry of memory.
 const (
-	Banks      = 32
-	BankBytes  = 4
-	sectorSize = 32
-	widest     = 16 // the most bytes that one instruction moves for a lane
+	Banks       = 32
+	BankBytes   = 4
+	sectorBytes = 32
+	widest      = 16 // the most bytes that one instruction moves for a lane
 )
 
 // A Cost is what the memory system does for a request, by the rules of an H100.
@@ -27,37 +28,48 @@ type Cost struct {
 
 // Cost returns the cost of a request that accesses memory.
 func (r *Request) Cost() (c Cost) {
-	first := r.First()
-	alignment := first.Size | widest
-	for l := range core.Lanes(r.Lanes) {
-		alignment |= r.Ops[l].Address()
-	}
-	width := alignment & -alignment
-	for part := 0; part < first.Size; part += width {
-		c.Parts++
-		if first.Buffer.Space == core.Shared {
-			r.passes(&c, part, width)
-		} else {
-			sectors := r.distinct(part, sectorSize)
-			c.Sectors += sectors
-			c.Excess += sectors - core.RoundUp(r.distinct(part, width)*width, sectorSize)/sectorSize
+	first, width := r.First(), r.width()
+	c.Parts = first.Size / width
+	if first.Buffer.Space == core.Shared {
+		for depths := range r.Passes() {
+			n := slices.Max(depths[:])
+			c.Wavefronts += n
+			c.Conflicts += n - 1
 		}
+		return c
+	}
+	for part := 0; part < first.Size; part += width {
+		sectors := r.distinct(part, sectorBytes)
+		c.Sectors += sectors
+		c.Excess += sectors - core.RoundUp(r.distinct(part, width)*width, sectorBytes)/sectorBytes
 	}
 	return c
 }
 
-// passes adds the wavefronts of one machine instruction. The warp is served in
-// groups of as many lanes as fill the banks once, and only lanes of one group can conflict.
-func (r *Request) passes(c *Cost, part, width int) {
-	group := min(core.WarpSize, Banks*BankBytes/width)
-	if group < core.WarpSize && r.Kind == Load && (r.paired(1) || r.paired(2)) {
-		group *= 2
+// width returns how many bytes each machine instruction moves for a lane.
+func (r *Request) width() int {
+	alignment := r.First().Size | widest
+	for l := range core.Lanes(r.Lanes) {
+		alignment |= r.Ops[l].Address()
 	}
-	for lo := 0; lo < core.WarpSize; lo += group {
-		if lanes := r.Lanes & (uint32(1<<group-1) << lo); lanes != 0 {
-			n := r.deepestBank(lanes, part)
-			c.Wavefronts += n
-			c.Conflicts += n - 1
+	return alignment & -alignment
+}
+
+// Passes yields how many different words each bank is asked for, group by group. A warp is
+// served in groups of as many lanes as fill the banks once, and only lanes of one group can conflict.
+func (r *Request) Passes() iter.Seq[[Banks]int] {
+	return func(yield func([Banks]int) bool) {
+		width := r.width()
+		group := min(core.WarpSize, Banks*BankBytes/width)
+		if group < core.WarpSize && r.Kind == Load && (r.paired(1) || r.paired(2)) {
+			group *= 2
+		}
+		for part := 0; part < r.First().Size; part += width {
+			for lo := 0; lo < core.WarpSize; lo += group {
+				if lanes := r.Lanes & (uint32(1<<group-1) << lo); lanes != 0 && !yield(r.depths(lanes, part, width)) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -73,18 +85,18 @@ func (r *Request) paired(distance int) bool {
 	return true
 }
 
-// deepestBank returns the most distinct words that lanes ask of one bank.
-// Wide pieces are aligned, so their first words decide.
-func (r *Request) deepestBank(lanes uint32, part int) int {
-	var depth [Banks]int
-	words := make([]int, 0, core.WarpSize)
+// depths counts the different words that lanes ask of each bank.
+func (r *Request) depths(lanes uint32, part, width int) (depth [Banks]int) {
+	firsts := make([]int, 0, core.WarpSize)
 	for l := range core.Lanes(lanes) {
-		if w := (r.Ops[l].Address() + part) / BankBytes; !slices.Contains(words, w) {
-			words = append(words, w)
-			depth[w%Banks]++
+		if w := (r.Ops[l].Address() + part) / BankBytes; !slices.Contains(firsts, w) {
+			firsts = append(firsts, w)
+			for i := range max(1, width/BankBytes) {
+				depth[(w+i)%Banks]++
+			}
 		}
 	}
-	return slices.Max(depth[:])
+	return depth
 }
 
 // Collisions returns how many lanes have the address of a lower one.

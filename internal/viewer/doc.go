@@ -1,0 +1,6 @@
+// Package viewer records a simulation, and writes it as one HTML page.
+//
+// A [Recorder] keeps a window of events. When the page is asked for, a builder
+// links them (each load to its store, each acquire to its release), picks the
+// moments worth opening on, and embeds the result as JSON beside the files of page/.
+package viewer

@@ -1,0 +1,253 @@
+package viewer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/core"
+)
+
+// chooseMoments lists the findings and then what else is worth a look, the most telling first.
+func (b *builder) chooseMoments(findings []sighting) {
+	stale, caused := b.staleMoment(findings)
+	if caused {
+		b.Moments = append(b.Moments, stale)
+	}
+	for i := range findings {
+		b.Moments = append(b.Moments, b.findingMoment(&findings[i]))
+	}
+	if caused {
+		stale = momentDoc{}
+	}
+	for _, m := range []momentDoc{b.abaMoment(), stale, b.retryMoment(), b.conflictMoment(), b.sectorMoment()} {
+		if m.At != 0 {
+			b.Moments = append(b.Moments, m)
+		}
+	}
+	if len(b.Moments) == 0 {
+		m := momentDoc{Title: "No findings", Level: levelNote, Sentence: "The checkers found nothing in this run, and no load missed a newer value."}
+		if len(b.Arrows) > 0 {
+			a := b.Arrows[0]
+			m.Events, m.At = []ref{a.From, a.To}, a.To
+			m.Sentence += fmt.Sprintf(" Here %s synchronizes with %s, and so sees all that it did before.", b.who(a.To), b.who(a.From))
+		} else if i := slices.IndexFunc(b.records, func(r record) bool { return r.thread != nil && r.thread.group.task != nil }); i >= 0 {
+			m.At = ref(i + 1)
+		}
+		b.Moments = append(b.Moments, m)
+	}
+}
+
+func (b *builder) who(e ref) string {
+	if name := b.record(e).thread.name(); name != "host" {
+		return name
+	}
+	return "the host"
+}
+
+func (b *builder) where(e ref) string {
+	if c := b.event(e).Cell; c != 0 {
+		return b.Cells[c-1].Name
+	}
+	return cmp.Or(b.event(e).Subject, "it")
+}
+
+// clause says what a thread does in an event.
+func (b *builder) clause(e ref) string {
+	switch r, d, who, where := b.record(e), b.event(e), b.who(e), b.where(e); {
+	case d.Cell == 0:
+		return fmt.Sprintf("%s makes its %q of %s", who, r.op, where)
+	case r.kind == kindStore:
+		return fmt.Sprintf("%s stores %s in %s", who, d.Stored, where)
+	case r.writes():
+		return fmt.Sprintf("%s changes %s from %s to %s with an atomic", who, where, d.Loaded, d.Stored)
+	case d.Garbage:
+		return fmt.Sprintf("%s loads garbage from %s", who, where)
+	default:
+		return fmt.Sprintf("%s loads %s from %s", who, d.Loaded, where)
+	}
+}
+
+func sentence(format string, args ...any) string {
+	s := fmt.Sprintf(format, args...)
+	return strings.ToUpper(s[:1]) + s[1:]
+}
+
+func (b *builder) findingMoment(f *sighting) momentDoc {
+	m := momentDoc{Title: sentence("%v", f.Kind), Level: levelError, Fix: f.Fix, Report: f.Error()}
+	if f.Severity == grid.Warning {
+		m.Level = levelWarning
+	}
+	if f.Buffer != "" {
+		m.Title += " on " + f.Buffer
+	}
+	for i := range f.Sites {
+		if e := b.locate(f, &f.Sites[i]); e != 0 {
+			m.Events, m.At = append(m.Events, e), max(m.At, e)
+		}
+	}
+	m.Sentence = fmt.Sprintf("%s: %s.", m.Title, f.Message)
+	switch {
+	case f.Kind == grid.DataRace && len(m.Events) >= 2:
+		m.Missing = missing(f)
+		m.Sentence = sentence("%s, and then %s. Nothing orders the two, so it is a data race: %s.", b.clause(m.Events[0]), b.clause(m.Events[1]), f.Message)
+	case m.At == 0 && b.Cut != "":
+		m.Sentence += " It lies outside the part of the run that this page keeps."
+	case f.Kind == grid.NoProgress && m.At != 0:
+		m.At = m.Events[0]
+	}
+	return m
+}
+
+func missing(f *sighting) string { return cmp.Or(f.Missing.String(), "order") }
+
+// staleMoment returns a read that missed a store of another value. It prefers one that a data race has caused.
+func (b *builder) staleMoment(findings []sighting) (m momentDoc, caused bool) {
+	for i := range b.Events {
+		e, d := ref(i+1), &b.Events[i]
+		if d.Missed == 0 || b.event(d.Missed).Stored == d.Loaded {
+			continue
+		}
+		race := slices.IndexFunc(findings, func(f sighting) bool { return b.isInstance(&f, d.Missed, e) })
+		if m.At == 0 || race >= 0 {
+			m = b.describeStale(e)
+		}
+		if race >= 0 {
+			f := &findings[race]
+			m.Level, m.Missing, m.Fix, m.Report = levelError, missing(f), f.Fix, f.Error()
+			m.Sentence += fmt.Sprintf(" Nothing orders the two: %s.", f.Message)
+			return m, true
+		}
+	}
+	return m, false
+}
+
+// isInstance reports whether two events are at the lines of a race that is an error.
+func (b *builder) isInstance(f *sighting, events ...ref) bool {
+	if f.Kind != grid.DataRace || f.Severity != grid.Error || b.record(events[0]).buffer.name != f.Buffer {
+		return false
+	}
+	return !slices.ContainsFunc(events, func(e ref) bool {
+		file, line := b.record(e).position()
+		return !slices.ContainsFunc(f.Sites, func(s grid.Site) bool { return s.File == file && s.Line == line })
+	})
+}
+
+func (b *builder) describeStale(e ref) momentDoc {
+	d := b.event(e)
+	m := momentDoc{Title: "Stale read of " + b.record(e).buffer.name, Level: levelNote, At: e, Events: []ref{d.Missed, e}}
+	if d.From != 0 && b.record(d.From).thread.group.task != nil {
+		m.Events = append(m.Events, d.From)
+	}
+	m.Sentence = sentence("%s, but afterwards %s.", b.clause(d.Missed), b.clause(e))
+	if b.record(e).writes() {
+		m.Title = "Lost store to " + b.record(e).buffer.name
+		m.Sentence = sentence("%s, but %s that had already read the old value, so the first write is lost.", b.clause(d.Missed), b.clause(e))
+	}
+	return m
+}
+
+// abaMoment returns a CAS that succeeds although its location has changed and changed back, while
+// something else that the thread read in between has changed for good.
+func (b *builder) abaMoment() momentDoc {
+	const lookBack = 8
+	reads := map[*thread][]ref{}
+	for i := range b.records {
+		r, e := &b.records[i], ref(i+1)
+		if !r.isElement() || !r.reads() {
+			continue
+		}
+		earlier := reads[r.thread]
+		reads[r.thread] = append(earlier[max(0, len(earlier)-lookBack):], e)
+		if r.op != core.OpCAS.String() || r.silent {
+			continue
+		}
+		var outdated ref
+		for _, read := range slices.Backward(earlier) {
+			p := b.record(read)
+			if p.place == r.place {
+				if outdated != 0 && p.kind == kindLoad && p.loaded == r.loaded && b.cells[r.place].changedBetween(read, e) {
+					return b.describeABA(read, outdated, e)
+				}
+				break
+			}
+			if w := b.cells[p.place].writesBetween(read, e); len(w) > 0 && b.record(w[len(w)-1]).stored != p.loaded {
+				outdated = read
+			}
+		}
+	}
+	return momentDoc{}
+}
+
+func (b *builder) describeABA(read, outdated, cas ref) momentDoc {
+	changes := b.cells[b.record(cas).place].writesBetween(read, cas)
+	return momentDoc{
+		Title: "ABA on " + b.record(cas).buffer.name, Level: levelNote, At: cas, Events: slices.Concat([]ref{read, outdated}, changes, []ref{cas}),
+		Sentence: sentence("%s and %s from %s. Others then change %s %d times, back to %s, so its CAS succeeds although %s is no longer %s.",
+			b.clause(read), b.event(outdated).Loaded, b.where(outdated), b.where(cas), len(changes), b.event(cas).Loaded, b.where(outdated), b.event(outdated).Loaded),
+	}
+}
+
+// worst returns the first of the events that score most, or 0 if none scores.
+func (b *builder) worst(score func(*record) int) (e ref) {
+	most := 0
+	for i := range b.records {
+		if s := score(&b.records[i]); s > most {
+			most, e = s, ref(i+1)
+		}
+	}
+	return e
+}
+
+func (b *builder) retryMoment() momentDoc {
+	e := b.worst(func(r *record) int { return r.losers })
+	if e == 0 {
+		return momentDoc{}
+	}
+	r := b.record(e)
+	lock := r.lock(len(b.Heat.Retries))
+	return momentDoc{
+		Title: "Lock retries on " + r.buffer.name, Level: levelNote, At: e, Panel: "locks",
+		Sentence: fmt.Sprintf("%d of a warp's lanes lose lock %d, which guards %s and every word a multiple of %d away, and go round again. That lock costs %d retries in all.",
+			r.losers, lock, b.where(e), len(b.Heat.Retries), b.Heat.Retries[lock]),
+	}
+}
+
+// requestMoment returns the request whose cost wastes most, with a few of its lanes.
+func (b *builder) requestMoment(title string, waste func(*cost) int, explain func(op, buffer string, c *cost) string) momentDoc {
+	e := b.worst(func(r *record) int {
+		if r.cost == nil {
+			return 0
+		}
+		return waste(r.cost)
+	})
+	if e == 0 {
+		return momentDoc{}
+	}
+	const lanesShown = 3
+	r := b.record(e)
+	m := momentDoc{Title: title + r.buffer.name, Level: levelNote, At: e, Panel: "banks", Sentence: explain(r.op, r.buffer.name, r.cost)}
+	for o := e; int(o) <= len(b.records) && len(m.Events) < lanesShown; o++ {
+		if b.record(o).cost == r.cost {
+			m.Events = append(m.Events, o)
+		}
+	}
+	return m
+}
+
+func (b *builder) conflictMoment() momentDoc {
+	return b.requestMoment("Bank conflicts on ", func(c *cost) int { return c.Conflicts }, func(op, buffer string, c *cost) string {
+		return fmt.Sprintf("One warp's %s on %s takes %d passes instead of %d, because its lanes ask one bank for different words.",
+			op, buffer, c.Wavefronts, c.Wavefronts-c.Conflicts)
+	})
+}
+
+func (b *builder) sectorMoment() momentDoc {
+	// One sector too many is only a misaligned start.
+	return b.requestMoment("Scattered access to ", func(c *cost) int { return c.Excess - 1 }, func(op, buffer string, c *cost) string {
+		return fmt.Sprintf("One warp's %s on %s moves %d sectors of 32 bytes, where neighbouring addresses would need only %d.",
+			op, buffer, c.Sectors, c.Sectors-c.Excess)
+	})
+}

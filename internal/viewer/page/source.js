@@ -1,0 +1,67 @@
+// The source pane, and the sentence about the present step.
+
+let shownFile;
+
+function showFile(file) {
+  shownFile = file;
+  if (!file?.text) {
+    const why = file ? `The text of ${file.name} could not be read. Pass it to the device with grid.WithSource.` : "This event has no line of source.";
+    $("source").replaceChildren(el("p", { className: "quiet" }, why));
+    return;
+  }
+  const lines = document.createDocumentFragment();
+  file.text.split(/\r?\n/).forEach((text, i) => {
+    const [, code, comment] = text.match(/^((?:[^"'`/]|\/(?!\/))*)(\/\/.*)$/) ?? [null, text];
+    const row = el("div", {}, code, comment && el("span", { className: "comment" }, comment));
+    row.dataset.line = i + 1;
+    lines.append(row);
+  });
+  $("source").replaceChildren(lines);
+}
+
+function drawSource() {
+  const pane = $("source"), { site } = view.now;
+  $("file").textContent = placeOf(site);
+  if (site.file !== shownFile || !pane.firstChild) showFile(site.file);
+  for (const row of pane.querySelectorAll(".now, .involved")) {
+    row.className = "";
+    delete row.dataset.mark;
+  }
+  const mark = (s, className, sign) => {
+    const row = s.file?.text && s.file === shownFile && pane.children[s.line - 1];
+    if (row) Object.assign(row, { className }).dataset.mark = sign;
+    return row;
+  };
+  if (view.moment.level !== "note") for (const e of view.moment.events) mark(e.site, "involved", "✕");
+  const row = mark(site, "now", "▶"), top = row?.offsetTop - pane.scrollTop;
+  if (row && (top < 2 * row.offsetHeight || top > pane.clientHeight - 3 * row.offsetHeight)) {
+    pane.scrollTop = row.offsetTop - Math.floor(pane.clientHeight / row.offsetHeight / 2) * row.offsetHeight;
+  }
+}
+
+function describeAction(e) {
+  const { kind, op, scope, order } = e.site, code = (text) => el("code", {}, text), cell = e.cell && code(e.cell.name);
+  const how = op.startsWith("atomics.") ? ` (${op}, ${order}, ${scope} scope)` : op.startsWith("volatile") ? " (volatile)" : "";
+  if (kind === "meet") return [`${plural(e.arrivals?.length ?? 0, "thread")} meet at `, code(op), scope ? ", which orders their accesses." : ", which orders no memory."];
+  if (kind === "arrive") return ["waits at ", code(op), e.meet ? "." : " until the end of this trace."];
+  if (kind === "fence") return ["calls ", code(op), "."];
+  if (kind === "retry") return [`loses the lock of `, cell, `: ${plural(e.losers, "lane")} must try again.`];
+  if (kind === "fault") return [`stops here: ${op}.`];
+  if (kind === "earlier") return [`made this ${op} before the part of the run that this page keeps.`];
+  if (!cell) return [`${op} `, e.subject && code(e.subject)];
+  if (kind === "store") return ["stores ", code(e.stored), " in ", cell, `${how}.`];
+  if (e.stored) return ["changes ", cell, " from ", code(e.loaded), " to ", code(e.stored), `${how}.`];
+  return [kind === "load" ? "loads " : "changes nothing, and finds ", code(e.loaded), kind === "load" ? " from " : " in ", cell, `${how}.`];
+}
+
+function drawStep(go) {
+  const e = view.now, link = (to, text) => el("button", { className: "link", onclick: () => go(to) }, text);
+  const by = (o) => link(o, `${o.thread.name}'s ${o.site.op === "allocate" ? "allocation" : o.site.op}`);
+  const parts = [e.thread && el("b", {}, e.thread.name), " ", ...describeAction(e)];
+  if (e.repeats) parts.push(` It does so ${count(e.repeats + 1)} times.`);
+  if (e.from) parts.push(" The value comes from ", by(e.from), ".");
+  if (e.garbage) parts.push(el("span", { className: "stale" }, " Garbage: nothing has written it yet."));
+  if (e.stale) parts.push(el("span", { className: "stale" }, e.stored ? " It overwrites, unseen, " : " Stale: it misses "), e.missed ? by(e.missed) : "a newer store", ".");
+  for (const release of e.after ?? []) parts.push(" It synchronizes with ", by(release), ".");
+  $("step").replaceChildren(...parts.filter(Boolean));
+}
