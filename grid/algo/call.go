@@ -3,6 +3,7 @@ package algo
 import (
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/simt/simt/grid"
 )
@@ -79,12 +80,13 @@ func requireApart[T, U any](c *call, a grid.Buffer[T], b grid.Buffer[U]) {
 }
 
 // requireTwin checks that out is as long as in, and either is in or lies apart from it.
-func requireTwin[T any](c *call, in, out grid.Buffer[T]) {
+func requireTwin[T, U any](c *call, in grid.Buffer[T], out grid.Buffer[U]) {
 	if requireLen(c, in, out); c.err != nil || !grid.Overlap(in, out) {
 		return
 	}
 	last := in.Len() - 1
-	same := !grid.Overlap(in.Slice(0, last), out.Slice(last, last+1)) && !grid.Overlap(in.Slice(last, last+1), out.Slice(0, last))
+	same := reflect.TypeFor[T]().Size() == reflect.TypeFor[U]().Size() &&
+		!grid.Overlap(in.Slice(0, last), out.Slice(last, last+1)) && !grid.Overlap(in.Slice(last, last+1), out.Slice(0, last))
 	c.require(same, "%q and %q overlap in part; they must be the same buffer, or apart", in.Name(), out.Name())
 }
 

@@ -26,9 +26,13 @@
 //
 // An operator is a pure, associative function, such as [coop.Plus] or [coop.Max].
 // It need not commute: its first operand always comes from earlier in the input.
-// Device calls run it on several goroutines at once, and cannot inline it, so the
-// forms named Sum, Min and Max are several times faster.
+// Device calls run it on several goroutines at once. They pay for a call on each
+// element, which the forms named Sum, Min and Max do not, nor those that take a [Pass].
 //
 // How operands are grouped depends only on the input's length or the block's
 // size. So floating-point results are the same in every run, though not those of a serial loop.
+//
+//simt:inline
 package algo
+
+//go:generate go run github.com/simt/simt/cmd/simt gen

@@ -115,7 +115,7 @@ func sortBits[U unsigned, V any](c *call, e encoding, keys, keysOut grid.Buffer[
 	for pass := range e.bits / digitBits {
 		p.shift, p.in, p.out = pass*digitBits, keys, keysTo[pass%2]
 		c.launch(p.tiling.config(), &countDigitsKernel[U]{p})
-		prefixSum(c, p.table, p.table, false)
+		scan(c, new(sumKernel[int64]), p.table, p.table, 0, exclusive)
 		if values.Len() == 0 {
 			c.launch(p.tiling.config(), &moveKeysKernel[U]{p})
 		} else {

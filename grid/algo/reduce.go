@@ -8,105 +8,103 @@ import (
 // DeviceReduce is cub::DeviceReduce::Reduce: the combination of initial and all of in.
 func DeviceReduce[T any](d *grid.Device, in grid.Buffer[T], initial T, op func(a, b T) T) (T, error) {
 	c := &call{name: "DeviceReduce", d: d}
-	c.require(op != nil, "the operator is nil")
-	total := reduce(c, in, func(r reduction[T]) grid.Kernel { return &reduceKernel[T]{r, op} })
-	if c.err == nil && in.Len() > 0 {
-		initial = op(initial, total)
-	}
-	return initial, c.end()
+	return reduce(c, newFuncKernel(c, op), in, initial), c.end()
+}
+
+// DeviceReduceWith is [DeviceReduce] with the operator of a kernel K; see [Pass].
+func DeviceReduceWith[K, T any, O Operator[K, T]](d *grid.Device, in grid.Buffer[T], initial T) (T, error) {
+	c := &call{name: "DeviceReduceWith", d: d}
+	return reduce(c, O(new(K)), in, initial), c.end()
+}
+
+// DeviceTransformReduce is cub::DeviceReduce::TransformReduce: [DeviceReduce] of what f makes of each element.
+func DeviceTransformReduce[T, U any](d *grid.Device, in grid.Buffer[T], initial U, op func(a, b U) U, f func(T) U) (U, error) {
+	c := &call{name: "DeviceTransformReduce", d: d}
+	k := newFuncKernel(c, op)
+	c.require(f != nil, "the function is nil")
+	g := newTiling(in.Len(), cachedRun)
+	totals := temp[U](c, "run totals", g.runs())
+	c.launch(g.config(), &transformRunsKernel[T, U]{g, in, totals, op, f})
+	return reduce(c, k, totals, initial), c.end()
 }
 
 // DeviceSum is cub::DeviceReduce::Sum. It adds in T, so integers wrap.
 func DeviceSum[T coop.Number](d *grid.Device, in grid.Buffer[T]) (T, error) {
 	c := &call{name: "DeviceSum", d: d}
-	return reduce(c, in, func(r reduction[T]) grid.Kernel { return &sumKernel[T]{r} }), c.end()
+	return reduce(c, new(sumKernel[T]), in, 0), c.end()
 }
 
 // DeviceMin is cub::DeviceReduce::Min. A NaN loses to a number. An empty input is an error.
 func DeviceMin[T coop.Number](d *grid.Device, in grid.Buffer[T]) (T, error) {
 	c := &call{name: "DeviceMin", d: d}
-	c.require(in.Len() > 0, "the input is empty")
-	return reduce(c, in, func(r reduction[T]) grid.Kernel { return &minKernel[T]{r} }), c.end()
+	return extreme(c, new(minKernel[T]), in), c.end()
 }
 
 // DeviceMax is cub::DeviceReduce::Max, with the rules of [DeviceMin].
 func DeviceMax[T coop.Number](d *grid.Device, in grid.Buffer[T]) (T, error) {
 	c := &call{name: "DeviceMax", d: d}
-	c.require(in.Len() > 0, "the input is empty")
-	return reduce(c, in, func(r reduction[T]) grid.Kernel { return &maxKernel[T]{r} }), c.end()
+	return extreme(c, new(maxKernel[T]), in), c.end()
 }
 
 // DeviceArgMin is cub::DeviceReduce::ArgMin: [DeviceMin], and where it first occurs.
 func DeviceArgMin[T coop.Number](d *grid.Device, in grid.Buffer[T]) (index int, value T, err error) {
-	value, err = DeviceMin(d, in)
-	return locate(&call{name: "DeviceArgMin", d: d, err: err}, in, value)
+	c := &call{name: "DeviceArgMin", d: d}
+	value = extreme(c, new(minKernel[T]), in)
+	return locate(c, in, value), value, c.end()
 }
 
 // DeviceArgMax is cub::DeviceReduce::ArgMax: [DeviceMax], and where it first occurs.
 func DeviceArgMax[T coop.Number](d *grid.Device, in grid.Buffer[T]) (index int, value T, err error) {
-	value, err = DeviceMax(d, in)
-	return locate(&call{name: "DeviceArgMax", d: d, err: err}, in, value)
+	c := &call{name: "DeviceArgMax", d: d}
+	value = extreme(c, new(maxKernel[T]), in)
+	return locate(c, in, value), value, c.end()
 }
 
-// locate finds the first element that equals value, or else element 0, as when all are NaN.
-func locate[T coop.Number](c *call, in grid.Buffer[T], value T) (int, T, error) {
-	g := newTiling(in.Len(), cachedRun)
-	firsts := temp[int64](c, "indices", g.runs())
-	c.launch(g.config(), &findKernel[T]{g, in, value, firsts})
-	index := int(reduce(c, firsts, func(r reduction[int64]) grid.Kernel { return &minKernel[int64]{r} }))
-	if index == in.Len() {
-		index = 0
-	}
-	return index, value, c.end()
-}
-
-// reduce launches kernels, each on the totals of the last, until one total is left. It is zero if in is empty.
-func reduce[T any](c *call, in grid.Buffer[T], kernel func(reduction[T]) grid.Kernel) (total T) {
+// reduce launches k, each time on the totals of the last, until one total is left.
+func reduce[K, T any, O Operator[K, T]](c *call, k O, in grid.Buffer[T], initial T) T {
 	for c.err == nil && in.Len() > 0 {
 		g := newTiling(in.Len(), cachedRun)
 		totals := temp[T](c, "totals", g.tiles())
-		c.launch(g.config(), kernel(reduction[T]{g, in, totals}))
+		*k.pass() = Pass[T]{lookBack[T]{tiling: g, initial: initial}, in, totals, reducing}
+		c.launch(g.config(), k)
 		if in = totals; in.Len() == 1 {
 			return element(c, in, 0)
 		}
 	}
-	return total
+	return initial
 }
 
-// A reduction stores the total of each tile. It has a kernel for each common operator, which is then inlined.
-type reduction[T any] struct {
-	tiling     tiling
-	in, totals grid.Buffer[T]
+// extreme reduces with an operator to which a repeated element makes no difference.
+func extreme[K, T any, O Operator[K, T]](c *call, k O, in grid.Buffer[T]) T {
+	c.require(in.Len() > 0, "the input is empty")
+	return reduce(c, k, in, element(c, in, 0))
 }
 
-func (r *reduction[T]) run(t *grid.Thread, op func(a, b T) T) {
-	total := scanTile(t, r.tiling, t.BlockIdx.X, newRake[T](t), func(i int) T { return r.in.Load(t, i) }, op)
-	if t.ThreadIdx.X == 0 {
-		r.totals.Store(t, t.BlockIdx.X, total)
+// locate finds the first element that equals value, or else element 0, as when all are NaN.
+func locate[T coop.Number](c *call, in grid.Buffer[T], value T) int {
+	g := newTiling(in.Len(), cachedRun)
+	firsts := temp[int64](c, "indices", g.runs())
+	c.launch(g.config(), &findKernel[T]{g, in, value, firsts})
+	if index := int(extreme(c, new(minKernel[int64]), firsts)); index < in.Len() {
+		return index
+	}
+	return 0
+}
+
+type transformRunsKernel[T, U any] struct {
+	tiling tiling
+	in     grid.Buffer[T]
+	totals grid.Buffer[U]
+	op     func(a, b U) U
+	f      func(T) U
+}
+
+//simt:kernel
+func (k *transformRunsKernel[T, U]) Run(t *grid.Thread) {
+	if lo, hi := k.tiling.bounds(t, t.BlockIdx.X); lo < hi {
+		k.totals.Store(t, t.GlobalX(), fold(lo, hi, func(i int) U { return k.f(k.in.Load(t, i)) }, k.op))
 	}
 }
-
-type (
-	reduceKernel[T any] struct {
-		reduction[T]
-		op func(a, b T) T
-	}
-	sumKernel[T coop.Number] struct{ reduction[T] }
-	minKernel[T coop.Number] struct{ reduction[T] }
-	maxKernel[T coop.Number] struct{ reduction[T] }
-)
-
-//simt:kernel
-func (k *reduceKernel[T]) Run(t *grid.Thread) { k.run(t, k.op) }
-
-//simt:kernel
-func (k *sumKernel[T]) Run(t *grid.Thread) { k.run(t, coop.Plus[T]) }
-
-//simt:kernel
-func (k *minKernel[T]) Run(t *grid.Thread) { k.run(t, coop.Min[T]) }
-
-//simt:kernel
-func (k *maxKernel[T]) Run(t *grid.Thread) { k.run(t, coop.Max[T]) }
 
 // findKernel stores where value first occurs in each run, or the input's length if it does not.
 type findKernel[T coop.Number] struct {

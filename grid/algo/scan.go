@@ -10,13 +10,21 @@ import (
 // decoupled look-back. out has in's length, and may be in itself.
 func DeviceInclusiveScan[T any](d *grid.Device, in, out grid.Buffer[T], op func(a, b T) T) error {
 	c := &call{name: "DeviceInclusiveScan", d: d}
-	c.require(op != nil, "the operator is nil")
-	if requireTwin(c, in, out); c.err == nil && in.Len() > 0 {
-		first := element(c, in, 0) // serves as the initial value of the rest
-		fill(c, out.Slice(0, 1), first)
-		s := newScan(c, in.Slice(1, in.Len()), out.Slice(1, in.Len()), first, true)
-		c.launch(s.tiling.config(), &scanKernel[T]{s, op})
-	}
+	scanFromFirst(c, newFuncKernel(c, op), in, out)
+	return c.end()
+}
+
+// DeviceInclusiveScanWith is [DeviceInclusiveScan] with the operator of a kernel K; see [Pass].
+func DeviceInclusiveScanWith[K, T any, O Operator[K, T]](d *grid.Device, in, out grid.Buffer[T]) error {
+	c := &call{name: "DeviceInclusiveScanWith", d: d}
+	scanFromFirst(c, O(new(K)), in, out)
+	return c.end()
+}
+
+// DeviceInclusiveSum is cub::DeviceScan::InclusiveSum; see [DeviceInclusiveScan].
+func DeviceInclusiveSum[T coop.Number](d *grid.Device, in, out grid.Buffer[T]) error {
+	c := &call{name: "DeviceInclusiveSum", d: d}
+	scan(c, new(sumKernel[T]), in, out, 0, inclusive)
 	return c.end()
 }
 
@@ -24,68 +32,36 @@ func DeviceInclusiveScan[T any](d *grid.Device, in, out grid.Buffer[T], op func(
 // combination of initial and in[0] to in[i-1]. out has in's length, and may be in itself.
 func DeviceExclusiveScan[T any](d *grid.Device, in, out grid.Buffer[T], initial T, op func(a, b T) T) error {
 	c := &call{name: "DeviceExclusiveScan", d: d}
-	c.require(op != nil, "the operator is nil")
-	s := newScan(c, in, out, initial, false)
-	c.launch(s.tiling.config(), &scanKernel[T]{s, op})
+	scan(c, newFuncKernel(c, op), in, out, initial, exclusive)
 	return c.end()
 }
 
-// DeviceInclusiveSum is cub::DeviceScan::InclusiveSum; see [DeviceInclusiveScan].
-func DeviceInclusiveSum[T coop.Number](d *grid.Device, in, out grid.Buffer[T]) error {
-	c := &call{name: "DeviceInclusiveSum", d: d}
-	prefixSum(c, in, out, true)
+// DeviceExclusiveScanWith is [DeviceExclusiveScan] with the operator of a kernel K; see [Pass].
+func DeviceExclusiveScanWith[K, T any, O Operator[K, T]](d *grid.Device, in, out grid.Buffer[T], initial T) error {
+	c := &call{name: "DeviceExclusiveScanWith", d: d}
+	scan(c, O(new(K)), in, out, initial, exclusive)
 	return c.end()
 }
 
 // DeviceExclusiveSum is cub::DeviceScan::ExclusiveSum; see [DeviceExclusiveScan].
 func DeviceExclusiveSum[T coop.Number](d *grid.Device, in, out grid.Buffer[T]) error {
 	c := &call{name: "DeviceExclusiveSum", d: d}
-	prefixSum(c, in, out, false)
+	scan(c, new(sumKernel[T]), in, out, 0, exclusive)
 	return c.end()
 }
 
-func prefixSum[T coop.Number](c *call, in, out grid.Buffer[T], inclusive bool) {
-	s := newScan(c, in, out, 0, inclusive)
-	c.launch(s.tiling.config(), &prefixSumKernel[T]{s})
-}
-
-type deviceScan[T any] struct {
-	lookBack[T]
-	in, out   grid.Buffer[T]
-	inclusive bool
-}
-
-func newScan[T any](c *call, in, out grid.Buffer[T], initial T, inclusive bool) deviceScan[T] {
+func scan[K, T any, O Operator[K, T]](c *call, k O, in, out grid.Buffer[T], initial T, m mode) {
 	requireTwin(c, in, out)
-	return deviceScan[T]{newLookBack(c, in.Len(), initial), in, out, inclusive}
+	p := k.pass()
+	*p = Pass[T]{newLookBack(c, in.Len(), initial), in, out, m}
+	c.launch(p.tiling.config(), k)
 }
 
-func (s *deviceScan[T]) run(t *grid.Thread, op func(a, b T) T) {
-	lo, hi, v := s.scan(t, func(i int) T { return s.in.Load(t, i) }, op)
-	if s.inclusive {
-		for i := lo; i < hi; i++ {
-			v = op(v, s.in.Load(t, i))
-			s.out.Store(t, i, v)
-		}
-	} else {
-		for i := lo; i < hi; i++ {
-			next := op(v, s.in.Load(t, i))
-			s.out.Store(t, i, v)
-			v = next
-		}
+// scanFromFirst is an inclusive scan with no initial value: the first element serves as that of the rest.
+func scanFromFirst[K, T any, O Operator[K, T]](c *call, k O, in, out grid.Buffer[T]) {
+	if requireTwin(c, in, out); c.err == nil && in.Len() > 0 {
+		first := element(c, in, 0)
+		fill(c, out.Slice(0, 1), first)
+		scan(c, k, in.Slice(1, in.Len()), out.Slice(1, in.Len()), first, inclusive)
 	}
 }
-
-type (
-	scanKernel[T any] struct {
-		deviceScan[T]
-		op func(a, b T) T
-	}
-	prefixSumKernel[T coop.Number] struct{ deviceScan[T] }
-)
-
-//simt:kernel
-func (k *scanKernel[T]) Run(t *grid.Thread) { k.run(t, k.op) }
-
-//simt:kernel
-func (k *prefixSumKernel[T]) Run(t *grid.Thread) { k.run(t, coop.Plus[T]) }

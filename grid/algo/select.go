@@ -20,7 +20,6 @@ func DeviceSelectIf[T any](d *grid.Device, in, out grid.Buffer[T], keep func(T) 
 func DevicePartitionIf[T any](d *grid.Device, in, out grid.Buffer[T], keep func(T) bool) (int, error) {
 	c := &call{name: "DevicePartitionIf", d: d}
 	c.require(keep != nil, "the predicate is nil")
-	requireLen(c, in, out)
 	s := newSelection(c, in, out, true)
 	return s.launch(c, &selectIfKernel[T]{s, keep})
 }
@@ -28,10 +27,18 @@ func DevicePartitionIf[T any](d *grid.Device, in, out grid.Buffer[T], keep func(
 // DeviceSelectFlagged is cub::DeviceSelect::Flagged: [DeviceSelectIf] for the
 // elements whose flag is not zero, or false.
 func DeviceSelectFlagged[T any, F comparable](d *grid.Device, in grid.Buffer[T], flags grid.Buffer[F], out grid.Buffer[T]) (int, error) {
-	c := &call{name: "DeviceSelectFlagged", d: d}
+	return selectFlagged(&call{name: "DeviceSelectFlagged", d: d}, in, flags, out, false)
+}
+
+// DevicePartitionFlagged is cub::DevicePartition::Flagged: [DevicePartitionIf] by flags.
+func DevicePartitionFlagged[T any, F comparable](d *grid.Device, in grid.Buffer[T], flags grid.Buffer[F], out grid.Buffer[T]) (int, error) {
+	return selectFlagged(&call{name: "DevicePartitionFlagged", d: d}, in, flags, out, true)
+}
+
+func selectFlagged[T any, F comparable](c *call, in grid.Buffer[T], flags grid.Buffer[F], out grid.Buffer[T], partition bool) (int, error) {
 	requireLen(c, in, flags)
 	requireApart(c, flags, out)
-	s := newSelection(c, in, out, false)
+	s := newSelection(c, in, out, partition)
 	return s.launch(c, &selectFlaggedKernel[T, F]{s, flags})
 }
 
@@ -51,6 +58,9 @@ type selection[T any] struct {
 }
 
 func newSelection[T any](c *call, in, out grid.Buffer[T], partition bool) selection[T] {
+	if partition {
+		requireLen(c, in, out)
+	}
 	requireApart(c, in, out)
 	return selection[T]{newLookBack[int64](c, in.Len(), 0), in, out, partition}
 }

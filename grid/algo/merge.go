@@ -1,0 +1,87 @@
+package algo
+
+import "github.com/simt/simt/grid"
+
+// DeviceMerge is cub::DeviceMerge::MergeKeys: it merges a and b, which are sorted
+// by less, into out. Of equal elements, a's come first. out is as long as both
+// together, and must lie apart from them.
+func DeviceMerge[T any](d *grid.Device, a, b, out grid.Buffer[T], less func(a, b T) bool) error {
+	c := &call{name: "DeviceMerge", d: d}
+	c.require(less != nil, "the order is nil")
+	c.require(out.Len() == a.Len()+b.Len(), "the inputs have %d elements, and %q has %d", a.Len()+b.Len(), out.Name(), out.Len())
+	requireApart(c, a, out)
+	requireApart(c, b, out)
+	g := newTiling(out.Len(), cachedRun)
+	c.launch(g.config(), &mergeKernel[T]{g, a, b, out, less})
+	return c.end()
+}
+
+// DeviceMergeSort is cub::DeviceMergeSort::StableSortKeysCopy: it stores in's
+// elements in out, in the order of less, with equal ones in their old order. To sort
+// by key, sort structs. out has in's length, and may be in itself. For numbers,
+// [DeviceSortKeys] is several times faster.
+func DeviceMergeSort[T any](d *grid.Device, in, out grid.Buffer[T], less func(a, b T) bool) error {
+	c := &call{name: "DeviceMergeSort", d: d}
+	c.require(less != nil, "the order is nil")
+	requireTwin(c, in, out)
+	g, spare := newTiling(in.Len(), cachedRun), temp[T](c, "spare", in.Len())
+	for width := 1; width < max(in.Len(), 2); width *= 4 {
+		c.launch(g.config(), &mergePassKernel[T]{g, in, spare, width, less})
+		c.launch(g.config(), &mergePassKernel[T]{g, spare, out, 2 * width, less})
+		in = out
+	}
+	return c.end()
+}
+
+type mergeKernel[T any] struct {
+	tiling    tiling
+	a, b, out grid.Buffer[T]
+	less      func(a, b T) bool
+}
+
+//simt:kernel
+func (k *mergeKernel[T]) Run(t *grid.Thread) {
+	if lo, hi := k.tiling.bounds(t, t.BlockIdx.X); lo < hi {
+		mergePart(t, k.a, k.b, k.out, lo, hi, k.less)
+	}
+}
+
+// mergePassKernel merges each pair of sorted stretches, which are width long.
+type mergePassKernel[T any] struct {
+	tiling  tiling
+	in, out grid.Buffer[T]
+	width   int
+	less    func(a, b T) bool
+}
+
+//simt:kernel
+func (k *mergePassKernel[T]) Run(t *grid.Thread) {
+	lo, hi := k.tiling.bounds(t, t.BlockIdx.X)
+	for lo < hi {
+		start := lo &^ (2*k.width - 1)
+		middle, end := min(start+k.width, k.in.Len()), min(start+2*k.width, k.in.Len())
+		mergePart(t, k.in.Slice(start, middle), k.in.Slice(middle, end), k.out.Slice(start, end), lo-start, min(hi, end)-start, k.less)
+		lo = end
+	}
+}
+
+// mergePart stores elements lo to hi-1 of the merge of a and b. A binary search
+// along the merge path tells how many of the earlier ones come from a.
+func mergePart[T any](t *grid.Thread, a, b, out grid.Buffer[T], lo, hi int, less func(a, b T) bool) {
+	i, most := max(lo-b.Len(), 0), min(lo, a.Len())
+	for i < most {
+		if mid := (i + most) / 2; less(b.Load(t, lo-1-mid), a.Load(t, mid)) {
+			most = mid
+		} else {
+			i = mid + 1
+		}
+	}
+	for at := lo; at < hi; at++ {
+		if j := at - i; i == a.Len() || j < b.Len() && less(b.Load(t, j), a.Load(t, i)) {
+			out.Store(t, at, b.Load(t, j))
+		} else {
+			out.Store(t, at, a.Load(t, i))
+			i++
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package algo
+
+import (
+	"slices"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/grid/coop"
+)
+
+// DeviceSegmentedReduce is cub::DeviceSegmentedReduce::Reduce: out[s] becomes the
+// combination of initial and in[offsets[s]:offsets[s+1]]. offsets must not
+// descend, and has one more element than out. One thread takes each segment, so
+// for a few long ones call [DeviceReduce] on each.
+func DeviceSegmentedReduce[T any, N coop.Integer](d *grid.Device, in, out grid.Buffer[T], offsets grid.Buffer[N], initial T, op func(a, b T) T) error {
+	c := &call{name: "DeviceSegmentedReduce", d: d}
+	c.require(op != nil, "the operator is nil")
+	c.require(offsets.Len() == out.Len()+1, "%d segments need %d offsets, and %q has %d", out.Len(), out.Len()+1, offsets.Name(), offsets.Len())
+	requireApart(c, in, out)
+	requireSegments(c, offsets, out, in.Len())
+	c.launch(grid.Cover(out.Len(), tileThreads), &reduceSegmentsKernel[T, N]{in, out, offsets, initial, op})
+	return c.end()
+}
+
+// DeviceSegmentedSort is cub::DeviceSegmentedSort::StableSortKeys, in place: it
+// sorts each keys[offsets[s]:offsets[s+1]] by less. offsets must not descend. One
+// block takes each segment. To sort by key, sort structs.
+func DeviceSegmentedSort[T any, N coop.Integer](d *grid.Device, keys grid.Buffer[T], offsets grid.Buffer[N], less func(a, b T) bool) error {
+	c := &call{name: "DeviceSegmentedSort", d: d}
+	c.require(less != nil, "the order is nil")
+	requireSegments(c, offsets, keys, keys.Len())
+	spare := temp[T](c, "spare", keys.Len())
+	c.launch(grid.Cover(max(offsets.Len()-1, 0)*tileThreads, tileThreads), &sortSegmentsKernel[T, N]{keys, spare, offsets, less})
+	return c.end()
+}
+
+// requireSegments checks that offsets divide up part of n elements, and lie apart from the output.
+func requireSegments[T any, N coop.Integer](c *call, offsets grid.Buffer[N], out grid.Buffer[T], n int) {
+	if requireApart(c, offsets, out); c.err != nil || offsets.Len() == 0 {
+		return
+	}
+	host := make([]N, offsets.Len())
+	c.err = offsets.CopyTo(host)
+	c.require(slices.IsSorted(host) && host[0] >= 0 && uint64(host[len(host)-1]) <= uint64(n),
+		"the offsets in %q must lie from 0 to %d, and not descend", offsets.Name(), n)
+}
+
+type reduceSegmentsKernel[T any, N coop.Integer] struct {
+	in, out grid.Buffer[T]
+	offsets grid.Buffer[N]
+	initial T
+	op      func(a, b T) T
+}
+
+//simt:kernel
+func (k *reduceSegmentsKernel[T, N]) Run(t *grid.Thread) {
+	if s := t.GlobalX(); s < k.out.Len() {
+		v := k.initial
+		for i, hi := int(k.offsets.Load(t, s)), int(k.offsets.Load(t, s+1)); i < hi; i++ {
+			v = k.op(v, k.in.Load(t, i))
+		}
+		k.out.Store(t, s, v)
+	}
+}
+
+type sortSegmentsKernel[T any, N coop.Integer] struct {
+	keys, spare grid.Buffer[T]
+	offsets     grid.Buffer[N]
+	less        func(a, b T) bool
+}
+
+//simt:kernel
+func (k *sortSegmentsKernel[T, N]) Run(t *grid.Thread) {
+	lo, hi := int(k.offsets.Load(t, t.BlockIdx.X)), int(k.offsets.Load(t, t.BlockIdx.X+1))
+	BlockStableSort(t, k.keys.Slice(lo, hi), k.spare.Slice(lo, hi), k.less)
+}
