@@ -30,6 +30,11 @@ func onOneCoreToo(t *testing.T, test func(t *testing.T, open opener)) {
 
 func TestEachWaitsForTheNext(t *testing.T) {
 	type B = grid.Buffer[int32]
+	side := 10
+	if testing.Short() {
+		side = 4
+	}
+	n := side * side
 	for name, poll := range map[string]func(*grid.Thread, B, int) int32{
 		"volatile": func(t *grid.Thread, b B, i int) int32 { return b.Volatile().Load(t, i) },
 		"add":      func(t *grid.Thread, b B, i int) int32 { return atomics.Add(t, b, i, 0) },
@@ -38,11 +43,11 @@ func TestEachWaitsForTheNext(t *testing.T) {
 			return atomics.CAS(t, b, i, -1, -1)
 		},
 	} {
-		for _, c := range []grid.Config{shape(100, 1), shape(1, 100), shape(10, 10)} {
+		for _, c := range []grid.Config{shape(n, 1), shape(1, n), shape(side, side)} {
 			t.Run(fmt.Sprint(name, " ", c.Grid.X), func(t *testing.T) {
 				onOneCoreToo(t, func(t *testing.T, open opener) {
 					d := open()
-					chain := grid.Upload(d, "chain", append(make([]int32, 100), 1))
+					chain := grid.Upload(d, "chain", append(make([]int32, n), 1))
 					mustLaunch(t, d, c, func(t *grid.Thread) {
 						v := int32(0)
 						for v == 0 {
@@ -50,7 +55,7 @@ func TestEachWaitsForTheNext(t *testing.T) {
 						}
 						atomics.Store(t, chain, t.GlobalX(), v+1)
 					})
-					assert.Equal(t, int32(101), chain.Download()[0])
+					assert.EqualValues(t, n+1, chain.Download()[0])
 				})
 			})
 		}
@@ -65,7 +70,8 @@ func TestSpinThatNeverRepeats(t *testing.T) {
 			if t.GlobalX() == 3 {
 				atomics.Add(t, b, 0, 1<<40)
 			}
-			for atomics.Add(t, b, 0, 1) < 1<<40 { //nolint:revive // it spins
+			for atomics.Add(t, b, 0, 1) < 1<<40 {
+				continue
 			}
 		})
 		assert.Greater(t, b.Download()[0], 1<<40)
@@ -82,7 +88,8 @@ func TestLockAndHomeMadeGridBarrierAtFullResidency(t *testing.T) {
 		const lock, arrived, count = 0, 1, 2
 		b := grid.Upload(d, "b", make([]int, 3))
 		mustLaunch(t, d, c, func(t *grid.Thread) {
-			for atomics.CAS(t, b, lock, 0, 1, atomics.Acquire) != 0 { //nolint:revive // it spins
+			for atomics.CAS(t, b, lock, 0, 1, atomics.Acquire) != 0 {
+				continue
 			}
 			b.Store(t, count, b.Load(t, count)+1)
 			atomics.Store(t, b, lock, 0, atomics.Release)
@@ -90,7 +97,8 @@ func TestLockAndHomeMadeGridBarrierAtFullResidency(t *testing.T) {
 			if t.Rank() == 0 {
 				atomics.Add(t, b, arrived, 1, atomics.Release)
 			}
-			for t.SyncThreadsOr(t.Rank() == 0 && atomics.Load(t, b, arrived, atomics.Acquire) < 21) { //nolint:revive // the whole block spins
+			for t.SyncThreadsOr(t.Rank() == 0 && atomics.Load(t, b, arrived, atomics.Acquire) < 21) {
+				continue
 			}
 			t.Assert(b.Load(t, count) == 21*8, "every thread has counted")
 		})
@@ -107,7 +115,8 @@ func TestPingPongWithStreamAndHost(t *testing.T) {
 		for player := range int32(2) {
 			require.NoError(t, d.NewStream().LaunchFunc(shape(1, 1), func(t *grid.Thread) {
 				for mine := player; mine < 3*rounds; mine += 3 {
-					for atomics.Load(t, turn.Device(), 0, atomics.System) != mine { //nolint:revive // it spins
+					for atomics.Load(t, turn.Device(), 0, atomics.System) != mine {
+						continue
 					}
 					fence.System(t)
 					atomics.Store(t, turn.Device(), 0, mine+1, atomics.System)
@@ -115,7 +124,8 @@ func TestPingPongWithStreamAndHost(t *testing.T) {
 			}))
 		}
 		for mine := int32(2); mine < 3*rounds; mine += 3 {
-			for hostmap.AtomicLoad(turn, 0) != mine { //nolint:revive // it spins
+			for hostmap.AtomicLoad(turn, 0) != mine {
+				continue
 			}
 			hostmap.AtomicStore(turn, 0, mine+1)
 		}
