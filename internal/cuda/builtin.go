@@ -1,0 +1,82 @@
+package cuda
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+)
+
+func builtinName(e *ast.CallExpr) string {
+	if sel, ok := ast.Unparen(e.Fun).(*ast.SelectorExpr); ok {
+		return "unsafe." + sel.Sel.Name
+	}
+	return ast.Unparen(e.Fun).(*ast.Ident).Name
+}
+
+// builtin translates a call of one of Go's built-in functions.
+func (f *function) builtin(e *ast.CallExpr) code {
+	name := builtinName(e)
+	switch name {
+	case "len", "cap":
+		x := f.indexable(e.Args[0])
+		if array, ok := under[*types.Array](derefArray(f.typ(e.Args[0]))); ok {
+			return atom(fmt.Sprintf("((void)%s, int64(%d))", x.at(prefix), array.Len()))
+		}
+		return member(x, name)
+	case "min", "max":
+		if is(f.typ(e), types.IsString) {
+			f.refuseString(e.Pos())
+		}
+		args := f.spread(e.Args)
+		c := args[0].exactly()
+		for _, arg := range args[1:] {
+			c = apply(name, c, arg.as(nil))
+		}
+		return c
+	case "copy", "clear":
+		return apply(name, each(e.Args, f.indexable)...)
+	case "real":
+		return member(f.expr(e.Args[0]), "re")
+	case "imag":
+		return member(f.expr(e.Args[0]), "im")
+	case "complex":
+		return aggregate(f.ctype(f.typ(e).Underlying(), e.Pos()), list(f.values(e.Args, make([]types.Type, 2))))
+	case "new":
+		t := derefArray(f.typ(e))
+		value := f.zero(t, e.Pos())
+		if !f.info.Types[e.Args[0]].IsType() {
+			value = f.expr(e.Args[0])
+		}
+		return address(f.temporary("object", t, value, e.Pos()))
+	case "make":
+		return f.makeSlice(e)
+	case "panic":
+		if is(f.typ(e.Args[0]), types.IsString) && !contains(e.Args[0], func(*ast.CallExpr) bool { return true }) {
+			return apply("trap", f.expr(e.Args[0]))
+		}
+		return apply("trap", atom(quote("panic: "+types.ExprString(e.Args[0]))))
+	case "unsafe.Sizeof":
+		return atom(fmt.Sprintf("uint64(%d)", sizes.Sizeof(f.typ(e.Args[0]))))
+	case "append":
+		f.refuse(e.Pos(), "append may allocate, and a GPU thread has no heap; use an array and a count")
+	}
+	f.refuse(e.Pos(), "%s has no twin on a GPU", name)
+	return code{}
+}
+
+// makeSlice puts a slice on the stack, so its capacity must have a bound.
+func (f *function) makeSlice(e *ast.CallExpr) code {
+	f.ctype(f.typ(e), e.Pos())
+	room := f.static(e.Args[len(e.Args)-1])
+	if !room.bounded {
+		f.refuse(e.Pos(), "make needs a constant size, because a GPU thread has no heap; use an array")
+	}
+	array := types.NewArray(f.typ(e).Underlying().(*types.Slice).Elem(), room.most)
+	bounds := append([]code{atom("0")}, each(e.Args[1:], f.expr)...)
+	all := method(f.temporary("items", array, f.zero(array, e.Pos()), e.Pos()), "all")
+	if len(bounds) == 2 && !room.exact {
+		bounds[1] = f.temporary("length", types.Typ[types.Int], apply("int64", bounds[1]), e.Pos())
+		bounds = append(bounds, bounds[1])
+	}
+	return method(all, "slice", bounds...)
+}

@@ -1,0 +1,374 @@
+// Go's types and operators, and simt's buffers, for the kernels that "simt cuda" writes.
+// Define SIMT_CHECK to trap where Go would panic: on a bad index, divisor or shift.
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <type_traits>
+
+#define SIMT_INLINE __device__ __forceinline__
+
+// Go allows code that cannot be reached, and values that only a constant such as len(array) uses.
+#pragma nv_diag_suppress code_is_unreachable, loop_not_reachable, declared_but_not_referenced, set_but_not_used
+
+namespace simt {
+
+[[noreturn]] __device__ __noinline__ inline void trap(const char* why) {
+  printf("simt: block (%u,%u,%u), thread (%u,%u,%u): %s\n", blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x,
+         threadIdx.y, threadIdx.z, why);
+  __trap();
+  __builtin_unreachable();
+}
+
+SIMT_INLINE void require(bool ok, const char* why) {
+  if (!ok) trap(why);
+}
+
+SIMT_INLINE void checked([[maybe_unused]] bool ok, [[maybe_unused]] const char* why) {
+#ifdef SIMT_CHECK
+  require(ok, why);
+#endif
+}
+
+// A parameter of type Same<T> takes no part in deducing T, so a literal converts to it.
+template <class T>
+using Same = typename std::enable_if<true, T>::type;
+
+template <class To, class From>
+SIMT_INLINE To bitCast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), &from, sizeof to);
+  return to;
+}
+
+// Int is a Go integer: it wraps, is never promoted, and may be shifted by any count.
+template <class T>
+struct Int {
+  using Wide = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+  static constexpr bool isSigned = std::is_signed_v<T>;
+  static constexpr unsigned width = 8 * sizeof(T);
+
+  T v;
+
+  Int() = default;
+  template <class U, std::enable_if_t<std::is_integral_v<U>, int> = 0>
+  __host__ SIMT_INLINE constexpr Int(U x) : v(T(x)) {}
+  template <class U>
+  SIMT_INLINE constexpr explicit Int(Int<U> x) : v(T(x.v)) {}
+  SIMT_INLINE explicit Int(float x) : v(isSigned && width <= 32 ? T(__float2int_rz(x)) : Int(double(x)).v) {}
+  SIMT_INLINE explicit Int(double x)
+      : v(isSigned && width <= 32 ? T(__double2int_rz(x))
+          : isSigned || x < 0     ? T(__double2ll_rz(x))
+                                  : T(__double2ull_rz(x))) {}
+  SIMT_INLINE explicit operator float() const { return float(v); }
+  SIMT_INLINE explicit operator double() const { return double(v); }
+
+  SIMT_INLINE bool negative() const { return isSigned && int64_t(v) < 0; }
+  SIMT_INLINE bool minusOne() const { return isSigned && v == T(-1); }
+
+  SIMT_INLINE Int operator-() const { return 0 - Wide(v); }
+  SIMT_INLINE Int operator~() const { return ~Wide(v); }
+  SIMT_INLINE void operator++(int) { *this += 1; }
+  SIMT_INLINE void operator--(int) { *this -= 1; }
+
+#define SIMT_OPERATOR(op, result)                                 \
+  friend SIMT_INLINE Int operator op(Int a, Int b) { return result; } \
+  SIMT_INLINE void operator op##=(Int b) { *this = *this op b; }
+  SIMT_OPERATOR(+, Wide(a.v) + Wide(b.v))
+  SIMT_OPERATOR(-, Wide(a.v) - Wide(b.v))
+  SIMT_OPERATOR(*, Wide(a.v) * Wide(b.v))
+  SIMT_OPERATOR(/, b.minusOne() ? -a : Int(a.v / b.divisor()))
+  SIMT_OPERATOR(%, b.minusOne() ? Int(0) : Int(a.v % b.divisor()))
+  SIMT_OPERATOR(&, a.v & b.v)
+  SIMT_OPERATOR(|, a.v | b.v)
+  SIMT_OPERATOR(^, a.v ^ b.v)
+#undef SIMT_OPERATOR
+
+#define SIMT_COMPARISON(op) \
+  friend SIMT_INLINE bool operator op(Int a, Int b) { return a.v op b.v; }
+  SIMT_COMPARISON(==)
+  SIMT_COMPARISON(!=)
+  SIMT_COMPARISON(<)
+  SIMT_COMPARISON(<=)
+  SIMT_COMPARISON(>)
+  SIMT_COMPARISON(>=)
+#undef SIMT_COMPARISON
+
+  struct Count {
+    uint64_t n;
+    SIMT_INLINE Count(uint64_t literal) : n(literal) {}
+    template <class U>
+    SIMT_INLINE Count(Int<U> x) : n(uint64_t(x.v)) {
+      checked(!x.negative(), "negative shift amount");
+    }
+  };
+  SIMT_INLINE Int operator<<(Count c) const { return c.n < width ? Wide(v) << unsigned(c.n) : 0; }
+  SIMT_INLINE Int operator>>(Count c) const { return c.n < width ? T(v >> unsigned(c.n)) : T(-int(negative())); }
+  SIMT_INLINE void operator<<=(Count c) { *this = *this << c; }
+  SIMT_INLINE void operator>>=(Count c) { *this = *this >> c; }
+
+  SIMT_INLINE T divisor() const {
+    checked(v != 0, "integer divide by zero");
+    return v;
+  }
+};
+
+using int8 = Int<int8_t>;
+using int16 = Int<int16_t>;
+using int32 = Int<int32_t>;
+using int64 = Int<int64_t>;
+using uint8 = Int<uint8_t>;
+using uint16 = Int<uint16_t>;
+using uint32 = Int<uint32_t>;
+using uint64 = Int<uint64_t>;
+
+// Go's min and max: a NaN wins, and -0 is less than +0.
+template <class T>
+SIMT_INLINE T min(T a, Same<T> b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (a != a || b != b) return a + b;
+    if (a == b) return signbit(a) ? a : b;
+  }
+  return b < a ? b : a;
+}
+
+template <class T>
+SIMT_INLINE T max(T a, Same<T> b) {
+  if constexpr (std::is_floating_point_v<T>) return -simt::min(-a, -b);
+  return b > a ? b : a;
+}
+
+// Go's conversion of a float to its own type, which no fused multiply-add may span.
+SIMT_INLINE float rounded(float x) { return __fmul_rn(x, 1); }
+SIMT_INLINE double rounded(double x) { return __dmul_rn(x, 1); }
+
+// Go's cmp.Compare: a NaN is less than any number.
+template <class T>
+SIMT_INLINE int64 compareOrdered(T a, Same<T> b) {
+  if (a != a || b != b) return int(a == a) - int(b == b);
+  return int(a > b) - int(a < b);
+}
+
+SIMT_INLINE int64_t inRange(int64 i, int64 n) {
+  checked(uint64(i) < uint64(n), "index out of range");
+  return i.v;
+}
+
+template <class T>
+struct Slice {
+  T* p;
+  int64 len, cap;
+
+  SIMT_INLINE T& operator[](int64 i) const { return p[inRange(i, len)]; }
+  SIMT_INLINE Slice slice(int64 lo) const { return slice(lo, len, cap); }
+  SIMT_INLINE Slice slice(int64 lo, int64 hi) const { return slice(lo, hi, cap); }
+  SIMT_INLINE Slice slice(int64 lo, int64 hi, int64 end) const {
+    checked(0 <= lo && lo <= hi && hi <= end && end <= cap, "slice bounds out of range");
+    return {p + lo.v, hi - lo, end - lo};
+  }
+};
+
+template <class T>
+SIMT_INLINE int64 copy(Slice<T> dst, Slice<T> src) {
+  int64 n = simt::min(dst.len, src.len);
+  bool backwards = uintptr_t(dst.p) > uintptr_t(src.p);
+  for (int64 i = 0; i < n; i++) {
+    int64 j = backwards ? n - 1 - i : i;
+    dst[j] = src[j];
+  }
+  return n;
+}
+
+template <class T>
+SIMT_INLINE void clear(Slice<T> s) {
+  for (int64 i = 0; i < s.len; i++) s[i] = T{};
+}
+
+template <class T, int64_t N>
+struct Array {
+  T e[N > 0 ? N : 1];
+
+  SIMT_INLINE T& operator[](int64 i) { return e[inRange(i, N)]; }
+  SIMT_INLINE const T& operator[](int64 i) const { return e[inRange(i, N)]; }
+  SIMT_INLINE Slice<T> all() const { return {const_cast<T*>(e), N, N}; }
+};
+
+template <class T, int64_t N>
+SIMT_INLINE bool operator==(const Array<T, N>& a, const Array<T, N>& b) {
+  for (int64 i = 0; i < N; i++) {
+    if (!(a[i] == b[i])) return false;
+  }
+  return true;
+}
+
+template <class A, class T>
+SIMT_INLINE A* asArray(Slice<T> s) {
+  checked(s.len >= sizeof(A) / sizeof(T), "the slice is shorter than the array");
+  return reinterpret_cast<A*>(s.p);
+}
+
+// Complex multiplies and divides in double precision, as Go does.
+template <class T>
+struct Complex {
+  T re, im;
+
+  SIMT_INLINE Complex operator-() const { return {-re, -im}; }
+  SIMT_INLINE Complex operator+(Complex b) const { return {re + b.re, im + b.im}; }
+  SIMT_INLINE Complex operator-(Complex b) const { return {re - b.re, im - b.im}; }
+  SIMT_INLINE Complex operator*(Complex b) const {
+    return {T(double(re) * b.re - double(im) * b.im), T(double(re) * b.im + double(im) * b.re)};
+  }
+  SIMT_INLINE Complex operator/(Complex b) const {
+    double x = b.re, y = b.im;
+    if (fabs(x) >= fabs(y)) {
+      double r = y / x, d = x + r * y;
+      return {T((re + im * r) / d), T((im - re * r) / d)};
+    }
+    double r = x / y, d = y + r * x;
+    return {T((re * r + im) / d), T((im * r - re) / d)};
+  }
+  SIMT_INLINE bool operator==(Complex b) const { return re == b.re && im == b.im; }
+};
+
+template <class U, class T>
+SIMT_INLINE Complex<U> complexAs(Complex<T> z) { return {U(z.re), U(z.im)}; }
+
+// Func holds a function value that is not known where it is called.
+template <class Signature>
+struct Func;
+
+template <class R, class... A>
+struct Func<R(A...)> {
+  R (*code)(const void*, A...);
+  uint64_t captures[16];
+
+  Func() = default;
+  template <class F>
+  SIMT_INLINE Func(F f) : code([](const void* p, A... a) -> R { return (*static_cast<const F*>(p))(a...); }) {
+    static_assert(sizeof f <= sizeof captures, "the function literal captures too much to be stored");
+    memcpy(captures, &f, sizeof f);
+  }
+  SIMT_INLINE R operator()(A... a) const { return code(captures, a...); }
+};
+
+template <class F>
+SIMT_INLINE bool isNil(const F&) { return false; }
+template <class Signature>
+SIMT_INLINE bool isNil(const Func<Signature>& f) { return !f.code; }
+
+template <class F>
+struct Defer {
+  F call;
+  SIMT_INLINE ~Defer() { call(); }
+};
+
+template <class F>
+SIMT_INLINE Defer<F> defer(F call) { return {call}; }
+
+// Thread stands where Go keeps a *grid.Thread. CUDA's built-in variables do its work.
+struct Thread {};
+
+SIMT_INLINE int64 globalX() { return int64(blockIdx.x) * blockDim.x + threadIdx.x; }
+SIMT_INLINE int64 globalY() { return int64(blockIdx.y) * blockDim.y + threadIdx.y; }
+SIMT_INLINE int64 globalZ() { return int64(blockIdx.z) * blockDim.z + threadIdx.z; }
+SIMT_INLINE int64 threadRank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+SIMT_INLINE int64 laneId() { return threadRank() & 31; }
+
+// alignment is that of a T in a buffer. It is wider than the type's own for vectors.
+template <class T, class = void>
+constexpr size_t alignment = alignof(T);
+template <class T>
+constexpr size_t alignment<T, std::void_t<decltype(T::simtAlignment)>> = T::simtAlignment;
+
+template <size_t Size>
+using Word = std::conditional_t<Size == 1, unsigned char,
+             std::conditional_t<Size == 2, unsigned short,
+             std::conditional_t<Size == 4, unsigned, unsigned long long>>>;
+
+template <class T>
+struct Matrix;
+
+// Buffer is grid.Buffer. The compiler folds isVolatile away wherever it can see the buffer's origin.
+template <class T>
+struct Buffer {
+  T* p;
+  int64 len;
+  bool isVolatile;
+
+  SIMT_INLINE T* at(int64 i) const {
+    return static_cast<T*>(__builtin_assume_aligned(p + inRange(i, len), alignment<T>));
+  }
+  SIMT_INLINE T load(int64 i) const {
+    if (!isVolatile) return *at(i);
+    using W = Word<alignof(T)>;
+    W words[sizeof(T) / sizeof(W)];
+    for (size_t w = 0; w < sizeof(T) / sizeof(W); w++) words[w] = reinterpret_cast<volatile W*>(at(i))[w];
+    return bitCast<T>(words);
+  }
+  SIMT_INLINE void store(int64 i, T v) const {
+    if (!isVolatile) {
+      *at(i) = v;
+      return;
+    }
+    using W = Word<alignof(T)>;
+    auto words = bitCast<Array<W, sizeof(T) / sizeof(W)>>(v);
+    for (size_t w = 0; w < sizeof(T) / sizeof(W); w++) reinterpret_cast<volatile W*>(at(i))[w] = words.e[w];
+  }
+  SIMT_INLINE Buffer slice(int64 lo, int64 hi) const {
+    checked(0 <= lo && lo <= hi && hi <= len, "slice bounds out of range");
+    return {p + lo.v, hi - lo, isVolatile};
+  }
+  SIMT_INLINE Buffer asVolatile() const { return {p, len, true}; }
+  SIMT_INLINE Matrix<T> matrix(int64 cols) const { return {*this, cols}; }
+};
+
+template <class T>
+struct Matrix {
+  Buffer<T> buffer;
+  int64 cols;
+
+  SIMT_INLINE T load(int64 row, int64 col) const { return buffer.load(row * cols + inRange(col, cols)); }
+  SIMT_INLINE void store(int64 row, int64 col, T v) const { buffer.store(row * cols + inRange(col, cols), v); }
+  SIMT_INLINE int64 rows() const { return buffer.len / simt::max(cols, 1); }
+};
+
+// bufferOf joins a kernel's parameters. CUDA's integers become Go's.
+template <class T>
+SIMT_INLINE auto bufferOf(T* p, int64 len) {
+  using E = std::conditional_t<std::is_integral_v<T> && !std::is_same_v<T, bool>, Int<T>, T>;
+  return Buffer<E>{reinterpret_cast<E*>(p), len, false};
+}
+
+template <class T>
+SIMT_INLINE Slice<T> sliceOf(Buffer<T> b) { return {b.p, b.len, b.len}; }
+
+template <class U, class T>
+SIMT_INLINE Buffer<U> viewAs(Buffer<T> b) {
+  checked(b.len == 0 || uintptr_t(b.p) % alignment<U> == 0, "misaligned view");
+  return {reinterpret_cast<U*>(b.p), b.len * sizeof(T) / sizeof(U), b.isVolatile};
+}
+
+template <class T, class Select>
+SIMT_INLINE auto fieldOf(Buffer<T> b, int64 i, Select select) {
+  auto* p = select(b.at(i));
+  return Buffer<std::remove_pointer_t<decltype(p)>>{p, 1, b.isVolatile};
+}
+
+template <class T, size_t Capacity>
+SIMT_INLINE Buffer<T> sharedArray(T (&array)[Capacity], int64 n) {
+  require(uint64(n) <= Capacity, "a shared array is longer than the room that was declared for it");
+  return {array, n, false};
+}
+
+template <class T>
+SIMT_INLINE Buffer<T> dynamicShared() {
+  extern __shared__ __align__(16) unsigned char dynamicSharedBytes[];
+  unsigned bytes;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+  return {reinterpret_cast<T*>(dynamicSharedBytes), bytes / sizeof(T), false};
+}
+
+}  // namespace simt

@@ -1,0 +1,68 @@
+// What Go's packages math and math/bits have, and CUDA lacks. Results is a struct of a function's results.
+#pragma once
+
+#include "simt.cuh"
+
+namespace simt {
+
+SIMT_INLINE bool isInf(double x, int64_t sign) { return ::isinf(x) && (sign == 0 || (sign > 0) == (x > 0)); }
+SIMT_INLINE double scaled(double x, int64_t exponent) { return ::ldexp(x, int(simt::min(simt::max(int64(exponent), -9999), 9999).v)); }
+SIMT_INLINE double least(double a, double b) { return isInf(a, -1) || isInf(b, -1) ? -double(INFINITY) : simt::min(a, b); }
+
+template <class Results>
+SIMT_INLINE Results split(double x) {
+  int exponent = 0;
+  double fraction = ::frexp(x, &exponent);
+  return {fraction, exponent};
+}
+
+template <class Results>
+SIMT_INLINE Results wholeAndFraction(double x) { return {::trunc(x), ::copysign(x - ::trunc(x), x)}; }
+
+template <class Results>
+SIMT_INLINE Results sineAndCosine(double x) { return {::sin(x), ::cos(x)}; }
+
+template <class Results>
+SIMT_INLINE Results logGamma(double x) { return {::lgamma(x), x < 0 && x != ::floor(x) && ::fmod(::floor(x), 2.0) != 0 ? -1 : 1}; }
+
+template <class T>
+SIMT_INLINE int onesCount(T x) { return sizeof x == 8 ? __popcll(x) : __popc(unsigned(x)); }
+
+template <class T>
+SIMT_INLINE int bitLength(T x) { return sizeof x == 8 ? 64 - __clzll(x) : 32 - __clz(int(x)); }
+
+template <class T>
+SIMT_INLINE int leadingZeros(T x) { return 8 * int(sizeof x) - bitLength(x); }
+
+template <class T>
+SIMT_INLINE int trailingZeros(T x) { return onesCount(T(~x & (x - 1))); }
+
+template <class T>
+SIMT_INLINE T reverseBits(T x) { return T(__brevll(x) >> (64 - 8 * sizeof x)); }
+
+template <class T>
+SIMT_INLINE T reverseBytes(T x) {
+  T r = 0;
+  for (size_t i = 0; i < sizeof x; i++) r = T(r << 8 | (x >> 8 * i & 0xff));
+  return r;
+}
+
+template <class T>
+SIMT_INLINE T rotateLeft(T x, int64_t k) {
+  constexpr unsigned mask = 8 * sizeof x - 1;
+  return T(x << (unsigned(k) & mask) | x >> (-unsigned(k) & mask));
+}
+
+template <class Results, class T>
+SIMT_INLINE Results wideProduct(T a, T b) { return {sizeof a == 8 ? T(__umul64hi(a, b)) : T(uint64_t(a) * b >> 32), T(a * b)}; }
+
+template <class Results, class T>
+SIMT_INLINE Results withCarry(T a, T b, T carry) {
+  T sum = a + b + carry;
+  return {sum, T(sum < a || (sum == a && carry != 0))};
+}
+
+template <class Results, class T>
+SIMT_INLINE Results withBorrow(T a, T b, T borrow) { return {T(a - b - borrow), T(a < b || (a == b && borrow != 0))}; }
+
+}  // namespace simt
