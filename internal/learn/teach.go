@@ -1,0 +1,164 @@
+package learn
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/simt/simt/grid"
+)
+
+// Options vary a lesson. The zero value picks the card and the seed that show it best.
+type Options struct {
+	Arch  grid.Arch
+	Seed  *uint64
+	HTML  string // a file for the trace of the run that goes wrong
+	Fixed bool   // trace the fix instead
+}
+
+// Teach writes the lesson. It fails if the fix does not pass.
+func (l *Lesson) Teach(w io.Writer, o Options) error {
+	o.Arch = cmp.Or(o.Arch, l.arch)
+	t := &teller{Lesson: l, Options: o}
+	t.say("%s: %s", l.Name, l.Summary)
+	t.say("%s", l.intro)
+
+	t.heading("The kernel")
+	wrong := t.show(&l.wrong, nil)
+	t.heading("Why")
+	if !wrong.shows() {
+		t.say("This is what goes wrong when it does.")
+	}
+	t.say("%s", l.why)
+	if v := l.tempting; v != nil && o.Arch.Capability >= v.needs {
+		t.heading("A tempting fix")
+		t.show(v, l.wrong.kernel)
+	}
+	t.heading("The fix")
+	right := t.show(&l.right, l.wrong.kernel)
+	if !right.passes() || right.shown+right.flagged > 0 {
+		t.err = cmp.Or(t.err, fmt.Errorf("the fix of %s did not pass, which is a fault in simt", l.Name))
+	}
+
+	if o.Fixed {
+		t.trace(&l.right, right.seed)
+	} else {
+		t.trace(&l.wrong, wrong.seed)
+	}
+	if next := All()[slices.Index(All(), l)+1:]; len(next) > 0 {
+		t.say("Next: simt learn %s", next[0].Name)
+	}
+	_, err := io.WriteString(w, strings.TrimSuffix(t.text.String(), "\n"))
+	return cmp.Or(t.err, err)
+}
+
+// A teller builds the text of a lesson.
+type teller struct {
+	*Lesson
+	Options
+	text strings.Builder
+	err  error
+}
+
+const lineWidth = 96
+
+// say adds a paragraph.
+func (t *teller) say(format string, args ...any) {
+	column := 0
+	for word := range strings.FieldsSeq(fmt.Sprintf(format, args...)) {
+		if column > 0 && column+1+len(word) > lineWidth {
+			t.text.WriteString("\n")
+			column = 0
+		} else if column > 0 {
+			word = " " + word
+		}
+		t.text.WriteString(word)
+		column += len(word)
+	}
+	t.text.WriteString("\n\n")
+}
+
+func (t *teller) heading(title string) { t.say("== %s", title) }
+
+// quote adds a report or a table as it is.
+func (t *teller) quote(text string) {
+	for line := range strings.Lines(strings.TrimSuffix(text, "\n") + "\n") {
+		t.text.WriteString("  " + line)
+	}
+	t.text.WriteString("\n")
+}
+
+// show lists a version, runs it, and says what happened.
+func (t *teller) show(v *version, earlier []string) survey {
+	if v.note != "" {
+		t.say("%s", v.note)
+	}
+	if !slices.Equal(v.kernel, earlier) {
+		listing, err := list(v.kernel, earlier)
+		t.err = cmp.Or(t.err, err)
+		t.text.WriteString(listing + "\n")
+	}
+	s := t.survey(v, t.Arch, t.Seed)
+	t.say("%s on a simulated %s, seed %d: %s. %s", s.verdict(), t.Arch, s.seed, s.text, t.context(v, &s))
+	for _, f := range s.findings {
+		t.quote(f.Error())
+	}
+	if t.waste != nil {
+		t.quote(s.profile.String())
+		if t.Arch.Name != grid.Hopper.Name && earlier == nil {
+			t.say("The profiler counts banks and sectors by an H100's rules, whatever the card.")
+		}
+	}
+	if v.h100 != "" {
+		t.say("On a real H100: %s", v.h100)
+	}
+	return s
+}
+
+func (t *trial) verdict() string {
+	switch {
+	case !t.ok:
+		return "WRONG"
+	case t.hasErrors():
+		return "RIGHT BY LUCK"
+	case t.waste > 0:
+		return "SLOW"
+	}
+	return "PASS"
+}
+
+// context sets a trial among the others of its survey.
+func (t *teller) context(v *version, s *survey) string {
+	var parts []string
+	add := func(format string, args ...any) { parts = append(parts, fmt.Sprintf(format, args...)) }
+	if len(s.findings) == 0 {
+		add("The checkers report nothing.")
+	}
+	switch {
+	case s.tried == 1:
+	case s.shown == 0 && s.flagged == 0:
+		add("Seeds 0 to %d all pass.", s.tried-1)
+	default:
+		add("Of seeds 0 to %d, the result is wrong in %d, and the checkers find an error in %d.", s.tried-1, s.shown, s.flagged)
+	}
+	switch {
+	case s.shows() || v == &t.right:
+	case s.shown > 0:
+		add("This schedule does not show the bug; -seed %d does.", s.firstShowingIt)
+	case v == &t.wrong && t.immune != nil && t.immune(t.Arch) != "":
+		add("This card does not show the problem. %s Try -arch %s.", t.immune(t.Arch), strings.ToLower(t.arch.Name))
+	}
+	return strings.Join(parts, " ")
+}
+
+func (t *teller) trace(v *version, seed uint64) {
+	if t.HTML == "" {
+		t.say("To step through the run in a browser, add -html FILE.")
+	} else if err := t.record(v, t.Arch, seed).WriteFile(t.HTML); err != nil {
+		t.err = cmp.Or(t.err, err)
+	} else {
+		fmt.Fprintf(&t.text, "Wrote %s. Open it in a browser to step through %s.\n\n", t.HTML, v.kernel[0])
+	}
+}
