@@ -1,9 +1,11 @@
 package algo
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/simt/simt/grid"
 )
@@ -69,6 +71,17 @@ func element[T any](c *call, b grid.Buffer[T], i int) T {
 		c.err = b.Slice(i, i+1).CopyTo(v[:])
 	}
 	return v[0]
+}
+
+// ascending returns b to the host, and checks that it is in order.
+func ascending[T cmp.Ordered](c *call, b grid.Buffer[T]) []T {
+	if c.err != nil {
+		return nil
+	}
+	host := make([]T, b.Len())
+	c.err = b.CopyTo(host)
+	c.require(slices.IsSorted(host), "the elements of %q must not descend", b.Name())
+	return host
 }
 
 func requireLen[T, U any](c *call, a grid.Buffer[T], b grid.Buffer[U]) {

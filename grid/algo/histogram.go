@@ -45,11 +45,12 @@ func DeviceHistogramEven[T, L coop.Number, C Counter](d *grid.Device, in grid.Bu
 
 // DeviceHistogramRange is cub::DeviceHistogram::HistogramRange: counts[i] becomes
 // the number of elements from levels[i] up to, but without, levels[i+1]. levels
-// must ascend, and have one more element than counts.
+// must not descend, and has one more element than counts.
 func DeviceHistogramRange[T coop.Number, C Counter](d *grid.Device, in grid.Buffer[T], counts grid.Buffer[C], levels grid.Buffer[T]) error {
 	c := &call{name: "DeviceHistogramRange", d: d}
 	c.require(levels.Len() == counts.Len()+1, "%d bins need %d levels, and %q has %d", counts.Len(), counts.Len()+1, levels.Name(), levels.Len())
 	requireApart(c, levels, counts)
+	ascending(c, levels)
 	h := newHistogram(c, in, counts)
 	c.launch(h.config(), &levelBinsKernel[T]{h, levels})
 	return c.end()

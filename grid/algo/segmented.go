@@ -1,8 +1,6 @@
 package algo
 
 import (
-	"slices"
-
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/coop"
 )
@@ -35,13 +33,10 @@ func DeviceSegmentedSort[T any, N coop.Integer](d *grid.Device, keys grid.Buffer
 
 // requireSegments checks that offsets divide up part of n elements, and lie apart from the output.
 func requireSegments[T any, N coop.Integer](c *call, offsets grid.Buffer[N], out grid.Buffer[T], n int) {
-	if requireApart(c, offsets, out); c.err != nil || offsets.Len() == 0 {
-		return
+	requireApart(c, offsets, out)
+	if host := ascending(c, offsets); len(host) > 0 {
+		c.require(host[0] >= 0 && uint64(host[len(host)-1]) <= uint64(n), "the offsets in %q must lie from 0 to %d", offsets.Name(), n)
 	}
-	host := make([]N, offsets.Len())
-	c.err = offsets.CopyTo(host)
-	c.require(slices.IsSorted(host) && host[0] >= 0 && uint64(host[len(host)-1]) <= uint64(n),
-		"the offsets in %q must lie from 0 to %d, and not descend", offsets.Name(), n)
 }
 
 type reduceSegmentsKernel[T any, N coop.Integer] struct {

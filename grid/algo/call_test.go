@@ -1,0 +1,77 @@
+package algo_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/grid/algo"
+	"github.com/simt/simt/grid/coop"
+)
+
+func errorOf[T any](_ T, err error) error { return err }
+
+func TestBadArgumentsAreRefused(t *testing.T) {
+	d := grid.NewDevice()
+	defer d.Close()
+	a, b, short := grid.Upload(d, "a", []int32{3, 1, 2, 9}), grid.Alloc[int32](d, "b", 4), grid.Alloc[int32](d, "short", 2)
+	var none grid.Buffer[int32]
+	plus, always := coop.Plus[int32], func(int32) bool { return true }
+	for _, c := range []struct {
+		err  error
+		want string
+	}{
+		{errorOf(algo.DeviceReduce(d, a, 0, nil)), "algo.DeviceReduce: the operator is nil"},
+		{errorOf(algo.DeviceMin(d, none)), "the input is empty"},
+		{errorOf(algo.DeviceSum(nil, a)), "nil"},
+		{algo.DeviceInclusiveSum(d, a, short), `"a" has 4 elements, and "short" has 2`},
+		{algo.DeviceExclusiveSum(d, a.Slice(0, 3), a.Slice(1, 4)), "overlap in part"},
+		{algo.DeviceTransform(d, a, grid.View[int8](a).Slice(0, 4), func(int32) int8 { return 0 }), "overlap in part"},
+		{errorOf(algo.DeviceSelectIf(d, a, a, always)), "overlap"},
+		{errorOf(algo.DeviceSelectIf(d, a, short, always)), `there are 4 results, and "short" has room for 2`},
+		{errorOf(algo.DevicePartitionIf(d, a, short, always)), "has 2"},
+		{errorOf(algo.DeviceRunLengthEncode(d, a, b, short)), "room for 2"},
+		{algo.DeviceHistogram(d, a, none), "no bins"},
+		{algo.DeviceHistogramEven(d, a, b, 3, 3), "empty or infinite"},
+		{algo.DeviceHistogramEven(d, a, b, 0, math.Inf(1)), "empty or infinite"},
+		{algo.DeviceHistogramRange(d, a, short, b), "2 bins need 3 levels"},
+		{algo.DeviceHistogramRange(d, b, short, a.Slice(0, 3)), "must not descend"},
+		{algo.DeviceSortPairs(d, a, b, short, short), "has 2"},
+		{algo.DeviceSortPairs(d, a, a, a, a), "overlap"},
+		{algo.DeviceMerge(d, a, short, b, algo.Less), "the inputs have 6 elements"},
+		{algo.DeviceSegmentedReduce(d, b, short, a.Slice(0, 3), 0, plus), "not descend"},
+		{algo.DeviceSegmentedSort(d, b, a.Slice(1, 4), algo.Less), "from 0 to 4"},
+	} {
+		assert.ErrorIs(t, c.err, grid.BadArgument, c.want)
+		assert.ErrorContains(t, c.err, c.want)
+	}
+	sum, err := algo.DeviceSum(d, a)
+	require.NoError(t, err, "the device is still usable")
+	assert.EqualValues(t, 15, sum)
+}
+
+func TestTemporariesAreFreed(t *testing.T) {
+	const limit = 1 << 20
+	d := grid.NewDevice(grid.WithMemoryLimit(limit))
+	defer d.Close()
+	keys := grid.Wrap(d, "keys", make([]uint8, limit+1))
+	require.ErrorIs(t, algo.DeviceSortKeys(d, keys, keys), grid.OutOfMemory)
+	require.NoError(t, algo.DeviceSortKeys(d, keys.Slice(0, 1000), keys.Slice(0, 1000)))
+	assert.NotPanics(t, func() { grid.Alloc[uint8](d, "all", limit) })
+}
+
+func TestFaultsAreReturned(t *testing.T) {
+	d := grid.NewDevice()
+	defer d.Close()
+	in := grid.Upload(d, "in", make([]int32, 1000))
+	require.ErrorIs(t, algo.DeviceInclusiveScan(d, in, in, func(a, b int32) int32 { return a / b }), grid.Panic)
+
+	d = grid.NewDevice()
+	defer d.Close()
+	in = grid.Upload(d, "in", []int32{1})
+	in.Free()
+	assert.ErrorIs(t, errorOf(algo.DeviceSum(d, in)), grid.UseAfterFree)
+}
