@@ -62,10 +62,19 @@ func (b Barrier) arrive(less uint32) Token {
 
 // Wait is wait: it returns when the token's phase has ended.
 func (b Barrier) Wait(token Token) {
-	for Token(atomics.Load(b.t, b.state, 0)/phaseUnit) == token {
+	for !b.TryWait(token) {
 		b.t.Sleep(backoff)
 	}
-	fence.Block(b.t, atomics.Acquire)
+}
+
+// TryWait is try_wait_for with no time to spare: it reports whether the token's
+// phase has ended, and if so, orders memory as [Barrier.Wait] does.
+func (b Barrier) TryWait(token Token) bool {
+	ended := Token(atomics.Load(b.t, b.state, 0)/phaseUnit) != token
+	if ended {
+		fence.Block(b.t, atomics.Acquire)
+	}
+	return ended
 }
 
 // ArriveAndWait is arrive_and_wait.
