@@ -33,6 +33,9 @@ func (a Array[T]) Load(t *grid.Thread, i int) T { return a.b.Load(t, i) }
 // Len returns the number of elements.
 func (a Array[T]) Len() int { return a.b.Len() }
 
+// Slice returns elements lo to hi-1, as [grid.Buffer.Slice] does.
+func (a Array[T]) Slice(lo, hi int) Array[T] { return Array[T]{a.b.Slice(lo, hi)} }
+
 // CopyFrom is cudaMemcpyToSymbol, from a host slice of a's length. It waits for no stream.
 func (a Array[T]) CopyFrom(host []T) error { return a.b.CopyFrom(host) }
 

@@ -74,8 +74,10 @@ func Dim(x, y float32) float32 {
 
 // FMA is fmaf: x*y+z, rounded once. nvcc turns a plain x*y+z into this; Go does
 // on arm64, and by default does not on amd64.
-func FMA(x, y, z float32) float32 {
-	// The product is exact. Rounding the sum to odd keeps the second rounding, to float32, right.
+func FMA(x, y, z float32) float32 { return float32(oddFMA(x, y, z)) }
+
+// oddFMA rounds x*y+z to odd, which keeps a second rounding, to float32, right. The product is exact.
+func oddFMA(x, y, z float32) float64 {
 	p, q := float64(float64(x)*float64(y)), float64(z)
 	sum := p + q
 	part := sum - p
@@ -84,7 +86,7 @@ func FMA(x, y, z float32) float32 {
 	if lost < 0 || lost > 0 {
 		b = (b - (b^math.Float64bits(lost))>>63) | 1
 	}
-	return float32(math.Float64frombits(b))
+	return math.Float64frombits(b)
 }
 
 // Sqrt is sqrtf, correctly rounded.
@@ -135,6 +137,17 @@ func ToInt64(x float32) int64 {
 		return math.MaxInt64
 	}
 	return int64(Max(x, math.MinInt64))
+}
+
+// ToUint64 is __float2ull_rz, with the rules of [ToInt32], but for a NaN, which gives 2⁶³.
+func ToUint64(x float32) uint64 {
+	switch {
+	case x != x:
+		return 1 << 63
+	case x >= 1<<64:
+		return math.MaxUint64
+	}
+	return uint64(max(x, 0))
 }
 
 // mul rounds a product, so that no platform fuses it with an addition.

@@ -101,13 +101,5 @@ func HAdd[T ~int32 | ~uint32](x, y T) T { return x&y + (x^y)>>1 }
 // RHAdd is __rhadd, and __urhadd: (x+y+1) >> 1 without overflow.
 func RHAdd[T ~int32 | ~uint32](x, y T) T { return (x | y) - (x^y)>>1 }
 
-// Dp4a is __dp4a: z plus the dot product of x's and y's four bytes, which are signed if T is.
-func Dp4a[T ~int32 | ~uint32](x, y, z T) T {
-	for i := range uint32(4) {
-		z += (x << (8 * i) >> 24) * (y << (8 * i) >> 24)
-	}
-	return z
-}
-
 // IAbs is abs, and llabs. As on a GPU, the least value is its own.
 func IAbs[T ~int | ~int8 | ~int16 | ~int32 | ~int64](x T) T { return max(x, -x) }

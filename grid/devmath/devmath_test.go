@@ -96,6 +96,13 @@ func TestKnownValues(t *testing.T) {
 		"Cbrt": {devmath.Cbrt(-27), -3}, "Hypot": {devmath.Hypot(3<<100, 4<<100), 5 << 100},
 		"Erfc": {devmath.Erfc(2), 0.004677734981}, "Erfinv": {devmath.Erfinv(0.5), 0.4769362762}, "Normcdf": {devmath.Normcdf(1), 0.8413447461},
 		"Gamma": {devmath.Gamma(5), 24}, "Lgamma": {devmath.Lgamma(3), math.Ln2}, "Lgamma infinite": {devmath.Lgamma(-inf), math.Inf(1)},
+		"Erfcx": {devmath.Erfcx(2), 0.2553956763}, "Erfcx large": {devmath.Erfcx(30), 0.01879588886}, "Erfcinv": {devmath.Erfcinv(0.5), 0.4769362762},
+		"Erfcinv tail": {devmath.Erfcinv(devmath.Erfc(9)), 9}, "Erfcinv near tail": {devmath.Erfcinv(devmath.Erfc(3.5)), 3.5},
+		"Normcdfinv": {devmath.Normcdfinv(devmath.Normcdf(-10)), -10}, "Normcdfinv middle": {devmath.Normcdfinv(0.5), 0},
+		"BesselJ": {devmath.BesselJ(0, 1), 0.7651976866}, "BesselY": {devmath.BesselY(1, 1), -0.7812128213},
+		"BesselI0": {devmath.BesselI0(-10), 2815.716628}, "BesselI1": {devmath.BesselI1(-1), -0.5651591040}, "BesselI0 infinite": {devmath.BesselI0(inf), math.Inf(1)},
+		"BesselI0 NaN": {devmath.BesselI0(nan), math.NaN()}, "Rcbrt": {devmath.Rcbrt(-8), -0.5}, "Logb": {devmath.Logb(-48), 5},
+		"Norm": {devmath.Norm(1<<100, 2<<100, 2<<100, 4<<100), 5 << 100}, "Rnorm": {devmath.Rnorm(3, 4, 0, 0), 0.2},
 		"Mod": {devmath.Mod(-8, 3), -2}, "Remainder": {devmath.Remainder(8, 3), -1},
 		"Floor": {devmath.Floor(-1.5), -2}, "Ceil": {devmath.Ceil(-1.5), -1}, "Rint": {devmath.Rint(2.5), 2},
 		"Dim": {devmath.Dim(3, 1), 2}, "Dim negative": {devmath.Dim(1, 3), 0},
@@ -125,6 +132,51 @@ func TestFMARoundsOnce(t *testing.T) {
 	}
 	assert.True(t, devmath.IsInf(devmath.FMA(inf, 1, 1)))
 	assert.True(t, devmath.IsNaN(devmath.FMA(inf, 0, 1)))
+}
+
+func TestRoundings(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	random := func() float32 {
+		return devmath.Ldexp(float32(r.IntN(1<<r.IntN(25))+1)*float32(1-2*r.IntN(2)), r.IntN(60)-40)
+	}
+	exact := func(v float32) *big.Float { return new(big.Float).SetPrec(300).SetFloat64(float64(v)) }
+	for rounding, mode := range map[devmath.Rounding]big.RoundingMode{
+		devmath.ToNearest: big.ToNearestEven, devmath.TowardZero: big.ToZero, devmath.Up: big.ToPositiveInf, devmath.Down: big.ToNegativeInf,
+	} {
+		check := func(got float32, result *big.Float) {
+			want, _ := result.SetMode(mode).SetPrec(24).Float32()
+			require.Equal(t, want, got, mode) //nolint:testifylint // the bits must match
+		}
+		for range 500 {
+			x, y, z := random(), random(), random()
+			check(rounding.Add(x, y), exact(0).Add(exact(x), exact(y)))
+			check(rounding.Mul(x, y), exact(0).Mul(exact(x), exact(y)))
+			check(rounding.Div(x, y), exact(0).Quo(exact(x), exact(y)))
+			check(rounding.Sqrt(devmath.Abs(x)), exact(0).Sqrt(exact(devmath.Abs(x))).SetPrec(100))
+			check(rounding.FMA(x, y, z), exact(0).Add(exact(0).Mul(exact(x), exact(y)), exact(z)))
+		}
+		assert.Equal(t, rounding == devmath.Down, devmath.Signbit(rounding.Add(1, -1)))
+		assert.True(t, devmath.IsNaN(rounding.Add(nan, 1)) && devmath.IsInf(rounding.Div(1, 0)))
+	}
+	assert.Equal(t, []float32{math.MaxFloat32, inf, math.SmallestNonzeroFloat32, 0},
+		[]float32{devmath.TowardZero.Float32(1e300), devmath.Up.Float32(1e300), devmath.Up.Float32(1e-300), devmath.Down.Float32(1e-300)})
+}
+
+func TestWholeResults(t *testing.T) {
+	for _, c := range [][4]float32{{29, 3, -1, 2}, {-29, 3, 1, -2}, {23, -3, -1, 0}, {7, 2, -1, 4}, {1, inf, 1, 0}} {
+		remainder, quotient := devmath.Remquo(c[0], c[1])
+		assert.Equal(t, c, [4]float32{c[0], c[1], remainder, float32(quotient)})
+	}
+	assert.Equal(t, []int{-149, math.MinInt32, math.MinInt32}, []int{devmath.Ilogb(math.SmallestNonzeroFloat32), devmath.Ilogb(0), devmath.Ilogb(nan)})
+	assert.Equal(t, []uint64{0, 3 << 62, math.MaxUint64, 1 << 63}, []uint64{devmath.ToUint64(-2), devmath.ToUint64(3 << 62), devmath.ToUint64(inf), devmath.ToUint64(nan)})
+}
+
+func TestPacked(t *testing.T) {
+	assert.Equal(t, []uint32{0x017f0201, 0x00000002, 3*5 + 2*255 + 1}, []uint32{
+		devmath.PerByte(0xff7f0200, 0x01800101, func(a, b int8) int8 { return max(a, b) }),
+		devmath.PerHalfword(0xffffffff, 0x00010003, func(a, b uint16) uint16 { return a + b }),
+		devmath.Dp2a[uint32](0x00020003, 0x7777ff05, 1)})
+	assert.Equal(t, int32(-1*5+2*-1+1), devmath.Dp2a[int32](0x0002ffff, 0x7777ff05, 1))
 }
 
 func TestConversionsClamp(t *testing.T) {
