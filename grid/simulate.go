@@ -3,6 +3,7 @@ package grid
 import (
 	"io/fs"
 
+	"github.com/simt/simt/internal/check"
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/lockstep"
 	"github.com/simt/simt/internal/sim"
@@ -65,4 +66,11 @@ type Counters struct {
 // Counters returns the counts so far. A native device counts nothing.
 func (d *Device) Counters() Counters { return Counters(sim.CountersOf(d.c.Engine)) }
 
-func newSimulator(d *core.Device) core.Engine { return sim.New(d) }
+func newSimulator(d *core.Device) core.Engine {
+	for _, extra := range d.Extra {
+		if _, ok := extra.(sim.Unchecked); ok {
+			return sim.New(d)
+		}
+	}
+	return sim.New(d, check.New())
+}

@@ -1,0 +1,117 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/simt/simt/internal/core"
+)
+
+// definedBytes says which bytes of a buffer have been given a value.
+type definedBytes struct {
+	all  bool
+	size int
+	bits []uint64 // unless all is set
+}
+
+func (d *definedBytes) reset(size int, all bool) {
+	d.all, d.size, d.bits = all, size, d.bits[:0]
+	if !all {
+		d.bits = append(d.bits, make([]uint64, (size+63)/64)...)
+	}
+}
+
+// word returns the first word of bits for the bytes from lo up to hi, their mask in it, and the next byte.
+func word(lo, hi int) (index int, mask uint64, next int) {
+	next = min(hi, lo|63+1)
+	return lo >> 6, ^uint64(0) >> (64 - (next - lo)) << (lo & 63), next
+}
+
+func (d *definedBytes) set(lo, hi int) {
+	if hi-lo == d.size {
+		d.all = true
+	}
+	for lo < hi && !d.all {
+		i, mask, next := word(lo, hi)
+		d.bits[i] |= mask
+		lo = next
+	}
+}
+
+func (d *definedBytes) any(lo, hi int) bool {
+	for lo < hi {
+		i, mask, next := word(lo, hi)
+		if d.bits[i]&mask != 0 {
+			return true
+		}
+		lo = next
+	}
+	return false
+}
+
+// A source is what a stream's copy has loaded, and is about to store.
+type source struct {
+	bits   []uint64 // nil if all are defined
+	offset int      // of the first byte, in bits
+}
+
+func (d *definedBytes) source(lo, hi int) source {
+	if d.all {
+		return source{}
+	}
+	return source{slices.Clone(d.bits[lo/64 : (hi+63)/64]), lo % 64}
+}
+
+// copyIn makes the bytes from lo up to hi as defined as those of s.
+func (d *definedBytes) copyIn(lo, hi int, s source) {
+	if d.all {
+		d.all, d.bits = false, slices.Repeat([]uint64{^uint64(0)}, (d.size+63)/64)
+	}
+	for from := s.offset; lo < hi; {
+		i, mask, next := word(lo, min(hi, lo+64-from%64))
+		d.bits[i] = d.bits[i]&^mask | s.bits[from/64]>>(from%64)<<(lo%64)&mask
+		from, lo = from+next-lo, next
+	}
+}
+
+// checkDefined reports a kernel's read of which no byte has been written. To load a
+// struct with padding, or with a field that is not used yet, is no error. Nor is it to
+// copy undefined bytes, which stay so, or to overwrite them with an exchange.
+func (c *Checker) checkDefined(a *access) {
+	d, e := &a.shadow.defined, a.event
+	lo, hi := e.Offset, e.Offset+e.Size
+	switch {
+	case e.Thread.Stream != nil && a.reads():
+		c.source = d.source(lo, hi)
+	case e.Thread.Stream != nil && c.source.bits != nil:
+		d.copyIn(lo, hi, c.source)
+		c.source = source{}
+		return
+	case e.Thread.Block != nil && a.reads() && a.op() != core.OpExch && !d.any(lo, hi):
+		c.undefinedRead(a)
+	}
+	if a.writes() {
+		d.set(lo, hi)
+	}
+}
+
+func (c *Checker) undefinedRead(a *access) {
+	e := a.event
+	n := c.note(topic{kind: core.UninitialisedRead, buffer: e.Buffer.Name, first: a.stackSlot()}, &e.At, a.thread.block.crew, nil)
+	if !n.isNew() {
+		return
+	}
+	site := c.site(a.record, a.name())
+	f := core.Finding{
+		Index: indexAt(e.Buffer, e.Offset), Message: "nothing has written it", Sites: []core.Site{site},
+		Detail: "grid.Alloc, like cudaMalloc, does not clear memory, and a copy of such memory is no better.",
+		Fix:    "give it a value before " + site.Position() + ": with grid.Upload, Fill or CopyFrom, or in a kernel.",
+	}
+	if e.Buffer.Space == core.Shared {
+		f.Detail = "Shared memory starts with whatever an earlier block left there."
+		f.Fix = "store to every element that is read, and then call t.SyncThreads(), before " + site.Position() + "."
+	}
+	if a.updates() {
+		f.Detail += " An atomic reads before it writes."
+	}
+	c.describe(n, &e.At, f)
+}

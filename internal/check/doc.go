@@ -1,0 +1,22 @@
+// Package check finds bugs in a simulation by listening to its events.
+//
+// Two accesses race if they overlap, one writes, nothing orders them, and they are
+// not both strong at scopes that include each other. Order is PTX's causality:
+//
+//	PTX                            here
+//	program order                  one thread
+//	barriers, warp.Sync            a time for the block and for the warp (meet.go)
+//	streams, events, host threads  a clock for each task (task.go)
+//	release and acquire patterns   heads that travel with a flag (flag.go)
+//	observation                    a strong read orders the strong writes before it (race.go)
+//	fence.sc order                 only where a flag forces it (meet.go)
+//
+// Time is the event stream's, so a [clock] is a sparse map from threads, warps,
+// blocks and streams to the time up to which all that they did is known.
+//
+// Whatever is bounded here errs one way: shadow memory forgets accesses, and clocks
+// gain order. That can hide a race, and never invents one.
+//
+// The common access allocates nothing and looks at no clock. Reports are worked out
+// once for each pair of lines, from a journal of recent synchronization.
+package check

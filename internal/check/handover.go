@@ -1,0 +1,3 @@
+package check
+
+func (p *pair) handOver() (diagnosis, bool) { return diagnosis{}, false }
