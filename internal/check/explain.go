@@ -26,7 +26,7 @@ type pair struct {
 	distance       distance
 	block          *block // the later's
 	address        uint64
-	space          core.Space
+	buffer         struct{ lo, size uint64 } // its addresses
 }
 
 // A diagnosis is the words of a race's report.
@@ -38,7 +38,8 @@ type diagnosis struct {
 // race reports an access, and an earlier one that meets it at an offset.
 func (c *Checker) race(a *access, r record, h hazard, offset int) {
 	e, t := a.event, a.thread
-	p := pair{c, r, a.record, [2]*crew{c.crewOf(r.who()), t.block.crew}, t.distance(r.who()), t.block, a.address(), a.shadow.space}
+	p := pair{c: c, earlier: r, later: a.record, crews: [2]*crew{c.crewOf(r.who()), t.block.crew}, distance: t.distance(r.who()), block: t.block}
+	p.address, p.buffer.lo, p.buffer.size = a.address(), a.shadow.address, uint64(len(e.Buffer.Data))
 	about := topic{core.DataRace, core.Error, e.Buffer.Name, r.stackSlot(), a.stackSlot()}
 	if h == freedInUse {
 		about.kind = core.UseAfterFree
