@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 
-	"github.com/simt/simt/grid/gridtest"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/simt/simt/internal/litmus"
 )
 
@@ -24,7 +26,7 @@ is a success. A file that cannot be read is a failure, and the others still run.
 		setup: func(fs *flag.FlagSet) runFunc {
 			var c litmusCommand
 			fs.BoolVar(&c.json, "json", false, "print one JSON object for each file, with file, reached and skipped")
-			fs.IntVar(&c.runs, "runs", litmus.DefaultRuns, "run each test under `N` schedules")
+			fs.IntVar(&c.runs, "runs", litmus.DefaultRuns, fmt.Sprintf("sample `N` schedules of each test, then search up to %d times as many", litmus.SearchFactor))
 			return c.run
 		},
 	})
@@ -35,11 +37,14 @@ type litmusCommand struct {
 	runs int
 }
 
-// A litmusVerdict is a line of the output of -json.
-type litmusVerdict struct {
+// A litmusReport is about one file. It is also a line of the output of -json.
+type litmusReport struct {
 	File    string `json:"file"`
 	Reached bool   `json:"reached"`
 	Skipped string `json:"skipped"`
+
+	text string
+	err  error
 }
 
 func (c *litmusCommand) run(files []string, stdout, stderr io.Writer) error {
@@ -50,17 +55,18 @@ func (c *litmusCommand) run(files []string, stdout, stderr io.Writer) error {
 		return usageError(fmt.Sprintf("-runs is %d, and must be at least 1", c.runs))
 	}
 	bad := 0
-	for _, file := range files {
-		verdict, text, err := c.runFile(file)
-		if err != nil {
+	for _, pending := range c.startAll(files) {
+		r := <-pending
+		if r.err != nil {
 			bad++
-			verdict.Skipped = err.Error()
-			fmt.Fprintln(stderr, err)
+			r.Skipped = r.err.Error()
+			fmt.Fprintln(stderr, r.err)
 		}
+		var err error
 		if c.json {
-			err = json.NewEncoder(stdout).Encode(verdict)
+			err = json.NewEncoder(stdout).Encode(r)
 		} else {
-			_, err = io.WriteString(stdout, text)
+			_, err = io.WriteString(stdout, r.text)
 		}
 		if err != nil {
 			return err
@@ -72,21 +78,38 @@ func (c *litmusCommand) run(files []string, stdout, stderr io.Writer) error {
 	return nil
 }
 
-func (c *litmusCommand) runFile(file string) (verdict litmusVerdict, text string, err error) {
-	verdict.File = file
+// startAll runs the files on all cores, and returns where each one's report will arrive.
+func (c *litmusCommand) startAll(files []string) []chan litmusReport {
+	reports := make([]chan litmusReport, len(files))
+	for i := range reports {
+		reports[i] = make(chan litmusReport, 1)
+	}
+	go func() {
+		var g errgroup.Group
+		g.SetLimit(runtime.GOMAXPROCS(0))
+		for i, file := range files {
+			g.Go(func() error {
+				reports[i] <- c.runFile(file)
+				return nil
+			})
+		}
+	}()
+	return reports
+}
+
+func (c *litmusCommand) runFile(file string) litmusReport {
 	test, err := readLitmus(file)
 	if err != nil {
-		return verdict, "", err
+		return litmusReport{File: file, err: err}
 	}
-	if verdict.Skipped = test.Skipped; test.Skipped != "" {
-		return verdict, fmt.Sprintf("%s: skipped: %s\n\n", file, test.Skipped), nil
+	if test.Skipped != "" {
+		return litmusReport{File: file, Skipped: test.Skipped, text: fmt.Sprintf("%s: skipped: %s\n\n", file, test.Skipped)}
 	}
-	result, err := test.Run(gridtest.Runs(c.runs))
+	result, err := test.Run(c.runs)
 	if err != nil {
-		return verdict, "", fmt.Errorf("%s: %w", file, err)
+		return litmusReport{File: file, err: fmt.Errorf("%s: %w", file, err)}
 	}
-	verdict.Reached = result.Reached() > 0
-	return verdict, fmt.Sprintf("%s: %s\n%s\n", file, test.Claim, c.histogram(result)), nil
+	return litmusReport{File: file, Reached: result.Reached(), text: fmt.Sprintf("%s: %s\n%s\n", file, test.Claim, litmusHistogram(result))}
 }
 
 func readLitmus(file string) (*litmus.Test, error) {
@@ -102,18 +125,28 @@ func readLitmus(file string) (*litmus.Test, error) {
 	return litmus.Parse(file, string(text))
 }
 
-func (c *litmusCommand) histogram(r litmus.Result) string {
+func litmusHistogram(r *litmus.Result) string {
 	var b strings.Builder
 	for _, o := range r.Outcomes {
 		fmt.Fprintf(&b, "%8d  %s", o.Runs, cmp.Or(o.State, "ended"))
 		if o.Target {
 			b.WriteString("  <- target")
 		}
+		if o.Runs == 0 {
+			b.WriteString("  (found by the exhaustive search)")
+		}
 		b.WriteString("\n")
 	}
 	if r.Unfinished > 0 {
 		fmt.Fprintf(&b, "%8d  did not end\n", r.Unfinished)
 	}
-	fmt.Fprintf(&b, "The target was reached in %d of %d runs.\n", r.Reached(), c.runs)
+	verdict, search := "not reached", "did not finish"
+	if r.Reached() {
+		verdict = "reached"
+	}
+	if r.Complete {
+		search = "finished"
+	}
+	fmt.Fprintf(&b, "Target %s. Exhaustive search %s (schedules: %d).\n", verdict, search, r.Searched)
 	return b.String()
 }

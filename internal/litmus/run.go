@@ -1,8 +1,9 @@
 package litmus
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,82 +15,111 @@ import (
 	"github.com/simt/simt/internal/sim"
 )
 
-// DefaultRuns is enough to reach any target that the simulator can.
-const DefaultRuns = 1000
+const (
+	// DefaultRuns is how many schedules to sample.
+	DefaultRuns = 500
+	// SearchFactor is how many times as many schedules the exhaustive search may try.
+	SearchFactor = 10
+)
 
-// A run is given up after longLoops backward jumps in all. Once a test has shown
-// by enoughHangs such runs that it can hang, the others are given up after shortLoops.
-const longLoops, shortLoops, enoughHangs = 1 << 16, 1 << 7, 3
+// A run is given up after longLoops backward jumps in all. That becomes shortLoops once
+// enoughHangs runs have shown that the test can hang, and in the exhaustive search.
+const longLoops, shortLoops, enoughHangs = 1 << 16, 1 << 6, 3
 
-// A Result is the histogram of a test's final states.
+// A Result holds a test's final states.
 type Result struct {
 	Outcomes []Outcome // in the order of their values
-	// Unfinished counts the runs in which a thread did not end. They have no outcome.
+	// Unfinished counts the sampled runs in which a thread did not end. They have no outcome.
 	Unfinished int
+	// Searched counts the schedules of the exhaustive search, and Complete says that there are no others.
+	Searched int
+	Complete bool
 }
 
 // An Outcome is one final state, as far as the condition looks at it.
 type Outcome struct {
 	State  string // such as "P1:r0=1 x=2"
-	Runs   int
-	Target bool // it meets the condition of exists or ~exists, or breaks that of forall
+	Runs   int    // among those sampled; 0 if only the exhaustive search found it
+	Target bool   // it meets the condition of exists or ~exists, or breaks that of forall
 
 	values []int64
 }
 
-// Reached returns how many runs ended in the target state.
-func (r Result) Reached() (runs int) {
-	for _, o := range r.Outcomes {
-		if o.Target {
-			runs += o.Runs
-		}
-	}
-	return runs
+// Reached reports whether any run ended in the target state.
+func (r *Result) Reached() bool {
+	return slices.ContainsFunc(r.Outcomes, func(o Outcome) bool { return o.Target })
 }
 
-// machine is PTX's: its system-scope atomics are atomic across devices. Tests race on purpose, so it has no checkers.
-func machine() gridtest.Option {
-	arch := grid.Hopper
-	arch.HostAtomics = true
-	return gridtest.On(grid.WithArch(arch), bridge.Option(func(o *core.Options) { o.Extra = append(o.Extra, sim.Unchecked{}) }))
+// Run samples the schedules of a test that is not skipped. Then it searches them in
+// order, since chance may need thousands of runs to meet a state of four threads.
+func (t *Test) Run(runs int) (*Result, error) {
+	r := &runner{Test: t}
+	r.sample(runs)
+	r.search(min(runs, math.MaxInt/SearchFactor) * SearchFactor)
+	slices.SortFunc(r.Outcomes, func(a, b Outcome) int { return slices.Compare(a.values, b.values) })
+	return &r.Result, r.err
 }
 
-// Run runs a test that is not skipped, under the schedules that opts ask for.
-func (t *Test) Run(opts ...gridtest.Option) (Result, error) {
-	var result Result
-	var failure error
-	devices, states := t.blocks(), map[string][]int64{}
-	counts, report := gridtest.Outcomes(func(d *grid.Device) (string, error) {
-		e := execution{Test: t, devices: devices, loops: longLoops}
-		if result.Unfinished >= enoughHangs {
+type runner struct {
+	*Test
+	Result
+	extra []any // for the simulator
+	err   error
+}
+
+func (r *runner) sample(runs int) {
+	r.explore(func(e *execution, d *grid.Device) {
+		if e.loops = longLoops; r.Unfinished >= enoughHangs {
 			e.loops = shortLoops
 		}
-		values, err := e.run(d)
-		switch {
-		case errors.Is(err, errUnfinished):
-			result.Unfinished++
-		case err != nil:
-			failure = err
+		if o := r.outcome(e, d); o != nil {
+			o.Runs++
+		} else {
+			r.Unfinished++
 		}
-		key := t.state(values)
-		if err == nil {
-			states[key] = values
-		}
-		return key, err
-	}, append(opts, machine())...)
-	if report.Runs == 0 || failure == nil && result.Unfinished == 0 {
-		failure = report.Err()
-	}
-	if failure != nil {
-		return Result{}, fmt.Errorf("running %s: %w", t.Name, failure)
-	}
+	}, gridtest.Runs(runs))
+}
 
-	for state, runs := range counts {
-		values := states[state]
-		result.Outcomes = append(result.Outcomes, Outcome{state, runs, t.target(values), values})
+func (r *runner) search(runs int) {
+	gaveUp := false
+	report := r.explore(func(e *execution, d *grid.Device) {
+		e.loops = shortLoops
+		r.outcome(e, d)
+		gaveUp = gaveUp || e.loops < 0
+	}, gridtest.Runs(runs), gridtest.Exhaustive())
+	r.Searched, r.Complete = report.Coverage.Schedules, report.Coverage.Complete && !gaveUp
+}
+
+// explore runs on PTX's machine, whose system-scope atomics are atomic
+// across devices. Tests race on purpose, so it has no checkers.
+func (r *runner) explore(body func(*execution, *grid.Device), opts ...gridtest.Option) gridtest.Report {
+	arch, devices := grid.Hopper, r.blocks()
+	arch.HostAtomics = true
+	unchecked := bridge.Option(func(o *core.Options) { o.Extra = slices.Concat(o.Extra, r.extra, []any{sim.Unchecked{}}) })
+	_, report := gridtest.Outcomes(func(d *grid.Device) (struct{}, error) {
+		body(&execution{Test: r.Test, devices: devices}, d)
+		return struct{}{}, nil
+	}, append(opts, gridtest.On(grid.WithArch(arch), unchecked))...)
+	if err := report.Err(); !errors.Is(err, grid.NoProgress) {
+		r.err = cmp.Or(r.err, err)
 	}
-	slices.SortFunc(result.Outcomes, func(a, b Outcome) int { return slices.Compare(a.values, b.values) })
-	return result, nil
+	return report
+}
+
+// outcome makes a run, and returns its entry in the result if it has ended.
+func (r *runner) outcome(e *execution, d *grid.Device) *Outcome {
+	values, err := e.run(d)
+	if err != nil {
+		if !errors.Is(err, errUnfinished) {
+			r.err = cmp.Or(r.err, err)
+		}
+		return nil
+	}
+	i := slices.IndexFunc(r.Outcomes, func(o Outcome) bool { return slices.Equal(o.values, values) })
+	if i < 0 {
+		i, r.Outcomes = len(r.Outcomes), append(r.Outcomes, Outcome{State: r.state(values), Target: r.target(values), values: values})
+	}
+	return &r.Outcomes[i]
 }
 
 func (t *Test) state(values []int64) string {
