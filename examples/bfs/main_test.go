@@ -16,7 +16,8 @@ func TestSearch(t *testing.T) {
 		depths, err := search(d, g, 7)
 		require.NoError(t, err)
 		assert.Equal(t, plainSearch(g, 7), depths)
-	}, gridtest.Runs(3))
+		assert.Empty(t, d.Findings(), "not even a warning")
+	}, gridtest.Archs(), gridtest.Runs(3))
 }
 
 func Example() {

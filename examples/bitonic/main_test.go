@@ -20,7 +20,8 @@ func TestSort(t *testing.T) {
 			slices.Sort(keys)
 			assert.Equal(t, keys, sorted)
 		}
-	}, gridtest.Runs(1))
+		assert.Empty(t, d.Findings(), "not even a warning")
+	}, gridtest.Archs(), gridtest.Runs(1))
 }
 
 func Example() {

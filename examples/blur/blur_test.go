@@ -48,7 +48,8 @@ func TestBlur(t *testing.T) {
 		dst, err := blur(d, src, 0.6)
 		require.NoError(t, err)
 		assert.InDeltaSlice(t, want, dst.Pix, 1)
-	}, gridtest.Runs(1))
+		assert.Empty(t, d.Findings(), "not even a warning")
+	}, gridtest.Archs(), gridtest.Runs(1))
 }
 
 func TestOddSizes(t *testing.T) {

@@ -20,7 +20,8 @@ func TestEveryVariantFilters(t *testing.T) {
 				require.NoError(t, err)
 				slices.Sort(kept)
 				assert.Equal(t, plainFilter(values), kept)
-			}, gridtest.Runs(5))
+				assert.Empty(t, d.Findings(), "not even a warning")
+			}, gridtest.Archs(), gridtest.Runs(5))
 		})
 	}
 }

@@ -16,7 +16,8 @@ func TestSum(t *testing.T) {
 		total, err := sum(d, values, 3)
 		require.NoError(t, err)
 		assert.Equal(t, plainSum(values), total)
-	}, gridtest.Runs(3))
+		assert.Empty(t, d.Findings(), "not even a warning")
+	}, gridtest.Archs(), gridtest.Runs(3))
 }
 
 func TestTooManyBlocksAreRefused(t *testing.T) {

@@ -18,7 +18,8 @@ func TestInsertAndLookUp(t *testing.T) {
 		values, err := h.lookupAll(d, keys)
 		require.NoError(t, err)
 		assert.Equal(t, plainLookup(entries, keys), values)
-	}, gridtest.Runs(5))
+		assert.Empty(t, d.Findings(), "not even a warning")
+	}, gridtest.Archs(), gridtest.Runs(5))
 }
 
 func TestFullTable(t *testing.T) {
@@ -28,7 +29,8 @@ func TestFullTable(t *testing.T) {
 		values, err := h.lookupAll(d, []uint32{4})
 		require.NoError(t, err)
 		assert.Equal(t, []uint32{none}, values)
-	}, gridtest.Runs(2))
+		assert.Empty(t, d.Findings(), "not even a warning")
+	}, gridtest.Archs(), gridtest.Runs(2))
 }
 
 func Example() {

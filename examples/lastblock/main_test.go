@@ -16,7 +16,8 @@ func TestSum(t *testing.T) {
 		total, err := sum(d, values, 3)
 		require.NoError(t, err)
 		assert.InEpsilon(t, plainSum(values), total, 1e-6)
-	}, gridtest.Runs(4))
+		assert.Empty(t, d.Findings(), "not even a warning")
+	}, gridtest.Archs(), gridtest.Runs(4))
 }
 
 func TestEverySumHasTheSameBits(t *testing.T) {

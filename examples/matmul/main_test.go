@@ -18,7 +18,8 @@ func TestMultiply(t *testing.T) {
 		c, err := multiply(d, a, b)
 		require.NoError(t, err)
 		assert.InDeltaSlice(t, plainMultiply(a, b).data, c.data, 1e-5)
-	}, gridtest.Runs(1))
+		assert.Empty(t, d.Findings(), "not even a warning")
+	}, gridtest.Archs(), gridtest.Runs(1))
 }
 
 func Example() {

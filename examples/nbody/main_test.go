@@ -20,7 +20,8 @@ func TestSimulate(t *testing.T) {
 			assert.True(t, near(want[i], body), "body %d is at %v, not %v", i, body, want[i])
 			assert.False(t, near(bodies[i], body), "body %d has not moved", i)
 		}
-	}, gridtest.Runs(1))
+		assert.Empty(t, d.Findings(), "not even a warning")
+	}, gridtest.Archs(), gridtest.Runs(1))
 }
 
 func Example() {

@@ -20,7 +20,8 @@ func TestEveryStepSums(t *testing.T) {
 					require.NoError(t, err)
 					assert.Equal(t, plainSum(values), total)
 				}
-			}, gridtest.Runs(1))
+				assert.Empty(t, d.Findings(), "not even a warning")
+			}, gridtest.Archs(), gridtest.Runs(1))
 		})
 	}
 }

@@ -20,7 +20,8 @@ func TestNormalise(t *testing.T) {
 			require.NoError(t, err)
 			assert.InEpsilonSlice(t, plainNormalise(values, weights), got, 1e-5)
 		}
-	}, gridtest.Runs(2))
+		assert.Empty(t, d.Findings(), "not even a warning")
+	}, gridtest.Archs(), gridtest.Runs(2))
 }
 
 func TestRowsMustHoldWholeVectors(t *testing.T) {

@@ -18,7 +18,8 @@ func TestScan(t *testing.T) {
 			require.NoError(t, scan(d, data))
 			assert.Equal(t, plainScan(values), data.Download())
 		}
-	}, gridtest.Runs(2))
+		assert.Empty(t, d.Findings(), "not even a warning")
+	}, gridtest.Archs(), gridtest.Runs(2))
 }
 
 func Example() {

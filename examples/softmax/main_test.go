@@ -18,7 +18,8 @@ func TestSoftmax(t *testing.T) {
 			require.NoError(t, err)
 			assert.InEpsilonSlice(t, plainSoftmax(logits, cols), got, 1e-5)
 		}
-	}, gridtest.Runs(2))
+		assert.Empty(t, d.Findings(), "not even a warning")
+	}, gridtest.Archs(), gridtest.Runs(2))
 }
 
 func TestRowsMustHoldWholeVectors(t *testing.T) {

@@ -19,7 +19,8 @@ func TestEveryVariantTransposes(t *testing.T) {
 				out, err := v.transpose(d, in, rows, cols)
 				require.NoError(t, err)
 				assert.Equal(t, plainTranspose(in, rows, cols), out)
-			}, gridtest.Runs(1))
+				assert.Empty(t, d.Findings(), "not even a warning")
+			}, gridtest.Archs(), gridtest.Runs(1))
 		})
 	}
 }
