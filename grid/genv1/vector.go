@@ -1,0 +1,43 @@
+package genv1
+
+import (
+	"math"
+	"os"
+	"slices"
+
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/simt/simt/internal/core"
+)
+
+var hasVectors = cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3, cpuid.BMI1, cpuid.BMI2) && os.Getenv("SIMT_VECTORS") != "off"
+
+func vectorsOn(d *core.Device) bool {
+	return hasVectors && !slices.Contains(d.Extra, any(core.NoVectors{}))
+}
+
+// KnownExp says that math.Exp is the one whose roundings vector code repeats.
+var KnownExp = func() bool {
+	var sum uint64
+	for i := range 64 {
+		sum = sum*31 + math.Float64bits(math.Exp(float64(i*i*i%1451-730)*0.97))
+	}
+	return sum == 0xdd5c81e7808ff84e
+}()
+
+// Between reports whether lo <= x <= hi.
+func Between(x int, lo, hi int64) bool { return uint64(int64(x)-lo) <= uint64(hi-lo) }
+
+// Mask returns a bool as vector code takes it.
+func Mask[T ~bool](p T) int64 {
+	if p {
+		return -1
+	}
+	return 0
+}
+
+// Bits32 returns a float32 as vector code takes it.
+func Bits32[T ~float32](x T) int64 { return int64(math.Float32bits(float32(x))) }
+
+// Bits64 returns a float64 as vector code takes it.
+func Bits64[T ~float64](x T) int64 { return int64(math.Float64bits(float64(x))) }
