@@ -29,13 +29,15 @@ func Example() {
 	fmt.Print(p.Report())
 	fmt.Println(p.Report().Buffer("tile").Loads().Total().BankConflicts, "conflicts in loads of the tile")
 	// Output:
-	// profile_test.transpose on Hopper: grid 1, block 32x32, 4096 shared bytes; occupancy 100% (2 blocks an SM, limited by threads)
-	// line                operation    requests  lanes/req  wavefronts  bank conflicts  sectors/req  excess sectors  barrier waits
-	// example_test.go:16  load in            32       32.0           -               -          4.0               0              -
-	// example_test.go:16  store tile         32       32.0          32               0            -               -              -
-	// example_test.go:17  SyncThreads        32       32.0           -               -            -               -              0
-	// example_test.go:18  load tile          32       32.0        1024             992            -               -              -
-	// example_test.go:18  store out          32       32.0           -               -          4.0               0              -
-	// total                                 160       32.0        1056             992          4.0               0              0
+	// profile_test.transpose on Hopper: grid 1, block 32x32, 4096 shared bytes
+	// occupancy 100% (blocks per SM: 2, limited by threads)
+	//                                            lanes   wave-       bank  sectors   excess  barrier
+	// line                operation    requests   /req  fronts  conflicts     /req  sectors    waits
+	// example_test.go:16  load in            32   32.0       -          -      4.0        0        -
+	// example_test.go:16  store tile         32   32.0      32          0        -        -        -
+	// example_test.go:17  SyncThreads        32   32.0       -          -        -        -        0
+	// example_test.go:18  load tile          32   32.0    1024        992        -        -        -
+	// example_test.go:18  store out          32   32.0       -          -      4.0        0        -
+	// total                                 160   32.0    1056        992      4.0        0        0
 	// 992 conflicts in loads of the tile
 }

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -13,28 +14,28 @@ import (
 
 // A column of the table. One that is empty on every line of a kernel is left out.
 type column struct {
-	title string
-	cell  func(c Counts) string
+	upper, lower string // its title
+	cell         func(c Counts) string
 }
 
 var columns = []column{
-	{"requests", func(c Counts) string { return strconv.Itoa(c.Requests) }},
-	{"lanes/req", func(c Counts) string { return fmt.Sprintf("%.1f", c.LanesPerRequest()) }},
-	{"divergent", func(c Counts) string { return countIf(c.Divergent, c.Divergent) }},
-	{"wavefronts", func(c Counts) string { return countIf(c.SharedRequests, c.Wavefronts) }},
-	{"bank conflicts", func(c Counts) string { return countIf(c.SharedRequests, c.BankConflicts) }},
-	{"sectors/req", func(c Counts) string {
+	{"", "requests", func(c Counts) string { return strconv.Itoa(c.Requests) }},
+	{"lanes", "/req", func(c Counts) string { return fmt.Sprintf("%.1f", c.LanesPerRequest()) }},
+	{"", "divergent", func(c Counts) string { return countIf(c.Divergent, c.Divergent) }},
+	{"wave-", "fronts", func(c Counts) string { return countIf(c.SharedRequests, c.Wavefronts) }},
+	{"bank", "conflicts", func(c Counts) string { return countIf(c.SharedRequests, c.BankConflicts) }},
+	{"sectors", "/req", func(c Counts) string {
 		if c.GlobalRequests == 0 {
 			return ""
 		}
 		return fmt.Sprintf("%.1f", c.SectorsPerRequest())
 	}},
-	{"excess sectors", func(c Counts) string { return countIf(c.GlobalRequests, c.ExcessSectors) }},
-	{"collisions", func(c Counts) string { return countIf(c.HottestAtomic, c.AtomicCollisions) }},
-	{"hottest", func(c Counts) string { return countIf(c.HottestAtomic, c.HottestAtomic) }},
-	{"failed CAS", func(c Counts) string { return countIf(c.FailedCAS, c.FailedCAS) }},
-	{"lock retries", func(c Counts) string { return countIf(c.LockRetries, c.LockRetries) }},
-	{"barrier waits", func(c Counts) string { return countIf(c.Barriers, c.BarrierWaits) }},
+	{"excess", "sectors", func(c Counts) string { return countIf(c.GlobalRequests, c.ExcessSectors) }},
+	{"atomic", "collisions", func(c Counts) string { return countIf(c.HottestAtomic, c.AtomicCollisions) }},
+	{"hottest", "atomic", func(c Counts) string { return countIf(c.HottestAtomic, c.HottestAtomic) }},
+	{"failed", "CAS", func(c Counts) string { return countIf(c.FailedCAS, c.FailedCAS) }},
+	{"lock", "retries", func(c Counts) string { return countIf(c.LockRetries, c.LockRetries) }},
+	{"barrier", "waits", func(c Counts) string { return countIf(c.Barriers, c.BarrierWaits) }},
 }
 
 // countIf formats n where it applies: where some is not 0.
@@ -76,22 +77,19 @@ func (r Report) table(kernel string) string {
 	row := func(place, op string, cell func(column) string) {
 		cells := []string{place, op}
 		for _, c := range shown {
-			if text := cell(c); text != "" {
-				cells = append(cells, fmt.Sprintf("%*s", len(c.title), text))
-			} else {
-				cells = append(cells, fmt.Sprintf("%*s", len(c.title), "-"))
-			}
+			cells = append(cells, fmt.Sprintf("%*s", max(len(c.upper), len(c.lower), len(c.cell(total))), cell(c)))
 		}
-		_, _ = fmt.Fprintln(w, strings.Join(cells, "\t")) // a Builder cannot fail
+		_, _ = fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "\t"), " ")) // a Builder cannot fail
 	}
-	row("line", "operation", func(c column) string { return c.title })
+	row("", "", func(c column) string { return c.upper })
+	row("line", "operation", func(c column) string { return c.lower })
 	note := ""
 	for _, l := range r.Lines {
 		place := fmt.Sprintf("%s:%d", path.Base(l.File), l.Line)
 		if l.Approximate {
 			place, note = place+" ~", approximateNote
 		}
-		row(place, strings.Join(strings.Fields(l.Op+" "+l.Buffer), " "), func(c column) string { return c.cell(l.Counts) })
+		row(place, strings.Join(strings.Fields(l.Op+" "+l.Buffer), " "), func(c column) string { return cmp.Or(c.cell(l.Counts), "-") })
 	}
 	row("total", "", func(c column) string { return c.cell(total) })
 	_ = w.Flush()
@@ -105,7 +103,7 @@ func (l Launch) heading() string {
 	if l.Count > 1 {
 		times = fmt.Sprintf(", %d launches", l.Count)
 	}
-	return fmt.Sprintf("%s on %s: grid %s, block %s, %d shared bytes%s; occupancy %.0f%% (%d blocks an SM, limited by %s)\n",
+	return fmt.Sprintf("%s on %s: grid %s, block %s, %d shared bytes%s\noccupancy %.0f%% (blocks per SM: %d, limited by %s)\n",
 		l.Kernel, l.Arch, shape(l.Config.Grid), shape(l.Config.Block), l.SharedBytes, times, 100*l.Occupancy, l.BlocksPerSM, l.Limit)
 }
 

@@ -2,12 +2,14 @@ package learn
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/simt/simt/grid"
+	"github.com/simt/simt/grid/profile"
 )
 
 // Options vary a lesson. The zero value picks the card and the seed that show it best.
@@ -66,23 +68,36 @@ const lineWidth = 96
 
 // say adds a paragraph.
 func (t *teller) say(format string, args ...any) {
-	column := 0
-	for word := range strings.FieldsSeq(fmt.Sprintf(format, args...)) {
-		if column > 0 && column+1+len(word) > lineWidth {
-			t.text.WriteString("\n")
-			column = 0
-		} else if column > 0 {
-			word = " " + word
+	t.text.WriteString(wrap(fmt.Sprintf(format, args...)) + "\n")
+}
+
+func wrap(text string) string {
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if n := len(lines) - 1; n >= 0 && len(lines[n])+1+len(word) <= lineWidth {
+			lines[n] += " " + word
+		} else {
+			lines = append(lines, word)
 		}
-		t.text.WriteString(word)
-		column += len(word)
 	}
-	t.text.WriteString("\n\n")
+	return strings.Join(lines, "\n") + "\n"
 }
 
 func (t *teller) heading(title string) { t.say("== %s", title) }
 
-// quote adds a report or a table as it is.
+// report adds a finding, with its sentences wrapped.
+func (t *teller) report(f grid.Finding) {
+	var text string
+	for line := range strings.Lines(f.Error() + "\n") {
+		if !strings.HasPrefix(line, " ") {
+			line = wrap(line)
+		}
+		text += line
+	}
+	t.quote(text)
+}
+
+// quote adds a text as it is.
 func (t *teller) quote(text string) {
 	for line := range strings.Lines(strings.TrimSuffix(text, "\n") + "\n") {
 		t.text.WriteString("  " + line)
@@ -103,10 +118,10 @@ func (t *teller) show(v *version, earlier []string) survey {
 	s := t.survey(v, t.Arch, t.Seed)
 	t.say("%s on a simulated %s, seed %d: %s. %s", s.verdict(), t.Arch, s.seed, s.text, t.context(v, &s))
 	for _, f := range s.findings {
-		t.quote(f.Error())
+		t.report(f)
 	}
 	if t.waste != nil {
-		t.quote(s.profile.String())
+		t.quote(s.profile.Filter(func(l profile.Line) bool { return l.Buffer != "" }).String())
 		if t.Arch.Name != grid.Hopper.Name && earlier == nil {
 			t.say("The profiler counts banks and sectors by an H100's rules, whatever the card.")
 		}
@@ -119,6 +134,8 @@ func (t *teller) show(v *version, earlier []string) survey {
 
 func (t *trial) verdict() string {
 	switch {
+	case errors.Is(t.err, grid.NoProgress):
+		return "HANG"
 	case !t.ok:
 		return "WRONG"
 	case t.hasErrors():
@@ -139,9 +156,9 @@ func (t *teller) context(v *version, s *survey) string {
 	switch {
 	case s.tried == 1:
 	case s.shown == 0 && s.flagged == 0:
-		add("Seeds 0 to %d all pass.", s.tried-1)
+		add("The first %d seeds all pass.", s.tried)
 	default:
-		add("Of seeds 0 to %d, the result is wrong in %d, and the checkers find an error in %d.", s.tried-1, s.shown, s.flagged)
+		add("It goes wrong in %d of the first %d seeds, and the checkers find an error in %d.", s.shown, s.tried, s.flagged)
 	}
 	switch {
 	case s.shows() || v == &t.right:

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"strings"
+
+	library "github.com/simt/simt"
+	"github.com/simt/simt/internal/exercise"
+)
+
+func init() {
+	register(command{
+		name:    "exercises",
+		args:    "[-solutions] DIR",
+		summary: "write a module of exercises to solve with go test",
+		help: `The module carries its own copy of the library. No file is ever replaced, so
+running the command again only restores those that are missing.`,
+		setup: func(fs *flag.FlagSet) runFunc {
+			solved := fs.Bool("solutions", false, "write the answers in place of the starters")
+			return func(args []string, stdout, _ io.Writer) error { return writeExercises(args, *solved, stdout) }
+		},
+	})
+}
+
+func writeExercises(args []string, solved bool, stdout io.Writer) error {
+	if len(args) != 1 || args[0] == "" {
+		return usageError("it needs one directory, after any flags")
+	}
+	written, err := exercise.Write(args[0], library.Source, solved)
+	if err != nil {
+		return err
+	}
+	names := exercise.Names()
+	text := fmt.Sprintf("Wrote %d of the %d exercises to %s.", written, len(names), args[0])
+	if written < len(names) {
+		text += " Those that were already there are untouched."
+	}
+	text += fmt.Sprintf("\n\n  %s\n\nIn that directory, read %[2]s/kernel.go, and edit it until this passes:\n\n  go test ./%[2]s\n", strings.Join(names, "\n  "), names[0])
+	_, err = io.WriteString(stdout, text)
+	return err
+}

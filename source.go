@@ -1,0 +1,12 @@
+// Package simt is the root of a library for writing, running and testing CUDA-style
+// kernels without a GPU. Start with package [github.com/simt/simt/grid].
+package simt
+
+import "embed"
+
+// Source holds the library's files. The command "simt exercises" copies them, so
+// that the module it writes builds against the same version, wherever it lies.
+//
+//go:embed LICENSE go.mod go.sum atomics/*.go constmem/*.go fence/*.go hostmap/*.go sharedmem/*.go
+//go:embed grid/*.go grid/*/*.go internal/*/*.go internal/*/*.s internal/viewer/page
+var Source embed.FS
