@@ -1,0 +1,95 @@
+package trial
+
+import "github.com/simt/simt/grid"
+
+// branches has threads part ways in every manner.
+type branches struct{ args[int32, int] }
+
+//simt:kernel
+func (k *branches) Run(t *grid.Thread) {
+	a, b, put := k.operands(t)
+	sum, x, y := 0, 1, 2
+outer:
+	for i := range 6 {
+		for j := int(b & 3); j < i; j++ {
+			switch (int(a) >> j) & 7 {
+			case 0:
+				continue outer
+			case 1:
+				break outer
+			case 2:
+				continue
+			case 3:
+				if k.n > 0 {
+					put(-sum)
+					return
+				}
+			}
+			sum += i*8 + j
+		}
+		x, y = y, x
+	}
+	put(sum*100 + x*10 + y)
+	put(collatz(int(a&0xfff) + 1))
+}
+
+func collatz(n int) (steps int) {
+	for ; n != 1; steps++ {
+		if n%2 == 0 {
+			n /= 2
+		} else {
+			n = 3*n + 1
+		}
+	}
+	return steps
+}
+
+// strides runs a grid-stride loop, which ends in the middle of a group.
+type strides struct{ args[int32, int32] }
+
+//simt:kernel
+func (k *strides) Run(t *grid.Thread) {
+	for i := t.GlobalX(); i < k.out.Len()-3; i += t.GridDim.X * t.BlockDim.X {
+		k.out.Store(t, i, k.a.Load(t, i%k.a.Len()))
+	}
+}
+
+// arrays indexes local arrays at run time.
+type arrays struct{ args[int32, int32] }
+
+//simt:kernel
+func (k *arrays) Run(t *grid.Thread) {
+	a, b, put := k.operands(t)
+	var counts [8]int32
+	var flags [5]uint8
+	for i := range 9 + k.n&3 {
+		counts[(a>>i)&7] += b
+		flags[i%5] ^= uint8(a >> i)
+	}
+	put(counts[b&7] + counts[k.n&7] + int32(flags[b&3]))
+}
+
+// endless runs n iterations in each thread.
+type endless struct{ args[int32, int32] }
+
+//simt:kernel
+func (k *endless) Run(t *grid.Thread) {
+	a, b, put := k.operands(t)
+	var history [4]int32
+	for i := 0; i < k.n; i++ {
+		a = a*5 + b + history[i&3]
+		history[i&3] = a
+	}
+	put(a)
+}
+
+// chase may fault at either of two lines, the first of them after a store.
+type chase struct{ args[int32, int32] }
+
+//simt:kernel
+func (k *chase) Run(t *grid.Thread) {
+	a, b, put := k.operands(t)
+	put(a)
+	put(k.b.Load(t, int(a)))
+	put(a / b)
+}

@@ -1,0 +1,88 @@
+package trial
+
+import (
+	"github.com/simt/simt/atomics"
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/sharedmem"
+)
+
+type mixed struct {
+	flag  bool
+	small int16
+	pair  [2]int32
+	wide  int64
+}
+
+var (
+	_ moves[uint8]
+	_ moves[int16]
+	_ moves[int32]
+	_ moves[int]
+	_ updates[int32]
+	_ updates[uint64]
+)
+
+// moves loads and stores in each pattern, with all lanes and with some.
+type moves[T integer] struct{ args[T, T] }
+
+//simt:kernel
+func (k *moves[T]) Run(t *grid.Thread) {
+	i, n := t.GlobalX(), k.a.Len()
+	move := func(base int) {
+		k.out.Store(t, base+n-1-i, k.a.Load(t, i)>>1)
+		k.out.Store(t, base+n+i, k.a.Load(t, n-1-i)>>1)
+		k.out.Store(t, base+2*n+i*7%n, k.a.Load(t, int(k.b.Load(t, i)&63))>>1)
+		k.out.Store(t, base+3*n+(i+5)%n, k.a.Load(t, max(i-3, 0))+k.a.Load(t, t.BlockIdx.X))
+	}
+	move(0)
+	if k.b.Load(t, i)&1 != 0 || i&16 != 0 {
+		move(4 * n)
+	}
+}
+
+type structs struct{ args[mixed, mixed] }
+
+//simt:kernel
+func (k *structs) Run(t *grid.Thread) {
+	a, b, put := k.operands(t)
+	if a.flag != b.flag {
+		a, b = b, k.a.Load(t, int(a.small&63))
+		a.pair[0], a.pair[1] = a.pair[1], a.pair[0]
+		b.flag = a.wide < int64(b.small)
+	}
+	put(a)
+	put(b)
+}
+
+type updates[T int32 | uint64] struct{ args[T, T] }
+
+//simt:kernel
+func (k *updates[T]) Run(t *grid.Thread) {
+	id, i := t.ThreadIdx.X, t.GlobalX()
+	a, b := k.a.Load(t, i), k.b.Load(t, i)
+	s := sharedmem.Array[T](t, "s", 1024)
+	s.Store(t, id, b)
+	t.SyncThreads()
+	old := atomics.Add(t, s, id, a)
+	atomics.Xor(t, k.out, 0, old)
+	if a&3 == 0 {
+		atomics.Add(t, k.out, 1, b*b+a)
+		atomics.And(t, k.out, 2, b|0x7ffffff0)
+		atomics.Or(t, k.out, 4+int(b&7), a&(b>>3)&(a>>5)&(b>>7))
+	}
+	t.SyncThreads()
+	k.out.Store(t, 16+i, s.Load(t, id))
+}
+
+// rows runs over blocks of three dimensions.
+type rows struct{ args[int32, int32] }
+
+//simt:kernel
+func (k *rows) Run(t *grid.Thread) {
+	s := sharedmem.Array[int32](t, "s", 1024)
+	x, y, z := t.ThreadIdx.X, t.ThreadIdx.Y, t.ThreadIdx.Z
+	own := k.a.Load(t, x+t.BlockIdx.X) + int32(y*100+z*1000)
+	s.Store(t, (z*t.BlockDim.X+x)*t.BlockDim.Y+y, own)
+	t.SyncThreads()
+	k.out.Store(t, t.BlockIdx.X*1024+t.Rank(), own*3+s.Load(t, t.Rank()))
+}

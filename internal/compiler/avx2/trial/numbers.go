@@ -1,0 +1,139 @@
+package trial
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/grid/devmath"
+)
+
+type (
+	integer interface {
+		int8 | uint8 | int16 | uint16 | int32 | uint32 | int | uint64
+	}
+	float interface{ float32 | float64 }
+)
+
+var (
+	_ integers[int8]
+	_ integers[uint16]
+	_ integers[int32]
+	_ integers[uint32]
+	_ integers[int]
+	_ integers[uint64]
+	_ uniforms[int16]
+	_ uniforms[uint32]
+	_ uniforms[int]
+	_ uniforms[uint64]
+	_ floats[float32]
+	_ floats[float64]
+)
+
+type integers[T integer] struct{ args[T, uint64] }
+
+//simt:kernel
+func (k *integers[T]) Run(t *grid.Thread) {
+	a, b, put := k.operands(t)
+	arithmetic(a, b, put)
+}
+
+// uniforms computes on operands that all threads share.
+type uniforms[T integer] struct{ args[T, uint64] }
+
+//simt:kernel
+func (k *uniforms[T]) Run(t *grid.Thread) {
+	_, _, put := k.operands(t)
+	arithmetic(k.a.Load(t, t.BlockIdx.X), k.b.Load(t, t.BlockIdx.X), put)
+}
+
+func arithmetic[T integer](a, b T, put func(uint64)) {
+	put(uint64(a + b))
+	put(uint64(a - b*4))
+	put(uint64(a * b))
+	put(uint64((a&b | -a) ^ ^b&^(a*100)))
+	put(uint64(a/(b|1)) + uint64(a%(b|1))<<7)
+	put(uint64(a/8) + uint64(a%8)<<9)
+	put(uint64(a<<uint64(b)) + uint64(a>>uint64(b)))
+	put(uint64(a<<(b&63)) + uint64(a>>(b&63)) + uint64(a>>3))
+	put(uint64(min(a, b)) - 3*uint64(max(a, b)))
+	put(order(a, b))
+	put(uint64(int8(a)) + uint64(uint16(b)) + uint64(int32(a)) + uint64(uint32(b)))
+	put(uint64(math.Float32bits(float32(a))) + math.Float64bits(float64(b)))
+}
+
+// narrowed computes on ints whose bounds lie at the edges of 32 bits.
+type narrowed struct{ args[int32, int] }
+
+//simt:kernel
+func (k *narrowed) Run(t *grid.Thread) {
+	x, y, put := k.operands(t)
+	a, b, u, i := int(x), int(y), int(uint32(y)), t.GlobalX()+k.n
+	put(a * b)
+	put(a * u)
+	put(-a)
+	put(a / (b | 1))
+	put(a % (u | 1))
+	put(u/7 + u>>3 + a/16 + a%16)
+	put(int(order(a, u) | order(a+1, b)<<6 | order(u, int(uint32(x)))<<12 | order(i, a)<<18))
+	put(min(a, u) + max(u, 5) + min(max(i, 0), 99))
+	put(i/7 + i%7 + i>>2 + i/32 + i%32)
+	put(int(uint8(i)) + int(int32(i)*5) + int(float32(i)))
+}
+
+type floats[T float] struct{ args[T, T] }
+
+//simt:kernel
+func (k *floats[T]) Run(t *grid.Thread) {
+	a, b, put := k.operands(t)
+	put(a + b)
+	put(a - T(b*0.1))
+	put(-a / b)
+	put(a / 8)
+	put(min(a, b))
+	put(max(a, b))
+	put(T(order(a, b)))
+	put(T(float32(a)))
+	put(T(int8(a)) + T(uint16(b)))
+	put(T(int32(a)))
+	put(T(uint32(a)))
+	put(T(int(a)))
+	put(T(math.Sqrt(float64(a))))
+	put(T(math.Floor(float64(a))))
+	put(T(math.Ceil(float64(a))))
+	put(T(math.Trunc(float64(a))))
+	put(T(math.RoundToEven(float64(a))))
+	put(T(math.Copysign(math.Abs(float64(a))+1, float64(b))))
+	put(T(math.Min(float64(a), float64(b))))
+	put(T(math.Max(float64(a), float64(b))))
+	put(T(math.FMA(float64(a), float64(b), 3)))
+	put(T(math.Exp(float64(a))))
+	put(T(bit(math.IsNaN(float64(a)))))
+}
+
+type deviceMath struct{ args[float32, float32] }
+
+//simt:kernel
+func (k *deviceMath) Run(t *grid.Thread) {
+	a, b, put := k.operands(t)
+	put(devmath.Exp(a))
+	put(devmath.Log(a))
+	put(devmath.Tanh(a))
+	put(devmath.Rsqrt(a))
+	put(devmath.FMA(a, b, 0.3))
+	put(devmath.Max(a, b))
+	put(float32(devmath.ToInt32(a)))
+}
+
+type bitCounts struct{ args[uint64, uint64] }
+
+//simt:kernel
+func (k *bitCounts) Run(t *grid.Thread) {
+	a, b, put := k.operands(t)
+	w := uint32(a)
+	put(uint64(bits.OnesCount64(a) | bits.Len64(a)<<8 | bits.LeadingZeros64(a)<<16 | bits.TrailingZeros64(a)<<24))
+	put(uint64(bits.OnesCount32(w) | bits.Len32(w)<<8 | bits.LeadingZeros32(w)<<16 | bits.TrailingZeros32(w)<<24))
+	put(bits.RotateLeft64(a, int(b)) + uint64(bits.RotateLeft32(w, int(b))+bits.RotateLeft32(w, -7)))
+	put(bits.Reverse64(a) + uint64(bits.Reverse32(w)))
+	put(bits.ReverseBytes64(a) + uint64(bits.ReverseBytes32(w)))
+}
