@@ -19,11 +19,21 @@ func (s *session) algo() {
 	t := s.table("Package algo beside plain parallel Go, and its sort beside slices.Sort: nanoseconds an element:",
 		"algorithm", "algo", "plain Go", "times as long")
 	numbers := kernels.Random[int32](1, n, 256)
-	algoRow(t, "sum", numbers, 1, kernels.PlainSum, func(d *grid.Device, in, out grid.Buffer[int32]) error {
-		sum, err := algo.DeviceSum(d, in)
-		return errors.Join(err, out.CopyFrom([]int32{sum}))
+	type ints = grid.Buffer[int32]
+	reduceRow := func(name string, reduce func(d *grid.Device, in ints) (int32, error)) {
+		algoRow(t, name, numbers, 1, kernels.PlainSum, func(d *grid.Device, in, out ints) error {
+			sum, err := reduce(d, in)
+			return errors.Join(err, out.CopyFrom([]int32{sum}))
+		})
+	}
+	reduceRow("sum", algo.DeviceSum[int32])
+	reduceRow("reduce, own kernel", func(d *grid.Device, in ints) (int32, error) { return algo.DeviceReduceWith[kernels.Adding](d, in, 0) })
+	reduceRow("reduce, func value", func(d *grid.Device, in ints) (int32, error) { return algo.DeviceReduce(d, in, 0, kernels.Add) })
+	algoRow(t, "running sum", numbers, n, plainRunningSum, algo.DeviceInclusiveSum[int32])
+	algoRow(t, "scan, own kernel", numbers, n, plainRunningSum, algo.DeviceInclusiveScanWith[kernels.Adding, int32])
+	algoRow(t, "scan, func value", numbers, n, plainRunningSum, func(d *grid.Device, in, out ints) error {
+		return algo.DeviceInclusiveScan(d, in, out, kernels.Add)
 	})
-	algoRow(t, "scan", numbers, n, plainRunningSum, algo.DeviceInclusiveSum[int32])
 	algoRow(t, "histogram", kernels.Random[uint32](1, n, 256), 256, kernels.PlainHistogram, algo.DeviceHistogram[uint32, uint32])
 	algoRow(t, "radix sort", kernels.Random[uint32](1, n, math.MaxInt), n, func(in, out []uint32) {
 		copy(out, in)
