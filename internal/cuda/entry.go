@@ -8,18 +8,19 @@ import (
 	"strings"
 
 	"github.com/simt/simt/internal/front"
+	"github.com/simt/simt/internal/record"
 )
 
 // An entryPoint is the __global__ function, which rebuilds the kernel value from its parameters and calls Run.
 type entryPoint struct {
 	*unit
-	params           []Param
+	params           []record.Param
 	decls, doc, body []string
 	locals           map[string]bool
 	pointees         []types.Type // those being taken apart
 }
 
-func (u *unit) entry() (string, []Param) {
+func (u *unit) entry() (string, []record.Param) {
 	pos := u.typ.Obj().Pos()
 	obj, _, _ := types.LookupFieldOrMethod(u.typ, true, u.home, "Run")
 	run, _ := front.Method(u.typ, obj)
@@ -29,7 +30,7 @@ func (u *unit) entry() (string, []Param) {
 	e := &entryPoint{unit: u, locals: map[string]bool{}}
 	k := e.local("k")
 	e.body = []string{typ + " " + k + "{};"}
-	e.take(u.typ, Param{}, k, "value", pos)
+	e.take(u.typ, record.Param{}, k, "value", pos)
 	if isA[*types.Pointer](run.Func.Signature().Recv().Type()) {
 		k = "&" + k
 	}
@@ -58,10 +59,10 @@ func (e *entryPoint) local(name string) string {
 }
 
 // take adds the parameters that fill place, which has type t.
-func (e *entryPoint) take(t types.Type, p Param, place, name string, pos token.Pos) {
+func (e *entryPoint) take(t types.Type, p record.Param, place, name string, pos token.Pos) {
 	kind, elem := view(t)
 	if s, ok := under[*types.Slice](t); ok && isPlain(s.Elem()) {
-		kind, elem = "Slice", s.Elem()
+		kind, elem = record.Slice, s.Elem()
 	}
 	fields, isStruct := under[*types.Struct](t)
 	array, isArray := under[*types.Array](t)
@@ -77,7 +78,7 @@ func (e *entryPoint) take(t types.Type, p Param, place, name string, pos token.P
 	case isArray:
 		for i := range array.Len() {
 			index := fmt.Sprintf("[%d]", i)
-			e.take(array.Elem(), Param{p.Path + index, p.Volatile}, place+index, name+index, pos)
+			e.take(array.Elem(), record.Param{Path: p.Path + index, Volatile: p.Volatile}, place+index, name+index, pos)
 		}
 	case isPointer && !front.IsThread(t) && !slices.ContainsFunc(e.pointees, func(o types.Type) bool { return types.Identical(o, t) }):
 		value := e.local(name + "_value")
@@ -92,7 +93,7 @@ func (e *entryPoint) take(t types.Type, p Param, place, name string, pos token.P
 	}
 }
 
-func (e *entryPoint) takeFields(t types.Type, fields *types.Struct, p Param, place, name string) {
+func (e *entryPoint) takeFields(t types.Type, fields *types.Struct, p record.Param, place, name string) {
 	for i, cname := range e.structure(t, token.NoPos).fields {
 		f := fields.Field(i)
 		if cname == "" || f.Name() == "_" {
@@ -107,11 +108,12 @@ func (e *entryPoint) takeFields(t types.Type, fields *types.Struct, p Param, pla
 		if f.Embedded() && p.Path == "" && isA[*types.Struct](f.Type()) && !isPlain(f.Type()) && front.BufferElem(f.Type()) == nil {
 			inner = ""
 		}
-		e.take(f.Type(), Param{p.Path + "." + f.Name(), e.facts.volatile[f.Pos()]}, place+"."+cname, inner, f.Pos())
+		e.take(f.Type(), record.Param{Path: p.Path + "." + f.Name(), Volatile: e.facts.volatile[f.Pos()]}, place+"."+cname, inner, f.Pos())
 	}
 }
 
-func (e *entryPoint) takeView(kind string, elem types.Type, p Param, place, name string, pos token.Pos) {
+func (e *entryPoint) takeView(kind record.Kind, elem types.Type, p record.Param, place, name string, pos token.Pos) {
+	p.Kind = kind
 	names := []string{e.local(name), e.local(name + "_len")}
 	decl := fmt.Sprintf("%s* %s, int64_t %s", e.hostType(elem, pos), names[0], names[1])
 	value := fmt.Sprintf("bufferOf(%s, %s)", names[0], names[1])
@@ -120,17 +122,17 @@ func (e *entryPoint) takeView(kind string, elem types.Type, p Param, place, name
 		e.volatile = true
 	}
 	switch kind {
-	case "Matrix":
+	case record.Matrix:
 		names = append(names, e.local(name+"_cols"))
 		decl += ", int64_t " + names[2]
 		value += ".matrix(" + names[2] + ")"
-	case "Slice":
+	case record.Slice:
 		value = "sliceOf(" + value + ")"
 	}
 	e.add(p, types.NewSlice(elem), names, decl, place+" = "+value+";")
 }
 
-func (e *entryPoint) add(p Param, t types.Type, names []string, decl, assignment string) {
+func (e *entryPoint) add(p record.Param, t types.Type, names []string, decl, assignment string) {
 	what := shorten(reflectName(t))
 	if s, ok := t.(*types.Slice); ok {
 		what = "a device pointer to " + shorten(reflectName(s.Elem())) + ", and the number of elements"

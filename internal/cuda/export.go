@@ -21,6 +21,7 @@ import (
 	"strings"
 
 	"github.com/simt/simt/internal/front"
+	"github.com/simt/simt/internal/record"
 )
 
 //go:embed include
@@ -35,14 +36,8 @@ type Options struct {
 type File struct {
 	Name   string // ends in .cu
 	Entry  string // the __global__ function
-	Params []Param
+	Params []record.Param
 	Source string
-}
-
-// A Param is one Go value that the __global__ function takes, in one or more parameters.
-type Param struct {
-	Path     string // from the kernel, as in ".tiles[1].in"
-	Volatile bool   // a buffer that is exported as volatile
 }
 
 // Export translates the kernel.
@@ -85,8 +80,7 @@ func Write(dir string, files []*File) error {
 // A unit is the translation of one kernel.
 type unit struct {
 	*Kernel
-	home      *types.Package // its names need no prefix
-	entryName string
+	home *types.Package // its names need no prefix
 
 	rehearsal *unit // nil in the rehearsal itself
 	names     map[string]bool
@@ -110,7 +104,7 @@ func newUnit(k *Kernel, rehearsal *unit) *unit {
 		names: map[string]bool{}, typeNames: map[string]bool{}, declared: map[any]string{},
 		instances: map[string][]*instance{}, effects: map[string]effect{}, usedFields: map[token.Pos]bool{},
 	}
-	u.entryName = u.claim(entryName(u.spell(k.typ)))
+	u.names[k.entryName] = true
 	return u
 }
 

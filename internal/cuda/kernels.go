@@ -20,10 +20,14 @@ type Kernel struct {
 	Name string // as in "algo.sum[int32]"
 	ID   string // the type as package reflect spells it, after its import path
 
+	Imported bool // it is not in a root package
+
 	prog  *front.Program
 	facts *facts
 	typ   *types.Named
-	stem  string // of its file and its namespace
+
+	stem      string // of its file and its namespace
+	entryName string
 }
 
 // Kernels returns the kernels of the root packages, and with imported those of
@@ -46,24 +50,43 @@ func Kernels(prog *front.Program, imported bool) ([]*Kernel, error) {
 	var kernels []*Kernel
 	facts, instances, stems := newFacts(all), instantiations(prog), map[string]bool{}
 	for _, m := range marked {
+		isRoot := slices.ContainsFunc(prog.Roots, func(r *packages.Package) bool { return r.PkgPath == m.Run.Pkg.PkgPath })
 		found := []*types.Named{m.Type}
 		if m.Type.TypeParams().Len() > 0 {
 			found = slices.DeleteFunc(slices.Clone(instances), func(n *types.Named) bool { return n.Obj().Pos() != m.Type.Obj().Pos() })
 		}
-		if len(found) == 0 && !imported {
+		if len(found) == 0 && isRoot {
 			errs = append(errs, prog.Errorf(m.Type.Obj().Pos(),
 				"cannot export %s: it is generic, and these packages never instantiate it; add a line such as var _ %[1]s[float32]", m.Name()))
 		}
 		for _, typ := range found {
-			pkg := typ.Obj().Pkg()
+			pkg, id := typ.Obj().Pkg(), reflectName(typ)
+			if slices.ContainsFunc(kernels, func(k *Kernel) bool { return k.ID == id }) {
+				continue // its package is compiled again for a test
+			}
 			base := identifier(path.Base(pkg.Path()) + "_" + spell(typ, pkg))
 			stem := unique(base, func(s string) bool { return stems[strings.ToLower(s)] || isReserved(s) })
 			stems[strings.ToLower(stem)] = true
-			id := reflectName(typ)
-			kernels = append(kernels, &Kernel{Name: shorten(id), ID: id, prog: prog, facts: facts, typ: typ, stem: stem})
+			kernels = append(kernels, &Kernel{
+				Name: shorten(id), ID: id, Imported: !isRoot, prog: prog, facts: facts, typ: typ, stem: stem, entryName: entryName(spell(typ, pkg)),
+			})
 		}
 	}
+	distinguish(kernels)
 	return kernels, errors.Join(errs...)
+}
+
+// distinguish names entry points after their files where they would clash, so that all the files link together.
+func distinguish(kernels []*Kernel) {
+	count := map[string]int{}
+	for _, k := range kernels {
+		count[k.entryName]++
+	}
+	for _, k := range kernels {
+		if count[k.entryName] > 1 {
+			k.entryName = k.stem
+		}
+	}
 }
 
 // instantiations returns the concrete generic types that the roots use, directly or through generic functions.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/simt/simt/internal/front"
+	"github.com/simt/simt/internal/record"
 )
 
 var sizes = types.SizesFor("gc", "amd64")
@@ -37,18 +38,18 @@ func isA[T types.Type](t types.Type) bool {
 	return ok
 }
 
-// view returns "Buffer" or "Matrix" and the element type, if t is one of them or is defined as one.
-func view(t types.Type) (kind string, elem types.Type) {
+// view returns the kind and the element type, if t is a Buffer or a Matrix, or is defined as one.
+func view(t types.Type) (kind record.Kind, elem types.Type) {
 	s, ok := under[*types.Struct](t)
 	if !ok || s.NumFields() == 0 || s.Field(0).Exported() || s.Field(0).Pkg().Path() != front.Module+"/grid" {
 		return "", nil
 	}
 	first := s.Field(0).Type()
 	if elem := front.BufferElem(first); elem != nil {
-		return "Matrix", elem
+		return record.Matrix, elem
 	}
 	if data, ok := first.(*types.Slice); ok && s.Field(0).Name() == "d" {
-		return "Buffer", data.Elem()
+		return record.Buffer, data.Elem()
 	}
 	return "", nil
 }
@@ -131,7 +132,7 @@ func (u *unit) ctype(t types.Type, pos token.Pos) string {
 		return "Thread"
 	}
 	if kind, elem := view(t); kind != "" {
-		return kind + "<" + u.ctype(elem, pos) + ">"
+		return string(kind) + "<" + u.ctype(elem, pos) + ">"
 	}
 	var name string
 	switch under := t.Underlying().(type) {

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/simt/simt/internal/conform"
+)
+
+func init() {
+	register(command{
+		name: "conform", args: "[flags] [packages]", summary: "check exported kernels against a real GPU",
+		help: `It runs the packages' tests and records their launches of //simt:kernel types,
+builds the exported kernels with nvcc, repeats each launch on the GPU, and
+compares the results with the CPU's.
+
+The steps share the directory of -o, and can run on different machines:
+
+  simt conform -o DIR -steps record ./...    needs Go
+  simt conform -o DIR -steps build           needs nvcc; without a GPU, give -arch
+  simt conform -o DIR -steps run             needs a GPU`,
+		setup: func(fs *flag.FlagSet) runFunc {
+			c := new(conformance)
+			fs.StringVar(&c.dir, "o", "", "the `directory` for sources, recordings and programs (default a temporary one)")
+			fs.StringVar(&c.steps, "steps", "record,build,run", "the steps to take")
+			fs.StringVar(&c.record.Run, "run", "", "record: run only the tests that match this `regexp`")
+			fs.BoolVar(&c.record.Main, "main", false, "record: run the packages' programs, not their tests")
+			fs.BoolVar(&c.record.Export.Check, "check", false, "record: export with bounds checks")
+			fs.IntVar(&c.record.Launches, "launches", 6, "record: the most launches of a kernel, from each package")
+			fs.IntVar(&c.record.Seeds, "seeds", 16, "record: simulated runs of each launch, which show what depends on the schedule")
+			fs.DurationVar(&c.record.Budget, "budget", 2*time.Second, "record: the most time for a launch's simulated runs")
+			fs.StringVar(&c.build.Arch, "arch", "native", "build: nvcc's target, such as sm_90")
+			fs.StringVar(&c.nvccFlags, "nvcc", "-fmad=false", "build: further `flags` for nvcc")
+			fs.IntVar(&c.run.Repeats, "repeat", 10, "run: how often to run each launch")
+			fs.Float64Var(&c.run.Tolerance, "tolerance", 1e-5, "run: the error allowed in a float, relative to the largest that the launch wrote to its buffer")
+			fs.DurationVar(&c.run.Timeout, "timeout", 10*time.Second, "run: the most time for one launch")
+			fs.BoolVar(&c.run.Sanitize, "sanitize", false, "run: also run under compute-sanitizer, unless the simulator found an error")
+			return c.do
+		},
+	})
+}
+
+type conformance struct {
+	dir, steps, nvccFlags string
+
+	record conform.RecordOptions
+	build  conform.BuildOptions
+	run    conform.RunOptions
+}
+
+func (c *conformance) do(patterns []string, stdout, _ io.Writer) error {
+	order, asked := []string{"record", "build", "run"}, strings.Split(c.steps, ",")
+	for _, step := range asked {
+		if !slices.Contains(order, step) {
+			return usageError(fmt.Sprintf("there is no step %q: the steps are record, build and run", step))
+		}
+	}
+	switch all := !slices.ContainsFunc(order, func(step string) bool { return !slices.Contains(asked, step) }); {
+	case c.dir == "" && !all:
+		return usageError("-steps needs -o DIR, to keep what one step leaves for the next")
+	case len(patterns) > 0 && !slices.Contains(asked, "record"):
+		return usageError("only the record step takes packages")
+	case c.record.Launches < 1 || c.run.Repeats < 1 || c.run.Timeout < time.Second:
+		return usageError("-launches and -repeat must be at least 1, and -timeout at least 1s")
+	case c.record.Seeds < 0 || !(c.run.Tolerance >= 0 && c.run.Tolerance < 1):
+		return usageError("-seeds must not be negative, and -tolerance must be from 0 to below 1")
+	case c.dir == "":
+		var err error
+		if c.dir, err = os.MkdirTemp("", "simt-conform"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(c.dir)
+	}
+	c.build.Flags = strings.Fields(c.nvccFlags)
+	steps := map[string]func() error{
+		"record": func() error { return conform.Record(c.dir, patterns, c.record, stdout) },
+		"build":  func() error { return conform.Build(c.dir, c.build, stdout) },
+		"run":    func() error { return conform.Run(c.dir, c.run, stdout) },
+	}
+	for _, step := range order {
+		if !slices.Contains(asked, step) {
+			continue
+		}
+		if err := steps[step](); err != nil {
+			return err
+		}
+	}
+	return nil
+}
