@@ -33,6 +33,18 @@ func UserLine(pcs []uintptr) (file string, line int) {
 	return file, line
 }
 
+// userLine is UserLine for the current stack. Generated code says for itself
+// which line it stands for, and only then completes t.ThreadIdx.
+func (t *Thread) userLine() (file string, line int) {
+	file, line = UserLine(Callers())
+	if t.Block != nil && t.Block.Site != nil {
+		if standsFor, at := t.Block.Site(); strings.HasPrefix(path.Base(file), "simt_gen") {
+			return standsFor, at
+		}
+	}
+	return file, line
+}
+
 var libraryPackages = []string{"/grid.", "/grid/", "/atomics.", "/fence.", "/sharedmem.", "/hostmap.", "/internal/core.", "/internal/bridge.", "/internal/native.", "/internal/sim.", "/internal/check."}
 
 // IsUserFrame reports whether f belongs to a kernel or its host program.

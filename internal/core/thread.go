@@ -72,9 +72,8 @@ func (t *Thread) Locate(op string, f Finding) Finding {
 
 // Site describes what the thread is doing, at the user's line on the current stack.
 func (t *Thread) Site(op string) Site {
-	s := Site{Op: op, Kernel: t.Launch.Name(), Block: t.BlockIdx, Thread: t.ThreadIdx}
-	s.File, s.Line = UserLine(Callers())
-	return s
+	file, line := t.userLine()
+	return Site{Op: op, Kernel: t.Launch.Name(), Block: t.BlockIdx, Thread: t.ThreadIdx, File: file, Line: line}
 }
 
 // Panicked returns the fault for a thread that panicked with p, or that called

@@ -16,13 +16,12 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/simt/simt/internal/compiler/source"
 )
 
 // Module is the import path of the library.
 const Module = "github.com/simt/simt"
-
-// GeneratedPrefix starts the name of every file that simt gen writes.
-const GeneratedPrefix = "simt_gen"
 
 // A Program is a set of packages, with the source of all that they import
 // from outside the standard library.
@@ -33,15 +32,29 @@ type Program struct {
 	// tests, a package is followed by its test variants.
 	Roots []*packages.Package
 
-	byTypes map[*types.Package]*packages.Package
-	funcs   map[*types.Func]*Func
+	byTypes  map[*types.Package]*packages.Package
+	funcs    map[*types.Func]*Func
+	excluded map[string]bool
 }
 
 // A Config says what to load.
 type Config struct {
 	Dir   string // where patterns are resolved; empty means the current directory
 	Tests bool   // load _test.go files too
+	Tags  string // build tags, with commas between
 }
+
+// Packages returns c as go/packages takes it.
+func (c Config) Packages(mode packages.LoadMode) *packages.Config {
+	config := &packages.Config{Mode: mode, Dir: c.Dir, Tests: c.Tests}
+	if c.Tags != "" {
+		config.BuildFlags = []string{"-tags=" + c.Tags}
+	}
+	return config
+}
+
+// Ignored is a Go file that no build includes.
+const Ignored = "//go:build ignore\n\npackage ignore\n"
 
 // Load loads the packages that the patterns name, as if simt gen had written
 // nothing. Packages that do not type-check are an error.
@@ -53,11 +66,10 @@ func Load(c Config, patterns ...string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{Fset: token.NewFileSet(), byTypes: map[*types.Package]*packages.Package{}, funcs: map[*types.Func]*Func{}}
-	roots, err := packages.Load(&packages.Config{
-		Mode: packages.LoadAllSyntax | packages.NeedModule | packages.NeedForTest,
-		Dir:  c.Dir, Tests: c.Tests, Fset: p.Fset, Overlay: overlay.files, ParseFile: overlay.parse,
-	}, patterns...)
+	p := &Program{Fset: token.NewFileSet(), byTypes: map[*types.Package]*packages.Package{}, funcs: map[*types.Func]*Func{}, excluded: overlay.excluded}
+	config := c.Packages(packages.LoadAllSyntax | packages.NeedModule | packages.NeedForTest)
+	config.Fset, config.Overlay, config.ParseFile = p.Fset, overlay.files, overlay.parse
+	roots, err := packages.Load(config, patterns...)
 	if err != nil {
 		return nil, err
 	}
@@ -86,28 +98,32 @@ func Load(c Config, patterns ...string) (*Program, error) {
 type overlay struct {
 	files    map[string][]byte
 	standard map[string]bool // directories of the standard library
+	excluded map[string]bool // files that build constraints leave out
 }
 
 // hideGenerated lists the packages, and masks their generated files.
 func hideGenerated(c Config, patterns []string) (*overlay, error) {
 	mode := packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule
-	roots, err := packages.Load(&packages.Config{Mode: mode, Dir: c.Dir, Tests: c.Tests}, patterns...)
+	roots, err := packages.Load(c.Packages(mode), patterns...)
 	if err != nil {
 		return nil, err
 	}
 	if len(roots) == 0 {
 		return nil, fmt.Errorf("no packages match %s", strings.Join(patterns, " "))
 	}
-	o := &overlay{files: map[string][]byte{}, standard: map[string]bool{}}
+	o := &overlay{files: map[string][]byte{}, standard: map[string]bool{}, excluded: map[string]bool{}}
 	for pkg := range packages.Postorder(roots) {
 		if pkg.Module == nil && !slices.Contains(roots, pkg) {
 			o.standard[pkg.Dir] = true
 			continue
 		}
+		for _, file := range pkg.IgnoredFiles {
+			o.excluded[file] = true
+		}
 		entries, _ := os.ReadDir(pkg.Dir) // a missing package is reported by the full load
 		for _, e := range entries {
 			if IsGenerated(e.Name()) && filepath.Ext(e.Name()) == ".go" && (pkg.Module == nil || pkg.Module.Main) {
-				o.files[filepath.Join(pkg.Dir, e.Name())] = []byte("//go:build ignore\n\npackage ignore\n")
+				o.files[filepath.Join(pkg.Dir, e.Name())] = []byte(Ignored)
 			}
 		}
 	}
@@ -136,10 +152,10 @@ func (o *overlay) parse(fset *token.FileSet, name string, src []byte) (*ast.File
 }
 
 // IsGenerated reports whether the file's name is one that simt gen writes.
-func IsGenerated(file string) bool {
-	rest, ok := strings.CutPrefix(filepath.Base(file), GeneratedPrefix)
-	return ok && (rest == ".go" || strings.HasPrefix(rest, "_"))
-}
+func IsGenerated(file string) bool { return source.IsGenerated(filepath.Base(file)) }
+
+// Excluded reports whether build constraints leave out a generated file.
+func (p *Program) Excluded(file string) bool { return p.excluded[file] }
 
 func (p *Program) index(pkg *packages.Package) {
 	p.byTypes[pkg.Types] = pkg

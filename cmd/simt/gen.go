@@ -1,0 +1,82 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/simt/simt/internal/compiler"
+	"github.com/simt/simt/internal/front"
+)
+
+func init() {
+	register(command{
+		name:    "gen",
+		args:    "[-check] [-v] [-tags LIST] [packages]",
+		summary: "compile the kernels marked //simt:kernel into loops",
+		help: `It writes files named simt_gen* beside the kernels. Commit them. A kernel that it
+cannot compile, or that has changed since, still runs, but more slowly. Run it from
+the line
+
+	//go:generate go run github.com/simt/simt/cmd/simt gen`,
+		setup: func(fs *flag.FlagSet) runFunc {
+			check := fs.Bool("check", false, "change nothing, and fail if a generated file is out of date")
+			verbose := fs.Bool("v", false, "say what was done with each kernel, and what kept it from being faster")
+			tags := fs.String("tags", "", "build tags, with commas between, as for go build")
+			return func(patterns []string, stdout, stderr io.Writer) error {
+				r, err := compiler.Generate(front.Config{Tags: *tags}, patterns...)
+				if err != nil {
+					return err
+				}
+				reportKernels(r.Reports, *verbose, stdout, stderr)
+				if *check {
+					return checkGenerated(r.Changes)
+				}
+				return writeGenerated(r.Changes)
+			}
+		},
+	})
+}
+
+func reportKernels(reports []*compiler.Report, verbose bool, stdout, stderr io.Writer) {
+	if verbose && len(reports) == 0 {
+		fmt.Fprintln(stdout, "no kernel is marked //simt:kernel")
+	}
+	for _, r := range reports {
+		switch {
+		case r.Refusal != nil:
+			fmt.Fprintln(stderr, &front.Diagnostic{Pos: r.Refusal.Pos, Message: r.Name + " runs uncompiled: " + r.Refusal.Message})
+		case verbose:
+			fmt.Fprintln(stdout, r.Where)
+			for _, note := range r.Notes {
+				fmt.Fprintf(stdout, "\t%v\n", note)
+			}
+		}
+	}
+}
+
+func checkGenerated(changes map[string][]byte) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	return fmt.Errorf("these files are out of date; run simt gen:\n\t%s", strings.Join(slices.Sorted(maps.Keys(changes)), "\n\t"))
+}
+
+func writeGenerated(changes map[string][]byte) error {
+	for _, path := range slices.Sorted(maps.Keys(changes)) {
+		var err error
+		if changes[path] == nil {
+			err = os.Remove(path)
+		} else {
+			err = os.WriteFile(path, changes[path], 0o666) //nolint:gosec // it is source code
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

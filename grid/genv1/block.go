@@ -1,0 +1,177 @@
+package genv1
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/core"
+)
+
+// A Block runs the blocks of one launch, one after another.
+type Block struct {
+	t    *core.Thread // stands for whichever thread is running
+	site int
+
+	kernel  *entry
+	launch  *core.Launch
+	run     func() // nil if the code does not serve this launch
+	size    int
+	vectors bool
+	spins   int
+
+	// The running threads are those from first up to end that have not exited.
+	// They are the whole block's, or during its turn one warp's.
+	first, end int
+	warp       int // how many warps have had their turn
+	exited     []uint8
+	anyExited  bool
+
+	arguments []core.Access // the memory of the kernel's fields
+	machine   *machine
+}
+
+func (e *entry) run(t *core.Thread) bool {
+	b, ok := t.Block.Frame.(*Block)
+	if !ok || b.launch != t.Launch {
+		b = &Block{t: t, site: -1, kernel: e, launch: t.Launch, size: t.BlockDim.Count(), vectors: vectorsOn(t.Launch.Device)}
+		t.Block.Frame, t.Block.Site, t.Block.Flush = b, nil, nil
+		if err := b.setUp(); err == nil {
+			t.Block.Site = b.locate
+		} else if t.Launch.Device.CompileMode() == core.RequireCompiled {
+			t.Fail("launch", core.NotCompiled(err))
+		}
+	}
+	if b.run == nil {
+		return false
+	}
+	if b.anyExited {
+		clear(b.exited)
+	}
+	b.t, b.first, b.end, b.anyExited = t, 0, b.size, false
+	b.run()
+	return true
+}
+
+// setUp runs the kernel's Setup. A fault in it only means that the launch runs
+// uncompiled, which then reports the fault if a thread gets that far.
+func (b *Block) setUp() (err error) {
+	exec := b.t.Exec
+	b.t.Exec = trial{exec}
+	defer func() {
+		b.t.Exec = exec
+		if p := recover(); p != nil {
+			err = fmt.Errorf("its generated code does not serve this launch: %v", p)
+		}
+	}()
+	setup := b.kernel.Setup
+	if generic, ok := b.launch.Kernel.(interface{ SimtSetupV1(*Block) func() }); setup == nil && ok {
+		setup = generic.SimtSetupV1
+	}
+	b.run = setup(b)
+	return nil
+}
+
+// A trial turns faults into panics.
+type trial struct{ core.Exec }
+
+func (trial) Fault(_ *core.Thread, f core.Finding) { panic(f.Message) }
+
+// locate completes the thread's index, and returns the user's line that the code is at.
+func (b *Block) locate() (file string, line int) {
+	b.t.ThreadIdx = b.t.BlockDim.At(b.t.Rank())
+	if b.site < 0 {
+		return "", 0
+	}
+	return b.kernel.line(b.site)
+}
+
+// Thread returns the running thread. Its ThreadIdx is good only for Rank.
+func (b *Block) Thread() *grid.Thread { return publicThread(b.t) }
+
+// At says which thread is about to make a call that may fault, and at which of the kernel's Sites.
+func (b *Block) At(site, rank int) { b.site, b.t.ThreadIdx.X = site, rank }
+
+// Size returns the number of threads in a block.
+func (b *Block) Size() int { return b.size }
+
+// First returns the lowest rank among the running threads.
+func (b *Block) First() int { return b.first }
+
+// Vectors reports whether vector code may run.
+func (b *Block) Vectors() bool { return b.vectors }
+
+// Stopped reports whether the launch is being torn down.
+func (b *Block) Stopped() bool { return b.t.Key == core.Stopped }
+
+// StopFlag returns a word whose bits are all set once the launch is being torn down.
+func (b *Block) StopFlag() *uint64 { return &b.t.Key }
+
+// Poll does not return if the launch is being torn down.
+func (b *Block) Poll() { b.t.Exec.Converge(b.t) }
+
+// Spin lets other blocks run now and then, in a loop that may wait for one.
+func (b *Block) Spin() {
+	const patience = 16
+	if b.spins++; b.spins%patience == 0 {
+		b.t.Exec.Sleep(b.t, 0)
+	}
+}
+
+// SyncGrid is coop.SyncGrid, for the whole block.
+func (b *Block) SyncGrid() { b.t.Exec.SyncGrid(b.t) }
+
+// Exited returns a flag for each thread, which is set to 1 when it returns. Call Live after setting any.
+func (b *Block) Exited() Mem[uint8] {
+	if b.exited == nil {
+		b.exited = make([]uint8, b.size)
+	}
+	return b.exited
+}
+
+// Live returns the range of ranks that holds the running threads, and whether all in it run.
+func (b *Block) Live() (first, end int, dense bool) {
+	if b.exited == nil || bytes.IndexByte(b.exited[b.first:b.end], 1) < 0 {
+		return b.first, b.end, true
+	}
+	b.anyExited = true
+	flags := b.exited[b.first:b.end]
+	gone := bytes.IndexByte(flags, 0)
+	if gone < 0 {
+		b.end = b.first
+		return b.first, b.end, true
+	}
+	flags = flags[gone:]
+	n, run := bytes.Count(flags, []byte{0}), bytes.IndexByte(flags, 1)
+	if b.first += gone; run < 0 || run == n {
+		b.end = b.first + n
+		return b.first, b.end, true
+	}
+	b.end = b.first + bytes.LastIndexByte(flags, 0) + 1
+	return b.first, b.end, false
+}
+
+// NextWarp narrows the running threads to the next warp that has any. After the last it reports false, and all run again.
+func (b *Block) NextWarp() bool {
+	for b.warp*core.WarpSize < b.size {
+		b.first = b.warp * core.WarpSize
+		b.end = min(b.first+core.WarpSize, b.size)
+		if b.warp++; b.lanes(b.first) != 0 {
+			return true
+		}
+	}
+	b.first, b.end, b.warp = 0, b.size, 0
+	return false
+}
+
+// lanes returns the lanes that have not exited, of the warp that starts at a rank.
+func (b *Block) lanes(start int) uint32 {
+	n := min(b.size-start, core.WarpSize)
+	lanes := ^uint32(0) >> (core.WarpSize - n)
+	if b.anyExited {
+		for lane, gone := range b.exited[start : start+n] {
+			lanes &^= uint32(gone) << lane
+		}
+	}
+	return lanes
+}

@@ -1,0 +1,81 @@
+package genv1
+
+import (
+	"reflect"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/core"
+)
+
+// A Mem is device memory, or an array with an element for each thread.
+type Mem[T any] []T
+
+// At returns &m[i] without checking i: the generated code has done that.
+func (m Mem[T]) At(i int) *T {
+	return (*T)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(m)), uintptr(i)*unsafe.Sizeof(m[0])))
+}
+
+func elemsOf[T any](b []byte) []T { return unsafe.Slice(core.As[T](b), len(b)/core.SizeOf[T]()) }
+
+func publicThread(t *core.Thread) *grid.Thread { return (*grid.Thread)(unsafe.Pointer(t)) }
+
+// Args returns the launch's kernel, as a T of the same layout. Generated code
+// declares its own, so that it still builds after the kernel's fields have changed.
+func Args[T any](b *Block) *T {
+	v := reflect.ValueOf(b.launch.Kernel)
+	if v.Kind() != reflect.Pointer {
+		p := reflect.New(v.Type())
+		p.Elem().Set(v)
+		v = p
+	}
+	require(v.Type().Elem().Size() == reflect.TypeFor[T]().Size(), "the kernel's size has changed")
+	return (*T)(v.UnsafePointer())
+}
+
+// As returns x as a U of the same layout, for fields that another package hides.
+func As[U, T any](x T) U { return *In[U](&x) }
+
+// In is As for a place.
+func In[U, T any](p *T) *U { return (*U)(unsafe.Pointer(p)) }
+
+// Add is an atomic *p += v, on 4 or 8 bytes. Like And, Or and Xor, it returns the old value.
+func Add[T Integer](p *T, v T) T {
+	if unsafe.Sizeof(v) == 4 {
+		return T(atomic.AddUint32(In[uint32](p), uint32(v))) - v
+	}
+	return T(atomic.AddUint64(In[uint64](p), uint64(v))) - v
+}
+
+// And is an atomic *p &= v.
+func And[T Integer](p *T, v T) T {
+	if unsafe.Sizeof(v) == 4 {
+		return T(atomic.AndUint32(In[uint32](p), uint32(v)))
+	}
+	return T(atomic.AndUint64(In[uint64](p), uint64(v)))
+}
+
+// Or is an atomic *p |= v.
+func Or[T Integer](p *T, v T) T {
+	if unsafe.Sizeof(v) == 4 {
+		return T(atomic.OrUint32(In[uint32](p), uint32(v)))
+	}
+	return T(atomic.OrUint64(In[uint64](p), uint64(v)))
+}
+
+// Xor is an atomic *p ^= v.
+func Xor[T Integer](p *T, v T) T {
+	for {
+		if old := Add(p, 0); swap(p, old, old^v) {
+			return old
+		}
+	}
+}
+
+func swap[T Integer](p *T, old, v T) bool {
+	if unsafe.Sizeof(v) == 4 {
+		return atomic.CompareAndSwapUint32(In[uint32](p), uint32(old), uint32(v))
+	}
+	return atomic.CompareAndSwapUint64(In[uint64](p), uint64(old), uint64(v))
+}

@@ -1,0 +1,92 @@
+package genv1
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/bridge"
+	"github.com/simt/simt/internal/core"
+)
+
+// Integer is any integer type.
+type Integer interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
+}
+
+// Unreachable is the value of the panic that follows a call that must fault.
+const Unreachable = "simt: generated code expected a fault; please report this"
+
+// Dynamic returns x, which Go's compiler then does not take for a constant.
+func Dynamic[T any](x T) T { return x }
+
+// Elems returns a buffer's elements.
+func Elems[T any](buffer grid.Buffer[T]) Mem[T] {
+	d := bridge.View(buffer).D
+	return d[:cap(d)]
+}
+
+// Reinterpret is Elems for a view or a field of the first memory.
+func Reinterpret[T, U any](_ Mem[T], view grid.Buffer[U]) Mem[U] { return Elems(view) }
+
+// Window is buffer.Slice, but gives the zero Buffer where that would fault.
+func Window[T any](buffer grid.Buffer[T], lo, hi int) grid.Buffer[T] {
+	if lo < 0 || hi < lo || hi > buffer.Len() {
+		return grid.Buffer[T]{}
+	}
+	return buffer.Slice(lo, hi)
+}
+
+// Matrix is buffer.Matrix, but gives the zero Matrix where that would fault.
+func Matrix[T any](buffer grid.Buffer[T], cols int) grid.Matrix[T] {
+	if cols < 1 {
+		return grid.Matrix[T]{}
+	}
+	return buffer.Matrix(cols)
+}
+
+// Names reports whether a mask holds the lane of a rank.
+func Names(mask uint32, rank int) bool { return mask>>(rank&(core.WarpSize-1))&1 != 0 }
+
+// Bias returns the bit whose flipping turns T's order into unsigned order.
+func Bias[T ~int32 | ~uint32]() uint32 { return core.Truth(^T(0) < 0) << 31 }
+
+// Below returns the first i from lo at which base+step*i is not below bound, or else hi. The sum must not wrap.
+func Below(base, step, bound, lo, hi int) int {
+	switch {
+	case step < 1 || bound <= base+step*lo:
+		return lo
+	case bound > base+step*hi:
+		return hi
+	}
+	return min(max(Quotient(bound-base+step-1, step), lo), hi)
+}
+
+// Quotient returns x/y, or 0 unless y is positive.
+func Quotient(x, y int) int {
+	if y < 1 {
+		return 0
+	}
+	return x / y
+}
+
+// Ones returns x with all the bits below its highest set.
+func Ones(x int) int { return 1<<bits.Len(uint(x)) - 1 }
+
+// Index panics as indexing n elements with i does.
+func Index[I Integer](i I, n int) { _ = make([]struct{}, n)[i] }
+
+// Slice panics as slicing n elements does: those of an array, or the capacity of a slice.
+func Slice(lo, hi, n int, ofArray bool) {
+	if ofArray { // a string's panic has an array's words
+		_ = strings.Repeat(" ", n)[lo:hi]
+	}
+	_ = make([]struct{}, n)[lo:hi]
+}
+
+// RangeEnded panics as an iterator does that goes on after its loop has ended.
+func RangeEnded() {
+	for range func(yield func() bool) { _ = yield() || yield() } {
+		break
+	}
+}

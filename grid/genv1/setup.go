@@ -1,0 +1,93 @@
+package genv1
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/bridge"
+	"github.com/simt/simt/internal/core"
+)
+
+// The functions of this file are for Setup, where a panic declines the launch.
+
+func require(ok bool, otherwise string) {
+	if !ok {
+		panic(otherwise)
+	}
+}
+
+// RequireDims requires that blocks extend along no more than the first n axes.
+func (b *Block) RequireDims(n int) {
+	dim := b.launch.Block
+	require(dim.Z == 1 && (n == 2 || dim.Y == 1), "the block extends along an axis whose ThreadIdx the kernel never reads")
+}
+
+// RequireWholeWarps requires that the last warp of a block is full.
+func (b *Block) RequireWholeWarps() {
+	require(b.size%core.WarpSize == 0, "the block's size is not a multiple of 32")
+}
+
+// RequireCooperative requires a cooperative launch.
+func (b *Block) RequireCooperative() { require(b.launch.Cooperative, "the launch is not cooperative") }
+
+// Require requires a compute capability.
+func (b *Block) Require(capability int) { b.t.Require(capability, "a warp call") }
+
+// RequireValue requires that lanes can exchange values of type T.
+func RequireValue[T any](b *Block) { b.t.CheckValue(reflect.TypeFor[T]()) }
+
+// Plain returns the elements of one of the kernel's buffers, which must be alive, this device's, and not volatile.
+func Plain[T any](b *Block, buffer grid.Buffer[T]) Mem[T] {
+	v := bridge.View(buffer)
+	if cap(v.D) == 0 {
+		return nil
+	}
+	if v.H.Key != b.launch.Device.Key || v.H.IsVolatile() {
+		panic(fmt.Sprintf("the argument %q is volatile, freed or another device's", buffer.Name()))
+	}
+	b.arguments = append(b.arguments, core.Access{Mem: v.H.Mem, Offset: v.Offset(), Size: len(v.D) * core.SizeOf[T]()})
+	return v.D
+}
+
+// Writable is Plain for a buffer that must not be constant memory.
+func Writable[T any](b *Block, buffer grid.Buffer[T]) Mem[T] {
+	h := bridge.View(buffer).H
+	require(h == nil || !h.Mem.ReadOnly, "it may write constant memory")
+	return Plain(b, buffer)
+}
+
+// PerThread returns an array with an element for each thread.
+func PerThread[T any](b *Block) Mem[T] {
+	// The spare elements keep other workers' arrays off its cache lines.
+	spare := core.CacheLine/max(core.SizeOf[T](), 1) + 1
+	return make([]T, b.size+2*spare)[spare:][:b.size]
+}
+
+// Combine returns sums that the worker may add to in place of mem, which is from
+// Plain. They are added to mem when it stops. It reports false if that would
+// cost more than it saves, or if a thread or the host could tell.
+func Combine[T Integer](b *Block, mem Mem[T]) (Mem[T], bool) {
+	const longest, threadsPerSum = 1 << 16, 4
+	bytes := core.BytesOf(mem)
+	overlapping := slices.DeleteFunc(slices.Clone(b.arguments), func(a core.Access) bool {
+		start := core.Address(a.Bytes())
+		return start >= core.Address(bytes)+uintptr(len(bytes)) || core.Address(bytes) >= start+uintptr(a.Size)
+	})
+	if len(overlapping) != 1 || overlapping[0].Mem.Space != core.Global || len(mem) > min(longest, b.launch.Grid.Count()*b.size/threadsPerSum) {
+		return nil, false
+	}
+	sums, flush := elemsOf[T](core.NewBytes(len(bytes), core.CacheLine)), b.t.Block.Flush
+	b.t.Block.Flush = func() {
+		for i, sum := range sums {
+			if sum != 0 {
+				Add(mem.At(i), sum)
+			}
+		}
+		if clear(sums); flush != nil {
+			flush()
+		}
+	}
+	return sums, true
+}

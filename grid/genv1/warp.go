@@ -1,0 +1,232 @@
+package genv1
+
+import (
+	"math/bits"
+
+	"github.com/simt/simt/internal/core"
+)
+
+// An Op is something that a thread waits for.
+type Op uint8
+
+// The warp calls, the barriers, and Yield, which lets other threads run.
+const (
+	Sync        = Op(core.WarpSync)
+	ActiveMask  = Op(core.WarpActiveMask)
+	Shuffle     = Op(core.WarpShuffle)
+	ShuffleUp   = Op(core.WarpShuffleUp)
+	ShuffleDown = Op(core.WarpShuffleDown)
+	ShuffleXor  = Op(core.WarpShuffleXor)
+	Ballot      = Op(core.WarpBallot)
+	Any         = Op(core.WarpAny)
+	All         = Op(core.WarpAll)
+	Uni         = Op(core.WarpUni)
+	MatchAny    = Op(core.WarpMatchAny)
+	MatchAll    = Op(core.WarpMatchAll)
+	ReduceAdd   = Op(core.WarpReduceAdd)
+	ReduceMin   = Op(core.WarpReduceMin)
+	ReduceMax   = Op(core.WarpReduceMax)
+	ReduceAnd   = Op(core.WarpReduceAnd)
+	ReduceOr    = Op(core.WarpReduceOr)
+	ReduceXor   = Op(core.WarpReduceXor)
+
+	SyncThreads      Op = 64
+	SyncThreadsCount    = SyncThreads + Op(core.BarrierCount)
+	SyncThreadsAnd      = SyncThreads + Op(core.BarrierAnd)
+	SyncThreadsOr       = SyncThreads + Op(core.BarrierOr)
+	SyncGrid            = SyncThreadsOr + 1
+	Yield               = SyncGrid + 1
+)
+
+const (
+	lastLane = core.WarpSize - 1
+	fullWarp = ^uint32(0)
+)
+
+// An Operand is an argument of a call that all the running threads make.
+type Operand[T any] struct {
+	each Mem[T]
+	same T
+}
+
+// Same is an operand on which the threads agree.
+func Same[T any](v T) Operand[T] { return Operand[T]{same: v} }
+
+// Each is an operand that has a value for each thread.
+func Each[T any](values Mem[T]) Operand[T] { return Operand[T]{each: values} }
+
+func (o *Operand[T]) at(rank int) T {
+	if o.each != nil {
+		return o.each[rank]
+	}
+	return o.same
+}
+
+// groups calls f with each set of running lanes that share a mask, and the rank at which their warp starts.
+func (b *Block) groups(mask Operand[uint32], f func(start int, lanes uint32)) {
+	for start := b.first &^ lastLane; start < b.end; start += core.WarpSize {
+		for rest := b.lanes(start); rest != 0; {
+			lanes := rest & mask.at(start+bits.TrailingZeros32(rest))
+			f(start, lanes)
+			rest &^= lanes
+		}
+	}
+}
+
+// Exchange is a shuffle by all the running threads.
+func Exchange[T any](b *Block, op Op, out, in Mem[T], mask Operand[uint32], arg, width Operand[int]) {
+	regular := arg.each == nil && width.each == nil
+	if regular && mask.each == nil && mask.same == fullWarp && !b.anyExited && b.end%core.WarpSize == 0 {
+		exchangeWhole(op, out[b.first:b.end], in[b.first:b.end], arg.same&lastLane, width.same)
+		return
+	}
+	b.groups(mask, func(start int, lanes uint32) {
+		out, in := out[start:], in[start:]
+		if op == Shuffle && lanes == fullWarp && arg.each != nil && width.each == nil {
+			within, from := width.same-1, (*[core.WarpSize]T)(in)
+			for lane, source := range (*[core.WarpSize]int)(arg.each[start:]) {
+				*out.At(lane) = from[(lane&^within|source&within)&lastLane]
+			}
+			return
+		}
+		var absent T
+		for lane := range core.Lanes(lanes) {
+			if source := core.WarpOp(op).Source(lane, arg.at(start+lane), width.at(start+lane)); lanes>>source&1 != 0 {
+				out[lane] = in[source]
+			} else {
+				out[lane] = absent
+			}
+		}
+	})
+}
+
+// exchangeWhole shuffles whole warps whose lanes all give the same argument.
+func exchangeWhole[T any](op Op, out, in Mem[T], arg, width int) {
+	switch op {
+	case Shuffle:
+		for start := 0; start < len(in); start += width {
+			v, segment := in[start+arg&(width-1)], out[start:start+width]
+			for i := range segment {
+				segment[i] = v
+			}
+		}
+	case ShuffleDown:
+		copy(out, in[arg:])
+		keep(out, in, max(width-arg, 0), min(arg, width), width)
+	case ShuffleUp:
+		copy(out[arg:], in)
+		keep(out, in, 0, min(arg, width), width)
+	default:
+		if arg < width {
+			for i := range out {
+				out[i] = *in.At(i ^ arg)
+			}
+			return
+		}
+		for i := range out {
+			out[i] = in[i&^lastLane+core.WarpShuffleXor.Source(i&lastLane, arg, width)]
+		}
+	}
+}
+
+// keep copies n elements of each segment, from an offset.
+func keep[T any](out, in Mem[T], offset, n, width int) {
+	const worthCopy = 8
+	for start := offset; start+n <= len(in) && n > 0; start += width {
+		if n >= worthCopy {
+			copy(out[start:start+n], in[start:])
+			continue
+		}
+		for i := start; i < start+n; i++ {
+			*out.At(i) = *in.At(i)
+		}
+	}
+}
+
+// Collect is a vote or a reduction by all the running threads.
+func Collect(b *Block, op Op, out, in Mem[uint32], mask Operand[uint32]) {
+	b.groups(mask, func(start int, lanes uint32) { spread(out[start:], lanes, collect(op, in[start:], lanes)) })
+}
+
+// collect combines the words of some lanes of the warp that in starts with.
+func collect(op Op, in Mem[uint32], lanes uint32) uint32 {
+	var r uint32
+	if op == ReduceMin || op == ReduceAnd {
+		r = ^r
+	}
+	for rest := lanes; rest != 0; rest &= rest - 1 {
+		lane := bits.TrailingZeros32(rest)
+		switch word := *in.At(lane); {
+		case op <= Uni:
+			r |= word << (lane & lastLane)
+		case op == ReduceAdd:
+			r += word
+		case op == ReduceMin:
+			r = min(r, word)
+		case op == ReduceMax:
+			r = max(r, word)
+		case op == ReduceAnd:
+			r &= word
+		case op == ReduceOr:
+			r |= word
+		default:
+			r ^= word
+		}
+	}
+	switch op {
+	case Any:
+		return core.Truth(r != 0)
+	case All:
+		return core.Truth(r == lanes)
+	case Uni:
+		return core.Truth(r == 0 || r == lanes)
+	}
+	return r
+}
+
+// spread gives some lanes of the warp that out starts with one result.
+func spread(out Mem[uint32], lanes, result uint32) {
+	for ; lanes != 0; lanes &= lanes - 1 {
+		*out.At(bits.TrailingZeros32(lanes)) = result
+	}
+}
+
+// Match is warp.MatchAny or warp.MatchAll by all the running threads.
+func Match[T any](b *Block, op Op, out Mem[uint32], in Mem[T], mask Operand[uint32]) {
+	b.groups(mask, func(start int, lanes uint32) {
+		match(op, out[start:], core.BytesOf(in[start:]), core.SizeOf[T](), lanes)
+	})
+}
+
+// match compares the values, of a size, of some lanes of the warp that out and in start with.
+func match(op Op, out Mem[uint32], in []byte, size int, lanes uint32) {
+	value := func(lane int) []byte { return in[lane*size:][:size] }
+	for rest := lanes; rest != 0; {
+		var same uint32
+		want := value(bits.TrailingZeros32(rest))
+		for lane := range core.Lanes(rest) {
+			same |= core.Truth(string(value(lane)) == string(want)) << lane
+		}
+		if op == MatchAll && same != lanes {
+			spread(out, lanes, 0)
+			return
+		}
+		spread(out, same, same)
+		rest &^= same
+	}
+}
+
+// Active is warp.ActiveMask by all the running threads.
+func (b *Block) Active(out Mem[uint32]) {
+	b.groups(Same(fullWarp), func(start int, lanes uint32) { spread(out[start:], lanes, lanes) })
+}
+
+// Count adds up the votes of the running threads.
+func (b *Block) Count(votes Mem[uint32]) (n int) {
+	for rank := b.first; rank < b.end; rank++ {
+		if !b.anyExited || b.exited[rank] == 0 {
+			n += int(votes[rank])
+		}
+	}
+	return n
+}

@@ -1,0 +1,170 @@
+// Package compiler is simt gen. It compiles each marked kernel in four steps:
+// package lower turns its Go into the program of one thread, passes makes that
+// the program of a block, emit spells it, and avx2 adds vector code to its loops.
+//
+// This package decides which files that makes, and records in them what the
+// code depends on, so that package genv1 can refuse to run it once it is stale.
+package compiler
+
+import (
+	"bytes"
+	"go/ast"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/simt/simt/internal/compiler/source"
+	"github.com/simt/simt/internal/front"
+)
+
+// A Result is what simt gen has to do and to say.
+type Result struct {
+	// Changes holds, by path, each file that is not as it should be. Nil contents ask for its removal.
+	Changes map[string][]byte
+	Reports []*Report
+}
+
+type generator struct {
+	config  front.Config
+	prog    *front.Program
+	sources map[string]*source.Package // by directory
+	kernels []*kernel
+}
+
+// Generate compiles the kernels of the packages that the patterns name. It changes no file.
+func Generate(c front.Config, patterns ...string) (*Result, error) {
+	c.Tests = true
+	prog, err := front.Load(c, patterns...)
+	if err != nil {
+		return nil, err
+	}
+	marked, err := prog.Kernels()
+	if err != nil {
+		return nil, err
+	}
+	g := &generator{config: c, prog: prog, sources: map[string]*source.Package{}}
+	r := &Result{}
+	for _, k := range marked {
+		compiled := g.compile(k)
+		g.kernels, r.Reports = append(g.kernels, compiled), append(r.Reports, compiled.Report)
+	}
+	for settled := false; !settled; {
+		if r.Changes, err = g.changes(); err != nil {
+			return nil, err
+		}
+		if settled, err = g.validate(r.Changes); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+func (g *generator) sourceOf(pkg *packages.Package) *source.Package {
+	if g.sources[pkg.Dir] == nil {
+		g.sources[pkg.Dir] = source.New(os.DirFS(pkg.Dir))
+	}
+	return g.sources[pkg.Dir]
+}
+
+// declares reports whether any file in a directory declares a name.
+func (g *generator) declares(dir, name string) bool {
+	p := g.sourceOf(&packages.Package{Dir: dir})
+	return p.Tokens(name) != nil || p.Tokens(source.InTests+name) != nil
+}
+
+// units groups the compiled kernels by file. A package whose helpers they inline needs a file too, for its source.
+func (g *generator) units() []*unit {
+	var units []*unit
+	find := func(want *unit) *unit {
+		i := slices.IndexFunc(units, func(u *unit) bool { return u.path() == want.path() })
+		if i < 0 {
+			i, units = len(units), append(units, want)
+		}
+		return units[i]
+	}
+	for _, k := range g.kernels {
+		if k.Refusal == nil {
+			u := find(&unit{pkg: k.Run.Pkg, inTest: k.InTest, constraint: k.uses.constraint()})
+			u.kernels = append(u.kernels, k)
+		}
+	}
+	for _, k := range g.kernels {
+		for _, d := range k.uses.decls {
+			if _, err := os.Stat(filepath.Join(d.pkg.Dir, mainFile)); k.Refusal == nil && d.pkg != k.Run.Pkg && (err != nil || g.isRoot(d.pkg)) {
+				find(&unit{pkg: d.pkg})
+			}
+		}
+	}
+	for _, pkg := range g.prog.Roots {
+		if pkg.ForTest == "" && (offersHelpers(pkg) || holdsOnlySource(pkg)) {
+			find(&unit{pkg: pkg})
+		}
+	}
+	return units
+}
+
+func (g *generator) isRoot(pkg *packages.Package) bool {
+	return slices.ContainsFunc(g.prog.Roots, func(r *packages.Package) bool { return r.Dir == pkg.Dir })
+}
+
+// offersHelpers reports whether a package asks that other modules' kernels may inline its functions.
+func offersHelpers(pkg *packages.Package) bool {
+	return slices.ContainsFunc(pkg.Syntax, func(f *ast.File) bool {
+		return slices.ContainsFunc(f.Comments, func(c *ast.CommentGroup) bool { return front.HasDirective(c, "helpers") })
+	})
+}
+
+// holdsOnlySource reports whether a package has a file that an earlier run wrote for the sake of another package.
+func holdsOnlySource(pkg *packages.Package) bool {
+	text, err := os.ReadFile(filepath.Join(pkg.Dir, mainFile))
+	return err == nil && bytes.Contains(text, []byte(".Register(simtSource)"))
+}
+
+// generated lists a directory's generated files, but for those that belong to other build tags.
+func (g *generator) generated(dir string) []string {
+	entries, _ := os.ReadDir(dir) // the package was just read from it
+	var files, others []string
+	for _, e := range entries {
+		if path := filepath.Join(dir, e.Name()); generatedName.MatchString(e.Name()) {
+			files = append(files, path)
+			if m := generatedName.FindStringSubmatch(e.Name()); m[1] != "" && m[2] == "" && g.prog.Excluded(path) {
+				others = append(others, m[1])
+			}
+		}
+	}
+	return slices.DeleteFunc(files, func(path string) bool {
+		return slices.Contains(others, generatedName.FindStringSubmatch(filepath.Base(path))[1])
+	})
+}
+
+// generatedName matches the name of a generated file. Its groups are the build tags, and the back end's part.
+var generatedName = regexp.MustCompile(`^simt_gen(_tags[0-9a-f]{8})?(?:_internal|_external)?(?:_test|(_[a-z0-9]+))?\.(?:go|s)$`)
+
+// changes compares the files that there should be with those that there are.
+func (g *generator) changes() (map[string][]byte, error) {
+	files := map[string][]byte{}
+	for _, pkg := range g.prog.Roots {
+		for _, path := range g.generated(pkg.Dir) {
+			files[path] = nil
+		}
+	}
+	for _, u := range g.units() {
+		written, err := g.write(u)
+		if err != nil {
+			return nil, err
+		}
+		if written == nil {
+			return g.changes()
+		}
+		maps.Copy(files, written)
+	}
+	maps.DeleteFunc(files, func(path string, text []byte) bool {
+		old, err := os.ReadFile(path)
+		return err == nil && text != nil && bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), text)
+	})
+	return files, nil
+}

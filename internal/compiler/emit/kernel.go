@@ -1,0 +1,178 @@
+package emit
+
+import (
+	"cmp"
+	"fmt"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/simt/simt/internal/compiler/ir"
+	"github.com/simt/simt/internal/front"
+)
+
+// The names of the handles.
+const (
+	blockName  = "b"
+	threadName = "t"
+)
+
+// A Setup is the body of a function that takes a *genv1.Block named b, and returns the function that runs a block.
+type Setup struct {
+	Text     string
+	Verdicts []Verdict
+}
+
+// A Verdict is what the back end said about one thread loop.
+type Verdict struct {
+	Taken bool
+	Why   string
+}
+
+// A writer spells one kernel. It is the back end's [ir.GoScope].
+type writer struct {
+	*File
+	Setup
+	k       *ir.Kernel
+	site    func(token.Pos) int
+	backend ir.Backend
+
+	names    map[*ir.Var]string
+	visible  []string              // the names of the variables in scope
+	read     map[*ir.Var]bool      // the variables that Go will see used
+	declared map[ir.Stmt][]*ir.Var // by the statement that first mentions them
+
+	jumps    map[*ir.Label]jump
+	labels   map[string]bool
+	loops    int    // how many Go loops lie around the statement
+	rank     string // the thread that a fault is laid to; empty in Setup
+	offering bool   // the back end is spelling its own code
+}
+
+// Kernel spells k. site numbers the places that faults may report.
+func (f *File) Kernel(k *ir.Kernel, site func(token.Pos) int) Setup {
+	f.write(k, site, nil) // learns which names a variable must not hide
+	return f.write(k, site, f.backend)
+}
+
+func (f *File) write(k *ir.Kernel, site func(token.Pos) int, backend ir.Backend) Setup {
+	w := &writer{
+		File: f, k: k, site: site, backend: backend, visible: []string{blockName, threadName},
+		names: map[*ir.Var]string{}, read: map[*ir.Var]bool{}, declared: map[ir.Stmt][]*ir.Var{}, jumps: map[*ir.Label]jump{}, labels: map[string]bool{},
+	}
+	for _, v := range slices.Concat([]*ir.Var{k.Receiver, k.Size, k.Rank}, k.Thread[:], k.BlockIdx[:], k.BlockDim[:], k.GridDim[:]) {
+		if w.names[v] == "" {
+			w.declare(v)
+		}
+	}
+	// Body comes last, as if it were Setup's final statement.
+	w.findScopes(append(slices.Clone(k.Setup), &ir.Block{Body: k.Body}))
+	var setup strings.Builder
+	for _, s := range k.Setup {
+		setup.WriteString(w.Stmt(s))
+	}
+	w.rank = blockName + ".First()"
+	body := w.block(k.Body, nil)
+
+	thread := [2]string{threadName, blockName + ".Thread()"}
+	perBlock, perLaunch := [][2]string{thread}, [][2]string{{w.names[k.Receiver], w.arguments()}, {w.names[k.Size], blockName + ".Size()"}}
+	for d, axis := range axes {
+		perBlock = append(perBlock, [2]string{w.names[k.BlockIdx[d]], threadName + ".BlockIdx." + axis})
+		perLaunch = append(perLaunch,
+			[2]string{w.names[k.BlockDim[d]], thread[1] + ".BlockDim." + axis}, [2]string{w.names[k.GridDim[d]], thread[1] + ".GridDim." + axis})
+	}
+	w.Text = define(perLaunch, define([][2]string{thread}, setup.String())+"return func() {\n"+define(perBlock, body)+"}\n")
+	return w.Setup
+}
+
+// define puts before the text those definitions, each a name and a value, that it needs.
+func define(definitions [][2]string, text string) string {
+	for _, d := range slices.Backward(definitions) {
+		if mentions(text, d[0]) {
+			text = d[0] + " := " + d[1] + "\n" + text
+		}
+	}
+	return text
+}
+
+// A word is an identifier that does not name a field, or else something to pass over.
+var word = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|//.*|struct \{\n[^}]*\}|\.[\pL_][\pL\pN_]*|[\pL\pN_]+(?:: )?`)
+
+// mentions reports whether Go code uses a name.
+func mentions(code, name string) bool {
+	return strings.Contains(code, name) && slices.Contains(word.FindAllString(code, -1), name)
+}
+
+// findScopes notes before which statement each variable is declared, and which variables are used.
+func (w *writer) findScopes(list []ir.Stmt) {
+	scopes := ir.Scopes(list)
+	for s := range ir.All(list...) {
+		ir.ReadVars(s, func(v *ir.Var) { w.read[v] = true })
+		if isPartial(s) {
+			w.read[ir.Written(s)[0]] = true
+		}
+	}
+	assigned := ir.Assigned(list...)
+	for s := range ir.All(list...) {
+		ir.Mentions(s, func(v *ir.Var) {
+			if sc := scopes[v]; sc != nil && w.names[v] == "" && w.read[v] {
+				if !assigned[v] {
+					panic("the variable " + v.Name + " is never assigned")
+				}
+				w.declared[sc.List[sc.First]] = append(w.declared[sc.List[sc.First]], v)
+				scopes[v] = nil
+			}
+		})
+	}
+}
+
+// arguments spells the kernel value.
+func (w *writer) arguments() string {
+	t := w.k.Receiver.T
+	if s, ok := t.Underlying().(*types.Struct); ok {
+		return w.runtime("Args") + "[" + w.structure(s, false, 0) + "](" + blockName + ")"
+	}
+	if _, ok := t.(*types.Pointer); ok {
+		return w.realArguments(front.Deref(t))
+	}
+	return "*" + w.realArguments(t)
+}
+
+func (w *writer) realArguments(t types.Type) string {
+	return w.runtime("Args") + "[" + w.Type(t) + "](" + blockName + ")"
+}
+
+func (w *writer) variable(v *ir.Var) string {
+	if _, isStruct := v.T.Underlying().(*types.Struct); v == w.k.Receiver && isStruct {
+		return w.realArguments(v.T) // its address is wanted
+	}
+	return w.names[v]
+}
+
+// declare names a variable, until the end of the list that is being spelled.
+func (w *writer) declare(v *ir.Var) string {
+	name := unique(cmp.Or(strings.TrimLeft(v.Name, "_0123456789"), "v"), func(name string) bool {
+		return w.taken[name] || types.Universe.Lookup(name) != nil || slices.Contains(w.visible, name)
+	})
+	w.names[v], w.visible = name, append(w.visible, name)
+	return name
+}
+
+// unique returns the name, with a number if that is needed.
+func unique(base string, taken func(string) bool) string {
+	name := base
+	for n := 2; taken(name) || token.IsKeyword(name); n++ {
+		name = fmt.Sprint(base, n)
+	}
+	return name
+}
+
+// Handle spells one of the two values that are always in reach.
+func (w *writer) Handle(h ir.Handle) string {
+	if h == ir.TheThread {
+		return threadName
+	}
+	return blockName
+}

@@ -1,0 +1,212 @@
+package passes
+
+import (
+	"go/token"
+	"maps"
+	"slices"
+
+	"github.com/simt/simt/internal/compiler/ir"
+)
+
+// maxNeed is the size of the largest condition that is worth testing before a loop.
+const maxNeed = 400
+
+// A checker takes the guards out of one thread loop, and collects the conditions under which none could fail.
+type checker struct {
+	*spanner
+	needs []ir.Expr
+
+	// guessed says that a need may be false although no guard would fail, in any block.
+	guessed bool
+}
+
+func (u *unit) spannerOf(loop *ir.Threads, static ranges) *spanner {
+	own := ir.Assigned(loop)
+	s := &spanner{static: static, vars: map[*ir.Var]span{}, moving: func(v *ir.Var) bool { return own[v] || u.IsThreadIndex(v) }}
+	s.vars[u.Rank] = span{lo: ir.NewInt(0), hi: ir.Sub(u.Size, ir.NewInt(1)), width: threadBits, exact: true}
+	for d := range u.Dims {
+		s.vars[u.Thread[d]] = span{lo: loop.Lo[d], hi: ir.Sub(loop.Hi[d], ir.NewInt(1)), width: threadBits, exact: true}
+	}
+	return s
+}
+
+// A path is how control reached a statement.
+type path struct {
+	fixed   ir.Expr // the conditions that are the same throughout the loop
+	obscure bool    // another condition says more than the spans know
+}
+
+func (c *checker) list(list []ir.Stmt, p path) []ir.Stmt {
+	var out []ir.Stmt
+	for _, s := range list {
+		switch s := s.(type) {
+		case *ir.Guard:
+			if c.discharge(s.Cond, p) {
+				continue
+			}
+		case *ir.If:
+			s.Then, s.Else = c.branch(s.Then, s.Cond, p), c.branch(s.Else, ir.Not(s.Cond), p)
+			c.forget(ir.Assigned(s))
+			if ir.Leaves(s.Then) && !overlaps(ir.Assigned(s), ir.Uses(&ir.If{Cond: s.Cond})) {
+				p = c.enter(ir.Not(s.Cond), p)
+			}
+		case *ir.Block:
+			s.Body = c.branch(s.Body, ir.NewBool(true), p)
+			c.forget(ir.Assigned(s))
+		case *ir.Loop:
+			c.loop(s, p)
+		default:
+			c.assign(s)
+		}
+		p.obscure = p.obscure || ir.BreaksOut(s)
+		out = append(out, s)
+	}
+	return out
+}
+
+func (c *checker) assign(s ir.Stmt) {
+	v, value := wholeAssign(s)
+	var a span
+	known := false
+	if v != nil {
+		a, known = c.of(value)
+	}
+	c.forget(ir.Assigned(s))
+	if known && ir.Size(a.lo)+ir.Size(a.hi) < maxNeed {
+		c.vars[v] = a
+	}
+}
+
+// discharge adds a need that implies cond, if it finds one that can hold.
+func (c *checker) discharge(cond ir.Expr, p path) bool {
+	need, guess, ok := c.prove(cond)
+	if !ok {
+		return false
+	}
+	need = c.static.fold(need)
+	if ir.IsTrue(ir.Not(need)) || ir.Size(need) > maxNeed {
+		return false
+	}
+	c.needs = append(c.needs, ir.Or(ir.Not(p.fixed), need))
+	c.guessed = c.guessed || (guess || p.obscure) && !ir.IsTrue(need)
+	return true
+}
+
+func (c *checker) enter(cond ir.Expr, p path) path {
+	for _, term := range ir.Conjuncts(cond) {
+		if !ir.AnyVar(term, c.moving) && ir.Speculable(term) {
+			p.fixed = ir.And(p.fixed, term)
+		} else if !c.assume(term) {
+			p.obscure = true
+		}
+	}
+	return p
+}
+
+// branch checks a list that runs only where cond holds. What it learns there is not kept.
+func (c *checker) branch(list []ir.Stmt, cond ir.Expr, p path) []ir.Stmt {
+	vars, limits := maps.Clone(c.vars), c.limits
+	list = c.list(list, c.enter(cond, p))
+	c.vars, c.limits = vars, limits
+	return list
+}
+
+func (c *checker) loop(loop *ir.Loop, p path) {
+	var v *ir.Var
+	var start span
+	started := false
+	if n := len(loop.Body); n > 0 {
+		if v, _ = wholeAssign(loop.Body[n-1]); v != nil && definitions(loop)[v] == 1 {
+			start, started = c.exactly(v)
+		}
+	}
+	c.forget(ir.Assigned(loop))
+	var during, after span
+	if started {
+		if during, after, started = c.counter(loop, v, start); started {
+			c.vars[v] = during
+		}
+	}
+	cond := loop.Cond
+	if started && len(ir.Conjuncts(cond)) == 1 { // the counter's span says it all
+		cond = ir.NewBool(true)
+	}
+	loop.Body = c.branch(loop.Body, cond, p)
+	if c.forget(ir.Assigned(loop)); started {
+		c.vars[v] = after
+	}
+}
+
+// counter bounds the variable that a loop's last statement steps towards a limit.
+func (c *checker) counter(loop *ir.Loop, v *ir.Var, start span) (during, after span, ok bool) {
+	isCounter := func(o *ir.Var) bool { return o == v }
+	_, next := wholeAssign(loop.Body[len(loop.Body)-1])
+	linear, ok := ir.Affine(next, isCounter)
+	if !ok || !ir.Equal(linear.Coef(v), ir.NewInt(1)) {
+		return during, after, false
+	}
+	step, ok := c.exactly(linear.Base)
+	if !ok {
+		return during, after, false
+	}
+	zero, down := ir.NewInt(0), c.static.of(step.hi).hi < 0
+	for _, term := range ir.Conjuncts(loop.Cond) {
+		op, x, bound, ok := comparison(term, isCounter)
+		if !ok {
+			continue
+		}
+		x, offset := ir.SplitOffset(x)
+		limits := c.limit(op, x, bound)
+		if x != v || len(limits) != 1 || limits[0].upper == down || offset != int64(int32(offset)) {
+			continue
+		}
+		end := limits[0].bound
+		during = start.with(end, start.lo, start.hi, smallBits+2).with(step, start.lo, start.hi, smallBits+2)
+		during = during.needing(small(start.lo), small(start.hi), small(step.lo), small(step.hi))
+		during.exact = true
+		if down {
+			during = during.needing(small(end.lo))
+			during.lo = ir.Min(ir.Sub(end.lo, ir.NewInt(offset)), start.hi)
+			after = during
+			after.lo = ir.Min(ir.Add(during.lo, step.lo), start.lo)
+		} else {
+			during = during.needing(small(end.hi), atMost(zero, step.lo))
+			during.hi = ir.Max(ir.Sub(end.hi, ir.NewInt(offset)), start.lo)
+			after = during
+			after.hi = ir.Max(ir.Add(during.hi, step.hi), start.hi)
+			during.hi = lastStep(start, during.hi, step)
+		}
+		return during, after, true
+	}
+	return during, after, false
+}
+
+// lastStep lowers a counter's bound to the last value that it really takes, if all threads count alike.
+func lastStep(start span, hi ir.Expr, step span) ir.Expr {
+	if !ir.Equal(start.lo, start.hi) || !ir.Equal(step.lo, step.hi) || ir.Equal(step.lo, ir.NewInt(1)) {
+		return hi
+	}
+	return ir.Add(start.lo, ir.Mul(quotient(ir.Sub(hi, start.lo), step.lo), step.lo))
+}
+
+// conditions lists the comparisons that decide the ifs among the statements.
+func conditions(list []ir.Stmt) []*ir.Binary {
+	var found []*ir.Binary
+	var visit func(e ir.Expr)
+	visit = func(e ir.Expr) {
+		switch b, ok := e.(*ir.Binary); {
+		case !ok:
+		case b.Op == token.LAND || b.Op == token.LOR:
+			visit(b.X)
+			visit(b.Y)
+		case !slices.ContainsFunc(found, func(o *ir.Binary) bool { return ir.Equal(o, b) }):
+			found = append(found, b)
+		}
+	}
+	for s := range ir.All(list...) {
+		if s, ok := s.(*ir.If); ok {
+			visit(s.Cond)
+		}
+	}
+	return found
+}

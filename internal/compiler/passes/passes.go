@@ -1,0 +1,132 @@
+// Package passes turns the IR of one thread into the IR of one block, and
+// optimises it. [Run] lists the passes in order; each has a file of its own.
+package passes
+
+import (
+	"fmt"
+	"go/token"
+	"slices"
+
+	"github.com/simt/simt/internal/compiler/ir"
+)
+
+// A Note says what a pass did, or what kept it from doing better.
+type Note struct {
+	Pos  token.Pos // may be invalid
+	Text string
+}
+
+// A unit is a kernel on its way through the passes.
+type unit struct {
+	*ir.Kernel
+	notes []Note
+	isCut bool // Body is now the program of a block
+
+	// The running threads have ranks from first up to end. dense says that all of
+	// those run; otherwise exited, which has an element for each thread, says which do not.
+	first, end, dense, exited *ir.Var
+
+	plan   *plan
+	warps  map[ir.Stmt]bool    // the Blocks that are one warp's turn
+	pinned varSet              // the variables whose homes the block's own code reads
+	homes  map[*ir.Var]*ir.Var // the per-thread arrays of the variables that have one
+	shadow map[*ir.Var]*shadow // the private copies of buffers that are only added to
+}
+
+// Run rewrites k in place.
+func Run(k *ir.Kernel) []Note {
+	u := &unit{Kernel: k, warps: map[ir.Stmt]bool{}, pinned: varSet{}, homes: map[*ir.Var]*ir.Var{}, shadow: map[*ir.Var]*shadow{}}
+
+	// The program of one thread.
+	u.simplify()
+	for u.unrollForArrays() || u.splitAggregates() {
+		u.simplify()
+	}
+	u.settleShape()
+	u.hoistDefinitions()
+	u.simplify()
+	u.markWaitingLoops()
+	u.planCombining()
+
+	// The program of one block.
+	u.planRegions()
+	u.cut()
+	u.save()
+	u.trackExits()
+	u.tidy()
+	u.version()
+	u.tidy()
+	u.hoistExpressions()
+	u.unrollSmallLoops()
+	u.tidy()
+	return u.notes
+}
+
+// simplify cleans up the program of one thread.
+func (u *unit) simplify() {
+	for size := -1; size != u.size(); {
+		size = u.size()
+		u.Body = structure(u.Body)
+		u.markUniform(nil)
+		u.propagate()
+		u.foldRanges()
+		u.removeDead()
+	}
+	u.Body = structure(u.Body)
+}
+
+// tidy cleans up the program of one block.
+func (u *unit) tidy() {
+	for size := -1; size != u.size(); {
+		size = u.size()
+		u.propagate()
+		u.foldRanges()
+		u.Body = structure(u.Body)
+		u.removeDead()
+	}
+}
+
+func (u *unit) size() int { return count(u.Setup) + count(u.Body) }
+
+func count(list []ir.Stmt) int { return len(slices.Collect(ir.All(list...))) }
+
+func (u *unit) note(pos token.Pos, format string, args ...any) {
+	if n := (Note{pos, fmt.Sprintf(format, args...)}); !slices.Contains(u.notes, n) {
+		u.notes = append(u.notes, n)
+	}
+}
+
+// onBlock returns the code of a call of a method of the runtime's Block.
+func onBlock(method string, args ...any) []any {
+	return append([]any{ir.TheBlock}, ir.Code("."+method, args...)...)
+}
+
+// definitions counts the statements that assign each variable.
+func definitions(list ...ir.Stmt) map[*ir.Var]int {
+	n := map[*ir.Var]int{}
+	for s := range ir.All(list...) {
+		for _, v := range ir.Written(s) {
+			n[v]++
+		}
+	}
+	return n
+}
+
+// readsAny reports whether s itself reads a variable for which f holds.
+func readsAny(s ir.Stmt, f func(*ir.Var) bool) bool {
+	found := false
+	ir.ReadVars(s, func(v *ir.Var) { found = found || f(v) })
+	return found
+}
+
+// wholeAssign returns the variable that s assigns whole, and the value, if s is such an assignment.
+func wholeAssign(s ir.Stmt) (*ir.Var, ir.Expr) {
+	if a, ok := s.(*ir.Assign); ok {
+		if v, ok := a.Dst.(*ir.Var); ok {
+			return v, a.Src
+		}
+	}
+	return nil, nil
+}
+
+func one(s ir.Stmt) []ir.Stmt { return []ir.Stmt{s} }
