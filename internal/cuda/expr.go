@@ -2,7 +2,6 @@ package cuda
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"strings"
@@ -183,6 +182,9 @@ func (f *function) unary(e *ast.UnaryExpr) code {
 
 func (f *function) binary(e *ast.BinaryExpr) (c code) {
 	if is(f.typ(e.X), types.IsString) {
+		if s := f.static(e); s.exact {
+			return atom(quote(s.text))
+		}
 		f.refuseString(e.OpPos)
 	}
 	if e.Op == token.LAND || e.Op == token.LOR {
@@ -241,78 +243,4 @@ func (f *function) equality(x operand, op token.Token, y operand) code {
 		return unary("!", same)
 	}
 	return same
-}
-
-// valueOf returns an element of a composite literal without its key.
-func valueOf(elt ast.Expr) ast.Expr {
-	if kv, ok := elt.(*ast.KeyValueExpr); ok {
-		return kv.Value
-	}
-	return elt
-}
-
-func (f *function) composite(e *ast.CompositeLit) code {
-	t := f.typ(e)
-	f.ctype(t, e.Pos())
-	var c code
-	switch under := derefArray(t).Underlying().(type) {
-	case *types.Struct:
-		c = f.fields(e, derefArray(t), under)
-	case *types.Array:
-		_, c = f.elements(e, under.Elem(), under.Len())
-	case *types.Slice:
-		array, items := f.elements(e, under.Elem(), 0)
-		c = method(f.temporary("items", array, items, e.Pos()), "all")
-	}
-	if isA[*types.Pointer](t) { // an element whose & is left out
-		return address(f.temporary("object", front.Deref(t), c, e.Pos()))
-	}
-	return c
-}
-
-func (f *function) fields(e *ast.CompositeLit, t types.Type, fields *types.Struct) code {
-	values := map[int]code{}
-	f.inOrder(each(e.Elts, valueOf), func() {
-		for i, elt := range e.Elts {
-			if kv, ok := elt.(*ast.KeyValueExpr); ok {
-				for i = 0; fields.Field(i).Name() != kv.Key.(*ast.Ident).Name; {
-					i++
-				}
-			}
-			values[i] = f.operand(valueOf(elt)).as(fields.Field(i).Type())
-		}
-	})
-	var items []code
-	for i := 0; len(values) > 0; i++ {
-		if value, ok := values[i]; ok {
-			items = append(items, value)
-			delete(values, i)
-		} else if obstacle(fields.Field(i).Type()) == "" {
-			items = append(items, atom("{}"))
-		}
-	}
-	return aggregate(f.ctype(t, e.Pos()), list(items))
-}
-
-// elements translates the literal of an array, or of a slice as an array that is just long enough.
-func (f *function) elements(e *ast.CompositeLit, elem types.Type, length int64) (types.Type, code) {
-	var items []code
-	f.inOrder(each(e.Elts, valueOf), func() {
-		next := int64(0)
-		for _, elt := range e.Elts {
-			if kv, ok := elt.(*ast.KeyValueExpr); ok {
-				next, _ = constant.Int64Val(constant.ToInt(f.info.Types[kv.Key].Value))
-			}
-			for int64(len(items)) <= next {
-				items = append(items, atom("{}"))
-			}
-			items[next] = f.operand(valueOf(elt)).as(elem)
-			next++
-		}
-	})
-	t := types.NewArray(elem, max(length, int64(len(items))))
-	if len(items) == 0 {
-		return t, aggregate(f.ctype(t, e.Pos()), "")
-	}
-	return t, aggregate(f.ctype(t, e.Pos()), "{"+list(items)+"}")
 }

@@ -36,6 +36,7 @@ type function struct {
 	locals    map[types.Object]*local
 	body      *body
 	sequenced bool // see inOrder
+	inTable   bool // it is no function, but the value of a package variable
 	jumps     bool // it has a goto, which must not pass a temporary
 
 	comments []*ast.CommentGroup // those not written yet

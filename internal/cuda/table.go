@@ -30,6 +30,7 @@ func (u *unit) table(v *types.Var, pos token.Pos) code {
 	}
 	name := u.once(v.Pos(), func() string {
 		var value code
+		f.inTable = true
 		if isSlice {
 			t, value = f.elements(ast.Unparen(use.init).(*ast.CompositeLit), slice.Elem(), 0)
 		} else {

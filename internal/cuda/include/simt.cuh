@@ -157,15 +157,21 @@ SIMT_INLINE int64_t inRange(int64 i, int64 n) {
   return i.v;
 }
 
+// An Index is an integer of any type.
+struct Index : int64 {
+  template <class T>
+  SIMT_INLINE Index(T i) : int64(i) {}
+};
+
 template <class T>
 struct Slice {
   T* p;
   int64 len, cap;
 
-  SIMT_INLINE T& operator[](int64 i) const { return p[inRange(i, len)]; }
-  SIMT_INLINE Slice slice(int64 lo) const { return slice(lo, len, cap); }
-  SIMT_INLINE Slice slice(int64 lo, int64 hi) const { return slice(lo, hi, cap); }
-  SIMT_INLINE Slice slice(int64 lo, int64 hi, int64 end) const {
+  SIMT_INLINE T& operator[](Index i) const { return p[inRange(i, len)]; }
+  SIMT_INLINE Slice slice(Index lo) const { return slice(lo, len, cap); }
+  SIMT_INLINE Slice slice(Index lo, Index hi) const { return slice(lo, hi, cap); }
+  SIMT_INLINE Slice slice(Index lo, Index hi, Index end) const {
     checked(0 <= lo && lo <= hi && hi <= end && end <= cap, "slice bounds out of range");
     return {p + lo.v, hi - lo, end - lo};
   }
@@ -191,8 +197,8 @@ template <class T, int64_t N>
 struct Array {
   T e[N > 0 ? N : 1];
 
-  SIMT_INLINE T& operator[](int64 i) { return e[inRange(i, N)]; }
-  SIMT_INLINE const T& operator[](int64 i) const { return e[inRange(i, N)]; }
+  SIMT_INLINE T& operator[](Index i) { return e[inRange(i, N)]; }
+  SIMT_INLINE const T& operator[](Index i) const { return e[inRange(i, N)]; }
   SIMT_INLINE Slice<T> all() const { return {const_cast<T*>(e), N, N}; }
 };
 

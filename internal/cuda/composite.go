@@ -1,0 +1,122 @@
+package cuda
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+
+	"github.com/simt/simt/internal/front"
+)
+
+// valueOf returns an element of a composite literal without its key.
+func valueOf(elt ast.Expr) ast.Expr {
+	if kv, ok := elt.(*ast.KeyValueExpr); ok {
+		return kv.Value
+	}
+	return elt
+}
+
+func (f *function) composite(e *ast.CompositeLit) code {
+	t := f.typ(e)
+	f.ctype(t, e.Pos())
+	var c code
+	switch under := derefArray(t).Underlying().(type) {
+	case *types.Struct:
+		c = f.fields(e, derefArray(t), under)
+	case *types.Array:
+		_, c = f.elements(e, under.Elem(), under.Len())
+	case *types.Slice:
+		array, items := f.elements(e, under.Elem(), 0)
+		c = method(f.temporary("items", array, items, e.Pos()), "all")
+	}
+	if isA[*types.Pointer](t) { // an element whose & is left out
+		return address(f.temporary("object", front.Deref(t), c, e.Pos()))
+	}
+	return c
+}
+
+func (f *function) fields(e *ast.CompositeLit, t types.Type, fields *types.Struct) code {
+	values := map[int]code{}
+	f.inOrder(each(e.Elts, valueOf), func() {
+		for i, elt := range e.Elts {
+			if kv, ok := elt.(*ast.KeyValueExpr); ok {
+				for i = 0; fields.Field(i).Name() != kv.Key.(*ast.Ident).Name; {
+					i++
+				}
+			}
+			values[i] = f.operand(valueOf(elt)).as(fields.Field(i).Type())
+		}
+	})
+	var items []code
+	for i := 0; len(values) > 0 || f.inTable && i < fields.NumFields(); i++ {
+		if value, ok := values[i]; ok {
+			items = append(items, value)
+			delete(values, i)
+		} else if obstacle(fields.Field(i).Type()) == "" {
+			items = append(items, f.omitted(fields.Field(i).Type()))
+		}
+	}
+	return aggregate(f.ctype(t, e.Pos()), list(items))
+}
+
+// elements translates the literal of an array, or of a slice as an array that is just long enough.
+func (f *function) elements(e *ast.CompositeLit, elem types.Type, length int64) (types.Type, code) {
+	var items []code
+	f.inOrder(each(e.Elts, valueOf), func() {
+		next := int64(0)
+		for _, elt := range e.Elts {
+			if kv, ok := elt.(*ast.KeyValueExpr); ok {
+				next, _ = constant.Int64Val(constant.ToInt(f.info.Types[kv.Key].Value))
+			}
+			for int64(len(items)) <= next {
+				items = append(items, f.omitted(elem))
+			}
+			items[next] = f.operand(valueOf(elt)).as(elem)
+			next++
+		}
+	})
+	for f.inTable && int64(len(items)) < length {
+		items = append(items, f.omitted(elem))
+	}
+	t := types.NewArray(elem, max(length, int64(len(items))))
+	if len(items) == 0 {
+		return t, aggregate(f.ctype(t, e.Pos()), "")
+	}
+	return t, aggregate(f.ctype(t, e.Pos()), "{"+wrapped(items)+"}")
+}
+
+// wrapped is list, on several lines if it is long.
+func wrapped(items []code) string {
+	const width = 100
+	if text := list(items); len(text) <= width {
+		return text
+	}
+	text, line := "", ""
+	for _, item := range items {
+		if len(line)+len(item.text) > width && line != "" {
+			text, line = text+"\n   "+line, ""
+		}
+		line += " " + item.text + ","
+	}
+	return text + "\n   " + line + "\n"
+}
+
+// omitted returns the zero that a literal leaves out. nvcc takes a table for constant only if all of it is written.
+func (f *function) omitted(t types.Type) code {
+	switch under := t.Underlying().(type) {
+	case *types.Basic:
+		if is(t, types.IsInteger) {
+			return atom("0")
+		}
+	case *types.Array:
+		if f.inTable {
+			_, c := f.elements(&ast.CompositeLit{}, under.Elem(), under.Len())
+			return c
+		}
+	case *types.Struct:
+		if f.inTable {
+			return f.fields(&ast.CompositeLit{}, t, under)
+		}
+	}
+	return atom("{}")
+}
