@@ -15,10 +15,13 @@ type Seeded struct {
 	inOrder   bool // go round the ready actors, as a GPU goes round the lanes of a warp
 	eagerHost bool // the host mostly runs until it waits
 	stallOdds int  // one preempted actor in this many is stalled; 0 for none
+	trapOdds  int  // likewise for one that is about to update memory
+	oneStall  bool // only one actor is stalled at a time
 	staleness int  // in eighths, how often a read that may be stale is
 
-	cursor int // where in Ready it has got to
-	anchor int // where in a crowd it looks
+	cursor  int    // where in Ready it has got to
+	stalled uint64 // the step at which the last stall ends
+	anchor  int    // where in a crowd it looks
 
 	idle   uint64 // the Point.Idle that the next two are for
 	credit int    // questions until it coasts
@@ -46,6 +49,8 @@ func NewSeeded(seed uint64) *Seeded {
 	s.inOrder = s.below(6) == 0
 	s.eagerHost = s.below(2) == 0
 	s.stallOdds = s.oneOf(0, 0, 4, 16)
+	s.trapOdds = s.oneOf(0, 2, 3, 4, 8)
+	s.oneStall = s.below(3) != 0
 	s.staleness = s.oneOf(2, 4, 4, 6, 7)
 	return s
 }
@@ -72,14 +77,33 @@ func (s *Seeded) Next(p *Point) (*Actor, int) {
 			return last, 1
 		}
 		if s.stallOdds != 0 && s.below(s.stallOdds) == 0 {
-			last.Note = p.Step + uint64(s.below(8<<s.below(8)))
+			s.stall(p, last)
 		}
 	}
 	a := s.candidate(p)
 	for try := 0; a.Note > p.Step && try < 16; try++ {
-		a = s.candidate(p)
+		if other := s.candidate(p); other.Note < a.Note {
+			a = other
+		}
 	}
 	return a, 1 + s.below(s.turn)
+}
+
+// Stalls reports whether to stall an actor whose next step updates memory. If so, its turn must end.
+func (s *Seeded) Stalls(p *Point, a *Actor) bool {
+	if s.trapOdds == 0 || s.Coasts(p) || s.below(s.trapOdds) != 0 {
+		return false
+	}
+	return s.stall(p, a)
+}
+
+func (s *Seeded) stall(p *Point, a *Actor) bool {
+	if s.oneStall && p.Step < s.stalled {
+		return false
+	}
+	a.Note = p.Step + 2 + uint64(s.below(len(p.Ready)<<(2+s.below(5))))
+	s.stalled = a.Note
+	return true
 }
 
 func (s *Seeded) spend(p *Point) {

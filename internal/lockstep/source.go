@@ -28,6 +28,11 @@ func (p *Path) Bounded() bool {
 		!slices.ContainsFunc(p.nodes, func(n node) bool { return isLoop(n) && !n.counted })
 }
 
+// Waits reports whether the call is in a loop that only a change of memory can end.
+func (p *Path) Waits() bool {
+	return p.Missing == "" && slices.ContainsFunc(p.nodes, func(n node) bool { return n.waits })
+}
+
 // A Source, among a device's extra options, holds source files.
 type Source struct{ fs.FS }
 
@@ -67,6 +72,10 @@ func (r *Reader) Path(s *event.Stack) *Path {
 	r.paths[s] = p
 	for _, f := range slices.Backward(s.Frames()) {
 		if !event.IsKernelFrame(f) {
+			// Calls that were inlined on one line can share their caller's PC, but not the PCs within them.
+			if n := len(p.nodes); n > 0 {
+				p.nodes[n-1].pc = p.nodes[n-1].pc*31 + f.PC
+			}
 			continue
 		}
 		nodes := r.locate(f)

@@ -19,6 +19,7 @@ const (
 // A node is one construct around a call.
 type node struct {
 	kind    nodeKind
+	waits   bool      // a loop that only a change of memory can end
 	counted bool      // a loop that counts towards a limit
 	pos     token.Pos // orders it among its siblings
 	choice  token.Pos // the statement that a branch is an arm of
@@ -137,9 +138,9 @@ func (w *walker) stmt(s ast.Stmt) {
 			w.push(node{kind: statement}, s)
 		}
 	case *ast.ForStmt:
-		w.loop(s, s.Body, counts(s))
+		w.loop(s, s.Body, node{kind: loop, counted: counts(s), waits: waits(s)})
 	case *ast.RangeStmt:
-		w.loop(s, s.Body, true)
+		w.loop(s, s.Body, node{kind: loop, counted: true})
 	case *ast.IfStmt:
 		switch {
 		case w.enters(s.Body.Lbrace, s.Body.List):
@@ -158,8 +159,8 @@ func (w *walker) stmt(s ast.Stmt) {
 	}
 }
 
-func (w *walker) loop(s ast.Stmt, body *ast.BlockStmt, counted bool) {
-	w.push(node{kind: loop, counted: counted}, s)
+func (w *walker) loop(s ast.Stmt, body *ast.BlockStmt, n node) {
+	w.push(n, s)
 	if w.enters(body.Lbrace, body.List) {
 		w.list(body.List)
 	} else {
@@ -187,43 +188,4 @@ func (w *walker) cases(s ast.Stmt, body *ast.BlockStmt) {
 		}
 	}
 	w.push(node{kind: statement}, s)
-}
-
-// counts reports whether a loop's condition puts a limit on what its post statement changes.
-func counts(s *ast.ForStmt) bool {
-	var counters []ast.Expr
-	switch post := s.Post.(type) {
-	case *ast.IncDecStmt:
-		counters = []ast.Expr{post.X}
-	case *ast.AssignStmt:
-		counters = post.Lhs
-	}
-	return slices.ContainsFunc(counters, func(c ast.Expr) bool { return limits(s.Cond, c) })
-}
-
-func limits(cond, counter ast.Expr) bool {
-	b, ok := ast.Unparen(cond).(*ast.BinaryExpr)
-	if !ok {
-		return false
-	}
-	switch b.Op {
-	case token.LAND:
-		return limits(b.X, counter) || limits(b.Y, counter)
-	case token.LSS, token.LEQ, token.GTR, token.GEQ:
-		return sameVariable(b.X, counter) || sameVariable(b.Y, counter)
-	default:
-		return false
-	}
-}
-
-func sameVariable(x, y ast.Expr) bool {
-	switch x := x.(type) {
-	case *ast.Ident:
-		y, ok := y.(*ast.Ident)
-		return ok && x.Name == y.Name
-	case *ast.SelectorExpr:
-		y, ok := y.(*ast.SelectorExpr)
-		return ok && x.Sel.Name == y.Sel.Name && sameVariable(x.X, y.X)
-	}
-	return false
 }

@@ -34,14 +34,29 @@ func (hs heads) join(others heads) heads {
 	if len(hs) == 0 {
 		return others
 	}
-	if len(others) == 0 || &hs[0] == &others[0] {
+	if len(others) == 0 || &hs[0] == &others[0] || hs.include(others) {
 		return hs
+	}
+	if others.include(hs) {
+		return others
 	}
 	sum := append(make(heads, 0, min(len(hs)+len(others), maxHeads)), hs...)
 	for _, h := range others {
 		sum = sum.add(h)
 	}
 	return sum
+}
+
+func (hs heads) include(others heads) bool {
+	for i := range others {
+		o := &others[i]
+		if !slices.ContainsFunc(hs, func(h head) bool {
+			return h.lo <= o.lo && o.hi <= h.hi && h.scope >= o.scope && (h.side == o.side || h.side == anySide) && h.view.includes(o.view)
+		}) {
+			return false
+		}
+	}
+	return true
 }
 
 func (hs heads) add(h head) heads {
@@ -69,6 +84,7 @@ type ledger struct {
 type place struct {
 	address uint64
 	heads   heads
+	last    *head // of those that were put last, which a poll puts again
 }
 
 const maxPlaces = 4
@@ -85,7 +101,9 @@ func (l *ledger) at(address uint64) heads {
 func (l *ledger) put(address uint64, hs heads) {
 	for i := range l.places {
 		if p := &l.places[i]; p.address == address {
-			p.heads = p.heads.join(hs)
+			if p.last != &hs[0] {
+				p.heads, p.last = p.heads.join(hs), &hs[0]
+			}
 			return
 		}
 	}
@@ -93,7 +111,7 @@ func (l *ledger) put(address uint64, hs heads) {
 		l.anywhere = l.anywhere.join(l.places[0].heads)
 		l.places = slices.Delete(l.places, 0, 1)
 	}
-	l.places = append(l.places, place{address, hs})
+	l.places = append(l.places, place{address, hs, &hs[0]})
 }
 
 func (l *ledger) isEmpty() bool { return l.anywhere == nil && len(l.places) == 0 }

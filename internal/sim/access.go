@@ -47,8 +47,12 @@ func (t *thread) Atomic(_ *core.Thread, a *core.Atomic) core.Bits {
 	if a.Mem.Space == core.Shared && a.Op != core.OpLoad && t.block.locks != nil {
 		return t.lockedAtomic(b, a)
 	}
-	t.stepToRead(b, a.Offset)
-	t.checkLive(b, a.Op.String())
+	if a.Op > core.OpStore && !t.prepaid {
+		t.world.tempt()
+	}
+	if t.stepToRead(b, a.Offset); b.freed {
+		t.checkLive(b, a.Op.String())
+	}
 	return t.atomic(b, a)
 }
 
@@ -105,7 +109,7 @@ func (t *thread) load(b *buffer, e *event.Access, dst []byte, trusted bool) {
 func (t *thread) store(b *buffer, e *event.Access, src []byte) {
 	e.Loaded, e.Stored = nil, src
 	if e.Silent = memory.Holds(b.Data[e.Offset:], src); !e.Silent {
-		t.noteChange()
+		t.noteChange(b, e.Offset)
 	}
 	t.world.memory.Store(&t.memory, &b.region, e)
 	t.publish(b, e)
@@ -153,7 +157,7 @@ func (t *thread) update(b *buffer, a *core.Atomic, e *event.Access) {
 	if e.Silent = memory.Holds(a.Bytes(), e.Stored); e.Silent {
 		t.noteRead(t.spin.find(b, e.Offset), b, e)
 	} else {
-		t.noteChange()
+		t.noteChange(b, e.Offset)
 	}
 	w.memory.Update(&t.memory, &b.region, e)
 	t.publish(b, e)
@@ -162,7 +166,7 @@ func (t *thread) update(b *buffer, a *core.Atomic, e *event.Access) {
 // publish tells all who care of an access that has happened.
 func (t *thread) publish(b *buffer, e *event.Access) {
 	w := t.world
-	if b.watched {
+	if b.watched && e.Writes() && !e.Silent {
 		w.notify(b, e.Offset)
 	}
 	if e.Stale && t.block != nil {

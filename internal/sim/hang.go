@@ -164,8 +164,8 @@ func (r *hangReport) diagnosis() (cause, fix string) {
 		return "all threads wait for each other", "every thread must reach the same barriers, in the same order."
 	case r.has(spinning) && first.polled().isNaN():
 		return "a loop never ends", "NaN is unequal to itself: end a CAS loop by comparing bits, as the CAS does."
-	case slices.ContainsFunc(r.groups, func(g *hangGroup) bool { return g.doing <= looping && !g.first.probe.cycles }):
-		return "nothing in memory has changed for so long that this is probably a hang",
+	case slices.ContainsFunc(r.groups, func(g *hangGroup) bool { return g.doing <= looping && !g.first.repeats() }):
+		return "nothing that the threads read has changed for so long that this is probably a hang",
 			"make sure that some thread stores the awaited value; if the loop does end by itself, write it as a counting for loop."
 	}
 	return "no thread can change what the others wait for", "make sure that some thread that can still run stores the awaited value."

@@ -67,10 +67,28 @@ func TestHangsSayWhoWaitsForWhat(t *testing.T) {
 			return d.LaunchFunc(shape(2, 8), func(t *grid.Thread) {
 				var tries int32
 				for ; atomics.Load(t, x, 0) == 0; tries++ {
+					t.Sleep(min(int(tries), 1000))
 				}
 				x.Store(t, 1, tries)
 			})
+		}, []string{"no thread can change", "16 threads spin"}},
+
+		"spin that may be counting": {hardware, func(d *grid.Device, x grid.Buffer[int32]) error {
+			return d.LaunchFunc(shape(2, 8), func(t *grid.Thread) {
+				for tries := int32(0); atomics.Load(t, x, 0) == 0; tries++ {
+					t.Assert(tries >= 0, "too many tries")
+				}
+			})
 		}, []string{"probably", "16 threads spin"}},
+
+		"spin that tallies its tries in memory": {kepler, func(d *grid.Device, x grid.Buffer[int32]) error {
+			return d.LaunchFunc(shape(1, 32), func(t *grid.Thread) {
+				for atomics.CAS(t, x, 0, 0, 1) != 0 {
+					atomics.Add(t, x, 1, 1)
+				}
+				atomics.Exch(t, x, 0, 0)
+			})
+		}, []string{"lockstep", "31 threads spin"}},
 
 		"walk round a list with a cycle": {hardware, func(d *grid.Device, _ grid.Buffer[int32]) error {
 			next := cases.NewList(d, 20).Next
@@ -124,10 +142,33 @@ func TestHonestLoopsAreNoHang(t *testing.T) {
 		},
 		"gives up by a break": func(t *grid.Thread, x grid.Buffer[int32]) {
 			for try := 0; atomics.Load(t, x, 0) == 0; try++ {
-				if try == long/8 {
+				if try == long {
 					break
 				}
 			}
+		},
+		"gives up by a flag": func(t *grid.Thread, x grid.Buffer[int32]) {
+			for left, done := long, false; !done; {
+				done = atomics.Load(t, x, 0) != 0
+				if left -= 1; left < 0 {
+					done = true
+				}
+			}
+		},
+		"gives up in a way that the source hides": func(t *grid.Thread, x grid.Buffer[int32]) {
+			for try := 1; atomics.Load(t, x, 0) == 0; try++ {
+				if try%(long/8) == 0 {
+					atomics.Store(t, x, 0, 1)
+				}
+			}
+		},
+		"tallies until another has seen enough": func(t *grid.Thread, x grid.Buffer[int32]) {
+			for t.ThreadIdx.X == 0 && atomics.Load(t, x, 0) == 0 {
+				atomics.Add(t, x, 1, 1)
+			}
+			for atomics.Load(t, x, 1) < long/4 {
+			}
+			atomics.Store(t, x, 0, 1)
 		},
 		"stores what is there": func(t *grid.Thread, x grid.Buffer[int32]) {
 			for range long {

@@ -21,7 +21,7 @@ type host struct {
 	streams     map[*device]*stream // for Device.Launch
 	interrupted atomic.Bool         // its context has ended
 	failure     *core.Finding       // a hang that its call must return
-	queries     int                 // that said no, in a row
+	querying    bool                // its last query said no
 
 	gone    chan struct{} // closed when its goroutine ends
 	joiners []*thread
@@ -36,7 +36,7 @@ func (w *world) newAgent() *thread {
 	t := &thread{world: w, Thread: event.Thread{Slot: next(&w.serials.threadSlot), ID: w.serials.thread}}
 	w.serials.thread++
 	t.actor.thread = t
-	t.spin.reset()
+	t.spin.reset(w.point.Step)
 	return t
 }
 
@@ -160,17 +160,15 @@ func (t *thread) waitFor(ctx context.Context, awaited *task) *core.Finding {
 	return nil
 }
 
-// pollsBeforeDoze is how many queries in a row may say no before the host thread waits for some task to end.
-const pollsBeforeDoze = 3
-
 // query is a host call that reports whether a task, if there is one, has ended.
+// A thread that keeps asking dozes until some task ends.
 func (w *world) query(which func() *task) bool {
 	h := w.mustCall()
 	if h == nil {
 		return true
 	}
 	defer h.leave()
-	if t := which(); h.host.queries >= pollsBeforeDoze && t != nil && t.ended == 0 {
+	if t := which(); h.spin.rereads >= h.spin.limit && t != nil && t.ended == 0 && !w.favours(&h.actor) {
 		w.sleep(&h.actor)
 	}
 	if h.step(); w.isLost() {
@@ -186,10 +184,11 @@ func (w *world) query(which func() *task) bool {
 		}
 	}
 	if t.ended == 0 {
-		h.host.queries++
+		h.host.querying = true
+		h.spin.rereads += pollWeight
 		return false
 	}
-	h.host.queries = 0
+	h.host.querying, h.spin.rereads, h.spin.limit = false, 0, firstLimit
 	h.follow(t)
 	return true
 }

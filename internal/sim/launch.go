@@ -246,7 +246,7 @@ func (l *launch) stop() {
 			w.drop(&t.actor)
 			t.stopped, t.core.Key = true, core.Stopped
 			if t.worker != nil {
-				w.doomed = append(w.doomed, &t.worker.coro)
+				w.doom(t.worker)
 			}
 		}
 		b.evict()

@@ -102,6 +102,8 @@ func (p *warp) contend(lanes uint32) {
 		}
 		b.locks.stalled = append(b.locks.stalled, a)
 		w.sleep(a)
+	} else {
+		w.tempt()
 	}
 }
 

@@ -99,6 +99,7 @@ func (w *world) beginGroup(p *warp) {
 func (w *world) nextLane() *thread {
 	lane := bits.TrailingZeros32(w.group)
 	w.group &= w.group - 1
+	w.laneSteps++
 	return w.current.warp.lanes[lane]
 }
 

@@ -5,13 +5,13 @@ import (
 
 	"github.com/simt/simt/internal/choice"
 	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/coroutine"
 	"github.com/simt/simt/internal/event"
 	"github.com/simt/simt/internal/lockstep"
 	"github.com/simt/simt/internal/memory"
 )
 
 // Arriving at a meeting commutes with all that other threads do, so it takes no step of its own.
-// Each kind spells out suspend, to have the fewest frames to return through after the switch.
 
 // arrive blocks t.
 func (t *thread) arrive(kind event.MeetKind, s state) {
@@ -23,14 +23,10 @@ func (t *thread) arrive(kind event.MeetKind, s state) {
 	t.halt(s)
 }
 
-// leaveMeeting follows a thread's release, once it has been picked.
-func (t *thread) leaveMeeting() {
-	t.resume()
+// wait returns the swap that ends when t has been released, and picked.
+func (t *thread) wait() coroutine.Swap {
 	t.prepaid, t.spin.trust = !t.warp.lockstep, trustedLoads
-	if t.world.observer != nil {
-		t.world.await(t.awaits)
-		t.awaits = t.awaits[:0]
-	}
+	return t.world.yield(t.worker)
 }
 
 // meetAt tells the observer that t arrives at an object, and must then wait for all who do.
@@ -73,8 +69,21 @@ func (w *world) announce(m event.Meeting) {
 func (t *thread) Barrier(_ *core.Thread, op core.BarrierOp, p bool) (count, threads int) {
 	t.enter(t.world.unwinder.Capture())
 	b := t.block
-	t.Thread.Barrier = op
 	b.votes += int(core.Truth(p))
+	t.joinBarrier(op)()
+	t.resume()
+	return b.count, b.voters // no later barrier can open before t has arrived at it
+}
+
+// Arrive implements [core.Exec].
+func (t *thread) Arrive(*core.Thread) coroutine.Swap {
+	t.enter(t.world.unwinder.Capture())
+	return t.joinBarrier(core.BarrierSync)
+}
+
+func (t *thread) joinBarrier(op core.BarrierOp) coroutine.Swap {
+	b := t.block
+	t.Thread.Barrier = op
 	b.seen.Bring(&t.memory)
 	b.add(t)
 	if t.world.observer != nil {
@@ -82,11 +91,7 @@ func (t *thread) Barrier(_ *core.Thread, op core.BarrierOp, p bool) (count, thre
 	}
 	t.arrive(event.BlockBarrier, atBarrier)
 	b.resolveBarrier()
-	if b := t.yield(); b != nil {
-		b.swap()
-	}
-	t.leaveMeeting()
-	return b.count, b.voters // no later barrier can open before t has arrived at it
+	return t.wait()
 }
 
 func (b *block) resolveBarrier() {
@@ -121,10 +126,8 @@ func (t *thread) SyncGrid(*core.Thread) {
 	}
 	t.arrive(event.GridBarrier, atGrid)
 	l.resolveGrid()
-	if b := t.yield(); b != nil {
-		b.swap()
-	}
-	t.leaveMeeting()
+	t.wait()()
+	t.resume()
 }
 
 // resolveGrid counts on a cooperative launch being wholly resident.
@@ -167,10 +170,8 @@ func (t *thread) Warp(*core.Thread) {
 		t.arrive(event.WarpCall, atWarpCall)
 		p.resolve(c)
 	}
-	if b := t.yield(); b != nil {
-		b.swap()
-	}
-	t.leaveMeeting()
+	t.wait()()
+	t.resume()
 }
 
 // activeMask returns the lanes that run ActiveMask with t, or 0 if t must wait to see which do.

@@ -128,15 +128,17 @@ func (t *thread) step() {
 
 // pick ends the step under way, and returns the thread to run.
 func (w *world) pick() *thread {
-	if t := w.coast(); t != nil {
-		return t
+	t := w.nextThread()
+	if w.observer != nil {
+		w.await(t.awaits)
+		t.awaits = t.awaits[:0]
 	}
-	for {
-		if w.group != 0 {
-			return w.nextLane()
-		}
-		a := w.choose()
-		switch {
+	return t
+}
+
+func (w *world) nextThread() *thread {
+	for w.group == 0 {
+		switch a := w.choose(); {
 		case a.thread == nil:
 			w.beginGroup(a.warp)
 		case a.Role == choice.Copy:
@@ -145,9 +147,18 @@ func (w *world) pick() *thread {
 			return a.thread
 		}
 	}
+	return w.nextLane()
 }
 
-// coast is a short cut through choose for the most common switch of a long run: from a
+// tempt lets a plain seed hold up the actor under way. Its next step updates memory,
+// and a long stall just then is what exposes the assumptions that it has made.
+func (w *world) tempt() {
+	if w.seeded != nil && len(w.point.Ready) > 1 && w.seeded.Stalls(&w.point, &w.current.Actor) {
+		w.left = 0
+	}
+}
+
+// coast is a short cut through pick for the most common switch of a long run: from a
 // lane that has halted to another, with a chooser that has no opinion. It returns nil in any other case.
 func (w *world) coast() *thread {
 	p := &w.point
@@ -190,6 +201,7 @@ func (w *world) choose() *actor {
 		}
 		if a.used += int(p.Step - w.began); a.Index >= 0 && a.used >= w.quota(a) {
 			w.sleep(a)
+			w.toilers++
 		}
 	}
 	a, steps := w.ask(a)

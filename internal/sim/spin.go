@@ -10,12 +10,15 @@ import (
 // values dozes until one of them changes. That is a guess, since its variables are
 // out of sight, so it only ever delays the thread, and by less each time.
 type spin struct {
-	trust   int16 // how many more plain loads may go unnoted
-	strange uint8 // reads in a row of locations that it had not seen
-	used    uint8 // sightings
-	next    uint8 // the one to replace
-	rereads int32 // in a row, weighted
-	limit   int32 // of rereads, for now
+	trust   int16  // how many more plain loads may go unnoted
+	strange uint8  // reads in a row of locations that it had not seen
+	used    uint8  // sightings
+	next    uint8  // the one to replace
+	rereads int32  // in a row, weighted
+	limit   int32  // of rereads, for now
+	polls   bool   // it has reread strongly since it last changed memory
+	changed uint64 // the address of that change
+	since   uint64 // the step at which it began, or last changed memory
 	seen    [4]sighting
 }
 
@@ -38,13 +41,10 @@ const (
 	firstLimit, lastLimit = 3 * pollWeight, 1024 * pollWeight
 	// After this many stale reads of a location, a thread is given the newest value.
 	maxStaleReads = 3
-	// A change wakes only a few of its watchers, and each of their reads a few
-	// more while it lasts. So passing on a contended lock takes constant time.
-	wakesPerAccess = 4
 )
 
-func (s *spin) reset() {
-	s.trust, s.used, s.next, s.rereads, s.limit = trustedLoads, 0, 0, 0, firstLimit
+func (s *spin) reset(step uint64) {
+	s.trust, s.used, s.next, s.polls, s.rereads, s.limit, s.since = trustedLoads, 0, 0, false, 0, firstLimit, step
 }
 
 func (s *spin) find(b *buffer, offset int) *sighting {
@@ -78,8 +78,8 @@ func (t *thread) noteRead(seen *sighting, b *buffer, e *event.Access) {
 		s.next, s.used, s.strange = s.next+1, min(s.used+1, uint8(len(s.seen))), s.strange+1
 		seen.buffer, seen.offset, seen.value, seen.stale = b, e.Offset, ^value, 0
 		t.probe.explores = t.probe.explores || e.Scope == 0
-	} else {
-		s.strange = 0
+	} else if s.strange = 0; seen.value != value {
+		t.world.progress()
 	}
 	if s.trust = 0; s.strange >= strangeLoads {
 		s.trust, s.strange = 4*trustedLoads, 0
@@ -91,7 +91,7 @@ func (t *thread) noteRead(seen *sighting, b *buffer, e *event.Access) {
 		s.rereads++
 	default:
 		s.rereads += pollWeight
-		t.world.polled = true
+		s.polls, t.world.polled = true, true
 	}
 	if seen.stale++; !e.Stale {
 		seen.stale = 0
@@ -99,9 +99,14 @@ func (t *thread) noteRead(seen *sighting, b *buffer, e *event.Access) {
 }
 
 // noteChange records that t has changed memory.
-func (t *thread) noteChange() {
-	t.spin.rereads, t.spin.trust = 0, trustedLoads
-	t.world.progress()
+func (t *thread) noteChange(b *buffer, offset int) {
+	w, s, address := t.world, &t.spin, b.region.Address(offset)
+	if s.polls && s.changed == address {
+		w.tallying = true
+	} else {
+		w.progress()
+	}
+	s.rereads, s.trust, s.polls, s.changed, s.since = 0, trustedLoads, false, address, w.point.Step
 }
 
 // stepToRead is step for an operation that may be one more poll.
@@ -118,72 +123,19 @@ func (t *thread) stepToRead(b *buffer, offset int) {
 	t.step()
 }
 
-// A watch is a sleeper's interest in a location.
-type watch struct {
-	actor *actor
-	nap   uint64
-	seen  sighting
-}
-
-// doze puts t's actor to sleep until one of the values that t rereads has changed, unless one has.
-func (t *thread) doze(a *actor) {
-	w := t.world
-	for seen := range t.spin.polled {
-		if !seen.holds() {
-			return
-		}
-	}
-	if w.favours(a) {
-		return
-	}
-	if w.watches == nil {
-		w.watches = map[uint64][]watch{}
-	}
-	for seen := range t.spin.polled {
-		b := seen.buffer
-		address := b.region.Address(seen.offset)
-		w.watches[address] = append(w.watches[address], watch{a, a.naps, *seen})
-		if !b.watched {
-			b.watched, w.watched = true, append(w.watched, b)
-		}
-	}
-	w.polled = true
-	w.sleep(a)
-}
-
-// notify wakes some of those that wait for a location to change, if it has.
-func (w *world) notify(b *buffer, offset int) {
-	address := b.region.Address(offset)
-	watches, ok := w.watches[address]
-	if !ok {
-		return
-	}
-	for woken := 0; len(watches) > 0; watches = watches[1:] {
-		if first := &watches[0]; first.nap == first.actor.naps {
-			if first.seen.holds() || woken == wakesPerAccess {
-				w.watches[address] = watches
-				return
-			}
-			w.wake(first.actor)
-			woken++
-		}
-	}
-	delete(w.watches, address)
-}
-
-// rouse gives the threads of an actor that slept through a round more polls before they doze again.
-func (a *actor) rouse() {
+// rouse lets the threads of an actor that slept through a round poll again, and perhaps for longer.
+func (a *actor) rouse(longer bool) {
 	if a.thread != nil {
-		a.thread.spin.relax()
+		a.thread.spin.relax(longer)
 		return
 	}
 	for lane := range core.Lanes(a.warp.awake) {
-		a.warp.lanes[lane].spin.relax()
+		a.warp.lanes[lane].spin.relax(longer)
 	}
 }
 
-func (s *spin) relax() {
-	if s.rereads >= s.limit {
+func (s *spin) relax(longer bool) {
+	if longer && s.rereads >= s.limit {
 		s.limit = min(4*s.limit, lastLimit)
 	}
 	s.rereads = 0

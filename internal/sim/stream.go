@@ -137,7 +137,7 @@ func (t *task) end() {
 		h.unblock()
 	}
 	for _, h := range w.hosts {
-		if h.host.queries > 0 && h.actor.asleep {
+		if h.host.querying && h.actor.asleep {
 			w.wake(&h.actor)
 		}
 	}
@@ -222,7 +222,7 @@ func (t *thread) bulkStore(a core.Access, src []byte) {
 	e.Loaded, e.Stored = nil, src
 	b.region.Overwrite(e)
 	e.Stored = a.Bytes() // src may have overlapped
-	t.noteChange()
+	t.world.progress()
 	t.publish(b, e)
 }
 

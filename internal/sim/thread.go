@@ -78,7 +78,7 @@ func (t *thread) begin() {
 	t.core.BlockIdx = b.core.Idx
 	t.memory.Start(&b.memory, t.Rank, b.launch.horizon)
 	t.prepaid = !t.warp.lockstep
-	t.spin.reset()
+	t.spin.reset(w.point.Step)
 	w.progress()
 	if w.observer != nil {
 		w.await(b.launch.after)
@@ -161,8 +161,12 @@ func (t *thread) Sleep(_ *core.Thread, ns int) {
 	t.world.slept += ns
 }
 
-// Converge implements [core.Exec].
+// Converge implements [core.Exec]. It is also how a thread looks up from SyncThreads.
 func (t *thread) Converge(*core.Thread) {
+	if t.core.Key == core.Stopped {
+		t.resume()
+		return
+	}
 	t.enter(t.world.unwinder.Capture())
 	t.step()
 	w := t.world

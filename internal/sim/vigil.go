@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"github.com/simt/simt/internal/choice"
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/event"
 )
@@ -13,12 +14,14 @@ import (
 //
 //   - A thread whose stack comes back to the same bytes, while memory stays the
 //     same, will go round for ever, unless it counts in a variable on the heap.
+//     So will one in a loop whose source shows that it only polls.
 //   - Otherwise, one in loops that all count towards a limit will end.
 //   - Any other may be counting towards an exit that the source does not show.
 //
 // The run has hung when every one of them has outlasted the patience for its sort.
+// A thread that tallies its polls in memory makes no progress by that, until a thread watches the tally.
 
-// Patience, among a device's extra options, is how many steps without progress make
+// Patience, among a device's extra options, is how many operations without progress make
 // a hang of threads whose state repeats. The patience with others is a multiple of it.
 type Patience int
 
@@ -31,36 +34,51 @@ const (
 	// number of times; one of each kind gets far enough to show it.
 	favourFactor = 8
 
+	// A thread that has shown fewer states than this has had no chance to repeat one.
+	fewStates = 8
+
 	// Rounds in which no block has ended, before more become resident: while threads poll, and anyway.
 	pollingRounds, workingRounds = 5, 64
 )
 
+// The vigil's times are counts of operations.
 type vigil struct {
 	patience   uint64
-	progressed uint64 // the last step that made progress
+	laneSteps  uint64 // the operations of lockstep lanes
+	progressed uint64 // when progress was last made
+	tallying   bool   // since then, a tally has changed
 	stuck      int    // rounds since a block ended
-	polled     bool   // in this round
-	watches    map[uint64][]watch
-	watched    []*buffer // those that have had watches in this round
+
+	// Of this round.
+	roundBegan uint64
+	polled     bool
+	toilers    uint64 // actors that have had all their steps
+	watches    map[uint64]*queue
+	watched    []*buffer
 
 	probing  bool
 	probe    uint64 // counts the stretches of probing
 	look     uint64 // counts their parts, each twice as long as the last
-	lookEnd  uint64 // a step
+	lookEnd  uint64
 	suspects []*thread
 }
 
 func (v *vigil) favours(a *actor) bool { return v.probing && a.favoured == v.probe }
 
 func (v *vigil) quota(a *actor) int {
-	if v.favours(a) {
-		return int(v.patience) * favourFactor
+	switch {
+	case !v.favours(a):
+		return turnsPerRound
+	case a.warp != nil:
+		return int(v.patience) * favourFactor / len(a.warp.lanes)
 	}
-	return turnsPerRound
+	return int(v.patience) * favourFactor
 }
 
+func (w *world) now() uint64 { return w.point.Step + w.laneSteps }
+
 func (w *world) progress() {
-	if w.progressed = w.point.Step; w.probing {
+	if w.progressed, w.tallying = w.now(), false; w.probing {
 		w.probing, w.left = false, 0 // a favoured turn ends
 	}
 }
@@ -110,7 +128,7 @@ func (w *world) newRound() {
 		return
 	}
 	w.round++
-	quiet := w.point.Step - w.progressed
+	quiet := w.now() - w.progressed
 	if w.stuck++; (w.polled && w.stuck >= pollingRounds) || w.stuck >= workingRounds {
 		w.widen()
 	}
@@ -122,33 +140,38 @@ func (w *world) newRound() {
 		w.probing = true
 		w.probe++
 		w.newLook(quiet)
-	case w.probing && w.point.Step >= w.lookEnd:
+	case w.probing && w.now() >= w.lookEnd:
 		w.judge(quiet)
 	}
+	w.wakeAll()
+}
+
+// wakeAll begins a round. Those that dozed through the last may poll for longer in it,
+// as they may be counting, unless that would be at the cost of others' work.
+func (w *world) wakeAll() {
+	length := w.now() - w.roundBegan
+	cheap := w.progressed <= w.roundBegan && length < w.patience/8 && (w.toilers == 0 || length < 2*w.toilers*turnsPerRound)
 	for _, a := range w.sleepers {
 		if a.listed = false; a.asleep {
-			a.rouse()
+			// A host thread may well sleep between polls.
+			a.rouse(cheap && (a.Role != choice.Host || w.toilers == 0))
 			w.wake(a)
 		}
 	}
-	w.sleepers, w.polled = w.sleepers[:0], false
-	clear(w.watches)
-	for _, b := range w.watched {
-		b.watched = false
-	}
-	w.watched = w.watched[:0]
+	w.sleepers, w.polled, w.toilers, w.roundBegan = w.sleepers[:0], false, 0, w.now()
+	w.forgetWatches()
 }
 
 func (w *world) newLook(quiet uint64) {
 	w.look++
-	w.lookEnd, w.suspects = w.point.Step+min(quiet, w.patience*favourFactor), w.suspects[:0]
+	w.lookEnd, w.suspects = w.now()+min(quiet, w.patience*favourFactor), w.suspects[:0]
 }
 
 // judge ends a look.
 func (w *world) judge(quiet uint64) {
 	mayEnd := func(t *thread) bool {
 		switch bounded := w.source.Path(t.Stack).Bounded(); {
-		case t.probe.cycles != bounded:
+		case t.repeats() != bounded:
 			return bounded
 		case t.probe.explores:
 			return quiet < w.patience*explorerFactor
@@ -164,7 +187,7 @@ func (w *world) judge(quiet uint64) {
 	}
 	kinds := map[*event.Stack]bool{}
 	for _, t := range w.suspects {
-		if !kinds[t.Stack] {
+		if !kinds[t.Stack] && (t.probe.cycles || t.probe.states >= fewStates) && mayEnd(t) {
 			kinds[t.Stack], t.ownActor().favoured = true, w.probe
 		}
 	}
@@ -176,6 +199,11 @@ func (t *thread) ownActor() *actor {
 		return &t.warp.actor
 	}
 	return &t.actor
+}
+
+// repeats reports whether t has come back to an earlier state with memory as it was, or as good as that.
+func (t *thread) repeats() bool {
+	return (t.probe.cycles && !t.world.tallying) || t.world.source.Path(t.Stack).Waits()
 }
 
 func (t *thread) isSuspect() bool { return t.world.probing && t.probe.look == t.world.look }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/simt/simt/internal/choice"
 	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/coroutine"
 	"github.com/simt/simt/internal/event"
 	"github.com/simt/simt/internal/lockstep"
 	"github.com/simt/simt/internal/memory"
@@ -31,10 +32,10 @@ type world struct {
 	host    *thread   // the one that runs, or ran last
 	tasks   int       // how many have not ended
 
-	driver coro
-	next   *thread // for the driver
-	idle   []*worker
-	doomed []*coro
+	driver       coroutine.Coroutine
+	next         *thread // for the driver
+	workers      []*worker
+	idle, doomed []*worker // some of those
 
 	busy  atomic.Bool  // no host thread is in the user's code
 	alarm atomic.Int32 // see interrupt.go
