@@ -1,14 +1,13 @@
 package genv1
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path"
 	"reflect"
-	"runtime"
 	"strings"
 	"sync"
 
@@ -34,74 +33,40 @@ type Kernel struct {
 	Setup func(*Block) func()
 }
 
-// A pkg is a package that has a generated file.
-type pkg struct {
-	dir     string
-	source  *source.Package
-	kernels map[string]*entry
-}
-
 // An entry is a registered kernel.
 type entry struct {
 	Kernel
-	pkg   *pkg
-	check func() error // says why it must not run
+	importPath string
+	check      func() error // says why it must not run
 }
 
-var registry = struct {
-	sync.RWMutex
-	packages map[string]*pkg // by import path
-}{packages: map[string]*pkg{}}
+var registry sync.Map // an import path and a type's name, to its *entry
 
 func init() { core.Compile = compile }
 
 // Register records the calling package's source and kernels. Its result means nothing.
 func Register(files embed.FS, kernels ...Kernel) bool {
-	pc, file, _, _ := runtime.Caller(1)
-	function := runtime.FuncForPC(pc).Name()
-	slash := strings.LastIndexByte(function, '/') + 1
-	name, _, _ := strings.Cut(function[slash:], ".")
-	name, _ = url.PathUnescape(name) // a symbol escapes the dots of its last element
-	importPath := function[:slash] + name
-
-	registry.Lock()
-	defer registry.Unlock()
-	p := registry.packages[importPath]
-	if p == nil {
-		p = &pkg{path.Dir(file), source.New(files), map[string]*entry{}}
-		registry.packages[importPath] = p
-	}
+	importPath := source.Register(files)
 	for _, k := range kernels {
-		e := &entry{Kernel: k, pkg: p}
-		e.check = sync.OnceValue(func() error { return e.verify(importPath) })
-		p.kernels[k.Type] = e
+		e := &entry{Kernel: k, importPath: importPath}
+		e.check = sync.OnceValue(e.verify)
+		registry.Store([2]string{importPath, k.Type}, e)
 	}
 	return true
 }
 
-// find returns a package that the kernel uses, or nil.
-func (e *entry) find(importPath string) *pkg {
-	if importPath == "" {
-		return e.pkg
-	}
-	registry.RLock()
-	defer registry.RUnlock()
-	return registry.packages[importPath]
+// source returns a package that the kernel uses, or nil.
+func (e *entry) source(importPath string) *source.Package {
+	return source.Registered(cmp.Or(importPath, e.importPath))
 }
 
 var errStale = errors.New(`its source has changed since "simt gen" ran`)
 
-func (e *entry) verify(importPath string) error {
-	sum := source.Sum(e.Uses, func(importPath string) *source.Package {
-		if p := e.find(importPath); p != nil {
-			return p.source
-		}
-		return nil
-	})
-	if sum == e.Sum && !e.Changed {
+func (e *entry) verify() error {
+	if source.Sum(e.Uses, e.source) == e.Sum && !e.Changed {
 		return nil
 	}
-	_, _ = fmt.Fprintf(os.Stderr, "simt: kernel %s.%s runs uncompiled: %v\n", path.Base(importPath), e.Type, errStale)
+	_, _ = fmt.Fprintf(os.Stderr, "simt: kernel %s.%s runs uncompiled: %v\n", path.Base(e.importPath), e.Type, errStale)
 	return errStale
 }
 
@@ -109,9 +74,9 @@ func (e *entry) verify(importPath string) error {
 func (e *entry) line(site int) (file string, line int) {
 	s := e.Sites[site]
 	importPath, key := source.Split(e.Uses[s[0]])
-	p := e.find(importPath)
-	t := p.source.Tokens(key)[s[1]]
-	return path.Join(p.dir, t.File), t.Line
+	p := e.source(importPath)
+	t := p.Tokens(key)[s[1]]
+	return path.Join(p.Dir, t.File), t.Line
 }
 
 var entries sync.Map // the reflect.Type of a kernel, to its *entry
@@ -126,12 +91,8 @@ func lookup(t reflect.Type) *entry {
 		named = t.Elem()
 	}
 	name, _, _ := strings.Cut(named.Name(), "[")
-	registry.RLock()
-	var e *entry
-	if p := registry.packages[named.PkgPath()]; p != nil {
-		e = p.kernels[name]
-	}
-	registry.RUnlock()
+	found, _ := registry.Load([2]string{named.PkgPath(), name})
+	e, _ := found.(*entry)
 	// A type that is declared in a function may have a kernel's name. It can have a Run only by embedding.
 	if e == nil || e.check() == nil && fieldNames(named) != e.Fields {
 		return nil

@@ -72,9 +72,6 @@ func (g *generator) write(u *unit) (map[string][]byte, error) {
 	f := emit.NewFile(u.pkg.Types, func(name string) bool { return g.declares(u.pkg.Dir, name) }, backend)
 	var entries, functions strings.Builder
 	for _, k := range u.kernels {
-		if k.Refusal != nil {
-			continue
-		}
 		w := &kernelWriter{kernel: k, file: f, runtime: f.Import(ir.Runtime)}
 		if k.Refusal = k.try(w.write); k.Refusal != nil {
 			return nil, nil
@@ -82,10 +79,13 @@ func (g *generator) write(u *unit) (map[string][]byte, error) {
 		entries.WriteString(w.entry())
 		functions.WriteString(w.functions.String())
 	}
-	files := "simtSource" + u.suffix()
+	files, registrar := "simtSource"+u.suffix(), ir.Runtime
+	if len(u.kernels) == 0 {
+		registrar += "/helpers"
+	}
 	text, err := f.Bytes(u.constraint, fmt.Sprintf(
 		"// With its source, the program can tell when generated code is out of date.\n//\n//go:embed %s\nvar %s %s.FS\n\nvar _ = %s.Register(%s%s)\n%s",
-		source.Pattern, files, f.Import("embed"), f.Import(ir.Runtime), files, entries.String(), functions.String()))
+		source.Pattern, files, f.Import("embed"), f.Import(registrar), files, entries.String(), functions.String()))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", u.path(), ownFault(err))
 	}

@@ -38,7 +38,7 @@ type declaration struct {
 }
 
 // fixedPackages are the library's packages that kernels call and never inline. Their constants do not change.
-var fixedPackages = []string{"/grid", "/grid/half", "/grid/warp", "/atomics", "/fence", "/sharedmem", "/hostmap", "/internal/core", "/internal/bridge"}
+var fixedPackages = []string{"/grid", "/grid/warp", "/atomics", "/fence", "/sharedmem", "/hostmap", "/internal/core", "/internal/bridge"}
 
 func isFixed(pkg *types.Package) bool {
 	rest, ok := strings.CutPrefix(pkg.Path(), front.Module)

@@ -35,6 +35,8 @@ const InTests = "test:"
 
 // A Package holds the declarations of one directory, whatever their build constraints.
 type Package struct {
+	Dir string // where a registered package was built
+
 	main, tests func() map[string][]decl
 }
 
@@ -56,7 +58,7 @@ func New(dir fs.FS) *Package {
 	index := func(tests bool) func() map[string][]decl {
 		return sync.OnceValue(func() map[string][]decl { return read(dir, tests) })
 	}
-	return &Package{index(false), index(true)}
+	return &Package{main: index(false), tests: index(true)}
 }
 
 // read leaves out what it cannot read or parse, which then matches no fingerprint.
