@@ -43,11 +43,13 @@ func (e *emitter) perLane(mask x86.Reg, size int64, operands []vec, body func(la
 		left, top, end := e.New(x86.General), e.NewLabel(), e.NewLabel()
 		e.Move(left, e.Pure(x86.General, "VMOVMSKPS {1}, {0}", mask))
 		e.Branch(end, "TESTL {1}, {1}; JEQ", left)
+		e.Open(false) // what moves out of the loop is skipped with it
 		e.Open(true)
 		e.Mark(top)
 		run(e.Read(x86.General, "TZCNTL {1}, {0}", left), 0)
 		e.Move(left, e.Read(x86.General, "BLSRL {1}, {0}", left))
 		e.Branch(top, "TESTL {1}, {1}; JNE", left)
+		e.Close()
 		e.Close()
 		e.Mark(end)
 	}
