@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/simt/simt/grid"
-	"github.com/simt/simt/internal/choice"
 	"github.com/simt/simt/internal/explore"
 )
 
@@ -91,53 +90,49 @@ func (s *search) fail(found *run) {
 
 // explain shrinks a failure, and runs it a last time to tell its story.
 func (s *search) explain(found *run) {
-	sc, plan, was := s.shrink(found)
-	story := newStory(sc.chooser())
-	last := s.simulate(sc, story, story.listeners()...)
-	if !last.failsLike(found) {
-		warning := nondeterministic("it failed, and then did not fail that way under the same schedule")
+	if found.meter.cost() > largeBudget {
+		f := newFailure(found, found.absences.hint()...)
+		f.text = paragraphs(f.text, "The run is too long to shrink or to tell step by step. Try a smaller grid.")
+		s.publish(f, found, s.keep(f, nil))
+		return
+	}
+	shrunk := s.shrink(found)
+	last, story := s.tell(shrunk.script)
+	if shrunk.plan != nil && !last.failsLike(found) {
+		shrunk.plan, shrunk.preemptions = nil, 0
+		last, story = s.tell(found.script)
+	}
+	if !last.failsLike(found) || shrunk.diverged {
+		warning := nondeterministic("it failed, and then did something else under the same schedule")
 		s.addFindings(found, warning)
 		s.publish(newFailure(found, warning), found, "")
 		return
 	}
-	story.cast(last.errors())
 
 	hints := last.absences.hint()
 	s.addFindings(found, slices.Concat(last.findings, hints)...)
 	f := newFailure(last, append(found.errors(), hints...)...)
 	f.Preemptions, f.StaleReads = story.preemptions, story.staleReads
 	heading := fmt.Sprintf("The interleaving has %s and %s", plural(f.Preemptions, "preemption"), plural(f.StaleReads, "stale read"))
-	if was > f.Preemptions {
-		heading += fmt.Sprintf(" (shrunk from %s)", plural(was, "preemption"))
+	if shrunk.preemptions > f.Preemptions {
+		heading += fmt.Sprintf(" (shrunk from %s)", plural(shrunk.preemptions, "preemption"))
 	}
 	if steps := story.String(); steps != "" {
 		f.text = paragraphs(f.text, heading+":", steps)
 	}
-	s.publish(f, found, paragraphs(s.writeTrace(f), s.save(f, plan)))
+	s.publish(f, found, s.keep(f, shrunk.plan))
 }
 
-// shrink returns a simpler script that fails as found does, its plan if it has one, and the preemptions of found.
-func (s *search) shrink(found *run) (sc script, plan *explore.Schedule, preemptions int) {
-	sc = found.script
-	budget := s.effort(shrinkBudget) - found.meter.cost()
-	if budget < 0 {
-		return sc, nil, 0
-	}
-	c := sc.chooser()
-	recorder := explore.Record(c)
-	again := s.simulate(sc, recorder, listeners(c)...)
-	record, whole := recorder.Schedule()
-	if !whole || !again.failsLike(found) {
-		return sc, nil, 0
-	}
-	best, _ := explore.Shrink(record, func(c choice.Chooser) (fails, more bool) {
-		r := s.simulate(sc, c)
-		budget -= r.meter.cost()
-		left, limited := s.spare(shrinkShare)
-		return r.failsLike(found), budget > 0 && (left > 0 || !limited)
-	})
-	sc.chooser = func() choice.Chooser { return best.Chooser() }
-	return sc, &best, record.Preemptions()
+func (s *search) tell(sc script) (*run, *story) {
+	story := newStory(sc.chooser())
+	r := s.simulate(sc, story, listeners(story.inner)...)
+	story.cast(r.errors())
+	return r, story
+}
+
+// keep writes the files that were asked for, and says what it did.
+func (s *search) keep(f *Failure, plan *explore.Schedule) string {
+	return paragraphs(s.writeTrace(f), s.save(f, plan))
 }
 
 // publish ends the text of a failure with where it came from, and puts it in the report.

@@ -98,7 +98,8 @@ func (s *search) probeLanes(r *run) bool {
 			f.Buffer, f.Index, f.More, f.Sites = d.id.name, d.index, d.more, slices.Concat(f.Sites, writer)
 			f.Detail = fmt.Sprintf("The value is used: the result is %s with one value from that lane, and %s with another.", d.values[0], d.values[1])
 			s.addFindings(r, public(f))
-			s.publish(newFailure(r, public(f)), r, "")
+			failure := newFailure(r, public(f))
+			s.publish(failure, r, s.keep(failure, nil))
 		}
 		return true
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/internal/choice"
 	"github.com/simt/simt/internal/core"
-	"github.com/simt/simt/internal/event"
 )
 
 // A script says how to make one simulated run, as often as needed.
@@ -154,31 +153,4 @@ func panicError(p any) error {
 		return fmt.Errorf("the body panicked: %w\npanic(%s", err, stack)
 	}
 	return fmt.Errorf("the body panicked: %v\npanic(%s", p, stack)
-}
-
-// A meter measures a run, in units of about one simulated access.
-type meter struct {
-	event.Deaf
-	work  int
-	peers []*core.Device
-}
-
-const (
-	runCost      = 200
-	threadCost   = 3
-	bytesPerUnit = 256
-)
-
-func (m *meter) cost() int { return runCost + m.work }
-
-func (m *meter) Alloc(_ *event.At, b *event.Buffer)     { m.work += 1 + len(b.Data)/bytesPerUnit }
-func (m *meter) Access(a *event.Access)                 { m.work += 1 + a.Size/bytesPerUnit }
-func (m *meter) Fence(*event.Fence)                     { m.work++ }
-func (m *meter) Arrive(*event.At, event.MeetKind)       { m.work++ }
-func (m *meter) BeginBlock(_ *event.At, b *event.Block) { m.work += b.Threads * threadCost }
-
-func (m *meter) Enqueue(_ *event.At, t *event.Task) {
-	if d := t.Stream.Device; d.Slot > 0 && !slices.Contains(m.peers, d.Device) {
-		m.peers = append(m.peers, d.Device)
-	}
 }

@@ -14,15 +14,15 @@ import (
 	"github.com/simt/simt/internal/explore"
 )
 
-// The default effort, in the units of a meter. It is counted and not timed, so that a search is the same everywhere.
+// The default effort.
 const (
-	searchBudget     = 3_000_000
-	exhaustiveBudget = 4 * searchBudget
-	shrinkBudget     = 2 * searchBudget
+	searchBudget     = 1 * second
+	exhaustiveBudget = 4 * second
+	shrinkBudget     = 2 * second
 	maxRuns          = 1000
-	// A run that costs more than the budget is still repeated, with each strategy if it can be afforded.
+	// A costly run is still repeated, with each strategy if largeBudget can afford that.
 	strategies  = 8
-	largeBudget = 5 * searchBudget
+	largeBudget = 4 * second
 	shortFactor = 5
 )
 
@@ -209,7 +209,9 @@ func (s *search) accept(r *run) {
 func (s *search) addFindings(r *run, findings ...grid.Finding) {
 	for _, f := range findings {
 		if !slices.ContainsFunc(s.report.Findings, f.Same) {
-			f.Rerun = s.rerun(&r.script)
+			if f.Rerun = s.rerun(&r.script); f.Kind == grid.ScheduleDependent || f.Kind == grid.Nondeterministic {
+				f.Rerun = s.rerun(new(script)) // no one run shows it
+			}
 			s.report.Findings = append(s.report.Findings, f)
 		}
 	}

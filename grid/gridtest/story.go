@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/simt/simt/internal/choice"
@@ -23,6 +24,8 @@ type story struct {
 
 	acts        []act
 	dropped     int
+	changed     int // how many acts there were at the last change of memory
+	hung        bool
 	preemptions int
 	staleReads  int
 }
@@ -56,9 +59,6 @@ type access struct {
 
 func newStory(c choice.Chooser) *story { return &story{Recorder: explore.Record(c), inner: c} }
 
-// listeners returns what must be attached beside the story.
-func (s *story) listeners() []any { return listeners(s.inner) }
-
 // listeners returns the listening half of a chooser that another has wrapped.
 func listeners(c choice.Chooser) []any {
 	if l, ok := c.(event.Listener); ok {
@@ -81,7 +81,7 @@ func (s *story) full() bool {
 	if len(s.acts) == maxActs {
 		s.dropped++
 	}
-	return s.dropped > 0
+	return s.dropped > 0 || s.hung
 }
 
 func (s *story) add(at *event.At, what string, a *access) {
@@ -110,7 +110,9 @@ func (s *story) Access(a *event.Access) {
 			kept.newest = bytes.Clone(b.Data[a.Offset:][:a.Size])
 		}
 	}
-	s.add(&a.At, "", kept)
+	if s.add(&a.At, "", kept); a.Writes() && !a.Silent {
+		s.changed = len(s.acts)
+	}
 }
 
 func opName(a *event.Access) string {
@@ -145,10 +147,26 @@ func (s *story) Enqueue(at *event.At, t *event.Task) {
 func (s *story) Free(at *event.At, b *event.Buffer) { s.add(at, fmt.Sprintf("free %q", b.Name), nil) }
 
 func (s *story) Fault(at *event.At, f *core.Finding) {
+	if f.Kind == core.NoProgress {
+		s.endAtHang()
+		return
+	}
 	before := len(s.acts)
 	if s.add(at, f.Kind.String(), nil); len(s.acts) > before {
 		s.acts[before].key = true
 	}
+}
+
+// endAtHang leaves out what threads repeat after the last change.
+func (s *story) endAtHang() {
+	seen := map[act]bool{}
+	endless := slices.DeleteFunc(s.acts[s.changed:], func(a act) bool {
+		at := act{who: a.who, stack: a.stack}
+		again := seen[at]
+		seen[at] = true
+		return again
+	})
+	s.acts, s.dropped, s.hung = s.acts[:s.changed+len(endless)], 0, true
 }
 
 func (w who) String() string {

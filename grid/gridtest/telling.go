@@ -19,11 +19,25 @@ const (
 	maxRivals  = 4  // others' stores to what a preempted thread touches next
 )
 
-// cast marks the acts that findings name.
+// cast marks the acts that findings name. A site may match many, so it
+// takes the earliest moment by which all have a match, and the latest match of each.
 func (s *story) cast(findings []grid.Finding) {
-	for _, f := range findings[:min(len(findings), 2)] {
-		for _, site := range f.Sites[:min(len(f.Sites), 4)] {
-			if i := slices.IndexFunc(s.acts, func(a act) bool { return a.is(&f, &site) }); i >= 0 && f.Kind != grid.Assertion && f.Kind != grid.Panic {
+	const maxFindings, maxSites = 2, 4
+	for _, f := range findings[:min(len(findings), maxFindings)] {
+		if f.Kind == grid.Assertion || f.Kind == grid.Panic {
+			continue // the story has an act for each
+		}
+		sites := f.Sites[:min(len(f.Sites), maxSites)]
+		matches := slices.Repeat([]int{-1}, len(sites))
+		for i := 0; i < len(s.acts) && slices.Contains(matches, -1); i++ {
+			for n := range sites {
+				if s.acts[i].is(&f, &sites[n]) {
+					matches[n] = i
+				}
+			}
+		}
+		for _, i := range matches {
+			if i >= 0 {
 				s.acts[i].key = true
 			}
 		}
@@ -35,6 +49,9 @@ func (a *act) is(f *grid.Finding, site *grid.Site) bool {
 		return false
 	}
 	if t := a.who.task; t != nil && (grid.Dim3(t.Launch.Grid.At(a.who.block)) != site.Block || grid.Dim3(t.Launch.Block.At(a.who.rank)) != site.Thread) {
+		return false
+	}
+	if a.access != nil && (site.Op == "load" && a.access.writes || site.Op == "store" && !a.access.writes) {
 		return false
 	}
 	if a.access == nil || f.Buffer == "" || f.Index < 0 {
@@ -144,6 +161,9 @@ func (s *story) String() string {
 	}
 	if s.dropped > 0 {
 		fmt.Fprintf(w, "\t...\t\t\t%s, too many to keep\t\n", plural(s.dropped, "more step"))
+	}
+	if s.hung {
+		fmt.Fprint(w, "\t...\t\t\tnothing changes again\t\n")
 	}
 	_ = w.Flush() // a strings.Builder never fails
 	return trailingSpace.ReplaceAllString(b.String(), "")

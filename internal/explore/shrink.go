@@ -12,20 +12,20 @@ type Trial func(c choice.Chooser) (fails, more bool)
 
 // Shrink looks for the failing run with the fewest preemptions and picks, then the fewest
 // turns. It starts from the record of a failing run. It returns a short plan for the best
-// run that it has found, and the full record of that run.
-func Shrink(record Schedule, try Trial) (plan, full Schedule) {
+// run that it has found, and the number of its preemptions and picks.
+func Shrink(record Schedule, try Trial) (plan Schedule, twists int) {
 	s := &shrinker{try: try, plan: record, best: record, more: true}
 	if s.attempt(Schedule{}) {
-		return s.plan, s.best
+		return s.plan, cost(s.best)[0]
 	}
 	for improved := true; improved && s.more; {
 		improved = false
-		for _, pass := range []func() bool{s.dropPicks, s.cutTail, s.dropActors, s.mergeTurns, s.dropTurns, s.shortenTurns} {
+		for _, pass := range []func() bool{s.dropPicks, s.cutTail, s.dropActors, s.mergeTurns, s.dropTurns, s.finishTurns, s.shortenTurns} {
 			improved = pass() || improved
 		}
 	}
 	s.trimPlan()
-	return s.plan, s.best
+	return s.plan, cost(s.best)[0]
 }
 
 type shrinker struct {
@@ -167,6 +167,18 @@ func merged(turns []Turn, chosen func(Turn) bool, late bool) []Turn {
 // dropTurns leaves out work, such as whole rounds of a loop.
 func (s *shrinker) dropTurns() bool {
 	return s.chunks(s.turnCount, func(lo, hi int) bool { return s.attemptTurns(without(s.best.Turns, lo, hi)) })
+}
+
+// finishTurns lets actors run on where they were preempted.
+func (s *shrinker) finishTurns() (improved bool) {
+	for i := s.turnCount() - 1; i >= 0 && s.more; i = min(i, s.turnCount()) - 1 {
+		if s.best.Turns[i].Steps > 0 {
+			turns := slices.Clone(s.best.Turns)
+			turns[i].Steps = 0
+			improved = s.attemptTurns(turns) || improved
+		}
+	}
+	return improved
 }
 
 func (s *shrinker) shortenTurns() (improved bool) {

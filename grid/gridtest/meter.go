@@ -1,0 +1,69 @@
+package gridtest
+
+import (
+	"slices"
+
+	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/event"
+)
+
+// Effort is counted and not timed, so that a search is the same everywhere.
+// A unit is about a tenth of a microsecond, with the checkers on.
+const (
+	second = 10_000_000
+
+	runCost      = 600
+	launchCost   = 100
+	threadCost   = 3
+	residentCost = 25 // for a thread that needs a stack of its own
+	stepCost     = 2
+	atomicCost   = 3
+	orderingCost = 20 // a fence, or an update that may pass one on
+	bytesPerUnit = 128
+)
+
+// A meter listens for what a run costs, and for the devices that it adds.
+type meter struct {
+	event.Deaf
+	work     int
+	ordering bool // there has been a release
+	faulted  bool // so the run ended early
+	slots    int  // of blocks
+	peers    []*core.Device
+}
+
+func (m *meter) cost() int { return runCost + m.work }
+
+func (m *meter) Alloc(_ *event.At, b *event.Buffer) { m.work += stepCost + len(b.Data)/bytesPerUnit }
+func (m *meter) Arrive(*event.At, event.MeetKind)   { m.work += stepCost }
+func (m *meter) Converge(*event.At)                 { m.work += stepCost }
+func (m *meter) Fence(*event.Fence)                 { m.work, m.ordering = m.work+orderingCost, true }
+
+func (m *meter) Fault(_ *event.At, f *core.Finding) {
+	m.faulted = m.faulted || f.Severity == core.Error
+}
+
+func (m *meter) Access(a *event.Access) {
+	m.ordering = m.ordering || a.Order != core.Relaxed
+	switch {
+	case a.Scope == 0:
+		m.work += stepCost + a.Size/bytesPerUnit
+	case m.ordering && a.Writes():
+		m.work += orderingCost
+	default:
+		m.work += atomicCost
+	}
+}
+
+func (m *meter) BeginBlock(_ *event.At, b *event.Block) {
+	if m.work += b.Threads * threadCost; b.Slot >= m.slots {
+		m.work, m.slots = m.work+b.Threads*residentCost, b.Slot+1
+	}
+}
+
+func (m *meter) Enqueue(_ *event.At, t *event.Task) {
+	m.work += launchCost
+	if d := t.Stream.Device; d.Slot > 0 && !slices.Contains(m.peers, d.Device) {
+		m.peers = append(m.peers, d.Device)
+	}
+}
