@@ -14,7 +14,7 @@ import (
 
 var atomicArguments = &Lesson{
 	Name: "atomic-arguments", Summary: "an atomic is indivisible, but the loads in its arguments are not",
-	arch: grid.Hopper, seeds: 20,
+	arch: grid.Hopper, memory: grid.Hardware, seeds: 20,
 	intro: "The nodes 0 to 4 form a doubly linked ring. Three blocks remove the nodes 1, 2 and 3, and every store is an atomic exchange.",
 	wrong: version{
 		kernel: []string{"UnlinkExch"},
@@ -22,7 +22,7 @@ var atomicArguments = &Lesson{
 		h100:   "in the simplest form of this mistake, atomicExch(p, *p + 1) from 32 blocks, at least 30 of the 32 increments were lost in each of 500 launches.",
 	},
 	why: "A line of source is no unit of execution. The arguments are loaded first, by plain loads, and only then does the exchange happen. " +
-		"In between, a neighbour can unlink the very node that those loads named.",
+		"In between, a neighbour can unlink the very node that those loads named. Making the loads atomic too would end the data race, and not the bug.",
 	right: version{
 		kernel: []string{"UnlinkLocked"},
 		note:   "No single atomic covers two loads and two stores, so take a lock. Where one does cover the whole update, as atomics.Add covers an increment, use it.",
@@ -129,8 +129,8 @@ func addFromBothSides(hostWord int, kernel func(cases.MappedAdd) grid.Kernel) fu
 
 var aba = &Lesson{
 	Name: "aba", Summary: "a CAS sees that a value is the same, not that it never changed",
-	arch: grid.Hopper, seeds: 300,
-	intro: "Three blocks borrow nodes from a lock-free stack, and put them back. Every access is atomic, so there is no data race for a checker to find. " +
+	arch: grid.Hopper, seeds: 100,
+	intro: "Eight blocks borrow nodes from a lock-free stack, and put them back. Every access is atomic, so there is no data race for a checker to find. " +
 		"No node should ever have two users.",
 	wrong: version{
 		kernel: []string{"TakeByCAS", "borrow"},
@@ -149,8 +149,8 @@ var aba = &Lesson{
 
 func borrow(kernel func(cases.Pool) grid.Kernel) func(*grid.Device) result {
 	return func(d *grid.Device) result {
-		pool := cases.NewPool(d, 3, 6)
-		err := d.Launch(blocks(3, 1), kernel(pool))
+		pool := cases.NewPool(d, 4, 12)
+		err := d.Launch(blocks(8, 1), kernel(pool))
 		if clashes := pool.Clashes.Download()[0]; clashes > 0 {
 			return result{"a node was handed to a second user while the first still had it", false, err}
 		}

@@ -12,7 +12,7 @@ import (
 
 var missingBarrier = &Lesson{
 	Name: "missing-barrier", Summary: "threads of a block run in any order until a barrier",
-	arch: grid.Hopper, seeds: 20,
+	arch: grid.Hopper, memory: grid.Hardware, seeds: 20,
 	intro: "One block of 64 threads reverses 64 values. Each thread stores one in a shared tile, and loads the one that its opposite number stored.",
 	wrong: version{
 		kernel: []string{"ReverseUnsynced"},

@@ -117,8 +117,8 @@ func (t *teller) show(v *version, earlier []string) survey {
 	}
 	s := t.survey(v, t.Arch, t.Seed)
 	t.say("%s on a simulated %s, seed %d: %s. %s", s.verdict(), t.Arch, s.seed, s.text, t.context(v, &s))
-	for _, f := range s.findings {
-		t.report(f)
+	if len(s.findings) > 0 {
+		t.report(s.findings[0])
 	}
 	if t.waste != nil {
 		t.quote(s.profile.Filter(func(l profile.Line) bool { return l.Buffer != "" }).String())
@@ -150,15 +150,12 @@ func (t *trial) verdict() string {
 func (t *teller) context(v *version, s *survey) string {
 	var parts []string
 	add := func(format string, args ...any) { parts = append(parts, fmt.Sprintf(format, args...)) }
-	if len(s.findings) == 0 {
-		add("The checkers report nothing.")
-	}
 	switch {
 	case s.tried == 1:
 	case s.shown == 0 && s.flagged == 0:
 		add("The first %d seeds all pass.", s.tried)
 	default:
-		add("It goes wrong in %d of the first %d seeds, and the checkers find an error in %d.", s.shown, s.tried, s.flagged)
+		add("It goes wrong with %d of the first %d seeds, and the checkers flag %d.", s.shown, s.tried, s.flagged)
 	}
 	switch {
 	case s.shows() || v == &t.right:
@@ -166,6 +163,14 @@ func (t *teller) context(v *version, s *survey) string {
 		add("This schedule does not show the bug; -seed %d does.", s.firstShowingIt)
 	case v == &t.wrong && t.immune != nil && t.immune(t.Arch) != "":
 		add("This card does not show the problem. %s Try -arch %s.", t.immune(t.Arch), strings.ToLower(t.arch.Name))
+	}
+	switch n := len(s.findings); n {
+	case 0:
+		add("The checkers report nothing in this run.")
+	case 1:
+		add("In this run the checkers report:")
+	default:
+		add("In this run the checkers report %d findings. The first:", n)
 	}
 	return strings.Join(parts, " ")
 }

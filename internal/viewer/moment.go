@@ -19,6 +19,7 @@ func (b *builder) chooseMoments(findings []sighting) {
 	for i := range findings {
 		b.Moments = append(b.Moments, b.findingMoment(&findings[i]))
 	}
+	b.tellApart()
 	if caused {
 		stale = momentDoc{}
 	}
@@ -28,7 +29,7 @@ func (b *builder) chooseMoments(findings []sighting) {
 		}
 	}
 	if len(b.Moments) == 0 {
-		m := momentDoc{Title: "No findings", Level: levelNote, Sentence: "The checkers found nothing in this run, and no load missed a newer value."}
+		m := momentDoc{Title: "No findings", Level: levelNote, Sentence: "The checkers found nothing in this run."}
 		if len(b.Arrows) > 0 {
 			a := b.Arrows[0]
 			m.Events, m.At = []ref{a.From, a.To}, a.To
@@ -37,6 +38,22 @@ func (b *builder) chooseMoments(findings []sighting) {
 			m.At = ref(i + 1)
 		}
 		b.Moments = append(b.Moments, m)
+	}
+}
+
+// tellApart adds its lines to each title that is not unique.
+func (b *builder) tellApart() {
+	uses := map[string]int{}
+	for _, m := range b.Moments {
+		uses[m.Title]++
+	}
+	for i := range b.Moments {
+		if m := &b.Moments[i]; uses[m.Title] > 1 {
+			for j, e := range m.Events {
+				_, line := b.record(e).position()
+				m.Title += fmt.Sprintf("%c%d", " /"[min(j, 1)], line)
+			}
+		}
 	}
 }
 
@@ -103,22 +120,27 @@ func (b *builder) findingMoment(f *sighting) momentDoc {
 
 func missing(f *sighting) string { return cmp.Or(f.Missing.String(), "order") }
 
-// staleMoment returns a read that missed a store of another value. It prefers one that a data race has caused.
+// staleMoment returns a read that got the wrong value, by missing a store or by coming
+// before the first. It prefers one that a data race has caused, and says if it is one.
 func (b *builder) staleMoment(findings []sighting) (m momentDoc, caused bool) {
 	for i := range b.Events {
 		e, d := ref(i+1), &b.Events[i]
-		if d.Missed == 0 || b.event(d.Missed).Stored == d.Loaded {
+		store := d.Missed
+		if d.Garbage && store == 0 {
+			store = cmp.Or(b.cells[b.record(e).place].writes...)
+		}
+		if store == 0 || store == e || b.event(store).Stored == d.Loaded {
 			continue
 		}
-		race := slices.IndexFunc(findings, func(f sighting) bool { return b.isInstance(&f, d.Missed, e) })
-		if m.At == 0 || race >= 0 {
-			m = b.describeStale(e)
-		}
-		if race >= 0 {
+		if race := slices.IndexFunc(findings, func(f sighting) bool { return b.isInstance(&f, store, e) }); race >= 0 {
 			f := &findings[race]
+			m = b.describeStale(store, e)
 			m.Level, m.Missing, m.Fix, m.Report = levelError, missing(f), f.Fix, f.Error()
-			m.Sentence += fmt.Sprintf(" Nothing orders the two: %s.", f.Message)
+			m.Sentence += fmt.Sprintf(" It is a data race: %s.", f.Message)
 			return m, true
+		}
+		if r := b.record(e); m.At == 0 && r.stale && (r.scope == 0 || r.writes()) { // a poll may well be late
+			m = b.describeStale(store, e)
 		}
 	}
 	return m, false
@@ -129,23 +151,28 @@ func (b *builder) isInstance(f *sighting, events ...ref) bool {
 	if f.Kind != grid.DataRace || f.Severity != grid.Error || b.record(events[0]).buffer.name != f.Buffer {
 		return false
 	}
-	return !slices.ContainsFunc(events, func(e ref) bool {
+	return b.record(events[0]).thread != b.record(events[1]).thread && !slices.ContainsFunc(events, func(e ref) bool {
 		file, line := b.record(e).position()
 		return !slices.ContainsFunc(f.Sites, func(s grid.Site) bool { return s.File == file && s.Line == line })
 	})
 }
 
-func (b *builder) describeStale(e ref) momentDoc {
-	d := b.event(e)
-	m := momentDoc{Title: "Stale read of " + b.record(e).buffer.name, Level: levelNote, At: e, Events: []ref{d.Missed, e}}
-	if d.From != 0 && b.record(d.From).thread.group.task != nil {
-		m.Events = append(m.Events, d.From)
+func (b *builder) describeStale(store, e ref) momentDoc {
+	r, from := b.record(e), b.event(e).From
+	m := momentDoc{Level: levelNote, At: e, Events: []ref{store, e}}
+	switch {
+	case store > e:
+		m.Title, m.Sentence = "Early read of ", sentence("%s, and only later %s.", b.clause(e), b.clause(store))
+	case r.writes():
+		m.Title = "Lost store to "
+		m.Sentence = sentence("%s, and that is lost: %s that had already read the old value.", b.clause(store), b.clause(e))
+	case from != 0 && b.record(from).thread.group.task != nil && b.record(from).thread != r.thread:
+		m.Title, m.Events = "Stale read of ", append(m.Events, from)
+		m.Sentence = sentence("%s, but afterwards %s, which %s stored earlier.", b.clause(store), b.clause(e), b.who(from))
+	default:
+		m.Title, m.Sentence = "Stale read of ", sentence("%s, but afterwards %s.", b.clause(store), b.clause(e))
 	}
-	m.Sentence = sentence("%s, but afterwards %s.", b.clause(d.Missed), b.clause(e))
-	if b.record(e).writes() {
-		m.Title = "Lost store to " + b.record(e).buffer.name
-		m.Sentence = sentence("%s, but %s that had already read the old value, so the first write is lost.", b.clause(d.Missed), b.clause(e))
-	}
+	m.Title += r.buffer.name
 	return m
 }
 
@@ -183,8 +210,10 @@ func (b *builder) abaMoment() momentDoc {
 
 func (b *builder) describeABA(read, outdated, cas ref) momentDoc {
 	changes := b.cells[b.record(cas).place].writesBetween(read, cas)
+	outdating := b.cells[b.record(outdated).place].writesBetween(outdated, cas)
 	return momentDoc{
-		Title: "ABA on " + b.record(cas).buffer.name, Level: levelNote, At: cas, Events: slices.Concat([]ref{read, outdated}, changes, []ref{cas}),
+		Title: "ABA on " + b.record(cas).buffer.name, Level: levelNote, At: cas,
+		Events: []ref{read, outdated, cas, changes[0], outdating[len(outdating)-1], changes[len(changes)-1]},
 		Sentence: sentence("%s and %s from %s. Others then change %s %d times, back to %s, so its CAS succeeds although %s is no longer %s.",
 			b.clause(read), b.event(outdated).Loaded, b.where(outdated), b.where(cas), len(changes), b.event(cas).Loaded, b.where(outdated), b.event(outdated).Loaded),
 	}
@@ -228,12 +257,15 @@ func (b *builder) requestMoment(title string, waste func(*cost) int, explain fun
 	}
 	const lanesShown = 3
 	r := b.record(e)
-	m := momentDoc{Title: title + r.buffer.name, Level: levelNote, At: e, Panel: "banks", Sentence: explain(r.op, r.buffer.name, r.cost)}
-	for o := e; int(o) <= len(b.records) && len(m.Events) < lanesShown; o++ {
-		if b.record(o).cost == r.cost {
-			m.Events = append(m.Events, o)
+	m := momentDoc{Title: title + r.buffer.name, Level: levelNote, Panel: "banks", Sentence: explain(r.op, r.buffer.name, r.cost)}
+	for i := range b.records {
+		if b.records[i].cost == r.cost {
+			m.Events = append(m.Events, ref(i+1))
 		}
 	}
+	slices.SortFunc(m.Events, func(x, y ref) int { return b.record(x).thread.rank - b.record(y).thread.rank })
+	m.Events = m.Events[:min(len(m.Events), lanesShown)]
+	m.At = m.Events[0]
 	return m
 }
 

@@ -132,7 +132,7 @@ func (r *Recorder) Access(a *event.Access) {
 			kind: [...]kind{request.Load: kindLoad, request.Store: kindStore, request.Update: kindUpdate}[class], op: op,
 			place: place{r.buffers[a.Buffer.Slot], a.Offset, a.Size}, mode: a.Mode, scope: a.Scope, order: a.Order, loaded: clip(a.Loaded),
 		},
-		stored: clip(a.Stored), asOf: a.AsOf, stale: a.Stale, silent: a.Silent,
+		stored: clip(a.Stored), asOf: a.AsOf, stale: a.Stale, silent: a.Silent && !a.Stale,
 	}
 	if a.Mode == core.Copy {
 		e.op = map[kind]string{kindLoad: "copy from", kindStore: "copy to"}[e.kind]

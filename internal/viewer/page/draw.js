@@ -38,14 +38,17 @@ function line(x1, y1, x2, y2, colour, width, dashes = []) {
   pen.setLineDash([]);
 }
 
-// write centres text on a patch of background, and shortens it to fit.
-function write(text, x, y, colour, { bold = false, room = view.width, size = 0.82, boxed = false } = {}) {
+// write centres the first of some texts that fits, squeezed a little if need be, and clears what is behind it.
+function write(texts, x, y, colour, { bold = false, room = view.width, size = 0.82, boxed = false, behind } = {}) {
   Object.assign(pen, { font: `${bold ? "bold " : ""}${size * view.rem}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
-  const squeeze = 1.25;
-  for (text = text.slice(0, 80); text.length > 2 && pen.measureText(text).width > room * squeeze; ) text = `…${text.slice(2)}`;
+  const text = [texts].flat().find((t) => pen.measureText(t).width <= 1.2 * room) ?? "…";
   const width = Math.min(room, pen.measureText(text).width) + (boxed ? 0.7 * view.rem : 0), height = (size + 0.45) * view.rem;
+  x = clamp(x, width / 2 + 2, view.width - width / 2 - 2);
+  if (behind) {
+    Object.assign(pen, { strokeStyle: colours[behind], lineWidth: 0.35 * view.rem, lineJoin: "round" });
+    pen.strokeText(text, x, y + 1, room);
+  }
   if (boxed) {
-    x = clamp(x, width / 2 + 2, view.width - width / 2 - 2);
     y = clamp(y, height / 2 + 1, view.height - height / 2 - 1);
     Object.assign(pen, { fillStyle: colours.card, strokeStyle: colours[colour], lineWidth: 1.5 });
     pen.beginPath();
@@ -69,20 +72,27 @@ function drawShape(e, x, y, r) {
   if (isWrong(e) && r > 4) write("!", x, y, e.stored ? "card" : "bad", { bold: true, size: (1.6 * r) / view.rem });
 }
 
+// captions returns what goes above an event and below it, each from the longest form to the shortest.
 function captions(e) {
-  const { op, kind } = e.site, name = e.cell?.name.replace(/\[0\]$/, e.cell.buffer.cells.length > 1 ? "[0]" : "");
-  const above = op.replace(/^(atomics|warp|coop)\./, "") + (e.repeats ? ` ×${count(e.repeats + 1)}` : "");
-  if (kind === "retry") return [above, plural(e.losers, "lane")];
-  if (kind === "earlier") return [above, "(earlier)"];
-  return [above, e.cell ? `${name}=${e.garbage ? "??" : e.stored ?? e.loaded}` : e.subject ?? ""];
+  const { op, kind } = e.site, short = op.replace(/^(atomics|warp|coop)\./, ""), times = e.repeats ? ` ×${count(e.repeats + 1)}` : "";
+  const above = [short + times, short.split(/[ .]/).at(-1) + times, short, short.slice(0, 4)];
+  if (kind === "retry") return [above, [plural(e.losers, "lane")]];
+  if (kind === "earlier") return [above, ["(earlier)"]];
+  if (!e.cell) return [above, [e.subject ?? "", ""]];
+  const name = e.cell.buffer.cells.length > 1 ? e.cell.name : e.cell.name.replace(/\[0\]$/, "");
+  const value = e.garbage ? "??" : e.stored ?? e.loaded, change = e.loaded && e.stored && !e.garbage ? [`${name} ${e.loaded}→${value}`] : [];
+  return [above, [...change, `${name}=${value}`, name, value]];
 }
 
 function drawCaption(e, x, y, room, boxed) {
-  const key = e === view.now || view.moment.events.includes(e), [above, below] = captions(e), gap = radius() + 0.62 * view.rem;
-  const style = { bold: key, room, boxed }, colour = isWrong(e) ? "bad" : key ? "ink" : "quiet";
+  const key = e === view.now || view.moment.events.includes(e), [above, below] = captions(e), gap = radius() + 0.65 * view.rem;
+  const colour = isWrong(e) ? "bad" : key ? "ink" : "quiet";
   if (boxed) {
-    write(`${above} ${below}`.trim(), x, y + (y < view.height / 2 && y > 1.9 * view.rem || y > view.height - 1.9 * view.rem ? -1 : 1) * (gap + 3), colour, style);
+    const fitsAbove = y > 1.9 * view.rem, fitsBelow = y < view.height - 1.9 * view.rem, up = !fitsBelow || (fitsAbove && y < view.height / 2);
+    write([`${above[0]} ${below[0]}`.trim(), above[0]], x, y + (up ? -1 : 1) * (gap + 3), colour, { bold: true, room, boxed });
   } else {
+    const style = { bold: key, room, behind: e === view.now ? "now" : rowAt(e) % 2 ? "stripe" : "card" };
+    if (x < 0 || x > view.width) return;
     write(above, x, y - gap, colour, style);
     write(below, x, y + gap, colour, style);
   }
@@ -90,16 +100,16 @@ function drawCaption(e, x, y, room, boxed) {
 
 const pointOf = (e) => [xOf(e), yOf(rowAt(e))];
 
-function drawArrow(from, to, colour, width, dashes, label, along = 0.5) {
+function drawArrow(from, to, colour, width, dashes, label) {
   if (!isShown(from) || !isShown(to)) return null;
   const [x1, y1] = pointOf(from), [x2, y2] = pointOf(to), gap = radius() * 1.5;
   if (Math.max(x1, x2) < 0 || Math.min(x1, x2) > view.width) return null;
-  const bow = y1 === y2 ? Math.min(view.rowHeight * 0.9, (x2 - x1) / 2) : 0;
+  const bow = y1 === y2 ? Math.min(view.rowHeight * 0.9, Math.abs(x2 - x1) / 2) : 0;
   const cx = (x1 + x2) / 2, cy = (y1 + y2) / 2 - bow, angle = Math.atan2(y2 - cy, x2 - cx);
   const back = (d, turn = 0) => [x2 - gap * Math.cos(angle) - d * Math.cos(angle + turn), y2 - gap * Math.sin(angle) - d * Math.sin(angle + turn)];
   const head = 4 + 3 * width;
   Object.assign(pen, { strokeStyle: colours[colour], fillStyle: colours[colour], lineWidth: width });
-  pen.setLineDash(x2 - x1 > 20 * view.width ? [] : dashes.map((d) => d * width)); // dashes far out of sight are slow
+  pen.setLineDash(Math.abs(x2 - x1) > 20 * view.width ? [] : dashes.map((d) => d * width)); // dashes far out of sight are slow
   pen.beginPath();
   pen.moveTo(x1, y1);
   pen.quadraticCurveTo(cx, cy, ...back(head * 0.7));
@@ -108,7 +118,7 @@ function drawArrow(from, to, colour, width, dashes, label, along = 0.5) {
   pen.beginPath();
   for (const corner of [back(0), back(head, 0.42), back(head, -0.42)]) pen.lineTo(...corner);
   pen.fill();
-  const x = Math.max(x1, 0) * (1 - along) + Math.min(x2, view.width) * along, y = y1 + ((y2 - y1) * (x - x1)) / (x2 - x1 || 1) - bow / 2;
+  const x = (clamp(x1, 0, view.width) + clamp(x2, 0, view.width)) / 2, y = y1 + ((y2 - y1) * (x - x1)) / (x2 - x1 || 1) - bow / 2;
   return label && (() => write(label, x, y, colour, { bold: true, boxed: true }));
 }
 
@@ -128,7 +138,7 @@ function drawArrows() {
     if (group.await) drawArrow(events.at(-1), group.await, "sync", 1.3 * unit, []);
   }
   const [first, second] = moment.events, isMissing = moment.missing && now === second && now.from === first;
-  if (now.from && !isMissing) labels.push(drawArrow(now.from, now, "load", 2 * unit, [1, 1.5], `reads ${now.loaded}`, 0.3));
+  if (now.from && !isMissing && !now.after?.includes(now.from)) labels.push(drawArrow(now.from, now, "load", 2 * unit, [1, 1.5], [`reads ${now.loaded}`, "reads"]));
   if (moment.missing) labels.push(drawArrow(first, second, "bad", 2.8 * unit, [3, 1.8], `✕ missing: ${moment.missing}`));
   return labels.filter(Boolean);
 }
@@ -160,6 +170,12 @@ function drawMeeting(e, x) {
   }
 }
 
+// drawSpin marks how long a thread may have gone on repeating an event: until its next.
+function drawSpin(e, x, y) {
+  const next = e.thread.events[lowerBound(e.thread.events, e.id + 1)];
+  line(x, y, Math.min(view.width, next ? xOf(next) : Infinity), y, "atomic", 2, [2, 3]);
+}
+
 // eachInSight calls f with every event in sight and its place, but for those that would hide behind another.
 function eachInSight(f) {
   const end = Math.min(view.columns.length, Math.ceil(view.left + inSight())), lastX = new Map();
@@ -176,7 +192,7 @@ function drawTimeline() {
   Object.assign(canvas, { width: Math.round(view.width * scale), height: Math.round(view.height * scale) });
   pen.scale(scale, scale);
   drawRows();
-  eachInSight((e, x) => e.thread || drawMeeting(e, x));
+  eachInSight((e, x, y) => (e.thread ? e.repeats && drawSpin(e, x, y) : drawMeeting(e, x)));
   const labels = drawArrows();
   const captioned = view.columnWidth >= CAPTION_WIDTH * view.rem && view.rowHeight >= CAPTION_HEIGHT * view.rem;
   eachInSight((e, x, y) => {
@@ -184,7 +200,7 @@ function drawTimeline() {
     drawShape(e, x, y, r);
     // A caption may spread over the columns beside it, unless its own row uses them.
     const crowded = [-1, 1].some((d) => view.rowOf.get(view.columns[columnOf(e) + d]?.thread) === view.rowOf.get(e.thread));
-    if (captioned) drawCaption(e, x, y, view.columnWidth * (crowded ? 0.95 : 1.8));
+    if (captioned) drawCaption(e, x, y, view.columnWidth * (crowded ? 0.92 : 1.8));
   });
   for (const e of new Set([...view.moment.events.slice(0, 3), view.now])) {
     if (captioned || !e.thread || !isShown(e)) continue;

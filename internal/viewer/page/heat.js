@@ -23,6 +23,8 @@ function wordsOf(request) {
   return [...words.values()];
 }
 
+const bankAxis = () => [el("b", {}, "bank"), ...Array.from({ length: BANKS }, (_, bank) => el("span", { className: "axis" }, bank))];
+
 function requestBanks(request) {
   const depths = Array(BANKS).fill(0);
   for (const [, w] of wordsOf(request)) depths[w % BANKS]++;
@@ -35,7 +37,7 @@ function requestBanks(request) {
   return [
     el("p", {}, el("b", {}, "This warp's request: "), `${plural(request.events.length, "lane")}, ${plural(request.wavefronts, "pass", "passes")}, `,
       el("span", { className: request.conflicts ? "stale" : "" }, plural(request.conflicts ?? 0, "bank conflict")), "."),
-    el("div", { className: "heat" }, el("b", {}), stacks, el("b", {}, "words"), depths.map((n) => el("span", { className: "axis" }, n ? el("b", {}, n) : ""))),
+    el("div", { className: "heat" }, el("b", {}, "words"), depths.map((n) => el("span", {}, el("b", {}, n || ""))), el("b", {}), stacks, bankAxis()),
   ];
 }
 
@@ -57,7 +59,7 @@ function drawBanks() {
   return [
     ...(request?.wavefronts ? requestBanks(request) : request ? requestSectors(request) : [el("p", { className: "quiet" }, "This step is no access by a warp.")]),
     el("p", { className: used ? "" : "quiet" }, used ? [el("b", {}, "The whole trace: "), "words that each bank served, and those that had to wait."] : "This trace uses no shared memory, so its 32 banks are idle."),
-    el("div", { className: "heat" }, el("b", {}, "bank"), words.map((_, bank) => el("span", { className: "axis" }, bank)), row("served", words), row("waited", waits)),
+    el("div", { className: "heat" }, row("served", words), row("waited", waits), bankAxis()),
   ];
 }
 

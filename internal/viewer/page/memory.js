@@ -46,7 +46,7 @@ function sighting(viewer, cell, e) {
   const value = e.stored ?? e.loaded, outdated = value !== newest(cell, view.now), className = e === view.now ? "now" : "";
   const lingers = !e.site.scope && !cell.buffer.owner && !refreshedBetween(viewer, e, view.now);
   if (e.garbage && !e.stored) return el("td", { className: `stale ${className}` }, "! garbage");
-  if (outdated && (lingers || e === view.now)) return el("td", { className: `stale ${className}` }, el("s", {}, value), " ! stale");
+  if (outdated && (lingers || e === view.now)) return el("td", { className: `stale ${className}` }, `${value} ! stale`);
   return el("td", { className }, outdated ? el("small", {}, `saw ${value}`) : value);
 }
 

@@ -12,7 +12,7 @@ function showFile(file) {
   const lines = document.createDocumentFragment();
   file.text.split(/\r?\n/).forEach((text, i) => {
     const [, code, comment] = text.match(/^((?:[^"'`/]|\/(?!\/))*)(\/\/.*)$/) ?? [null, text];
-    const row = el("div", {}, code, comment && el("span", { className: "comment" }, comment));
+    const row = el("div", {}, el("span", {}, code, comment && el("span", { className: "comment" }, comment)));
     row.dataset.line = i + 1;
     lines.append(row);
   });
@@ -22,6 +22,7 @@ function showFile(file) {
 function drawSource() {
   const pane = $("source"), { site } = view.now;
   $("file").textContent = placeOf(site);
+  $("operation").textContent = site.op.startsWith("atomics.") ? `${site.op}, ${site.order}, ${site.scope} scope` : site.op;
   if (site.file !== shownFile || !pane.firstChild) showFile(site.file);
   for (const row of pane.querySelectorAll(".now, .involved")) {
     row.className = "";
@@ -34,33 +35,31 @@ function drawSource() {
   };
   if (view.moment.level !== "note") for (const e of view.moment.events) mark(e.site, "involved", "✕");
   const row = mark(site, "now", "▶"), top = row?.offsetTop - pane.scrollTop;
-  if (row && (top < 2 * row.offsetHeight || top > pane.clientHeight - 3 * row.offsetHeight)) {
-    pane.scrollTop = row.offsetTop - Math.floor(pane.clientHeight / row.offsetHeight / 2) * row.offsetHeight;
-  }
+  const margin = 2 * view.rem;
+  if (row && (top < margin || top + row.offsetHeight > pane.clientHeight - margin)) pane.scrollTop = row.offsetTop - 0.55 * pane.clientHeight;
 }
 
 function describeAction(e) {
-  const { kind, op, scope, order } = e.site, code = (text) => el("code", {}, text), cell = e.cell && code(e.cell.name);
-  const how = op.startsWith("atomics.") ? ` (${op}, ${order}, ${scope} scope)` : op.startsWith("volatile") ? " (volatile)" : "";
+  const { kind, op, scope } = e.site, code = (text) => el("code", {}, text), cell = e.cell && code(e.cell.name);
   if (kind === "meet") return [`${plural(e.arrivals?.length ?? 0, "thread")} meet at `, code(op), scope ? ", which orders their accesses." : ", which orders no memory."];
   if (kind === "arrive") return ["waits at ", code(op), e.meet ? "." : " until the end of this trace."];
   if (kind === "fence") return ["calls ", code(op), "."];
   if (kind === "retry") return [`loses the lock of `, cell, `: ${plural(e.losers, "lane")} must try again.`];
-  if (kind === "fault") return [`stops here: ${op}.`];
+  if (kind === "fault") return [`gets no further than this ${op}.`];
   if (kind === "earlier") return [`made this ${op} before the part of the run that this page keeps.`];
   if (!cell) return [`${op} `, e.subject && code(e.subject)];
-  if (kind === "store") return ["stores ", code(e.stored), " in ", cell, `${how}.`];
-  if (e.stored) return ["changes ", cell, " from ", code(e.loaded), " to ", code(e.stored), `${how}.`];
-  return [kind === "load" ? "loads " : "changes nothing, and finds ", code(e.loaded), kind === "load" ? " from " : " in ", cell, `${how}.`];
+  if (kind === "store") return ["stores ", code(e.stored), " in ", cell, "."];
+  if (e.stored) return ["changes ", cell, " from ", code(e.loaded), " to ", code(e.stored), "."];
+  return [kind === "load" ? "loads " : "changes nothing, and finds ", code(e.loaded), kind === "load" ? " from " : " in ", cell, "."];
 }
 
 function drawStep(go) {
   const e = view.now, link = (to, text) => el("button", { className: "link", onclick: () => go(to) }, text);
-  const by = (o) => link(o, `${o.thread.name}'s ${o.site.op === "allocate" ? "allocation" : o.site.op}`);
+  const by = (o) => link(o, `${o.thread.name}'s ${o.site.op.replace("allocate", "allocation").replace("atomics.", "")}`);
   const parts = [e.thread && el("b", {}, e.thread.name), " ", ...describeAction(e)];
   if (e.repeats) parts.push(` It does so ${count(e.repeats + 1)} times.`);
   if (e.from) parts.push(" The value comes from ", by(e.from), ".");
-  if (e.garbage) parts.push(el("span", { className: "stale" }, " Garbage: nothing has written it yet."));
+  if (e.garbage && !e.stale) parts.push(el("span", { className: "stale" }, " Garbage: nothing has written it yet."));
   if (e.stale) parts.push(el("span", { className: "stale" }, e.stored ? " It overwrites, unseen, " : " Stale: it misses "), e.missed ? by(e.missed) : "a newer store", ".");
   for (const release of e.after ?? []) parts.push(" It synchronizes with ", by(release), ".");
   $("step").replaceChildren(...parts.filter(Boolean));

@@ -19,15 +19,14 @@ const view = {
 
 const WARP = 32;
 // Sizes in rem. Events have captions if there is this much room.
-const WIDEST = 7.5, CAPTION_WIDTH = 3.3, TALLEST = 5, CAPTION_HEIGHT = 2.9, SHORTEST = 1.3;
+const WIDEST = 7.5, CAPTION_WIDTH = 3.3, TALLEST = 7, CAPTION_HEIGHT = 2.9, SHORTEST = 1.3;
 
 const involved = (moment) => [...new Set([...moment.events, moment.at].flatMap((e) => (e ? threadsOf(e) : [])))];
 const canFocus = () => view.moment.events.length > 0 && involved(view.moment).length < trace.threads.length;
 const placement = (g) => (g.kernel && g.viewer !== "host" ? g.viewer : "");
 
 function focusRows() {
-  const threads = involved(view.moment).sort((a, b) => a.group.task - b.group.task || a.group.rank - b.group.rank || a.rank - b.rank);
-  return threads.map((t) => {
+  return involved(view.moment).map((t) => {
     const inWarp = t.name !== t.group.name && `warp ${Math.floor(t.rank / WARP)}`;
     return { name: t.name, detail: [placement(t.group), inWarp].filter(Boolean).join(", "), threads: [t], depth: 0 };
   });

@@ -1,0 +1,77 @@
+package learn
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/simt/simt/grid"
+)
+
+// teach returns a lesson's text as one line.
+func teach(t *testing.T, l *Lesson, o Options) string {
+	t.Helper()
+	var text strings.Builder
+	require.NoError(t, l.Teach(&text, o))
+	return strings.Join(strings.Fields(text.String()), " ")
+}
+
+func TestEachLessonGoesWrongAndThenPasses(t *testing.T) {
+	opensOn := map[*Lesson]string{
+		missingBarrier: "loads garbage from tile", coalescing: "moves 32 sectors", bankConflicts: "32 passes instead of 1", sharedLocks: "lose lock 0",
+		atomicArguments: "data race", messagePassing: "loads 0 from data", mutex: "stored earlier", warpSpinLock: "lockstep",
+		gridBarrier: "cannot start", volatileReset: "is lost", mappedAtomics: "is lost", aba: "its CAS succeeds",
+	}
+	require.Len(t, All(), len(opensOn))
+	for _, l := range All() {
+		t.Run(l.Name, func(t *testing.T) {
+			file := filepath.Join(t.TempDir(), "lesson.html")
+			text := teach(t, l, Options{HTML: file})
+			assert.Regexp(t, `== The kernel .*func \(k .* (WRONG|SLOW|HANG) on a simulated .* On a real H100: .* == Why .* == The fix .*PASS on a simulated`, text)
+			if _, rest, ok := strings.Cut(text, "== A tempting fix"); ok {
+				tempting, _, _ := strings.Cut(rest, "== The fix")
+				assert.Regexp(t, "WRONG|RIGHT BY LUCK", tempting)
+			}
+			page, err := os.ReadFile(file)
+			require.NoError(t, err)
+			assert.Regexp(t, `<p id="sentence">[^<]*`+opensOn[l], string(page))
+		})
+	}
+}
+
+func TestLessonsAreTrueOnEveryCard(t *testing.T) {
+	for _, l := range All() {
+		if testing.Short() && l.immune == nil {
+			continue
+		}
+		for _, arch := range []grid.Arch{grid.Kepler, grid.Maxwell, grid.Pascal, grid.Turing, grid.Hopper} {
+			if arch == l.arch {
+				continue
+			}
+			text, immune := teach(t, l, Options{Arch: arch}), l.immune != nil && l.immune(arch) != ""
+			wrong, _, _ := strings.Cut(text, "== Why")
+			assert.Equal(t, immune, strings.Contains(wrong, "This card does not show the problem."), "%s on %v", l.Name, arch)
+			assert.Equal(t, immune, strings.Contains(wrong, "PASS on") || strings.Contains(wrong, "LUCK on"), "%s on %v", l.Name, arch)
+		}
+	}
+}
+
+func TestASeedThatHidesTheBugNamesOneThatShowsIt(t *testing.T) {
+	var lucky uint64
+	for t := messagePassing.try(&messagePassing.wrong, grid.Hopper, lucky); t.shows(); t = messagePassing.try(&messagePassing.wrong, grid.Hopper, lucky) {
+		lucky++
+	}
+	text := teach(t, messagePassing, Options{Seed: &lucky})
+	assert.Regexp(t, `RIGHT BY LUCK on a simulated Hopper, seed \d+: the message received is 42.* This schedule does not show the bug; -seed \d+ does`, text)
+}
+
+func TestAListingMarksWhatTheFixAdds(t *testing.T) {
+	text, err := list(missingBarrier.right.kernel, missingBarrier.wrong.kernel)
+	require.NoError(t, err)
+	assert.Regexp(t, `\n\+ +\d+ +t.SyncThreads\(\)\n`, text)
+	assert.Equal(t, 1, strings.Count(text, "\n+"))
+}

@@ -1,0 +1,215 @@
+package viewer
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/simt/simt/atomics"
+	"github.com/simt/simt/examples/cases"
+	"github.com/simt/simt/examples/lessons"
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/grid/half"
+	"github.com/simt/simt/internal/bridge"
+	"github.com/simt/simt/internal/core"
+)
+
+var embedded = regexp.MustCompile(`(?s)<script type="application/json" id="trace">(.*?)</script>`)
+
+// traceOf returns the document in the page of a run. The run may fail.
+func traceOf(t *testing.T, limit int, run func(d *grid.Device) error, opts ...grid.Option) *document {
+	t.Helper()
+	r := NewRecorder(limit)
+	d := grid.NewDevice(append(opts, bridge.Option(func(o *core.Options) { o.Simulated, o.Extra = true, append(o.Extra, r) }))...)
+	_ = run(d)
+	_ = d.Close()
+	var page strings.Builder
+	require.NoError(t, r.WriteHTML(&page, Page{}))
+	doc := new(document)
+	require.NoError(t, json.Unmarshal([]byte(embedded.FindStringSubmatch(page.String())[1]), doc))
+	require.Equal(t, version, doc.Version)
+	return doc
+}
+
+func (d *document) op(e ref) string { return d.Sites[d.Events[e-1].Site-1].Op }
+
+func (d *document) ops(events ...ref) (ops []string) {
+	for _, e := range events {
+		ops = append(ops, d.op(e))
+	}
+	return ops
+}
+
+func zeros(d *grid.Device, name string, n int) grid.Buffer[int32] {
+	return grid.Upload(d, name, make([]int32, n))
+}
+
+func TestEachLoadHasTheValueOfTheStoreThatItIsLinkedTo(t *testing.T) {
+	stale := 0
+	for seed := range uint64(24) {
+		doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
+			b := zeros(d, "b", 3)
+			return d.LaunchFunc(grid.Cover(12, 2), func(t *grid.Thread) {
+				for i := range 4 {
+					b.Load(t, i%3)
+					b.Store(t, (t.GlobalX()+i)%3, int32(100*t.GlobalX()+i+1))
+					atomics.Add(t, b, 2, 10000)
+				}
+			})
+		}, grid.Simulate(seed), grid.WithMemory(grid.MemoryModel(seed%2)), grid.WithArch([]grid.Arch{grid.Hopper, grid.Pascal, grid.Kepler}[seed%3]))
+		for _, e := range doc.Events {
+			if e.Loaded == "" {
+				continue
+			}
+			c := doc.Cells[e.Cell-1]
+			require.Equal(t, e.Loaded, c.Values[slices.Index(c.Writes, e.From)+1], "seed %d", seed)
+			if e.Stale {
+				stale++
+				require.Greater(t, e.Missed, e.From)
+			}
+		}
+	}
+	assert.NotZero(t, stale)
+}
+
+func TestOnlyFencesThatReachEachOtherGetAnArrow(t *testing.T) {
+	handOver := func(kernel func(lessons.Mailbox) grid.Kernel) *document {
+		return traceOf(t, MaxEvents, func(d *grid.Device) error {
+			return d.Launch(grid.Cover(2, 1), kernel(lessons.Mailbox{Data: zeros(d, "data", 1), Flag: zeros(d, "flag", 1), Out: zeros(d, "out", 1)}))
+		})
+	}
+	right := handOver(func(m lessons.Mailbox) grid.Kernel { return (*lessons.HandOver)(&m) })
+	require.Len(t, right.Arrows, 1)
+	assert.Equal(t, []string{"fence.Device", "fence.Device"}, right.ops(right.Arrows[0].From, right.Arrows[0].To))
+	assert.Equal(t, "No findings", right.Moments[0].Title)
+
+	narrow := handOver(func(m lessons.Mailbox) grid.Kernel { return (*lessons.HandOverBlockFences)(&m) })
+	assert.Empty(t, narrow.Arrows)
+	assert.Equal(t, "scope", narrow.Moments[0].Missing)
+	assert.Equal(t, []string{"store", "load"}, narrow.ops(narrow.Moments[0].Events...))
+}
+
+func TestALockHasOneArrowForEachHandOver(t *testing.T) {
+	doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
+		k := cases.MutexFenced(cases.NewGuarded(d))
+		return d.Launch(grid.Cover(10, 1), &k)
+	})
+	assert.Len(t, doc.Arrows, 9)
+}
+
+func TestStreamsAndHostThreadsHaveArrows(t *testing.T) {
+	doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
+		a, b, x, y, done := d.NewStream(), d.NewStream(), zeros(d, "x", 1), zeros(d, "y", 1), d.NewEvent()
+		require.NoError(t, a.LaunchFunc(grid.Cover(1, 1), func(t *grid.Thread) { x.Store(t, 0, 7) }))
+		require.NoError(t, done.Record(a))
+		require.NoError(t, b.Wait(done))
+		require.NoError(t, grid.CopyAsync(b, y, x))
+		d.Go(func() { assert.NoError(t, d.Synchronize(context.Background())) })()
+		return nil
+	})
+	var arrows [][]string
+	for _, a := range doc.Arrows {
+		arrows = append(arrows, doc.ops(a.From, a.To))
+	}
+	assert.Subset(t, arrows, [][]string{{"record", "wait for event"}, {"Go", "start"}, {opAwait, "join"}})
+	block := doc.Groups[slices.IndexFunc(doc.Groups, func(g groupDoc) bool { return g.Kernel != "" })]
+	assert.Equal(t, []string{"launch", opAwait}, doc.ops(block.Launch, block.Await))
+}
+
+// busy makes n events in one thread, none of them a repeat.
+func busy(t *grid.Thread, own grid.Buffer[int32], n int) {
+	for i := range n {
+		own.Store(t, t.BlockIdx.X, int32(i+1))
+	}
+}
+
+func TestALongRunKeepsThePartAroundItsFinding(t *testing.T) {
+	doc := traceOf(t, 400, func(d *grid.Device) error {
+		own, flag, x := zeros(d, "own", 2), zeros(d, "flag", 1), zeros(d, "x", 1)
+		return d.LaunchFunc(grid.Cover(2, 1), func(t *grid.Thread) {
+			if t.BlockIdx.X == 0 {
+				x.Store(t, 0, 1)
+				atomics.Store(t, flag, 0, 1)
+				return
+			}
+			for atomics.Load(t, flag, 0) == 0 {
+			}
+			busy(t, own, 3000)
+			x.Load(t, 0)
+			busy(t, own, 3000)
+		})
+	})
+	assert.Regexp(t, `^The run had 60\d\d events. This page keeps 27\d\d to 31\d\d, around the finding.$`, doc.Cut)
+	m := doc.Moments[0]
+	require.Equal(t, []string{"store", "load"}, doc.ops(m.Events...))
+	assert.Equal(t, kindCut, doc.Sites[doc.Events[m.Events[0]-1].Site-1].Kind)
+	assert.Equal(t, "block 0", doc.Threads[doc.Events[m.Events[0]-1].Thread-1].Name)
+	assert.Len(t, doc.Events, 400+1)
+}
+
+func TestAnErrorDisplacesAnEarlierWarning(t *testing.T) {
+	doc := traceOf(t, 400, func(d *grid.Device) error {
+		own, x := zeros(d, "own", 2), zeros(d, "x", 1)
+		return d.LaunchFunc(grid.Cover(2, 1), func(t *grid.Thread) {
+			x.Volatile().Store(t, 0, int32(t.BlockIdx.X))
+			busy(t, own, 3000)
+			x.Load(t, 5)
+		})
+	})
+	require.Len(t, doc.Moments, 2)
+	assert.Equal(t, []level{levelError, levelWarning}, []level{doc.Moments[0].Level, doc.Moments[1].Level})
+	assert.Equal(t, ref(400), doc.Moments[0].At)
+	assert.Contains(t, doc.Moments[1].Sentence, "outside the part")
+}
+
+func TestASpinIsOneEvent(t *testing.T) {
+	doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
+		flags := zeros(d, "flags", 2)
+		return d.LaunchFunc(grid.Cover(1, 1), func(t *grid.Thread) {
+			for range 1000 {
+				atomics.Load(t, flags, 0)
+				atomics.CAS(t, flags, 1, 5, 6)
+			}
+		})
+	})
+	polls := 0
+	for _, e := range doc.Events {
+		if e.Cell != 0 {
+			polls += 1 + e.Repeats
+		}
+	}
+	assert.Equal(t, 2000, polls)
+	assert.Less(t, len(doc.Events), 12)
+}
+
+func TestPlacesAreNamedAndShownByTheirType(t *testing.T) {
+	type node struct {
+		ok   bool
+		next int16
+		at   [2]float32
+	}
+	for _, c := range []struct {
+		elem         reflect.Type
+		offset       int
+		bytes        []byte
+		name, showed string
+	}{
+		{reflect.TypeFor[int8](), 3, []byte{0xfe}, "b[3]", "-2"},
+		{reflect.TypeFor[half.Float16](), 2, []byte{0, 0x3e}, "b[1]", "1.5"},
+		{reflect.TypeFor[uint16](), 4, []byte{1, 0, 2, 0}, "b[2:4]", "{1 2}"},
+		{reflect.TypeFor[uint32](), 5, []byte{0xab}, "b[1]+1B", "0xab"},
+		{reflect.TypeFor[node](), 12, core.BytesOf([]node{{true, -7, [2]float32{0.1, 2}}}), "b[1]", "{true -7 {0.1 2}}"},
+		{reflect.TypeFor[node](), 20, core.BytesOf([]float32{2.5}), "b[1].at[1]", "2.5"},
+		{reflect.TypeFor[[9]byte](), 0, make([]byte, 9), "b[0]", "{0 0 0 0 0 0 0 0 …}"},
+	} {
+		name, f := describePlace(place{&buffer{name: "b", elem: c.elem}, c.offset, len(c.bytes)})
+		assert.Equal(t, []string{c.name, c.showed}, []string{name, f.text(string(c.bytes))})
+	}
+}
