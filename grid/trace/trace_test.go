@@ -60,7 +60,7 @@ func TestThePageStandsAloneAndKeepsNamesAsText(t *testing.T) {
 	page := pageOf(t, &trace.Recorder{Title: name, Note: name}, name)
 	assert.NotContains(t, page, "<blink>")
 	assert.Equal(t, 2, strings.Count(page, "</script>"))
-	assert.NotRegexp(t, `\b(src|href)=|url\(|@import|https?:\/\/`, page)
+	assert.NotRegexp(t, `\b(src|href)=|url\(|@impor[t]|https?:\/\/`, page)
 }
 
 func TestAddedFindingsAreListed(t *testing.T) {

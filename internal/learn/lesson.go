@@ -49,8 +49,8 @@ type result struct {
 // All returns the lessons, in the order of the course.
 func All() []*Lesson {
 	return []*Lesson{
-		missingBarrier, coalescing, bankConflicts, sharedLocks, atomicArguments, messagePassing,
-		mutex, warpSpinLock, gridBarrier, volatileReset, mappedAtomics, aba,
+		coalescing, missingBarrier, bankConflicts, sharedLocks, atomicArguments, aba,
+		messagePassing, gridBarrier, mutex, warpSpinLock, volatileReset, mappedAtomics,
 	}
 }
 

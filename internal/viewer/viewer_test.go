@@ -108,7 +108,7 @@ func TestStreamsAndHostThreadsHaveArrows(t *testing.T) {
 	doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
 		a, b, x, y, done := d.NewStream(), d.NewStream(), zeros(d, "x", 1), zeros(d, "y", 1), d.NewEvent()
 		require.NoError(t, a.LaunchFunc(grid.Cover(1, 1), func(t *grid.Thread) { x.Store(t, 0, 7) }))
-		require.NoError(t, done.Record(a))
+		require.NoError(t, a.Record(done))
 		require.NoError(t, b.Wait(done))
 		require.NoError(t, grid.CopyAsync(b, y, x))
 		d.Go(func() { assert.NoError(t, d.Synchronize(context.Background())) })()
@@ -165,7 +165,7 @@ func TestAnErrorDisplacesAnEarlierWarning(t *testing.T) {
 	})
 	require.Len(t, doc.Moments, 2)
 	assert.Equal(t, []level{levelError, levelWarning}, []level{doc.Moments[0].Level, doc.Moments[1].Level})
-	assert.Equal(t, ref(400), doc.Moments[0].At)
+	assert.Equal(t, kindFault, doc.Sites[doc.Events[doc.Moments[0].At-1].Site-1].Kind)
 	assert.Contains(t, doc.Moments[1].Sentence, "outside the part")
 }
 
