@@ -7,7 +7,8 @@
 //   - mapped.go: atomics on mapped memory are atomic within one side only.
 //   - arguments.go: an atomic is indivisible, but its arguments are not.
 //
-// The programs beside this package run them, and print what happens on each card.
+// The programs mutex, shared-locks, volatile-reset, mapped-atomics and atomic-arguments,
+// beside this package, run them with [Try] and print what happens on each card.
 package cases
 
 import "embed"
