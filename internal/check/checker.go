@@ -116,6 +116,7 @@ type thread struct {
 
 	wrote    event.Seq // its last write
 	last     stamp     // its last access
+	loaded   recentLoads
 	active   *activeGroup
 	polled   stamp // its last strong read that changed nothing, and where
 	polledAt uint64

@@ -95,7 +95,9 @@ func merge(a, b *clock) (sum *clock, isA, isB bool) {
 			if kids[i] != b.kids[i] {
 				var onlyA, onlyB bool
 				kids[i], onlyA, onlyB = merge(kids[i], b.kids[i])
-				isA, isB = isA && onlyA, isB && onlyB
+				if isA, isB = isA && onlyA, isB && onlyB; onlyA && onlyB {
+					b.kids[i] = kids[i] // they are equal, and need not be compared again
+				}
 			}
 		}
 	}

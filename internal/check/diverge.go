@@ -14,31 +14,32 @@ func (c *Checker) checkBarrier(b *block, m *event.Meeting) {
 		return
 	}
 	e := m.Threads[0]
-	skipper := b.skipper(b.threads, b.time, b.barrier, e.Stack)
-	if skipper == nil {
+	t := skipper(b.threads, b.time, b.barrier, e.Stack)
+	if t == nil {
 		return
 	}
 	n := c.note(topic{kind: core.BarrierDivergence, severity: core.Warning, first: e.Stack.Slot}, &m.At, b.crew, nil)
 	if n.isNew() {
 		c.describe(n, &m.At, core.Finding{
 			Index: core.NoIndex, Message: "some threads go past a barrier that the others call",
-			Sites:  []core.Site{e.Site(e.Barrier.String(), e.Stack), c.site(record{skipper.last, uint64(skipper.id)}, "went on to")},
+			Sites:  []core.Site{e.Site(e.Barrier.String(), e.Stack), c.site(record{t.last, uint64(t.id)}, "went on to")},
 			Detail: "The barrier opens once they have returned, but CUDA defines one under a condition only if the whole block agrees on it.",
-			Fix:    fmt.Sprintf("move the barrier at %v out of the condition, so that every thread calls it.", lineOf(e.Stack)),
+			Fix:    fmt.Sprintf("move the barrier at %v out of its branch, or give its loop the same length in all threads.", lineOf(e.Stack)),
 		})
 	}
 }
 
 // skipper returns one of the threads that has returned without making a call, but not
 // before it came to a later line. They all last met at a time, at the previous stack.
-func (b *block) skipper(threads []thread, since event.Seq, previous, call *event.Stack) *thread {
+func skipper(threads []thread, since event.Seq, previous, call *event.Stack) *thread {
 	tried := 0
 	for i := range threads {
 		t := &threads[i]
 		if !t.returned || t.last.time() <= since || t.last.stackSlot() == tried {
 			continue
 		}
-		if tried = t.last.stackSlot(); order(previous, call) < 0 && order(call, t.last.stack()) < 0 {
+		tried = t.last.stackSlot()
+		if later := t.last.stack(); order(call, later) < 0 && (order(previous, call) < 0 || !mayRepeat(routeOf(call), routeOf(later))) {
 			return t
 		}
 	}

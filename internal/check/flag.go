@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/simt/simt/internal/core"
@@ -41,8 +42,9 @@ type sightings struct {
 }
 
 type sighting struct {
-	address uint64
-	clocks  byScope
+	address     uint64
+	chain, time event.Seq // of the write that it read; 0 if it holds more than that
+	clocks      byScope
 }
 
 // maxPlaces is how many flags a thread's patterns are told apart for.
@@ -56,25 +58,33 @@ func (t *thread) syncing() *syncState {
 	return t.sync
 }
 
-func (s *sightings) at(address uint64) *byScope {
+func (s *sightings) at(address uint64) *sighting {
 	for i := range s.places {
 		if s.places[i].address == address {
-			return &s.places[i].clocks
+			return &s.places[i]
 		}
 	}
 	return nil
 }
 
-func (s *sightings) add(address uint64, found *byScope) {
-	if held := s.at(address); held != nil {
-		held.add(found)
-		return
+func (s *sightings) add(found *sighting) {
+	switch held := s.at(found.address); {
+	case held == nil:
+		if len(s.places) == maxPlaces {
+			s.anywhere.add(&s.places[0].clocks)
+			s.places = slices.Delete(s.places, 0, 1)
+		}
+		s.places = append(s.places, *found)
+	case held.chain != found.chain:
+		if held.clocks != (byScope{}) {
+			held.chain = 0
+			held.clocks.add(&found.clocks)
+		} else {
+			*held = *found
+		}
+	case held.time < found.time: // a chain only grows, so a poll needs no join
+		*held = *found
 	}
-	if len(s.places) == maxPlaces {
-		s.anywhere.add(&s.places[0].clocks)
-		s.places = slices.Delete(s.places, 0, 1)
-	}
-	s.places = append(s.places, sighting{address, *found})
 }
 
 // acquire moves into t's clock what a scope reaches of found, the widest first.
@@ -203,22 +213,23 @@ func (w flagWrite) reaches(t *thread, scope core.Scope) bool {
 	return false
 }
 
-// read returns what a strong read finds, and the start of the chain that it would continue, if any.
-func (c *Checker) read(f *flag, a *access) (found byScope, chain event.Seq) {
+// read returns what a strong read finds.
+func (c *Checker) read(f *flag, a *access) (found sighting) {
 	t, w := a.thread, f.writes.at(a.event.AsOf)
 	if w.time <= c.settled || !w.value.reaches(t, a.scope()) {
-		return found, 0
+		return found
 	}
-	tracks := [len(found)]*track{t.block.tracks[a.address()], slot(&f.sides, t.block.crew.side()), &f.system}
+	found = sighting{address: a.address(), chain: w.value.chain, time: w.time}
+	tracks := [len(found.clocks)]*track{t.block.tracks[a.address()], slot(&f.sides, t.block.crew.side()), &f.system}
 	for i, tr := range tracks {
 		if tr == nil {
 			continue
 		}
 		if last := tr.at(w.time); last.time >= w.value.chain {
-			found[i] = last.value
+			found.clocks[i] = last.value
 		}
 	}
-	return found, w.value.chain
+	return found
 }
 
 // beginStrong is the part of a strong access that comes before its check for races.
@@ -245,17 +256,16 @@ func (c *Checker) beginStrong(a *access) {
 func (c *Checker) synchronize(a *access) {
 	t, e := a.thread, a.event
 	f := a.shadow.flags[e.Offset]
-	var found byScope
-	var chain event.Seq
+	var found sighting
 	if a.reads() && f != nil {
-		if found, chain = c.read(f, a); found != (byScope{}) {
-			t.syncing().found.add(a.address(), &found)
+		if found = c.read(f, a); found.clocks != (byScope{}) {
+			t.syncing().found.add(&found)
 		}
 	}
 	if s := t.sync; a.reads() && e.Order.Acquires() && s != nil {
 		t.acquire(&s.found.anywhere, e.Scope)
 		if held := s.found.at(a.address()); held != nil {
-			t.acquire(held, e.Scope)
+			t.acquire(&held.clocks, e.Scope)
 		}
 	}
 	if !a.writes() {
@@ -265,13 +275,10 @@ func (c *Checker) synchronize(a *access) {
 		t.noteRelease(release{a.address(), e.Scope, t.head(e.Seq)})
 	}
 	if a.strong() {
-		f = a.carry(f, &found)
+		f = a.carry(f, &found.clocks)
 	}
 	if f != nil {
-		if chain == 0 {
-			chain = e.Seq
-		}
-		f.writes.add(e.Seq, flagWrite{chain, t.block.first, t.block.crew.side(), e.Scope})
+		f.writes.add(e.Seq, flagWrite{cmp.Or(found.chain, e.Seq), t.block.first, t.block.crew.side(), e.Scope})
 	}
 }
 

@@ -13,6 +13,7 @@ type hop struct {
 	prev                          *hop
 	release, write, read, acquire entry
 	need                          core.Scope
+	relays                        core.Scope // the need of the next hop, if the fence that this one lacks would release for that too
 
 	// The racing access belongs to another thread of the block than the write, or the read, with no barrier between.
 	writerAside, readerAside bool
@@ -27,10 +28,11 @@ func (h *hop) narrow() []entry {
 	})
 }
 
+// asideFlaws is what a missing barrier counts as. It is a long shot, which any lack of fences goes before.
+const asideFlaws = 3
+
 func (h *hop) ownFlaws() (n int) {
-	for _, flaw := range [...]bool{!h.release.exists(), !h.acquire.exists(), h.writerAside, h.readerAside} {
-		n += int(core.Truth(flaw))
-	}
+	n = int(core.Truth(!h.release.exists()) + core.Truth(!h.acquire.exists()) + asideFlaws*(core.Truth(h.writerAside)+core.Truth(h.readerAside)))
 	for _, e := range [...]*entry{&h.release, &h.write, &h.read, &h.acquire} {
 		if e.exists() && e.scope() < h.need {
 			return n + 1
@@ -74,7 +76,7 @@ func (p *pair) handOver() (diagnosis, bool) {
 	s := search{p, map[id]*lead{}, map[id]*lead{}, map[id]*lead{}, map[uint64]*lead{}}
 	s.give(p.earlier.who(), &lead{})
 	if p.distance > sameBlock {
-		s.blocks[s.blockOf(p.earlier.who())] = &lead{flaws: 1, aside: true}
+		s.blocks[s.blockOf(p.earlier.who())] = &lead{flaws: asideFlaws, aside: true}
 	}
 	for e := range p.c.journal.since(p.earlier.time()) {
 		switch {
@@ -89,7 +91,7 @@ func (p *pair) handOver() (diagnosis, bool) {
 	}
 
 	l := s.lead(p.later.who())
-	if mate := s.best[p.block.first]; p.distance > sameBlock && mate != nil && mate.hop != nil && (l == nil || mate.flaws+1 < l.flaws) {
+	if mate := s.best[p.block.first]; p.distance > sameBlock && mate != nil && mate.hop != nil && (l == nil || mate.flaws+asideFlaws < l.flaws) {
 		h := *mate.hop
 		h.readerAside = true
 		l = &lead{hop: &h}
@@ -99,9 +101,13 @@ func (p *pair) handOver() (diagnosis, bool) {
 		if !p.credits(h) {
 			return diagnosis{}, false
 		}
-		if h.ownFlaws() > 0 {
-			flawed = h
+		if h.ownFlaws() == 0 {
+			continue
 		}
+		if flawed != nil && flawed.prev == h && !flawed.release.exists() && !h.acquire.exists() && h.release.exists() {
+			h.relays = flawed.need
+		}
+		flawed = h
 	}
 	if flawed == nil {
 		return diagnosis{}, false
@@ -174,7 +180,7 @@ func (s *search) access(e *entry) {
 	if !e.writes() {
 		return
 	}
-	if !e.reads() {
+	if !e.reads() && carried != nil && carried.hop.write.who() != e.who() {
 		carried = nil
 	}
 	if held != nil && e.changes() {
@@ -182,7 +188,7 @@ func (s *search) access(e *entry) {
 		if e.order().Releases() && e.scope() >= h.release.scope() {
 			h.release = *e
 		}
-		carried = better(&lead{hop: h, flaws: held.flaws - int(core.Truth(held.aside)) + h.ownFlaws(), hops: held.hops + 1}, carried)
+		carried = better(&lead{hop: h, flaws: held.flaws - asideFlaws*int(core.Truth(held.aside)) + h.ownFlaws(), hops: held.hops + 1}, carried)
 	}
 	s.flags[e.address] = carried
 }
@@ -198,12 +204,14 @@ func (s *search) scopeBetween(a, b id) core.Scope {
 // credits reports whether h looks meant. Two threads that both add to a counter may have nothing to tell each other.
 func (p *pair) credits(h *hop) bool {
 	switch {
+	case h.writerAside || h.readerAside:
+		return h.release.exists() && h.acquire.exists()
 	case h.release.exists() || h.acquire.exists():
 		return true
-	case h.writerAside || h.readerAside || h.write.address-p.buffer.lo < p.buffer.size:
+	case h.write.address-p.buffer.lo < p.buffer.size:
 		return false
 	case h.read.op() <= core.OpCAS || !h.read.changes():
 		return true
 	}
-	return p.distance == sameLaunch && at(p.earlier) != at(p.later) && !p.earlier.isMarked() // a ticket
+	return p.distance == sameLaunch && at(p.earlier) != at(p.later) && !p.earlier.isMarked() && !p.later.strong() // a ticket
 }

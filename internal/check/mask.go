@@ -123,7 +123,7 @@ func (c *Checker) checkAbsent(b *block, w *warp, m *event.Meeting, absent uint32
 		since, previous = b.time, b.barrier
 	}
 	lanes := b.lanes(e.Warp())
-	t := b.skipper(lanes[bits.TrailingZeros32(absent):][:1], since, previous, e.Stack)
+	t := skipper(lanes[bits.TrailingZeros32(absent):][:1], since, previous, e.Stack)
 	if t == nil {
 		return
 	}
@@ -201,7 +201,7 @@ func (c *Checker) leaveGroup(t *thread) {
 	}
 	f := core.Finding{
 		Index: core.NoIndex, Message: "ActiveMask may leave out lanes that are on their way", Sites: []core.Site{site(core.WarpActiveMask, g.stack)},
-		Detail: fmt.Sprintf("From Volta on, lanes need not meet again after a branch or a loop, so the mask may be any set that holds the caller. Here it was %#08x.", g.lanes),
+		Detail: "From Volta on, lanes need not meet again after a branch or a loop, so the mask may be any set that holds the caller.",
 		Fix:    fmt.Sprintf("in place of the mask from %v, use warp.Full, or the result of a warp.Ballot before the branch.", lineOf(g.stack)),
 	}
 	if g.use != nil {

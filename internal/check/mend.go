@@ -17,14 +17,16 @@ func (p *pair) explain(h *hop) diagnosis {
 		d.missing, d.message = cmp.Or(d.missing, missing), cmp.Or(d.message, message)
 		details, fixes = append(details, detail), append(fixes, fix...)
 	}
-	fence := fmt.Sprintf("call fence.%s(t)", scopeNames[h.need])
+	// The half that is there shows how far the kernel means the flag to reach, if that is farther than these two threads.
+	meant := min(max(h.release.scope(), h.acquire.scope()), core.DeviceScope)
+	fence := fmt.Sprintf("call fence.%s(t)", scopeNames[max(h.need, h.relays, meant)])
 	before, after := fmt.Sprintf("%s before %v", fence, at(h.write.record)), fence+" "+following(h.read)
 
 	switch released, acquired := h.release.exists(), h.acquire.exists(); {
 	case !released && !acquired:
 		add(core.MissingFences, "neither released nor acquired",
-			fmt.Sprintf("The threads signal through %v and %v, but a relaxed flag orders no other memory.", at(h.write.record), at(h.read.record)),
-			before, after)
+			fmt.Sprintf("One thread signals (%v) and the other sees it (%v), but a relaxed flag orders no other memory.", at(h.write.record), at(h.read.record)),
+			before, strings.TrimPrefix(after, fence+" "))
 	case !released:
 		add(core.MissingRelease, "acquired but never released",
 			fmt.Sprintf("The %s %s; the %s does not fence between its %s and its own (%v).",
@@ -96,7 +98,7 @@ func (e entry) noun() string {
 // following names the place after a read, which for the condition of a loop is after the loop.
 func following(read entry) string {
 	l := at(read.record)
-	if strings.HasPrefix(core.SourceLine(l.file, l.number), "for ") {
+	if l.spins() {
 		return fmt.Sprint("after the loop at ", l)
 	}
 	return fmt.Sprint("after ", l)

@@ -20,6 +20,18 @@ type access struct {
 
 func (a *access) address() uint64 { return a.shadow.address + uint64(a.event.Offset) }
 
+// recentLoads holds a digest of the address of each of a thread's last four plain loads. Only diagnoses use it.
+type recentLoads uint64
+
+func digest(address uint64) recentLoads { return recentLoads(address*0x9e3779b97f4a7c15>>48 | 1) }
+
+func (l *recentLoads) add(address uint64) { *l = *l<<16 | digest(address) }
+
+func (l recentLoads) has(address uint64) bool {
+	d := uint16(digest(address))
+	return uint16(l) == d || uint16(l>>16) == d || uint16(l>>32) == d || uint16(l>>48) == d
+}
+
 // Access implements [event.Listener].
 func (c *Checker) Access(e *event.Access) {
 	t, s, a := c.thread(e.Thread), c.shadows[e.Buffer.Slot], &c.access
@@ -27,9 +39,17 @@ func (c *Checker) Access(e *event.Access) {
 	if t.last = a.stamp; e.Writes() {
 		t.wrote = e.Seq
 	}
-	if a.class = plainRead + class(core.Truth(e.Writes())); e.Scope != 0 {
+	switch {
+	case e.Scope != 0:
 		c.beginStrong(a)
 		a.class = a.record.class()
+	case e.Writes():
+		if a.class = plainWrite; t.loaded.has(a.address()) {
+			a.bits |= marked
+		}
+	default:
+		a.class = plainRead
+		t.loaded.add(a.address())
 	}
 	a.rivals = a.class.rivals()
 	if s.space == core.Shared {
@@ -148,9 +168,6 @@ func (c *Checker) checkCell(a *access, t *table, p *page, cell int, covers bool)
 			if r.who() != a.thread.id && !c.knows(a.thread, *r) {
 				c.unordered(a, *r, max(cell<<t.shift, a.event.Offset), d == 0)
 			} else if a.class == plainWrite && covers {
-				if k == plainRead && r.who() == a.thread.id {
-					a.bits |= marked
-				}
 				*r = record{} // whatever races with r from now on races with a too
 			}
 		}

@@ -2,100 +2,10 @@ package check
 
 import (
 	"fmt"
-	"math/bits"
 
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/event"
 )
-
-// An insight says how much a report knows of what the kernel meant.
-type insight uint8
-
-const (
-	guess      insight = iota // from the distance between the threads alone
-	plainPoll                 // a thread waits on a plain load
-	lostUpdate                // two threads load, change and store
-	certain                   // the hazard says it all, or a flag was meant to order them
-)
-
-// A pair is the two sides of a race.
-type pair struct {
-	c              *Checker
-	earlier, later record
-	crews          [2]*crew
-	distance       distance
-	block          *block // the later's
-	address        uint64
-	buffer         struct{ lo, size uint64 } // its addresses
-}
-
-// A diagnosis is the words of a race's report.
-type diagnosis struct {
-	missing              core.Missing
-	message, detail, fix string
-}
-
-// race reports an access, and an earlier one that meets it at an offset.
-func (c *Checker) race(a *access, r record, h hazard, offset int) {
-	e, t := a.event, a.thread
-	p := pair{c: c, earlier: r, later: a.record, crews: [2]*crew{c.crewOf(r.who()), t.block.crew}, distance: t.distance(r.who()), block: t.block}
-	p.address, p.buffer.lo, p.buffer.size = a.address(), a.shadow.address, uint64(len(e.Buffer.Data))
-	about := topic{core.DataRace, core.Error, e.Buffer.Name, r.stackSlot(), a.stackSlot()}
-	if h == freedInUse {
-		about.kind = core.UseAfterFree
-	} else if h >= firstWarning {
-		about.severity = core.Warning
-	}
-	n := c.note(about, &e.At, p.crews[0], p.crews[1])
-	if n.concern(e.Buffer.Device.Device); n.allowed {
-		return
-	}
-
-	// A wider race needs a wider fix. And a later instance may show what was meant, so look again now and then.
-	level, wider := p.insight(h), n.isNew() || p.distance > n.distance
-	retry := n.insight < certain && bits.OnesCount(uint(n.count)) == 1 && n.searched != n.count
-	if !wider && (p.distance < n.distance || (level <= n.insight && !retry)) {
-		return
-	}
-	d := p.diagnose(h, level)
-	if level < certain {
-		n.searched = n.count
-		if found, ok := p.handOver(); ok {
-			d, level = found, certain
-		}
-	}
-	if !wider && level <= n.insight {
-		return
-	}
-	n.distance, n.insight = p.distance, level
-	f := core.Finding{Index: indexAt(e.Buffer, offset), Missing: d.missing, Message: d.message, Detail: d.detail, Fix: d.fix}
-	for i, r := range []record{p.earlier, p.later} {
-		site := c.site(r, r.name())
-		if p.betweenStreams() {
-			site.Stream = p.crews[i].stream.number
-		}
-		f.Sites = append(f.Sites, site)
-	}
-	c.describe(n, &e.At, f)
-}
-
-func (p *pair) betweenStreams() bool {
-	return p.distance == apart && p.crews[0].stream != nil && p.crews[1].stream != nil
-}
-
-func (p *pair) insight(h hazard) insight {
-	a, b := p.earlier, p.later
-	polls := func(r record) bool { return r.class() == plainRead && r.isMarked() }
-	switch {
-	case h != plainRace:
-		return certain
-	case a.class() == plainWrite && b.class() == plainWrite && a.isMarked() && b.isMarked() && a.stackSlot() == b.stackSlot() && p.distance < apart:
-		return lostUpdate
-	case p.distance > sameBlock && (polls(a) || polls(b)) && a.mode() != core.Copy && b.mode() != core.Copy && !p.betweenStreams():
-		return plainPoll
-	}
-	return guess
-}
 
 func (p *pair) diagnose(h hazard, level insight) diagnosis {
 	switch h {
@@ -105,7 +15,7 @@ func (p *pair) diagnose(h hazard, level insight) diagnosis {
 		store := p.side(func(r record) bool { return !r.updates() })
 		return diagnosis{
 			core.MissingAtomic, "a store can be lost inside an atomic",
-			fmt.Sprintf("On %s, as on every card up to Pascal, a shared atomic loads and then stores, and only other atomics wait for it.", p.crews[0].stream.Device.Arch.Name),
+			fmt.Sprintf("Up to Pascal (this is %s), a shared atomic loads and then stores, and only other atomics wait for it.", p.crews[0].stream.Device.Arch.Name),
 			fmt.Sprintf("use atomics.Exch at %v, or call t.SyncThreads() between the two.", at(store)),
 		}
 	case splitAtomic:
@@ -216,6 +126,11 @@ func (p *pair) plain(level insight) diagnosis {
 			core.MissingAtomic, "updates can be lost", "Each thread loads, computes and stores, and another can do the same in between.",
 			fmt.Sprintf("use an atomic, such as atomics.Add, in place of the load and the store at %v.", at(p.later)),
 		}
+	case level == plainPoll && plain.writes() && other.strong():
+		return diagnosis{
+			core.MissingAtomic, "a flag is set with a plain store", "A plain store releases nothing, even after a fence, and the compiler may move it or leave it out.",
+			fmt.Sprintf("use %s at %v.", atomic, at(plain)),
+		}
 	case level == plainPoll:
 		return diagnosis{
 			core.MissingAtomic, "a plain load waits for another's store", "The compiler may keep the first value in a register, and loop for ever.",
@@ -230,9 +145,13 @@ func (p *pair) plain(level insight) diagnosis {
 	case p.distance <= sameBlock:
 		return p.barrier()
 	case p.distance == sameLaunch:
+		otherwise := "if one needs the other's result, " + p.separate()
+		if at(plain) == at(other) && plain.writes() && other.writes() {
+			otherwise = "if any may win, use atomics.Store"
+		}
 		return diagnosis{
 			core.MissingGridSync, "nothing orders the two blocks", "Blocks run in any order, and t.SyncThreads() holds only the caller's own.",
-			fmt.Sprintf("if the blocks should use different elements, mend the index; if one needs the other's result, %s.", p.separate()),
+			fmt.Sprintf("if the blocks should use different elements, mend the index at %v; %s.", at(p.side(record.writes)), otherwise),
 		}
 	}
 	return p.wait()
@@ -249,7 +168,7 @@ func (p *pair) separate() string {
 func (p *pair) barrier() diagnosis {
 	if p.distance == sameWarp {
 		return diagnosis{
-			core.MissingWarpSync, "no barrier between two lanes of a warp", "Sharing a warp orders nothing, and nor does a shuffle or a vote.",
+			core.MissingWarpSync, "no barrier between two lanes of a warp", "Sharing a warp orders nothing, and nor does a shuffle, a vote, or a warp.Sync whose mask leaves one out.",
 			fmt.Sprintf("call warp.Sync or t.SyncThreads() %s, where all lanes reach it.", p.gap()),
 		}
 	}
@@ -266,16 +185,23 @@ func (p *pair) gap() string {
 		first, second = second, first
 	}
 	a, b := parting(first, second)
-	last := p.lastMeeting()
+	loop, next := around(a, b)
+	last, known := p.lastMeeting(), syntaxOf(a.file) != nil
+	end := fmt.Sprint("after ", b)
+	if loop.Stmt != nil {
+		end = fmt.Sprintf("at the end of the loop's body (before %v)", loop.last)
+	}
 	switch {
 	case a == b && p.earlier.writes() && p.later.writes():
 		return fmt.Sprintf("between one thread's turn at %v and the next's", a)
-	case a == b && last != nil && order(second, last) < 0:
+	case a == b && known && (loop.Stmt == nil || (loop.syncs() && p.distance <= sameBlock)):
 		return fmt.Sprintf("between the load and the store of %v", a)
 	case a == b:
-		return fmt.Sprintf("after %v (and between its load and its store, if one round reads what it also writes)", a)
-	case last != nil && order(first, last) < 0 && order(last, second) < 0:
-		return fmt.Sprintf("after %v, before the loop comes back to %v", b, a)
+		return end + ", and also between the load and the store if one round reads what it writes"
+	case last != nil && order(first, last) < 0 && order(last, second) < 0 && mayRepeat(routeOf(first), routeOf(second)):
+		return fmt.Sprintf("%s, so that %v comes before the next round's %v", end, b, a)
+	case next.Stmt != nil && next.first != b && next.first != a:
+		return fmt.Sprintf("between %v and %v (before %v)", a, b, next.first)
 	}
 	return fmt.Sprintf("between %v and %v", a, b)
 }
