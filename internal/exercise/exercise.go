@@ -129,7 +129,7 @@ func embedded(name string) string {
 // addTree adds the files under root, but for tests, to a directory of the module.
 func addTree(module map[string]string, dir string, from fs.FS, root string) error {
 	return fs.WalkDir(from, root, func(name string, e fs.DirEntry, err error) error {
-		if err != nil || e.IsDir() || strings.HasSuffix(name, "_test.go") {
+		if err != nil || e.IsDir() || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "/testdata/") {
 			return err
 		}
 		text, err := fs.ReadFile(from, name)

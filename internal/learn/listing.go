@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -15,6 +16,23 @@ import (
 )
 
 var sources = []fs.FS{cases.Source, lessons.Source}
+
+// readLines returns the lines of one of the kernels' files, or nil.
+func readLines(file string) []string {
+	for _, source := range sources {
+		if text, err := fs.ReadFile(source, path.Base(file)); err == nil {
+			return strings.Split(strings.ReplaceAll(string(text), "\r", ""), "\n")
+		}
+	}
+	return nil
+}
+
+func sourceLine(file string, line int) string {
+	if lines := readLines(file); 0 < line && line <= len(lines) {
+		return strings.TrimSpace(lines[line-1])
+	}
+	return ""
+}
 
 // An excerpt is one function of a kernel's file.
 type excerpt struct {
@@ -28,16 +46,15 @@ func findExcerpt(name string) (excerpt, error) {
 	for _, source := range sources {
 		files, _ := fs.Glob(source, "*.go") // the pattern is valid
 		for _, file := range files {
-			text, _ := fs.ReadFile(source, file) // embedded
-			set := token.NewFileSet()
-			syntax, err := parser.ParseFile(set, file, text, parser.SkipObjectResolution)
+			lines, set := readLines(file), token.NewFileSet()
+			syntax, err := parser.ParseFile(set, file, strings.Join(lines, "\n"), parser.SkipObjectResolution)
 			if err != nil {
 				return excerpt{}, err
 			}
 			for _, d := range syntax.Decls {
 				if f, ok := d.(*ast.FuncDecl); ok && declares(f, name) {
 					first, last := set.Position(f.Pos()).Line, set.Position(f.End()).Line
-					return excerpt{file, first, strings.Split(strings.ReplaceAll(string(text), "\r", ""), "\n")[first-1 : last]}, nil
+					return excerpt{file, first, lines[first-1 : last]}, nil
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/simt/simt/grid"
@@ -29,9 +30,10 @@ func (l *Lesson) Teach(w io.Writer, o Options) error {
 
 	t.heading("The kernel")
 	wrong := t.show(&l.wrong, nil)
-	t.heading("Why")
-	if !wrong.shows() {
-		t.say("This is what goes wrong when it does.")
+	if wrong.shows() {
+		t.heading("Why")
+	} else {
+		t.heading("Why it can go wrong elsewhere")
 	}
 	t.say("%s", l.why)
 	if v := l.tempting; v != nil && o.Arch.Capability >= v.needs {
@@ -87,6 +89,9 @@ func (t *teller) heading(title string) { t.say("== %s", title) }
 
 // report adds a finding, with its sentences wrapped.
 func (t *teller) report(f grid.Finding) {
+	for i, s := range f.Sites {
+		f.Sites[i].Source = sourceLine(s.File, s.Line) // the files need not be on disk
+	}
 	var text string
 	for line := range strings.Lines(f.Error() + "\n") {
 		if !strings.HasPrefix(line, " ") {
@@ -116,7 +121,13 @@ func (t *teller) show(v *version, earlier []string) survey {
 		t.text.WriteString(listing + "\n")
 	}
 	s := t.survey(v, t.Arch, t.Seed)
-	t.say("%s on a simulated %s, seed %d: %s. %s", s.verdict(), t.Arch, s.seed, s.text, t.context(v, &s))
+	t.say("%s on a simulated %s, seed %d: %s. %s", s.verdict(), t.Arch, s.seed, s.text, s.others())
+	if why := t.whyHidden(v, &s); why != "" {
+		t.say("%s", why)
+	}
+	if n := len(s.findings); n > 1 {
+		t.say("The first of the checkers' %d findings:", n)
+	}
 	if len(s.findings) > 0 {
 		t.report(s.findings[0])
 	}
@@ -146,33 +157,31 @@ func (t *trial) verdict() string {
 	return "PASS"
 }
 
-// context sets a trial among the others of its survey.
-func (t *teller) context(v *version, s *survey) string {
-	var parts []string
-	add := func(format string, args ...any) { parts = append(parts, fmt.Sprintf(format, args...)) }
+// others sets a trial among the rest of its survey.
+func (s *survey) others() string {
 	switch {
 	case s.tried == 1:
+		return ""
 	case s.shown == 0 && s.flagged == 0:
-		add("The first %d seeds all pass.", s.tried)
-	default:
-		add("It goes wrong with %d of the first %d seeds, and the checkers flag %d.", s.shown, s.tried, s.flagged)
+		return fmt.Sprintf("The first %d seeds all pass, and the checkers find no error.", s.tried)
 	}
+	return fmt.Sprintf("Of the first %d seeds, it goes wrong with %s, and the checkers find an error with %s.", s.tried, s.share(s.shown), s.share(s.flagged))
+}
+
+func (s *survey) share(n int) string {
+	return cmp.Or(map[int]string{0: "none", s.tried: "all"}[n], strconv.Itoa(n))
+}
+
+// whyHidden says why a run that should have gone wrong did not, if that is known.
+func (t *teller) whyHidden(v *version, s *survey) string {
 	switch {
 	case s.shows() || v == &t.right:
 	case s.shown > 0:
-		add("This schedule does not show the bug; -seed %d does.", s.firstShowingIt)
+		return fmt.Sprintf("This schedule does not show the bug; -seed %d does.", s.firstShowingIt)
 	case v == &t.wrong && t.immune != nil && t.immune(t.Arch) != "":
-		add("This card does not show the problem. %s Try -arch %s.", t.immune(t.Arch), strings.ToLower(t.arch.Name))
+		return fmt.Sprintf("This card does not show the problem. %s Try -arch %s.", t.immune(t.Arch), strings.ToLower(t.arch.Name))
 	}
-	switch n := len(s.findings); n {
-	case 0:
-		add("The checkers report nothing in this run.")
-	case 1:
-		add("In this run the checkers report:")
-	default:
-		add("In this run the checkers report %d findings. The first:", n)
-	}
-	return strings.Join(parts, " ")
+	return ""
 }
 
 func (t *teller) trace(v *version, seed uint64) {
