@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/simt/simt/internal/front"
 )
@@ -124,8 +123,9 @@ func (f *function) assign(lhs, rhs []ast.Expr) {
 // pin takes the addresses of the places that could otherwise move before they are written.
 func (f *function) pin(lhs []ast.Expr, places []code, moves func(ast.Expr) bool) {
 	for i, e := range lhs {
-		if places[i].text != "" && moves(e) {
+		if places[i].text != "" && !places[i].pinned && moves(e) {
 			places[i] = pointee(f.temporary("place", types.NewPointer(f.typ(e)), address(places[i]), e.Pos()))
+			places[i].pinned = true
 		}
 	}
 }
@@ -147,11 +147,7 @@ func (f *function) set(e ast.Expr, place, value code, lifetime int) {
 		}
 		name := f.declare(v)
 		f.locals[v].refers = lifetime
-		if inner, ok := strings.CutPrefix(value.text, typ+"{"); ok && value.literal {
-			f.emit("%s %s{%s;", typ, name, inner)
-		} else {
-			f.emit("%s %s = %s;", typ, name, value.text)
-		}
+		f.define(typ, name, value)
 	}
 }
 

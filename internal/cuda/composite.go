@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/types"
@@ -35,6 +36,7 @@ func (f *function) composite(e *ast.CompositeLit) code {
 	return c
 }
 
+// fields names every field, or none: nvcc 13.0 leaves the rest of a nested initializer undefined.
 func (f *function) fields(e *ast.CompositeLit, t types.Type, fields *types.Struct) code {
 	values := map[int]code{}
 	f.inOrder(each(e.Elts, valueOf), func() {
@@ -48,11 +50,10 @@ func (f *function) fields(e *ast.CompositeLit, t types.Type, fields *types.Struc
 		}
 	})
 	var items []code
-	for i := 0; len(values) > 0 || f.inTable && i < fields.NumFields(); i++ {
+	for i := range fields.NumFields() {
 		if value, ok := values[i]; ok {
 			items = append(items, value)
-			delete(values, i)
-		} else if obstacle(fields.Field(i).Type()) == "" {
+		} else if (len(values) > 0 || f.inTable) && obstacle(fields.Field(i).Type()) == "" {
 			items = append(items, f.omitted(fields.Field(i).Type()))
 		}
 	}
@@ -82,7 +83,11 @@ func (f *function) elements(e *ast.CompositeLit, elem types.Type, length int64) 
 	if len(items) == 0 {
 		return t, aggregate(f.ctype(t, e.Pos()), "")
 	}
-	return t, aggregate(f.ctype(t, e.Pos()), "{"+wrapped(items)+"}")
+	c := aggregate(f.ctype(types.NewArray(elem, int64(len(items))), e.Pos()), "{"+wrapped(items)+"}")
+	if int64(len(items)) < length {
+		c = apply(fmt.Sprintf("padded<%d>", length), c)
+	}
+	return t, c
 }
 
 // wrapped is list, on several lines if it is long.

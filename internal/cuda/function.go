@@ -287,8 +287,16 @@ func (f *function) temporary(name string, t types.Type, value code, pos token.Po
 	if !isA[*types.Signature](t) {
 		typ = f.ctype(t, pos)
 	}
-	f.emit("%s %s = %s;", typ, name, value.text)
+	f.define(typ, name, value)
 	return atom(name)
+}
+
+func (f *function) define(typ, name string, value code) {
+	if inner, ok := strings.CutPrefix(value.text, typ+"{"); ok && value.literal {
+		f.emit("%s %s{%s;", typ, name, inner)
+	} else {
+		f.emit("%s %s = %s;", typ, name, value.text)
+	}
 }
 
 // enclosed translates an expression that may not be evaluated, or not once, so that its temporaries stay with it.

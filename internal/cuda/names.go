@@ -25,7 +25,7 @@ var reserved = strings.Fields(`
 	threadIdx blockIdx blockDim gridDim warpSize simt std
 	int8 int16 int32 int64 uint8 uint16 uint32 uint64 Array Buffer Complex Func Matrix Options Slice Thread
 	GridBarrier gridBarrier simtAlignment asArray bitCast bufferOf clear compareOrdered complexAs copy defer
-	dynamicShared fieldOf floatToHalf globalX globalY globalZ halfToFloat inRange isNil laneId max min require rounded
+	dynamicShared fieldOf floatToHalf globalX globalY globalZ halfToFloat inRange isNil laneId max min padded require rounded
 	sharedArray sliceOf threadRank trap viewAs withSame
 	atomicAdd atomicAddBFloat atomicAddHalf atomicAnd atomicCAS atomicDec atomicExch atomicInc atomicLoad atomicMax
 	atomicMin atomicOr atomicStore atomicSub atomicUpdate atomicXor`)

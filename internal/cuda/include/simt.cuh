@@ -69,7 +69,13 @@ struct Int {
   SIMT_INLINE bool negative() const { return isSigned && int64_t(v) < 0; }
   SIMT_INLINE bool minusOne() const { return isSigned && v == T(-1); }
 
-  SIMT_INLINE Int operator-() const { return 0 - Wide(v); }
+  // wrap keeps 16-bit arithmetic in 32 bits. After a 16-bit negation, ptxas 13.0 widens -32768 to 32768.
+  static SIMT_INLINE Int wrap(Wide x) {
+    if constexpr (width == 16) asm("" : "+r"(x));
+    return x;
+  }
+
+  SIMT_INLINE Int operator-() const { return wrap(0 - Wide(v)); }
   SIMT_INLINE Int operator~() const { return ~Wide(v); }
   SIMT_INLINE void operator++(int) { *this += 1; }
   SIMT_INLINE void operator--(int) { *this -= 1; }
@@ -77,9 +83,9 @@ struct Int {
 #define SIMT_OPERATOR(op, result)                                 \
   friend SIMT_INLINE Int operator op(Int a, Int b) { return result; } \
   SIMT_INLINE void operator op##=(Int b) { *this = *this op b; }
-  SIMT_OPERATOR(+, Wide(a.v) + Wide(b.v))
-  SIMT_OPERATOR(-, Wide(a.v) - Wide(b.v))
-  SIMT_OPERATOR(*, Wide(a.v) * Wide(b.v))
+  SIMT_OPERATOR(+, wrap(Wide(a.v) + Wide(b.v)))
+  SIMT_OPERATOR(-, wrap(Wide(a.v) - Wide(b.v)))
+  SIMT_OPERATOR(*, wrap(Wide(a.v) * Wide(b.v)))
   SIMT_OPERATOR(/, b.minusOne() ? -a : Int(a.v / b.divisor()))
   SIMT_OPERATOR(%, b.minusOne() ? Int(0) : Int(a.v % b.divisor()))
   SIMT_OPERATOR(&, a.v & b.v)
@@ -208,6 +214,13 @@ SIMT_INLINE bool operator==(const Array<T, N>& a, const Array<T, N>& b) {
     if (!(a[i] == b[i])) return false;
   }
   return true;
+}
+
+template <int64_t N, class T, int64_t M>
+SIMT_INLINE Array<T, N> padded(const Array<T, M>& first) {
+  Array<T, N> a{};
+  for (int64_t i = 0; i < M; i++) a.e[i] = first.e[i];
+  return a;
 }
 
 template <class A, class T>

@@ -62,6 +62,7 @@ func (k *Integers[T]) Run(t *grid.Thread) {
 	}
 	s.put(t, int64(a<<n), int64(a>>n), int64(T(1)<<n), int64(a<<uint64(y)), int64(a>>uint64(y)), int64(a<<3>>2), int64((a+b)/2))
 	s.put(t, bit(a+1 > a), bit(a < b == (b > a)), bit(a&1 == 0), int64(a+b<<2&7|1), int64(unsafe.Sizeof(a)), int64(- -a))
+	s.put(t, int64(-a>>70), int64(a*^T(0)), int64(^a+1), bit(-a < 0), int64(max(a, -a)), int64(float32(-a)/4), int64(a/^T(0)))
 	a++
 	a *= b
 	a <<= n & 7

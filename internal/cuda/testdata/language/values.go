@@ -55,6 +55,12 @@ func (k *Values) Run(t *grid.Thread) {
 	var none []int64
 	s.put(t, grid[0][2], grid[1][2], saved[1][2], int64(len(part)*cap(part[1:])), [3]int64(part)[2], bit(none == nil), bit(part != nil))
 
+	nested := [3]struct {
+		pair
+		rest [40]int64
+	}{{pair{first: difference(x, y)}, [40]int64{1: difference(y, x)}}, {rest: [40]int64{}}}
+	s.put(t, nested[0].second, nested[0].rest[0], nested[0].rest[1], nested[0].rest[y&31], nested[1].first, nested[2].rest[x&31])
+
 	p, q := new(pair), &a.pair
 	if x&1 == 0 {
 		p, q = q, p
