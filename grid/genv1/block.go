@@ -90,7 +90,10 @@ func (b *Block) locate() (file string, line int) {
 func (b *Block) Thread() *grid.Thread { return publicThread(b.t) }
 
 // At says which thread is about to make a call that may fault, and at which of the kernel's Sites.
-func (b *Block) At(site, rank int) { b.site, b.t.ThreadIdx.X = site, rank }
+func (b *Block) At(site, rank int) *grid.Thread {
+	b.site, b.t.ThreadIdx.X = site, rank
+	return publicThread(b.t)
+}
 
 // Size returns the number of threads in a block.
 func (b *Block) Size() int { return b.size }
@@ -109,6 +112,15 @@ func (b *Block) StopFlag() *uint64 { return &b.t.Key }
 
 // Poll does not return if the launch is being torn down.
 func (b *Block) Poll() { b.t.Exec.Converge(b.t) }
+
+// Stop ends a thread, at one of the kernel's Sites, once Stopped has reported true.
+//
+//go:noinline
+func (b *Block) Stop(site, rank int) any {
+	b.At(site, rank)
+	b.Poll()
+	return Unreachable
+}
 
 // Spin lets other blocks run now and then, in a loop that may wait for one.
 func (b *Block) Spin() {

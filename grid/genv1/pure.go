@@ -17,6 +17,22 @@ type Integer interface {
 // Unreachable is the value of the panic that follows a call that must fault.
 const Unreachable = "simt: generated code expected a fault; please report this"
 
+// BadLoad makes a load that must fault.
+//
+//go:noinline
+func BadLoad[T any](t *grid.Thread, buffer grid.Buffer[T], i int) any {
+	bridge.View(buffer).At(bridge.Thread(t), "load", i)
+	return Unreachable
+}
+
+// BadStore makes a store that must fault.
+//
+//go:noinline
+func BadStore[T any](t *grid.Thread, buffer grid.Buffer[T], i int) any {
+	bridge.View(buffer).At(bridge.Thread(t), "store", i)
+	return Unreachable
+}
+
 // Dynamic returns x, which Go's compiler then does not take for a constant.
 func Dynamic[T any](x T) T { return x }
 
@@ -61,6 +77,9 @@ func Below(base, step, bound, lo, hi int) int {
 	}
 	return min(max(Quotient(bound-base+step-1, step), lo), hi)
 }
+
+// Small reports whether x has at most 34 bits, its sign included.
+func Small(x int) bool { return uint64(int64(x)+1<<33) < 1<<34 }
 
 // Quotient returns x/y, or 0 unless y is positive.
 func Quotient(x, y int) int {

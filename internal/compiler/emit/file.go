@@ -59,7 +59,7 @@ func (f *File) Bytes(constraint, decls string) ([]byte, error) {
 	if constraint != "" {
 		constraint = "//go:build " + constraint + "\n\n"
 	}
-	words := word.FindAllString(strings.NewReplacer("struct {\n", "struct{ ").Replace(decls), -1)
+	used := namesIn(decls)
 	var groups [2]string // the standard library, and the rest
 	for _, p := range slices.Sorted(maps.Keys(f.imports)) {
 		name, spec := f.imports[p], strconv.Quote(p)+"\n"
@@ -67,7 +67,7 @@ func (f *File) Bytes(constraint, decls string) ([]byte, error) {
 			spec = name + " " + spec
 		}
 		switch first, _, _ := strings.Cut(p, "/"); {
-		case !usesPackage(words, name):
+		case !used[name]:
 		case strings.Contains(first, "."):
 			groups[1] += spec
 		default:
@@ -75,13 +75,4 @@ func (f *File) Bytes(constraint, decls string) ([]byte, error) {
 		}
 	}
 	return format.Source(fmt.Appendf(nil, "%s\n%spackage %s\n\nimport (\n%s\n%s)\n\n%s", Header, constraint, f.pkg.Name(), groups[0], groups[1], decls))
-}
-
-func usesPackage(words []string, name string) bool {
-	for i, w := range words[:len(words)-1] {
-		if w == name && words[i+1][0] == '.' {
-			return true
-		}
-	}
-	return false
 }

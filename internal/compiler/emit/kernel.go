@@ -3,11 +3,15 @@ package emit
 import (
 	"cmp"
 	"fmt"
+	"go/ast"
+	"go/parser"
 	"go/token"
 	"go/types"
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/simt/simt/internal/compiler/ir"
 	"github.com/simt/simt/internal/front"
@@ -87,22 +91,47 @@ func (f *File) write(k *ir.Kernel, site func(token.Pos) int, backend ir.Backend)
 	return w.Setup
 }
 
-// define puts before the text those definitions, each a name and a value, that it needs.
+// define puts before some statements those definitions, each a name and a value, that they need.
 func define(definitions [][2]string, text string) string {
+	if definitions == nil {
+		return text
+	}
+	used := namesIn("func _() {\n" + text + "}")
 	for _, d := range slices.Backward(definitions) {
-		if mentions(text, d[0]) {
+		if used[d[0]] {
 			text = d[0] + " := " + d[1] + "\n" + text
+			maps.Copy(used, namesIn("var _ = "+d[1]))
 		}
 	}
 	return text
 }
 
-// A word is an identifier that does not name a field, or else something to pass over.
-var word = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|//.*|struct \{\n[^}]*\}|\.[\pL_][\pL\pN_]*|[\pL\pN_]+(?:: )?`)
-
-// mentions reports whether Go code uses a name.
-func mentions(code, name string) bool {
-	return strings.Contains(code, name) && slices.Contains(word.FindAllString(code, -1), name)
+// namesIn returns the identifiers of some declarations, but for those of fields and labels.
+func namesIn(decls string) map[string]bool {
+	file, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+decls, parser.SkipObjectResolution)
+	if err != nil {
+		panic(err)
+	}
+	names, other := map[string]bool{}, map[ast.Node]bool{}
+	for n := range ast.Preorder(file) {
+		switch n := n.(type) {
+		case *ast.SelectorExpr:
+			other[n.Sel] = true
+		case *ast.KeyValueExpr:
+			other[n.Key] = true
+		case *ast.BranchStmt:
+			other[n.Label] = true
+		case *ast.LabeledStmt:
+			other[n.Label] = true
+		case *ast.Field:
+			for _, id := range n.Names {
+				other[id] = true
+			}
+		case *ast.Ident:
+			names[n.Name] = names[n.Name] || !other[n] && n != file.Name
+		}
+	}
+	return names
 }
 
 // findScopes notes before which statement each variable is declared, and which variables are used.
@@ -153,11 +182,21 @@ func (w *writer) variable(v *ir.Var) string {
 
 // declare names a variable, until the end of the list that is being spelled.
 func (w *writer) declare(v *ir.Var) string {
-	name := unique(cmp.Or(strings.TrimLeft(v.Name, "_0123456789"), "v"), func(name string) bool {
+	name := unique(readable(v.Name), func(name string) bool {
 		return w.taken[name] || types.Universe.Lookup(name) != nil || slices.Contains(w.visible, name)
 	})
 	w.names[v], w.visible = name, append(w.visible, name)
 	return name
+}
+
+// readable shortens the name of a part of a part, such as k_tile_in_len, to inLen.
+func readable(name string) string {
+	words := strings.FieldsFunc(name, func(r rune) bool { return r == '_' })
+	if n := len(words); n > 1 {
+		first, size := utf8.DecodeRuneInString(words[n-1])
+		words = []string{words[n-2], string(unicode.ToUpper(first)), words[n-1][size:]}
+	}
+	return cmp.Or(strings.TrimLeftFunc(strings.Join(words, ""), unicode.IsDigit), "v")
 }
 
 // unique returns the name, with a number if that is needed.

@@ -84,10 +84,11 @@ func (w *writer) Stmt(s ir.Stmt) string {
 	case *ir.Guard:
 		return w.guard(s)
 	case *ir.Op:
+		before, code := w.op(s)
 		if len(s.Dsts) == 0 {
-			return w.at(s) + w.code(s.Code) + "\n"
+			return before + code + "\n"
 		}
-		return w.at(s) + w.assign(w.code(s.Code), s.Dsts...)
+		return before + w.assign(code, s.Dsts...)
 	case *ir.If:
 		return w.branch(s)
 	case *ir.Loop:
@@ -156,24 +157,22 @@ func (w *writer) update(s *ir.Update) string {
 	return w.assign(call, s.Old)
 }
 
-// at spells the call that tells the runtime where an Op is.
-func (w *writer) at(op *ir.Op) string {
-	if op.Effect == ir.Computes {
-		return ""
+// op spells an Op, and a statement before it if one is needed to tell the runtime where it is.
+func (w *writer) op(op *ir.Op) (before, code string) {
+	if op.Effect == ir.Computes || !op.Site.IsValid() || w.rank == "" {
+		return "", w.code(op.Code)
 	}
-	return w.atSite(op.Site)
-}
-
-func (w *writer) atSite(pos token.Pos) string {
-	if !pos.IsValid() || w.rank == "" {
-		return ""
+	at := fmt.Sprintf("%s.At(%d, %s)", blockName, w.site(op.Site), w.rank)
+	if i := slices.Index(op.Code, any(ir.TheThread)); i >= 0 {
+		return "", w.code(slices.Replace(slices.Clone(op.Code), i, i+1, any(at)))
 	}
-	return fmt.Sprintf("%s.At(%d, %s)\n", blockName, w.site(pos), w.rank)
+	return at + "\n", w.code(op.Code)
 }
 
 func (w *writer) guard(s *ir.Guard) string {
-	fail := w.at(s.Fail) + w.code(s.Fail.Code) + "\n"
-	if s.Fail.Name != "panic" { // Go then knows that the check does not rejoin the fast path
+	before, code := w.op(s.Fail)
+	fail := before + code + "\n"
+	if !strings.HasPrefix(code, "panic(") { // Go then knows that the check does not rejoin the fast path
 		fail += "panic(" + w.runtime("Unreachable") + ")\n"
 	}
 	if ir.IsTrue(ir.Not(s.Cond)) {
@@ -205,18 +204,21 @@ func (w *writer) branch(s *ir.If) string {
 }
 
 func (w *writer) loop(s *ir.Loop) string {
-	label, header, poll := new(""), "for {\n", ""
+	label, header, before, poll := new(""), "for {\n", "", ""
 	if !ir.IsTrue(s.Cond) {
 		header = "for " + w.Expr(s.Cond) + " {\n"
 	}
 	if s.Poll {
-		poll = fmt.Sprintf("if %[1]s.Stopped() {\n%[2]s%[1]s.Poll()\npanic(%[3]s)\n}\n", blockName, w.atSite(s.Site), w.runtime("Unreachable"))
+		poll = fmt.Sprintf("if %[1]s.Stopped() {\npanic(%[1]s.Stop(%[2]d, %[3]s))\n}\n", blockName, w.site(s.Site), w.rank)
+	}
+	if s.Sweeps {
+		before, poll = poll, ""
 	}
 	w.loops++
 	w.jumps[s.Label] = jump{"break", w.loops, label}
 	text := header + poll + w.block(s.Body, label) + "}\n"
 	w.loops--
-	return labelled(*label, text)
+	return before + labelled(*label, text)
 }
 
 // perThread spells the body of a loop over threads. indices spells the definition of each index that the loop itself does not set.
@@ -227,12 +229,7 @@ func (w *writer) perThread(body []ir.Stmt, label *string, indices ...[2]string) 
 	text := w.block(body, label)
 	w.loops--
 	w.rank = rank
-	for _, index := range slices.Backward(indices) {
-		if mentions(text, index[0]) {
-			text = index[0] + " := " + index[1] + "\n" + text
-		}
-	}
-	return text
+	return define(indices, text)
 }
 
 func (w *writer) threads(s *ir.Threads) string {

@@ -136,6 +136,9 @@ type Loop struct {
 
 	// Poll says that the loop may run for long, so each iteration must check that the launch is not cancelled.
 	Poll bool
+
+	// Sweeps says that it passes once over some memory, so it is enough to check as it starts.
+	Sweeps bool
 }
 
 // A Block runs Body once. It exists to be left by a Break.

@@ -50,7 +50,7 @@ func (l *lowerer) builtin(e *ast.CallExpr) []value {
 			return []value{pointer{l.newPlace("", elem, l.zero(elem))}}
 		}
 	case "panic":
-		l.guard(e, ir.NewBool(false), "panic(", l.close(l.exprAs(e.Args[0], types.Universe.Lookup("any").Type())), ")").Name = "panic"
+		l.guard(e, ir.NewBool(false), "panic(", l.close(l.exprAs(e.Args[0], types.Universe.Lookup("any").Type())), ")")
 		return nil
 	}
 	code := []any{id.Name + "("}

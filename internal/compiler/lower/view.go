@@ -106,13 +106,18 @@ func (l *lowerer) access(at ast.Node, v view, i ir.Expr, direct func(mem *ir.Var
 func (l *lowerer) load(at ast.Node, v view, i ir.Expr) value {
 	dst := &ir.Var{T: ir.Elem(v.mem.Type())}
 	call := append([]any{v.self}, ir.Code(".Load", ir.TheThread, i)...)
-	l.access(at, v, i, func(mem *ir.Var, index ir.Expr) ir.Stmt { return &ir.Load{Dst: dst, Mem: mem, Index: index} }, call, call)
+	l.access(at, v, i, func(mem *ir.Var, index ir.Expr) ir.Stmt { return &ir.Load{Dst: dst, Mem: mem, Index: index} }, call, bad("BadLoad", v, i))
 	return l.open(dst)
 }
 
 func (l *lowerer) store(at ast.Node, v view, i, x ir.Expr) {
-	call := func(x ir.Expr) []any { return append([]any{v.self}, ir.Code(".Store", ir.TheThread, i, x)...) }
-	l.access(at, v, i, func(mem *ir.Var, index ir.Expr) ir.Stmt { return &ir.Store{Mem: mem, Index: index, Value: x} }, call(x), call(ir.Zero(x.Type())))
+	call := append([]any{v.self}, ir.Code(".Store", ir.TheThread, i, x)...)
+	l.access(at, v, i, func(mem *ir.Var, index ir.Expr) ir.Stmt { return &ir.Store{Mem: mem, Index: index, Value: x} }, call, bad("BadStore", v, i))
+}
+
+// bad returns the code that reports an index outside a view.
+func bad(name ir.RuntimeName, v view, i ir.Expr) []any {
+	return slices.Concat([]any{"panic("}, ir.Code(name, ir.TheThread, v.self, i), []any{")"})
 }
 
 // bufferMethod lowers a method of Buffer. ok is false for those that are the host's.

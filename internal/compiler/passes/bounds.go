@@ -39,6 +39,22 @@ type spanner struct {
 	moving func(*ir.Var) bool
 	vars   map[*ir.Var]span
 	limits []limit
+	named  *[]ir.Stmt // the statements before the loop, which compute the longer ends
+}
+
+// name returns e, or if it is long, a variable that holds it.
+func (s *spanner) name(e ir.Expr) ir.Expr {
+	const short = 5
+	if e = s.static.fold(e); ir.Size(e) <= short {
+		return e
+	}
+	e, offset := ir.SplitOffset(e)
+	v := definedAs(*s.named, e)
+	if v == nil {
+		v = blockVar("", ir.Int)
+		*s.named, s.static[v] = append(*s.named, &ir.Assign{Dst: v, Src: e}), s.static.of(e)
+	}
+	return ir.Add(v, ir.NewInt(offset))
 }
 
 func (a span) with(b span, lo, hi ir.Expr, width int) span {
@@ -54,7 +70,7 @@ func atMost(x, y ir.Expr) ir.Expr { return ir.NewBinary(token.LEQ, x, y) }
 
 // small returns the condition that x is far from wrapping.
 func small(x ir.Expr) ir.Expr {
-	return ir.NewWithin(ir.Add(x, ir.NewInt(1<<(smallBits-1))), ir.NewInt(1<<smallBits))
+	return ir.NewCall(ir.Runtime, "Small", ir.Bool, x)
 }
 
 func (s *spanner) of(e ir.Expr) (a span, ok bool) {
@@ -76,6 +92,7 @@ func (s *spanner) of(e ir.Expr) (a span, ok bool) {
 		}
 		a = span{lo: ir.NewInt(int64(r.lo)), hi: ir.NewInt(int64(r.hi)), width: bits.Len64(uint64(r.hi - r.lo)), exact: true, guess: true}
 	}
+	a.lo, a.hi = s.name(a.lo), s.name(a.hi)
 	a.exact = a.exact || s.static.of(a.lo).finite() && s.static.of(a.hi).finite()
 	for _, l := range s.limits {
 		if offset, ok := s.difference(e, l.x); ok {
@@ -107,16 +124,17 @@ func (s *spanner) difference(x, y ir.Expr) (ir.Expr, bool) {
 
 // narrow applies a limit to the span of l.x + offset.
 func (s *spanner) narrow(a span, l limit, offset ir.Expr) span {
+	offset = s.static.fold(offset)
 	lo, hi := ir.Sub(a.lo, offset), ir.Sub(a.hi, offset)
 	out := a.with(l.bound, a.lo, a.hi, a.width)
-	if out.exact = a.exact && ir.Equal(offset, ir.NewInt(0)); !out.exact {
+	if out.exact = ir.Equal(offset, ir.NewInt(0)); !out.exact || !a.exact {
 		out = out.needing(atMost(lo, hi))
 	}
 	// The ends never cross, even if no thread meets the condition.
 	if l.upper {
-		out.hi = ir.Add(ir.Max(ir.Min(hi, l.bound.hi), lo), offset)
+		out.hi = s.name(ir.Add(ir.Max(ir.Min(hi, l.bound.hi), lo), offset))
 	} else {
-		out.lo = ir.Add(ir.Min(ir.Max(lo, l.bound.lo), hi), offset)
+		out.lo = s.name(ir.Add(ir.Min(ir.Max(lo, l.bound.lo), hi), offset))
 	}
 	return out
 }

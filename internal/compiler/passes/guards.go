@@ -20,12 +20,12 @@ type checker struct {
 	guessed bool
 }
 
-func (u *unit) spannerOf(loop *ir.Threads, static ranges) *spanner {
+func (v *versioner) spannerOf(loop *ir.Threads) *spanner {
 	own := ir.Assigned(loop)
-	s := &spanner{static: static, vars: map[*ir.Var]span{}, moving: func(v *ir.Var) bool { return own[v] || u.IsThreadIndex(v) }}
-	s.vars[u.Rank] = span{lo: ir.NewInt(0), hi: ir.Sub(u.Size, ir.NewInt(1)), width: threadBits, exact: true}
-	for d := range u.Dims {
-		s.vars[u.Thread[d]] = span{lo: loop.Lo[d], hi: ir.Sub(loop.Hi[d], ir.NewInt(1)), width: threadBits, exact: true}
+	s := &spanner{static: v.static, named: &v.bounds, vars: map[*ir.Var]span{}, moving: func(o *ir.Var) bool { return own[o] || v.IsThreadIndex(o) }}
+	s.vars[v.Rank] = span{lo: ir.NewInt(0), hi: ir.Sub(v.Size, ir.NewInt(1)), width: threadBits, exact: true}
+	for d := range v.Dims {
+		s.vars[v.Thread[d]] = span{lo: loop.Lo[d], hi: ir.Sub(loop.Hi[d], ir.NewInt(1)), width: threadBits, exact: true}
 	}
 	return s
 }
@@ -72,7 +72,7 @@ func (c *checker) assign(s ir.Stmt) {
 		a, known = c.of(value)
 	}
 	c.forget(ir.Assigned(s))
-	if known && ir.Size(a.lo)+ir.Size(a.hi) < maxNeed {
+	if known {
 		c.vars[v] = a
 	}
 }
@@ -176,6 +176,7 @@ func (c *checker) counter(loop *ir.Loop, v *ir.Var, start span) (during, after s
 			after.hi = ir.Max(ir.Add(during.hi, step.hi), start.hi)
 			during.hi = lastStep(start, during.hi, step)
 		}
+		during.lo, during.hi, after.lo, after.hi = c.name(during.lo), c.name(during.hi), c.name(after.lo), c.name(after.hi)
 		return during, after, true
 	}
 	return during, after, false

@@ -71,6 +71,7 @@ func (u *unit) simplify() {
 		u.propagate()
 		u.foldRanges()
 		u.removeDead()
+		u.removeRedundant()
 	}
 	u.Body = structure(u.Body)
 }

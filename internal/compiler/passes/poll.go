@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"math"
 	"slices"
 
 	"github.com/simt/simt/internal/compiler/ir"
@@ -12,11 +13,17 @@ const maxUnpolled = 256
 // markWaitingLoops makes sure that no loop keeps others from running. A long
 // loop looks for cancellation, and one that may wait for another thread yields.
 func (u *unit) markWaitingLoops() {
+	static := u.ranges()
 	u.Body = eachLoop(u.Body, func(before []ir.Stmt, loop *ir.Loop) []ir.Stmt {
 		loop.Poll = true
 		if c, ok := counterOf(before, loop); ok {
 			_, short := c.trips(loop, maxUnpolled)
 			loop.Poll = !short
+		}
+		if most := sweeps(loop, static); most <= maxUnpolled {
+			loop.Poll = false
+		} else {
+			loop.Sweeps = !math.IsInf(most, 1) && !ir.Has[*ir.Loop](loop.Body...) && !ir.Has[*ir.Wait](loop)
 		}
 		if !ir.Contains(loop.Body, polls) || !endsByMemory(loop) || ir.Leaves(loop.Body) {
 			return one(loop)
@@ -28,6 +35,42 @@ func (u *unit) markWaitingLoops() {
 		}
 		return one(loop)
 	})
+}
+
+// sweeps bounds the iterations of a loop by the length of some memory that its
+// counter walks through: past that, it would fault. Otherwise it is infinite.
+func sweeps(loop *ir.Loop, static ranges) float64 {
+	most := math.Inf(1)
+	if len(loop.Body) == 0 {
+		return most
+	}
+	assigned := ir.Assigned(loop)
+	v, next := wholeAssign(loop.Body[len(loop.Body)-1])
+	rate := func(e ir.Expr) (ir.Linear, bool) {
+		linear, ok := ir.Affine(e, func(o *ir.Var) bool { return assigned[o] })
+		return linear, ok && len(linear.Terms) == 1 && linear.Terms[0].Var == v
+	}
+	if v == nil || definitions(loop)[v] != 1 {
+		return most
+	}
+	step, ok := rate(next)
+	if !ok || !ir.Equal(step.Coef(v), ir.NewInt(1)) {
+		return most
+	}
+	for _, s := range loop.Body {
+		if g, ok := s.(*ir.Guard); ok {
+			if w, ok := g.Cond.(*ir.Within); ok {
+				index, ok := rate(w.I)
+				if !ok {
+					continue
+				}
+				if r := static.of(ir.Mul(index.Coef(v), step.Base)); r.lo > 0 || r.hi < 0 {
+					most = min(most, static.of(w.N).hi)
+				}
+			}
+		}
+	}
+	return most
 }
 
 // spin names the Op that lets other blocks run. A block needs it only once.

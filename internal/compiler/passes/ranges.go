@@ -178,6 +178,9 @@ func (r ranges) fold(e ir.Expr) ir.Expr {
 	case *ir.Binary:
 		return r.foldBinary(e)
 	case *ir.Call:
+		if e.Pkg == ir.Runtime && e.Name == "Small" && r.of(e.Args[0]).within(interval{-1 << (smallBits - 1), 1<<(smallBits-1) - 1}) {
+			return ir.NewBool(true)
+		}
 		if e.Pkg == "" && len(e.Args) == 2 && ir.Is(e.T, types.IsInteger) {
 			for i, arg := range e.Args {
 				if x, other := r.of(arg), r.of(e.Args[1-i]); e.Name == "min" && x.hi <= other.lo || e.Name == "max" && x.lo >= other.hi {
@@ -195,10 +198,14 @@ func (r ranges) foldBinary(e *ir.Binary) ir.Expr {
 	if !ir.Is(e.X.Type(), types.IsInteger) {
 		return e
 	}
+	if e.Op == token.ADD || e.Op == token.SUB {
+		return cancel(e)
+	}
 	x, y := r.of(e.X), r.of(e.Y)
 	if ir.IsComparison(e.Op) {
 		// The outcomes that are possible, of less, equal and greater.
-		less, equal, greater := x.lo < y.hi, x.lo <= y.hi && y.lo <= x.hi, x.hi > y.lo
+		differ := !ir.Equal(e.X, e.Y)
+		less, equal, greater := differ && x.lo < y.hi, x.lo <= y.hi && y.lo <= x.hi, differ && x.hi > y.lo
 		can := map[token.Token][2]bool{
 			token.LSS: {less, equal || greater}, token.GEQ: {equal || greater, less},
 			token.GTR: {greater, equal || less}, token.LEQ: {equal || less, greater},

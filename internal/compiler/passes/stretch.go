@@ -28,11 +28,9 @@ func (c *cutter) stretch(list []ir.Stmt) []ir.Stmt {
 			body = append(body, s)
 		}
 	}
-	inside, assigned := ir.Uses(list...), ir.Assigned(body...)
+	inside := ir.Uses(list...)
 	for i, s := range slices.Backward(body) {
-		if canPass(s, body[i+1:]) && !storesTo(list, s) && !ir.Contains(one(s), func(t ir.Stmt) bool {
-			return readsAny(t, func(v *ir.Var) bool { return assigned[v] && !ir.Assigned(s)[v] })
-		}) {
+		if canPass(s, body[i+1:]) && !storesTo(list, s) {
 			after, body = append(one(s), after...), slices.Delete(body, i, i+1)
 		}
 	}

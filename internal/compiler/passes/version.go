@@ -49,13 +49,15 @@ func (v *versioner) run(loop *ir.Threads) []ir.Stmt {
 	}
 	var pieces []ir.Stmt
 	for _, piece := range v.split(fast) {
-		c := &checker{spanner: v.spannerOf(piece, v.static)}
-		piece.Body = c.list(piece.Body, path{fixed: ir.NewBool(true)})
+		c := &checker{spanner: v.spannerOf(piece)}
+		if alone := v.Dims == 1 && v.static.of(ir.Sub(piece.Hi[0], piece.Lo[0])).hi <= 1; !alone { // one thread may as well check for itself
+			piece.Body = c.list(piece.Body, path{fixed: ir.NewBool(true)})
+		}
 		v.need(piece, c.needs...)
 		v.guessed = v.guessed || c.guessed
 		pieces = append(pieces, v.combined(piece))
 	}
-	need := ir.AllOf(v.needs...)
+	need := v.static.fold(ir.AllOf(v.needs...))
 	if ir.IsTrue(need) {
 		return append(v.bounds, pieces...)
 	}
@@ -69,7 +71,7 @@ func (v *versioner) need(loop *ir.Threads, needs ...ir.Expr) {
 	for d := range v.Dims {
 		empty = ir.Or(empty, ir.NewBinary(token.GEQ, loop.Lo[d], loop.Hi[d]))
 	}
-	v.needs = append(v.needs, v.static.fold(ir.Or(empty, ir.AllOf(needs...))))
+	v.needs = append(v.needs, ir.Or(v.static.fold(empty), ir.AllOf(v.static.fold(ir.AllOf(needs...)))))
 }
 
 // given returns a copy of the loop in which cond has a value.
@@ -98,7 +100,7 @@ func (v *versioner) split(loop *ir.Threads) []*ir.Threads {
 	if len(loop.Body) == 0 {
 		return nil
 	}
-	spans, all := v.spannerOf(loop, v.static), conditions(loop.Body)
+	spans, all := v.spannerOf(loop), conditions(loop.Body)
 	var candidates []*division
 	for _, cond := range all[:min(len(all), maxConditions)] {
 		if d := v.divisionBy(loop, cond, spans); d != nil {
