@@ -75,7 +75,7 @@ func newKeyedScan[K comparable, T any](c *call, keys grid.Buffer[K], in, out gri
 	return keyedScan[K, T]{newLookBack(c, in.Len(), stretch[T]{}), keys, in, out, op}
 }
 
-// run calls visit for each item of the caller's run, with the stretches that end before it and with it.
+// run calls visit for each item of the caller's tile, with the stretches that end before it and with it.
 func (s *keyedScan[K, T]) run(t *grid.Thread, visit func(i int, before, with stretch[T])) {
 	item := func(i int) stretch[T] { return stretch[T]{count(startsGroup(t, s.keys, i)), s.in.Load(t, i)} }
 	join := func(a, b stretch[T]) stretch[T] {

@@ -4,10 +4,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/simt/simt/atomics"
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/coop"
-	"github.com/simt/simt/sharedmem"
 )
 
 // Counter is the type of a histogram's counts.
@@ -18,8 +16,7 @@ type Counter interface{ ~int32 | ~uint32 }
 func DeviceHistogram[T coop.Integer, C Counter](d *grid.Device, in grid.Buffer[T], counts grid.Buffer[C]) error {
 	c := &call{name: "DeviceHistogram", d: d}
 	h := newHistogram(c, in, counts)
-	c.launch(h.config(), &shiftBinsKernel[T]{histogram: h})
-	return c.end()
+	return h.launch(c, &shiftBinsKernel[T]{histogram: h})
 }
 
 // DeviceHistogramEven is cub::DeviceHistogram::HistogramEven. It divides the range
@@ -33,14 +30,14 @@ func DeviceHistogramEven[T, L coop.Number, C Counter](d *grid.Device, in grid.Bu
 	h := newHistogram(c, in, counts)
 	switch span := uint64(upper) - uint64(lower); {
 	case c.err != nil:
+		return c.end()
 	case isFloat[T]() || isFloat[L]() || wrapsInto[T](lower, upper):
-		c.launch(h.config(), &floatBinsKernel[T]{h, float64(lower), float64(upper)})
+		return h.launch(c, &floatBinsKernel[T]{h, float64(lower), float64(upper)})
 	case span%bins == 0 && bits.OnesCount64(span/bins) == 1:
-		c.launch(h.config(), &shiftBinsKernel[T]{h, uint64(lower), uint(bits.TrailingZeros64(span / bins))})
+		return h.launch(c, &shiftBinsKernel[T]{h, uint64(lower), uint(bits.TrailingZeros64(span / bins))})
 	default:
-		c.launch(h.config(), &integerBinsKernel[T]{h, uint64(lower), span})
+		return h.launch(c, &integerBinsKernel[T]{h, uint64(lower), span})
 	}
-	return c.end()
 }
 
 // DeviceHistogramRange is cub::DeviceHistogram::HistogramRange: counts[i] becomes
@@ -52,8 +49,7 @@ func DeviceHistogramRange[T coop.Number, C Counter](d *grid.Device, in grid.Buff
 	requireApart(c, levels, counts)
 	ascending(c, levels)
 	h := newHistogram(c, in, counts)
-	c.launch(h.config(), &levelBinsKernel[T]{h, levels})
-	return c.end()
+	return h.launch(c, &levelBinsKernel[T]{h, levels})
 }
 
 func isFloat[T coop.Number]() bool { return T(1)/2 != 0 }
@@ -72,60 +68,56 @@ func wrapsInto[T, L coop.Number](lower, upper L) bool {
 	return lower < 0 && uint64(zero-1) == math.MaxUint64
 }
 
-// A histogram counts each tile in shared memory, and then adds that to the
-// result. With too many bins for that to fit or pay, it adds to the result directly.
+// A histogram counts each tile in a row of its own, so that it needs no atomics, and then adds up the rows.
 type histogram[T any] struct {
-	tiling      tiling
-	in          grid.Buffer[T]
-	counts      grid.Buffer[uint32]
-	sharedBytes int
+	tiling tiling
+	in     grid.Buffer[T]
+	rows   grid.Buffer[uint32]
+	counts grid.Buffer[uint32]
+	stride int
 }
 
 func newHistogram[T any, C Counter](c *call, in grid.Buffer[T], counts grid.Buffer[C]) histogram[T] {
-	const maxRun, counterBytes = 1 << 14, 4
-	c.require(c.d != nil, "the device is nil")
+	const gap = 32 // counters between rows, which keeps them in different cache lines
 	c.require(counts.Len() > 0, "there are no bins")
 	requireApart(c, in, counts)
-	fill(c, counts, 0)
-	h := histogram[T]{tiling: newTiling(in.Len(), maxRun), in: in, counts: grid.View[uint32](counts)}
-	if bytes := counts.Len() * counterBytes; c.err == nil && counts.Len() <= h.tiling.run*tileThreads && bytes <= c.d.Arch().SharedPerBlock {
-		h.sharedBytes = bytes
-	}
-	return h
+	g := tiling{in.Len(), max(in.Len()/minTiles+1, minTile, 2*counts.Len())}
+	stride := counts.Len() + gap
+	return histogram[T]{g, in, temp[uint32](c, "rows", g.tiles()*stride), grid.View[uint32](counts), stride}
 }
 
-func (h *histogram[T]) config() grid.Config {
-	config := h.tiling.config()
-	config.SharedBytes = h.sharedBytes
-	return config
+// launch ends the call with k, which counts the tiles.
+func (h *histogram[T]) launch(c *call, k grid.Kernel) error {
+	fill(c, h.rows, 0)
+	c.launch(h.tiling.config(), k)
+	c.launch(grid.Cover(h.counts.Len(), mapThreads), &addRowsKernel{h.rows, h.counts, h.stride})
+	return c.end()
 }
 
 // run counts a tile. binOf may return a bin that does not exist.
 func (h *histogram[T]) run(t *grid.Thread, binOf func(T) uint64) {
-	if h.sharedBytes == 0 {
-		h.countRun(t, h.counts, binOf)
-		return
-	}
-	private := sharedmem.Dynamic[uint32](t)
-	for bin := t.ThreadIdx.X; bin < private.Len(); bin += tileThreads {
-		private.Store(t, bin, 0)
-	}
-	t.SyncThreads()
-	h.countRun(t, private, binOf)
-	t.SyncThreads()
-	for bin := t.ThreadIdx.X; bin < private.Len(); bin += tileThreads {
-		if n := private.Load(t, bin); n != 0 {
-			atomics.Add(t, h.counts, bin, n)
+	in := h.in.Slice(h.tiling.bounds(t.BlockIdx.X))
+	row := h.rows.Slice(t.BlockIdx.X*h.stride, t.BlockIdx.X*h.stride+h.counts.Len())
+	for i := range in.Len() {
+		if bin := binOf(in.Load(t, i)); bin < uint64(row.Len()) {
+			row.Store(t, int(bin), row.Load(t, int(bin))+1)
 		}
 	}
 }
 
-func (h *histogram[T]) countRun(t *grid.Thread, counts grid.Buffer[uint32], binOf func(T) uint64) {
-	lo, hi := h.tiling.bounds(t, t.BlockIdx.X)
-	for i := lo; i < hi; i++ {
-		if bin := binOf(h.in.Load(t, i)); bin < uint64(counts.Len()) {
-			atomics.Add(t, counts, int(bin), 1)
+type addRowsKernel struct {
+	rows, counts grid.Buffer[uint32]
+	stride       int
+}
+
+//simt:kernel
+func (k *addRowsKernel) Run(t *grid.Thread) {
+	if bin := t.GlobalX(); bin < k.counts.Len() {
+		var n uint32
+		for start := 0; start < k.rows.Len(); start += k.stride {
+			n += k.rows.Load(t, start+bin)
 		}
+		k.counts.Store(t, bin, n)
 	}
 }
 

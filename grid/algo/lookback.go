@@ -3,7 +3,6 @@ package algo
 import (
 	"github.com/simt/simt/atomics"
 	"github.com/simt/simt/grid"
-	"github.com/simt/simt/sharedmem"
 )
 
 // What a tile has published.
@@ -25,7 +24,7 @@ type lookBack[T any] struct {
 }
 
 func newLookBack[T any](c *call, n int, initial T) lookBack[T] {
-	g := newTiling(n, cachedRun)
+	g := newTiling(n)
 	l := lookBack[T]{
 		tiling: g, initial: initial,
 		tickets: temp[uint32](c, "tickets", 1), status: temp[uint32](c, "status", g.tiles()),
@@ -44,28 +43,15 @@ func (l *lookBack[T]) total(c *call) T {
 	return element(c, l.running, l.tiling.tiles()-1)
 }
 
-// scan gives the caller a run, and the combination of initial and all the items before it. The whole block calls it, once.
-func (l *lookBack[T]) scan(t *grid.Thread, item func(i int) T, op func(a, b T) T) (lo, hi int, before T) {
-	// Tiles go to blocks in the order that they start, so that none waits for one that is not resident.
-	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
-	if t.ThreadIdx.X == 0 {
-		ticket.Store(t, 0, atomics.Add(t, l.tickets, 0, 1))
-	}
-	t.SyncThreads()
-	tile := int(ticket.Load(t, 0))
+// claim gives the caller a tile. They go out in the order that blocks start, so
+// that none waits for one that is not resident.
+func (l *lookBack[T]) claim(t *grid.Thread) int { return int(atomics.Add(t, l.tickets, 0, 1)) }
 
-	r, carry := newRake[T](t), sharedmem.PerType[T](t, "algo carry", 1)
-	total := scanTile(t, l.tiling, tile, r, item, op)
-	if t.ThreadIdx.X == 0 {
-		carry.Store(t, 0, l.link(t, tile, total, op))
-	}
-	t.SyncThreads()
-	lo, hi = l.tiling.bounds(t, tile)
-	before = carry.Load(t, 0)
-	if t.ThreadIdx.X > 0 && lo < hi {
-		before = op(before, r.through(t, t.ThreadIdx.X-1, op))
-	}
-	return lo, hi, before
+// scan claims a tile, and returns its bounds and the combination of initial and all the items before it.
+func (l *lookBack[T]) scan(t *grid.Thread, item func(i int) T, op func(a, b T) T) (lo, hi int, before T) {
+	tile := l.claim(t)
+	lo, hi = l.tiling.bounds(tile)
+	return lo, hi, l.link(t, tile, fold(lo, hi, item, op), op)
 }
 
 // link publishes a tile's totals, and returns the running total of the tile before.

@@ -11,7 +11,7 @@ func DeviceMerge[T any](d *grid.Device, a, b, out grid.Buffer[T], less func(a, b
 	c.require(out.Len() == a.Len()+b.Len(), "the inputs have %d elements, and %q has %d", a.Len()+b.Len(), out.Name(), out.Len())
 	requireApart(c, a, out)
 	requireApart(c, b, out)
-	g := newTiling(out.Len(), cachedRun)
+	g := newTiling(out.Len())
 	c.launch(g.config(), &mergeKernel[T]{g, a, b, out, less})
 	return c.end()
 }
@@ -24,7 +24,7 @@ func DeviceMergeSort[T any](d *grid.Device, in, out grid.Buffer[T], less func(a,
 	c := &call{name: "DeviceMergeSort", d: d}
 	c.require(less != nil, "the order is nil")
 	requireTwin(c, in, out)
-	g, spare := newTiling(in.Len(), cachedRun), temp[T](c, "spare", in.Len())
+	g, spare := newTiling(in.Len()), temp[T](c, "spare", in.Len())
 	for width := 1; width < max(in.Len(), 2); width *= 4 {
 		c.launch(g.config(), &mergePassKernel[T]{g, in, spare, width, less})
 		c.launch(g.config(), &mergePassKernel[T]{g, spare, out, 2 * width, less})
@@ -41,9 +41,8 @@ type mergeKernel[T any] struct {
 
 //simt:kernel
 func (k *mergeKernel[T]) Run(t *grid.Thread) {
-	if lo, hi := k.tiling.bounds(t, t.BlockIdx.X); lo < hi {
-		mergePart(t, k.a, k.b, k.out, lo, hi, k.less)
-	}
+	lo, hi := k.tiling.bounds(t.BlockIdx.X)
+	mergePart(t, k.a, k.b, k.out, lo, hi, k.less)
 }
 
 // mergePassKernel merges each pair of sorted stretches, which are width long.
@@ -56,7 +55,7 @@ type mergePassKernel[T any] struct {
 
 //simt:kernel
 func (k *mergePassKernel[T]) Run(t *grid.Thread) {
-	lo, hi := k.tiling.bounds(t, t.BlockIdx.X)
+	lo, hi := k.tiling.bounds(t.BlockIdx.X)
 	for lo < hi {
 		start := lo &^ (2*k.width - 1)
 		middle, end := min(start+k.width, k.in.Len()), min(start+2*k.width, k.in.Len())

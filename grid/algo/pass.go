@@ -42,30 +42,50 @@ func (p *Pass[T]) pass() *Pass[T] { return p }
 
 // Apply does the thread's part of the pass. A kernel's Run calls it once, and does nothing else.
 func (p *Pass[T]) Apply(t *grid.Thread, op func(a, b T) T) {
-	item := func(i int) T { return p.in.Load(t, i) }
+	tile := t.BlockIdx.X
+	if p.mode != reducing {
+		tile = p.claim(t)
+	}
+	lo, hi := p.tiling.bounds(tile)
+	in := p.in.Slice(lo, hi)
+	total := foldWide(t, in, op)
 	if p.mode == reducing {
-		total := scanTile(t, p.tiling, t.BlockIdx.X, newRake[T](t), item, op)
-		if t.ThreadIdx.X == 0 {
-			if t.GridDim.X == 1 {
-				total = op(p.initial, total)
-			}
-			p.out.Store(t, t.BlockIdx.X, total)
+		if t.GridDim.X == 1 {
+			total = op(p.initial, total)
 		}
+		p.out.Store(t, tile, total)
 		return
 	}
-	lo, hi, v := p.scan(t, item, op)
+	v, out := p.link(t, tile, total, op), p.out.Slice(lo, hi)
 	if p.mode == inclusive {
-		for i := lo; i < hi; i++ {
-			v = op(v, item(i))
-			p.out.Store(t, i, v)
+		for i := range in.Len() {
+			v = op(v, in.Load(t, i))
+			out.Store(t, i, v)
 		}
 	} else {
-		for i := lo; i < hi; i++ {
-			next := op(v, item(i))
-			p.out.Store(t, i, v)
+		for i := range in.Len() {
+			next := op(v, in.Load(t, i))
+			out.Store(t, i, v)
 			v = next
 		}
 	}
+}
+
+// A quad is four consecutive items.
+type quad[T any] struct{ a, b, c, d T }
+
+// foldWide combines the elements of in, which is not empty. Loading four at a time
+// saves checks, and shortens the chain of operations that wait for each other.
+func foldWide[T any](t *grid.Thread, in grid.Buffer[T], op func(a, b T) T) T {
+	v, quads := in.Load(t, 0), grid.View[quad[T]](in.Slice(1, in.Len()))
+	for i := range quads.Len() {
+		q := quads.Load(t, i)
+		v = op(v, op(op(q.a, q.b), op(q.c, q.d)))
+	}
+	for i := 1 + 4*quads.Len(); i < in.Len(); i++ {
+		v = op(v, in.Load(t, i))
+	}
+	return v
 }
 
 // The package's own operators.

@@ -105,11 +105,11 @@ const (
 // sortBits sorts by each digit in turn, from the lowest. The passes alternate
 // between a spare buffer and the output, and there is an even number of them.
 func sortBits[U unsigned, V any](c *call, e encoding, keys, keysOut grid.Buffer[U], values, valuesOut grid.Buffer[V]) {
-	const fewestRuns, maxRun = 64, 1 << 13
+	const maxTile = 1 << 16
 	digitBits := min(e.bits/2, maxDigitBits)
 	p := radixPass[U]{encoding: e, digits: 1 << digitBits}
-	p.tiling = tiling{keys.Len(), min(max(keys.Len()/fewestRuns, maxDigits), maxRun)}
-	p.table = temp[int64](c, "digit table", p.digits*p.tiling.runs())
+	p.tiling = tiling{keys.Len(), min(max(keys.Len()/minTiles, maxDigits), maxTile)}
+	p.table = temp[int64](c, "digit table", p.digits*p.tiling.tiles())
 	keysTo := [2]grid.Buffer[U]{temp[U](c, "spare keys", keys.Len()), keysOut}
 	valuesTo := [2]grid.Buffer[V]{temp[V](c, "spare values", values.Len()), valuesOut}
 	for pass := range e.bits / digitBits {
@@ -126,7 +126,7 @@ func sortBits[U unsigned, V any](c *call, e encoding, keys, keysOut grid.Buffer[
 }
 
 // A radixPass is a stable sort by one digit. Its table has an entry for each
-// digit and run: first a count, and after a scan the place of the first such key.
+// digit and tile: first a count, and after a scan the place of the first such key.
 type radixPass[U unsigned] struct {
 	tiling   tiling
 	encoding encoding
@@ -142,13 +142,10 @@ func (p *radixPass[U]) digit(key U) uint8 {
 
 // move stores the caller's keys in their places, and tells moved of each.
 func (p *radixPass[U]) move(t *grid.Thread, moved func(from, to int)) {
-	lo, hi := p.tiling.bounds(t, t.BlockIdx.X)
-	if lo >= hi {
-		return
-	}
+	lo, hi := p.tiling.bounds(t.BlockIdx.X)
 	var next [maxDigits]int64
-	for digit, runs := 0, p.tiling.runs(); digit < p.digits; digit++ {
-		next[digit] = p.table.Load(t, digit*runs+t.GlobalX())
+	for digit, tiles := 0, p.tiling.tiles(); digit < p.digits; digit++ {
+		next[digit] = p.table.Load(t, digit*tiles+t.BlockIdx.X)
 	}
 	for i := lo; i < hi; i++ {
 		key := p.in.Load(t, i)
@@ -171,16 +168,13 @@ type (
 
 //simt:kernel
 func (k *countDigitsKernel[U]) Run(t *grid.Thread) {
-	lo, hi := k.tiling.bounds(t, t.BlockIdx.X)
-	if lo >= hi {
-		return
-	}
+	lo, hi := k.tiling.bounds(t.BlockIdx.X)
 	var counts [maxDigits]int32
 	for i := lo; i < hi; i++ {
 		counts[k.digit(k.in.Load(t, i))]++
 	}
-	for digit, runs := 0, k.tiling.runs(); digit < k.digits; digit++ {
-		k.table.Store(t, digit*runs+t.GlobalX(), int64(counts[digit]))
+	for digit, tiles := 0, k.tiling.tiles(); digit < k.digits; digit++ {
+		k.table.Store(t, digit*tiles+t.BlockIdx.X, int64(counts[digit]))
 	}
 }
 

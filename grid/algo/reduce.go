@@ -22,9 +22,9 @@ func DeviceTransformReduce[T, U any](d *grid.Device, in grid.Buffer[T], initial 
 	c := &call{name: "DeviceTransformReduce", d: d}
 	k := newFuncKernel(c, op)
 	c.require(f != nil, "the function is nil")
-	g := newTiling(in.Len(), cachedRun)
-	totals := temp[U](c, "run totals", g.runs())
-	c.launch(g.config(), &transformRunsKernel[T, U]{g, in, totals, op, f})
+	g := newTiling(in.Len())
+	totals := temp[U](c, "tile totals", g.tiles())
+	c.launch(g.config(), &transformTilesKernel[T, U]{g, in, totals, op, f})
 	return reduce(c, k, totals, initial), c.end()
 }
 
@@ -63,7 +63,7 @@ func DeviceArgMax[T coop.Number](d *grid.Device, in grid.Buffer[T]) (index int, 
 // reduce launches k, each time on the totals of the last, until one total is left.
 func reduce[K, T any, O Operator[K, T]](c *call, k O, in grid.Buffer[T], initial T) T {
 	for c.err == nil && in.Len() > 0 {
-		g := newTiling(in.Len(), cachedRun)
+		g := newTiling(in.Len())
 		totals := temp[T](c, "totals", g.tiles())
 		*k.pass() = Pass[T]{lookBack[T]{tiling: g, initial: initial}, in, totals, reducing}
 		c.launch(g.config(), k)
@@ -82,8 +82,8 @@ func extreme[K, T any, O Operator[K, T]](c *call, k O, in grid.Buffer[T]) T {
 
 // locate finds the first element that equals value, or else element 0, as when all are NaN.
 func locate[T coop.Number](c *call, in grid.Buffer[T], value T) int {
-	g := newTiling(in.Len(), cachedRun)
-	firsts := temp[int64](c, "indices", g.runs())
+	g := newTiling(in.Len())
+	firsts := temp[int64](c, "indices", g.tiles())
 	c.launch(g.config(), &findKernel[T]{g, in, value, firsts})
 	if index := int(extreme(c, new(minKernel[int64]), firsts)); index < in.Len() {
 		return index
@@ -91,7 +91,7 @@ func locate[T coop.Number](c *call, in grid.Buffer[T], value T) int {
 	return 0
 }
 
-type transformRunsKernel[T, U any] struct {
+type transformTilesKernel[T, U any] struct {
 	tiling tiling
 	in     grid.Buffer[T]
 	totals grid.Buffer[U]
@@ -100,13 +100,12 @@ type transformRunsKernel[T, U any] struct {
 }
 
 //simt:kernel
-func (k *transformRunsKernel[T, U]) Run(t *grid.Thread) {
-	if lo, hi := k.tiling.bounds(t, t.BlockIdx.X); lo < hi {
-		k.totals.Store(t, t.GlobalX(), fold(lo, hi, func(i int) U { return k.f(k.in.Load(t, i)) }, k.op))
-	}
+func (k *transformTilesKernel[T, U]) Run(t *grid.Thread) {
+	lo, hi := k.tiling.bounds(t.BlockIdx.X)
+	k.totals.Store(t, t.BlockIdx.X, fold(lo, hi, func(i int) U { return k.f(k.in.Load(t, i)) }, k.op))
 }
 
-// findKernel stores where value first occurs in each run, or the input's length if it does not.
+// findKernel stores where value first occurs in each tile, or the input's length if it does not.
 type findKernel[T coop.Number] struct {
 	tiling tiling
 	in     grid.Buffer[T]
@@ -116,15 +115,12 @@ type findKernel[T coop.Number] struct {
 
 //simt:kernel
 func (k *findKernel[T]) Run(t *grid.Thread) {
-	i, hi := k.tiling.bounds(t, t.BlockIdx.X)
-	if i >= hi {
-		return
-	}
+	i, hi := k.tiling.bounds(t.BlockIdx.X)
 	for i < hi && k.in.Load(t, i) != k.value {
 		i++
 	}
 	if i == hi {
 		i = k.in.Len()
 	}
-	k.firsts.Store(t, t.GlobalX(), int64(i))
+	k.firsts.Store(t, t.BlockIdx.X, int64(i))
 }

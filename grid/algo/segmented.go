@@ -3,6 +3,7 @@ package algo
 import (
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/coop"
+	"github.com/simt/simt/grid/warp"
 )
 
 // DeviceSegmentedReduce is cub::DeviceSegmentedReduce::Reduce: out[s] becomes the
@@ -15,7 +16,7 @@ func DeviceSegmentedReduce[T any, N coop.Integer](d *grid.Device, in, out grid.B
 	c.require(offsets.Len() == out.Len()+1, "%d segments need %d offsets, and %q has %d", out.Len(), out.Len()+1, offsets.Name(), offsets.Len())
 	requireApart(c, in, out)
 	requireSegments(c, offsets, out, in.Len())
-	c.launch(grid.Cover(out.Len(), tileThreads), &reduceSegmentsKernel[T, N]{in, out, offsets, initial, op})
+	c.launch(grid.Cover(out.Len(), warp.Size), &reduceSegmentsKernel[T, N]{in, out, offsets, initial, op})
 	return c.end()
 }
 
@@ -27,7 +28,7 @@ func DeviceSegmentedSort[T any, N coop.Integer](d *grid.Device, keys grid.Buffer
 	c.require(less != nil, "the order is nil")
 	requireSegments(c, offsets, keys, keys.Len())
 	spare := temp[T](c, "spare", keys.Len())
-	c.launch(grid.Cover(max(offsets.Len()-1, 0)*tileThreads, tileThreads), &sortSegmentsKernel[T, N]{keys, spare, offsets, less})
+	c.launch(grid.Cover(max(offsets.Len()-1, 0)*warp.Size, warp.Size), &sortSegmentsKernel[T, N]{keys, spare, offsets, less})
 	return c.end()
 }
 
