@@ -138,10 +138,22 @@ func (c *Checker) knows(t *thread, r record) bool {
 	w := b.crew
 	if !w.has(who) {
 		w = c.crewOf(who)
-	} else if t.clock == w.start {
+	} else if t.clock == w.start && t.sync == nil {
 		return false
 	}
-	return t.clock.covers(w, who, time)
+	return t.anyClock(func(c *clock) bool { return c.covers(w, who, time) })
+}
+
+// anyClock reports whether any of the clocks that make up t's knowledge passes a test.
+func (t *thread) anyClock(test func(*clock) bool) bool {
+	if t.sync != nil {
+		for _, c := range t.sync.acquired.clocks {
+			if c != nil && test(c) {
+				return true
+			}
+		}
+	}
+	return test(t.clock)
 }
 
 // covers reports whether c knows what a thread of w did at a time.
@@ -169,24 +181,31 @@ func (t *thread) learn(c *clock) {
 // observe notes that t has read what the strong writes up to a time left at an address.
 func (t *thread) observe(address uint64, time event.Seq) {
 	if k := observedKey(address); k != t.observedKey {
-		t.knowledge()
-		t.observedKey, t.block.stirred = k, true
+		t.keepObservation()
+		t.observedKey = k
 	}
-	t.observedTime = max(t.observedTime, time)
+	t.observedTime, t.block.stirred = max(t.observedTime, time), true
 }
 
 func (t *thread) hasObserved(address uint64, time event.Seq) bool {
 	k := observedKey(address)
-	return (k == t.observedKey && t.observedTime >= time) || t.clock.get(k) >= time
+	return (k == t.observedKey && t.observedTime >= time) || t.anyClock(func(c *clock) bool { return c.get(k) >= time })
 }
 
-// knowledge returns t's clock, with its last observation.
+// knowledge returns t's clock, with all that it had put off adding.
 func (t *thread) knowledge() *clock {
+	if t.sync != nil {
+		t.acquire(&t.sync.acquired.clocks, core.SystemScope)
+	}
+	t.keepObservation()
+	return t.clock
+}
+
+func (t *thread) keepObservation() {
 	if t.observedKey != 0 {
 		t.clock = t.clock.raise(t.observedKey, t.observedTime)
 		t.observedKey, t.observedTime = 0, 0
 	}
-	return t.clock
 }
 
 // A head is all that was ordered before a thread at one time. The zero head is nothing.

@@ -27,6 +27,8 @@ type syncState struct {
 	unpooled [core.SystemScope]head // and the last sequentially consistent one since it met others
 	releases []release              // its last few atomics that released
 	found    sightings
+	// acquired is known to the thread, but not in its clock yet, since the next poll may replace it.
+	acquired sighting
 }
 
 type release struct {
@@ -92,6 +94,18 @@ func (t *thread) acquire(found *byScope, scope core.Scope) {
 	for i := int(scope) - 1; i >= 0; i-- {
 		t.learn(found[i])
 		found[i] = nil
+	}
+}
+
+// acquireLazily is acquire for what an atomic has found.
+func (t *thread) acquireLazily(found *sighting, scope core.Scope) {
+	held := &t.sync.acquired
+	if held.address != found.address || held.chain != found.chain || held.chain == 0 || held.time > found.time {
+		t.acquire(&held.clocks, core.SystemScope)
+	}
+	held.address, held.chain, held.time, t.block.stirred = found.address, found.chain, found.time, true
+	for i := range scope {
+		held.clocks[i], found.clocks[i] = cmp.Or(found.clocks[i], held.clocks[i]), nil
 	}
 }
 
@@ -265,7 +279,7 @@ func (c *Checker) synchronize(a *access) {
 	if s := t.sync; a.reads() && e.Order.Acquires() && s != nil {
 		t.acquire(&s.found.anywhere, e.Scope)
 		if held := s.found.at(a.address()); held != nil {
-			t.acquire(&held.clocks, e.Scope)
+			t.acquireLazily(held, e.Scope)
 		}
 	}
 	if !a.writes() {

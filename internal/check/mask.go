@@ -3,6 +3,8 @@ package check
 import (
 	"fmt"
 	"math/bits"
+	"runtime"
+	"slices"
 
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/event"
@@ -155,11 +157,16 @@ type activeGroup struct {
 // An aggregation says whether the groups of one call have ever updated memory: those without lane 0, and those with it.
 type aggregation [2]bool
 
+// takesAnyLanes reports whether f is the call whose very purpose is a group of whichever lanes arrive.
+func takesAnyLanes(f runtime.Frame) bool {
+	return f.Function == core.Module+"/grid/coop.CoalescedThreads"
+}
+
 func (c *Checker) beginGroup(b *block, w *warp, m *event.Meeting) {
-	if b.crew.stream.Device.Arch.Lockstep || len(b.lanes(m.Threads[0].Warp())) == 1 {
+	e := m.Threads[0]
+	if b.crew.stream.Device.Arch.Lockstep || len(b.lanes(e.Warp())) == 1 || slices.ContainsFunc(e.Stack.Frames(), takesAnyLanes) {
 		return
 	}
-	e := m.Threads[0]
 	g := &activeGroup{call: call{stack: e.Stack, lanes: m.Lanes}, at: m.At, members: len(m.Threads)}
 	g.split = w.active.stack == e.Stack && w.active.lanes&m.Lanes == 0
 	w.active = g.call
