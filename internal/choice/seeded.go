@@ -91,10 +91,12 @@ func (s *Seeded) Next(p *Point) (*Actor, int) {
 
 // Stalls reports whether to stall an actor whose next step updates memory. If so, its turn must end.
 func (s *Seeded) Stalls(p *Point, a *Actor) bool {
-	if s.trapOdds == 0 || s.Coasts(p) || s.below(s.trapOdds) != 0 {
-		return false
-	}
-	return s.stall(p, a)
+	return s.trapOdds != 0 && !s.Coasts(p) && s.below(s.trapOdds) == 0 && s.stall(p, a)
+}
+
+// Sleeps is Stalls for an actor that asks to sleep.
+func (s *Seeded) Sleeps(p *Point, a *Actor) bool {
+	return !s.Coasts(p) && s.below(4) != 0 && s.stall(p, a)
 }
 
 func (s *Seeded) stall(p *Point, a *Actor) bool {

@@ -48,7 +48,7 @@ func (t *thread) Atomic(_ *core.Thread, a *core.Atomic) core.Bits {
 		return t.lockedAtomic(b, a)
 	}
 	if a.Op > core.OpStore && !t.prepaid {
-		t.world.tempt()
+		t.world.tempt((*choice.Seeded).Stalls)
 	}
 	if t.stepToRead(b, a.Offset); b.freed {
 		t.checkLive(b, a.Op.String())

@@ -103,7 +103,7 @@ func (p *warp) contend(lanes uint32) {
 		b.locks.stalled = append(b.locks.stalled, a)
 		w.sleep(a)
 	} else {
-		w.tempt()
+		w.tempt((*choice.Seeded).Stalls)
 	}
 }
 

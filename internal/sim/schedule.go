@@ -150,10 +150,10 @@ func (w *world) nextThread() *thread {
 	return w.nextLane()
 }
 
-// tempt lets a plain seed hold up the actor under way. Its next step updates memory,
-// and a long stall just then is what exposes the assumptions that it has made.
-func (w *world) tempt() {
-	if w.seeded != nil && len(w.point.Ready) > 1 && w.seeded.Stalls(&w.point, &w.current.Actor) {
+// tempt lets a plain seed hold up the actor under way. A long stall just before
+// an atomic update, or in a sleep, is what exposes the assumptions that it has made.
+func (w *world) tempt(stalls func(*choice.Seeded, *choice.Point, *choice.Actor) bool) {
+	if w.seeded != nil && len(w.point.Ready) > 1 && stalls(w.seeded, &w.point, &w.current.Actor) {
 		w.left = 0
 	}
 }

@@ -159,6 +159,7 @@ func (t *thread) Sleep(_ *core.Thread, ns int) {
 	t.enter(t.world.unwinder.Capture())
 	t.step()
 	t.world.slept += ns
+	t.world.tempt((*choice.Seeded).Sleeps)
 }
 
 // Converge implements [core.Exec]. It is also how a thread looks up from SyncThreads.
