@@ -2,8 +2,6 @@
 // tests run each with vectors and uncompiled, and compare all the bits.
 package trial
 
-//go:generate go run github.com/simt/simt/cmd/simt gen
-
 import "github.com/simt/simt/grid"
 
 // args are the arguments of every kernel. Each thread has an element of a and
