@@ -4,8 +4,12 @@ package algo
 
 import (
 	"embed"
+	"math/bits"
 
-	"github.com/simt/simt/grid/genv1/helpers"
+	"github.com/simt/simt/atomics"
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/grid/genv1"
+	"github.com/simt/simt/sharedmem"
 )
 
 // With its source, the program can tell when generated code is out of date.
@@ -13,4 +17,12715 @@ import (
 //go:embed [^._]*.go
 var simtSource embed.FS
 
-var _ = helpers.Register(simtSource)
+var _ = genv1.Register(simtSource, genv1.Kernel{
+	Type:   "reduceByKeyKernel",
+	Fields: "keyedScan keysOut",
+	Sum:    "347427162c4cc34ef1d51496",
+	Uses: []string{
+		"reduceByKeyKernel", "keyedScan", "lookBack", "tiling", "stretch", "reduceByKeyKernel.Run", "min",
+		"keyedScan.run", "lookBack.scan", "rake", "newRake", "maxSlots", "rowSlots", "maxRows", "scanTile",
+		"tileThreads", "tiling.bounds", "fold", "startsGroup", "count", "tiling.runs", "rake.scan",
+		"scanInPlace", "lookBack.link", "ownTotal", "nothing", "runningTotal", "rake.through",
+	},
+	Sites: [][2]int{{5, 44}},
+}, genv1.Kernel{
+	Type:   "scanByKeyKernel",
+	Fields: "keyedScan inclusive first",
+	Sum:    "c9bebec88d3432b7ea8f5ac4",
+	Uses: []string{
+		"scanByKeyKernel", "keyedScan", "lookBack", "tiling", "stretch", "scanByKeyKernel.Run",
+		"keyedScan.run", "lookBack.scan", "rake", "newRake", "maxSlots", "rowSlots", "maxRows", "scanTile",
+		"min", "tileThreads", "tiling.bounds", "fold", "startsGroup", "count", "tiling.runs", "rake.scan",
+		"scanInPlace", "lookBack.link", "ownTotal", "nothing", "runningTotal", "rake.through",
+	},
+	Sites: [][2]int{{5, 23}},
+}, genv1.Kernel{
+	Type:   "shiftBinsKernel",
+	Fields: "histogram lower shift",
+	Sum:    "c3299293e92065efdb2e73d2",
+	Uses: []string{
+		"shiftBinsKernel", "github.com/simt/simt/grid/coop Number",
+		"github.com/simt/simt/grid/coop Integer", "histogram", "tiling", "shiftBinsKernel.Run",
+		"histogram.run", "tileThreads", "histogram.countRun", "tiling.bounds", "min",
+	},
+	Sites: [][2]int{{5, 21}},
+}, genv1.Kernel{
+	Type:   "integerBinsKernel",
+	Fields: "histogram lower span",
+	Sum:    "beb96daf7ee65de91589683d",
+	Uses: []string{
+		"integerBinsKernel", "github.com/simt/simt/grid/coop Number",
+		"github.com/simt/simt/grid/coop Integer", "histogram", "tiling", "integerBinsKernel.Run",
+		"noBin", "histogram.run", "tileThreads", "histogram.countRun", "tiling.bounds", "min",
+	},
+	Sites: [][2]int{{5, 21}},
+}, genv1.Kernel{
+	Type:   "floatBinsKernel",
+	Fields: "histogram lower upper",
+	Sum:    "e80652ba34aad6e9c0c56408",
+	Uses: []string{
+		"floatBinsKernel", "github.com/simt/simt/grid/coop Number",
+		"github.com/simt/simt/grid/coop Integer", "histogram", "tiling", "floatBinsKernel.Run",
+		"min", "noBin", "histogram.run", "tileThreads", "histogram.countRun", "tiling.bounds",
+	},
+	Sites: [][2]int{{5, 31}},
+}, genv1.Kernel{
+	Type:   "levelBinsKernel",
+	Fields: "histogram levels",
+	Sum:    "485e5b4180317196327e9cf7",
+	Uses: []string{
+		"levelBinsKernel", "github.com/simt/simt/grid/coop Number",
+		"github.com/simt/simt/grid/coop Integer", "histogram", "tiling", "levelBinsKernel.Run",
+		"histogram.run", "tileThreads", "histogram.countRun", "tiling.bounds", "min",
+	},
+	Sites: [][2]int{{5, 21}},
+}, genv1.Kernel{
+	Type:   "mergeKernel",
+	Fields: "tiling a b out less",
+	Sum:    "56b117dc37147682b42a740b",
+	Uses: []string{
+		"mergeKernel", "tiling", "mergeKernel.Run", "tiling.bounds", "tileThreads", "min", "mergePart",
+		"max",
+	},
+	Sites: [][2]int{{2, 43}},
+}, genv1.Kernel{
+	Type:   "mergePassKernel",
+	Fields: "tiling in out width less",
+	Sum:    "0819b37180c4daa86be63849",
+	Uses: []string{
+		"mergePassKernel", "tiling", "mergePassKernel.Run", "min", "tiling.bounds", "tileThreads",
+		"mergePart", "max",
+	},
+	Sites: [][2]int{{2, 37}, {2, 105}, {2, 116}, {2, 127}, {2, 97}},
+}, genv1.Kernel{
+	Type:   "funcKernel",
+	Fields: "Pass op",
+	Sum:    "857fa25797ead97a17af8019",
+	Uses: []string{
+		"funcKernel", "Pass", "lookBack", "tiling", "mode", "sumKernel",
+		"github.com/simt/simt/grid/coop Number", "github.com/simt/simt/grid/coop Integer",
+		"minKernel", "maxKernel", "funcKernel.Run", "Pass.Apply", "reducing", "rake", "inclusive", "newRake",
+		"maxSlots", "rowSlots", "maxRows", "scanTile", "min", "tileThreads", "tiling.bounds", "fold",
+		"tiling.runs", "rake.scan", "scanInPlace", "lookBack.scan", "lookBack.link", "ownTotal", "nothing",
+		"runningTotal", "rake.through",
+	},
+	Sites: [][2]int{{10, 21}},
+}, genv1.Kernel{
+	Type:   "sumKernel",
+	Fields: "Pass",
+	Sum:    "77255cd00983c46179a7fdd7",
+	Uses: []string{
+		"sumKernel", "funcKernel", "Pass", "lookBack", "tiling", "mode",
+		"github.com/simt/simt/grid/coop Number", "github.com/simt/simt/grid/coop Integer",
+		"minKernel", "maxKernel", "sumKernel.Run", "Pass.Apply", "reducing", "rake", "inclusive", "newRake",
+		"maxSlots", "rowSlots", "maxRows", "scanTile", "min", "tileThreads", "tiling.bounds", "fold",
+		"github.com/simt/simt/grid/coop Plus", "tiling.runs", "rake.scan", "scanInPlace",
+		"lookBack.scan", "lookBack.link", "ownTotal", "nothing", "runningTotal", "rake.through",
+	},
+	Sites: [][2]int{{10, 21}},
+}, genv1.Kernel{
+	Type:   "minKernel",
+	Fields: "Pass",
+	Sum:    "1dd75bf901b94ab2de0c40de",
+	Uses: []string{
+		"minKernel", "funcKernel", "Pass", "lookBack", "tiling", "mode", "sumKernel",
+		"github.com/simt/simt/grid/coop Number", "github.com/simt/simt/grid/coop Integer",
+		"maxKernel", "minKernel.Run", "Pass.Apply", "reducing", "rake", "inclusive", "newRake", "maxSlots",
+		"rowSlots", "maxRows", "scanTile", "min", "tileThreads", "tiling.bounds", "fold",
+		"github.com/simt/simt/grid/coop Min", "tiling.runs", "rake.scan", "scanInPlace",
+		"lookBack.scan", "lookBack.link", "ownTotal", "nothing", "runningTotal", "rake.through",
+	},
+	Sites: [][2]int{{10, 21}},
+}, genv1.Kernel{
+	Type:   "maxKernel",
+	Fields: "Pass",
+	Sum:    "521b5ed61225f480c88d7abf",
+	Uses: []string{
+		"maxKernel", "funcKernel", "Pass", "lookBack", "tiling", "mode", "sumKernel",
+		"github.com/simt/simt/grid/coop Number", "github.com/simt/simt/grid/coop Integer",
+		"minKernel", "maxKernel.Run", "Pass.Apply", "reducing", "rake", "inclusive", "newRake", "maxSlots",
+		"rowSlots", "maxRows", "scanTile", "min", "tileThreads", "tiling.bounds", "fold",
+		"github.com/simt/simt/grid/coop Max", "tiling.runs", "rake.scan", "scanInPlace",
+		"lookBack.scan", "lookBack.link", "ownTotal", "nothing", "runningTotal", "rake.through",
+	},
+	Sites: [][2]int{{10, 21}},
+}, genv1.Kernel{
+	Type:   "countDigitsKernel",
+	Fields: "radixPass",
+	Sum:    "511782838ac406c5e186d56b",
+	Uses: []string{
+		"countDigitsKernel", "unsigned", "radixPass", "tiling", "encoding", "moveKeysKernel",
+		"movePairsKernel", "countDigitsKernel.Run", "maxDigits", "maxDigitBits", "tiling.bounds",
+		"tileThreads", "min", "radixPass.digit", "encoding.encode", "tiling.runs",
+	},
+	Sites: [][2]int{{7, 53}, {7, 116}, {7, 76}, {7, 99}, {7, 132}},
+}, genv1.Kernel{
+	Type:   "moveKeysKernel",
+	Fields: "radixPass",
+	Sum:    "fc202fe2396a827673a35ecc",
+	Uses: []string{
+		"moveKeysKernel", "countDigitsKernel", "unsigned", "radixPass", "tiling", "encoding",
+		"movePairsKernel", "moveKeysKernel.Run", "radixPass.move", "maxDigits", "maxDigitBits",
+		"tiling.bounds", "tileThreads", "min", "tiling.runs", "radixPass.digit", "encoding.encode",
+	},
+	Sites: [][2]int{{7, 21}},
+}, genv1.Kernel{
+	Type:   "movePairsKernel",
+	Fields: "radixPass values valuesOut",
+	Sum:    "a768901dff2c6e8962e21fc1",
+	Uses: []string{
+		"movePairsKernel", "countDigitsKernel", "unsigned", "radixPass", "tiling", "encoding",
+		"moveKeysKernel", "movePairsKernel.Run", "radixPass.move", "maxDigits", "maxDigitBits",
+		"tiling.bounds", "tileThreads", "min", "tiling.runs", "radixPass.digit", "encoding.encode",
+	},
+	Sites: [][2]int{{7, 23}},
+}, genv1.Kernel{
+	Type:   "transformRunsKernel",
+	Fields: "tiling in totals op f",
+	Sum:    "a98dd3d8b95eb535c9f58637",
+	Uses: []string{
+		"transformRunsKernel", "tiling", "transformRunsKernel.Run", "tiling.bounds", "tileThreads", "min",
+		"fold",
+	},
+	Sites: [][2]int{{2, 59}, {2, 49}},
+}, genv1.Kernel{
+	Type:   "findKernel",
+	Fields: "tiling in value firsts",
+	Sum:    "0a4e37ccfe2ba8699e53a061",
+	Uses: []string{
+		"findKernel", "github.com/simt/simt/grid/coop Number",
+		"github.com/simt/simt/grid/coop Integer", "tiling", "findKernel.Run", "tiling.bounds",
+		"tileThreads", "min",
+	},
+	Sites: [][2]int{{4, 46}, {4, 56}, {4, 61}, {4, 93}},
+}, genv1.Kernel{
+	Type:   "reduceSegmentsKernel",
+	Fields: "in out offsets initial op",
+	Sum:    "cb8f06c8399e473bcbafc2a4",
+	Uses: []string{
+		"reduceSegmentsKernel", "github.com/simt/simt/grid/coop Integer",
+		"reduceSegmentsKernel.Run",
+	},
+	Sites: [][2]int{{2, 45}, {2, 100}, {2, 92}, {2, 57}, {2, 71}},
+}, genv1.Kernel{
+	Type:   "sortSegmentsKernel",
+	Fields: "keys spare offsets less",
+	Sum:    "16af0578b16d57c0a6618eb5",
+	Uses: []string{
+		"sortSegmentsKernel", "github.com/simt/simt/grid/coop Integer", "sortSegmentsKernel.Run",
+		"BlockStableSort", "mergeRuns", "github.com/simt/simt/grid/coop Block", "min",
+		"github.com/simt/simt/grid/coop ThisBlock",
+		"github.com/simt/simt/grid/coop Block.Size",
+	},
+	Sites: [][2]int{{2, 71}, {2, 82}, {2, 63}, {2, 31}, {2, 49}},
+}, genv1.Kernel{
+	Type:   "selectIfKernel",
+	Fields: "selection keep",
+	Sum:    "5673a310f4106a1f7b56a963",
+	Uses: []string{
+		"selectIfKernel", "selection", "lookBack", "tiling", "selectFlaggedKernel", "selectUniqueKernel",
+		"selectIfKernel.Run", "selection.run", "lookBack.scan", "rake", "newRake", "maxSlots", "rowSlots",
+		"maxRows", "scanTile", "min", "tileThreads", "tiling.bounds", "fold", "count",
+		"github.com/simt/simt/grid/coop Plus", "github.com/simt/simt/grid/coop Number",
+		"github.com/simt/simt/grid/coop Integer", "tiling.runs", "rake.scan", "scanInPlace",
+		"lookBack.link", "ownTotal", "nothing", "runningTotal", "rake.through",
+	},
+	Sites: [][2]int{{6, 21}},
+}, genv1.Kernel{
+	Type:   "selectFlaggedKernel",
+	Fields: "selection flags",
+	Sum:    "d26b05943eec5fe84bb95e55",
+	Uses: []string{
+		"selectFlaggedKernel", "selectIfKernel", "selection", "lookBack", "tiling", "selectUniqueKernel",
+		"selectFlaggedKernel.Run", "selection.run", "lookBack.scan", "rake", "newRake", "maxSlots",
+		"rowSlots", "maxRows", "scanTile", "min", "tileThreads", "tiling.bounds", "fold", "count",
+		"github.com/simt/simt/grid/coop Plus", "github.com/simt/simt/grid/coop Number",
+		"github.com/simt/simt/grid/coop Integer", "tiling.runs", "rake.scan", "scanInPlace",
+		"lookBack.link", "ownTotal", "nothing", "runningTotal", "rake.through",
+	},
+	Sites: [][2]int{{6, 27}},
+}, genv1.Kernel{
+	Type:   "selectUniqueKernel",
+	Fields: "selection",
+	Sum:    "6dba4c3a606bf5ca31b84056",
+	Uses: []string{
+		"selectUniqueKernel", "selectIfKernel", "selection", "lookBack", "tiling", "selectFlaggedKernel",
+		"selectUniqueKernel.Run", "selection.run", "lookBack.scan", "rake", "newRake", "maxSlots",
+		"rowSlots", "maxRows", "scanTile", "min", "tileThreads", "tiling.bounds", "fold", "startsGroup",
+		"count", "github.com/simt/simt/grid/coop Plus",
+		"github.com/simt/simt/grid/coop Number", "github.com/simt/simt/grid/coop Integer",
+		"tiling.runs", "rake.scan", "scanInPlace", "lookBack.link", "ownTotal", "nothing", "runningTotal",
+		"rake.through",
+	},
+	Sites: [][2]int{{6, 21}},
+}, genv1.Kernel{
+	Type:   "transformKernel",
+	Fields: "in out f",
+	Sum:    "de666fc154c074b5b60b0524",
+	Uses:   []string{"transformKernel", "transformKernel.Run"},
+	Sites:  [][2]int{{1, 52}, {1, 44}},
+}, genv1.Kernel{
+	Type:   "differenceKernel",
+	Fields: "in out minus",
+	Sum:    "1570afea2dd927f4ef9097fd",
+	Uses:   []string{"differenceKernel", "differenceKernel.Run"},
+	Sites:  [][2]int{{1, 60}, {1, 68}, {1, 84}},
+})
+
+// SimtSetupV1 is the compiled form of reduceByKeyKernel.
+func (*reduceByKeyKernel[K, T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		keyedScan keyedScan[K, T]
+		keysOut   grid.Buffer[K]
+	}](b)
+	threads := b.Size()
+	t := b.Thread()
+	ticketsMem := genv1.Writable(b, k.keyedScan.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.keyedScan.lookBack.own)
+	runningMem := genv1.Writable(b, k.keyedScan.lookBack.running)
+	keysMem := genv1.Plain(b, k.keyedScan.keys)
+	inMem := genv1.Plain(b, k.keyedScan.in)
+	outMem := genv1.Writable(b, k.keyedScan.out)
+	keysOutMem := genv1.Writable(b, k.keysOut)
+	tilingN := k.keyedScan.lookBack.tiling.n
+	tilingRun := k.keyedScan.lookBack.tiling.run
+	initialGroups := k.keyedScan.lookBack.initial.groups
+	ticketsLen := k.keyedScan.lookBack.tickets.Len()
+	ownLen := k.keyedScan.lookBack.own.Len()
+	runningLen := k.keyedScan.lookBack.running.Len()
+	keysLen := k.keyedScan.keys.Len()
+	inLen := k.keyedScan.in.Len()
+	outLen := k.keyedScan.out.Len()
+	keysOutLen := k.keysOut.Len()
+	b.RequireDims(1)
+	room := min(keysOutLen, outLen)
+	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
+	ticketMem := genv1.Elems(ticket)
+	slots := sharedmem.PerType[stretch[T]](t, "algo slots", 256)
+	slotsMem := genv1.Elems(slots)
+	rows := sharedmem.PerType[stretch[T]](t, "algo rows", 16)
+	rowsMem := genv1.Elems(rows)
+	carry := sharedmem.PerType[stretch[T]](t, "algo carry", 1)
+	carryMem := genv1.Elems(carry)
+	beforeGroupsOf := genv1.PerThread[int64](b)
+	beforeValueOf := genv1.PerThread[T](b)
+	fromOf := genv1.PerThread[int](b)
+	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
+	v := 0 < uint(ticketsLen)
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint(threads-1) < 256
+	v5 := tilingRun != 0
+	v6 := tilingN + tilingRun - 1
+	return func() {
+		for id := 0; id < 1; id++ {
+			if !v {
+				atomics.Add[uint32](b.At(0, id), k.keyedScan.lookBack.tickets, 0, uint32(0))
+				panic(genv1.Unreachable)
+			}
+			old := genv1.Add(ticketsMem.At(0), 1)
+			*ticketMem.At(0) = old
+		}
+		v7 := *ticketMem.At(0)
+		tile := int(v7)
+		v8 := tile*32*tilingRun + tilingRun + v2
+		v9 := max(min(v2+tile*32*tilingRun, min(v8, tilingN)-1), tile*32*tilingRun) - tile*32*tilingRun
+		v10 := tile*32*tilingRun + v9
+		v11 := max(min(v10, min(v8, tilingN)-1), tile*32*tilingRun)
+		v12 := tile * 32 * tilingRun
+		v13 := tile*32*tilingRun - 1 + v9
+		v14 := tile*32*tilingRun + 1 + v9
+		v15 := max(min(v14-1, min(v8, tilingN)-1), v12)
+		v16 := max(min(v8, tilingN)-4, v12+1)
+		v17 := max(min(v8, tilingN)-1, v12+1)
+		if v3 &&
+			tile*32*tilingRun+tilingRun <= v8 &&
+			tile*32*tilingRun <= v2+tile*32*tilingRun &&
+			tile*32*tilingRun <= v10 &&
+			uint(tile*32*tilingRun) < uint(keysLen) &&
+			uint(v11) < uint(keysLen) &&
+			v12 <= v13+1 &&
+			uint(v12-1) < uint(keysLen) &&
+			uint(max(min(v13+1, min(v8, tilingN)-1), v12)-1) < uint(keysLen) &&
+			uint(tile*32*tilingRun) < uint(inLen) &&
+			uint(v11) < uint(inLen) &&
+			v12 <= v14-1 &&
+			v12+1 <= v15+1 &&
+			tile*32*tilingRun <= tile*32*tilingRun+v2 &&
+			genv1.Small(v12+1) &&
+			genv1.Small(v15+1) &&
+			genv1.Small(min(v8, tilingN)) &&
+			uint(v12+1) < uint(keysLen) &&
+			uint(v16) < uint(keysLen) &&
+			uint(v12) < uint(keysLen) &&
+			uint(v16-1) < uint(keysLen) &&
+			uint(v12+1) < uint(inLen) &&
+			uint(v16) < uint(inLen) &&
+			uint(v12+2) < uint(keysLen) &&
+			uint(v16+1) < uint(keysLen) &&
+			uint(v12+2) < uint(inLen) &&
+			uint(v16+1) < uint(inLen) &&
+			uint(v12+3) < uint(keysLen) &&
+			uint(v16+2) < uint(keysLen) &&
+			uint(v12+3) < uint(inLen) &&
+			uint(v16+2) < uint(inLen) &&
+			uint(v12+4) < uint(keysLen) &&
+			uint(v16+3) < uint(keysLen) &&
+			uint(v12+4) < uint(inLen) &&
+			uint(v16+3) < uint(inLen) &&
+			genv1.Small(max(max(min(v8, tilingN)-4, v12+1)+4, v15+1)) &&
+			genv1.Small(min(v8, tilingN)-1) &&
+			uint(v17) < uint(keysLen) &&
+			uint(v17-1) < uint(keysLen) &&
+			uint(v17) < uint(inLen) &&
+			v4 &&
+			v5 {
+			v18 := tile*32*tilingRun + tilingRun
+			v19 := tile * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v18+id*tilingRun, tilingN)
+				if v19+id*tilingRun < hi {
+					var p bool
+					if v19+id*tilingRun != 0 {
+						v20 := *keysMem.At(v19 + id*tilingRun)
+						v21 := *keysMem.At(v19 + id*tilingRun - 1)
+						b.At(0, id)
+						p2 := v20 != v21
+						p = p2
+					} else {
+						p = true
+					}
+					n := int64(0)
+					if p {
+						n = 1
+					}
+					value := *inMem.At(v19 + id*tilingRun)
+					vGroups := n
+					vValue := value
+					i := v19 + id*tilingRun + 1
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i+4 <= hi {
+						var p2 bool
+						if i != 0 {
+							v20 := *keysMem.At(i)
+							v21 := *keysMem.At(i - 1)
+							b.At(0, id)
+							p3 := v20 != v21
+							p2 = p3
+						} else {
+							p2 = true
+						}
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						value2 := *inMem.At(i)
+						var p3 bool
+						if i+1 != 0 {
+							v20 := *keysMem.At(i + 1)
+							v21 := *keysMem.At(i)
+							b.At(0, id)
+							p4 := v20 != v21
+							p3 = p4
+						} else {
+							p3 = true
+						}
+						n3 := int64(0)
+						if p3 {
+							n3 = 1
+						}
+						value3 := *inMem.At(i + 1)
+						bValue := value3
+						if n3 == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(value2, value3)
+							bValue = bValue2
+						}
+						var p4 bool
+						if i+2 != 0 {
+							v20 := *keysMem.At(i + 2)
+							v21 := *keysMem.At(i + 1)
+							b.At(0, id)
+							p5 := v20 != v21
+							p4 = p5
+						} else {
+							p4 = true
+						}
+						n4 := int64(0)
+						if p4 {
+							n4 = 1
+						}
+						value4 := *inMem.At(i + 2)
+						var p5 bool
+						if i+3 != 0 {
+							v20 := *keysMem.At(i + 3)
+							v21 := *keysMem.At(i + 2)
+							b.At(0, id)
+							p6 := v20 != v21
+							p5 = p6
+						} else {
+							p5 = true
+						}
+						n5 := int64(0)
+						if p5 {
+							n5 = 1
+						}
+						value5 := *inMem.At(i + 3)
+						bValue2 := value5
+						if n5 == 0 {
+							b.At(0, id)
+							bValue3 := genv1.Dynamic(k.keyedScan.op)(value4, value5)
+							bValue2 = bValue3
+						}
+						bGroups := n4 + n5
+						bValue3 := bValue2
+						if bGroups == 0 {
+							b.At(0, id)
+							bValue4 := genv1.Dynamic(k.keyedScan.op)(bValue, bValue2)
+							bValue3 = bValue4
+						}
+						bGroups2 := n2 + n3 + bGroups
+						bValue4 := bValue3
+						if bGroups2 == 0 {
+							b.At(0, id)
+							bValue5 := genv1.Dynamic(k.keyedScan.op)(vValue, bValue3)
+							bValue4 = bValue5
+						}
+						vGroups += bGroups2
+						vValue = bValue4
+						i += 4
+					}
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						var p2 bool
+						if i != 0 {
+							v20 := *keysMem.At(i)
+							v21 := *keysMem.At(i - 1)
+							b.At(0, id)
+							p3 := v20 != v21
+							p2 = p3
+						} else {
+							p2 = true
+						}
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						value2 := *inMem.At(i)
+						bValue := value2
+						if n2 == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, value2)
+							bValue = bValue2
+						}
+						vGroups += n2
+						vValue = bValue
+						i++
+					}
+					*slotsMem.At(id) = stretch[T]{groups: vGroups, value: vValue}
+				}
+			}
+		} else {
+			v18 := tile*32*tilingRun + tilingRun
+			v19 := tile * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v18+id*tilingRun, tilingN)
+				if v19+id*tilingRun < hi {
+					var p bool
+					if v19+id*tilingRun != 0 {
+						if uint(v19+id*tilingRun) >= uint(keysLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, (tile*32+id)*tilingRun))
+						}
+						v20 := *keysMem.At(v19 + id*tilingRun)
+						if uint(v19+id*tilingRun-1) >= uint(keysLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, (tile*32+id)*tilingRun-1))
+						}
+						v21 := *keysMem.At(v19 + id*tilingRun - 1)
+						b.At(0, id)
+						p2 := v20 != v21
+						p = p2
+					} else {
+						p = true
+					}
+					n := int64(0)
+					if p {
+						n = 1
+					}
+					if uint(v19+id*tilingRun) >= uint(inLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, (tile*32+id)*tilingRun))
+					}
+					value := *inMem.At(v19 + id*tilingRun)
+					vGroups := n
+					vValue := value
+					i := v19 + id*tilingRun + 1
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i+4 <= hi {
+						var p2 bool
+						if i != 0 {
+							if uint(i) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+							}
+							v20 := *keysMem.At(i)
+							if uint(i-1) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
+							}
+							v21 := *keysMem.At(i - 1)
+							b.At(0, id)
+							p3 := v20 != v21
+							p2 = p3
+						} else {
+							p2 = true
+						}
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
+						}
+						value2 := *inMem.At(i)
+						var p3 bool
+						if i+1 != 0 {
+							if uint(i+1) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+1))
+							}
+							v20 := *keysMem.At(i + 1)
+							if uint(i) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+							}
+							v21 := *keysMem.At(i)
+							b.At(0, id)
+							p4 := v20 != v21
+							p3 = p4
+						} else {
+							p3 = true
+						}
+						n3 := int64(0)
+						if p3 {
+							n3 = 1
+						}
+						if uint(i+1) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i+1))
+						}
+						value3 := *inMem.At(i + 1)
+						bValue := value3
+						if n3 == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(value2, value3)
+							bValue = bValue2
+						}
+						var p4 bool
+						if i+2 != 0 {
+							if uint(i+2) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+2))
+							}
+							v20 := *keysMem.At(i + 2)
+							if uint(i+1) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+1))
+							}
+							v21 := *keysMem.At(i + 1)
+							b.At(0, id)
+							p5 := v20 != v21
+							p4 = p5
+						} else {
+							p4 = true
+						}
+						n4 := int64(0)
+						if p4 {
+							n4 = 1
+						}
+						if uint(i+2) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i+2))
+						}
+						value4 := *inMem.At(i + 2)
+						var p5 bool
+						if i+3 != 0 {
+							if uint(i+3) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+3))
+							}
+							v20 := *keysMem.At(i + 3)
+							if uint(i+2) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+2))
+							}
+							v21 := *keysMem.At(i + 2)
+							b.At(0, id)
+							p6 := v20 != v21
+							p5 = p6
+						} else {
+							p5 = true
+						}
+						n5 := int64(0)
+						if p5 {
+							n5 = 1
+						}
+						if uint(i+3) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i+3))
+						}
+						value5 := *inMem.At(i + 3)
+						bValue2 := value5
+						if n5 == 0 {
+							b.At(0, id)
+							bValue3 := genv1.Dynamic(k.keyedScan.op)(value4, value5)
+							bValue2 = bValue3
+						}
+						bGroups := n4 + n5
+						bValue3 := bValue2
+						if bGroups == 0 {
+							b.At(0, id)
+							bValue4 := genv1.Dynamic(k.keyedScan.op)(bValue, bValue2)
+							bValue3 = bValue4
+						}
+						bGroups2 := n2 + n3 + bGroups
+						bValue4 := bValue3
+						if bGroups2 == 0 {
+							b.At(0, id)
+							bValue5 := genv1.Dynamic(k.keyedScan.op)(vValue, bValue3)
+							bValue4 = bValue5
+						}
+						vGroups += bGroups2
+						vValue = bValue4
+						i += 4
+					}
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						var p2 bool
+						if i != 0 {
+							if uint(i) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+							}
+							v20 := *keysMem.At(i)
+							if uint(i-1) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
+							}
+							v21 := *keysMem.At(i - 1)
+							b.At(0, id)
+							p3 := v20 != v21
+							p2 = p3
+						} else {
+							p2 = true
+						}
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
+						}
+						value2 := *inMem.At(i)
+						bValue := value2
+						if n2 == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, value2)
+							bValue = bValue2
+						}
+						vGroups += n2
+						vValue = bValue
+						i++
+					}
+					if uint(id) >= 256 {
+						panic(genv1.BadStore(b.At(0, id), slots, id))
+					}
+					*slotsMem.At(id) = stretch[T]{groups: vGroups, value: vValue}
+				}
+				if !v5 {
+					b.At(0, id)
+					_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+					panic(genv1.Unreachable)
+				}
+			}
+		}
+		n := min(v6/tilingRun-tile*32, 32)
+		rows2 := (n + 16) / 17
+		edge := min(max(rows2, 0), threads)
+		v18 := (edge - 1) * 17
+		if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v18+17, n)-1) && uint(max(min(v18+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+			for id := 0; id < edge; id++ {
+				v19 := *slotsMem.At(id * 17)
+				vGroups := v19.groups
+				vValue := v19.value
+				i := id*17 + 1
+				for i < min(id*17+17, n) {
+					v20 := *slotsMem.At(i)
+					bGroups := v20.groups
+					bValue := v20.value
+					if bGroups == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, bValue)
+						bValue = bValue2
+					}
+					vGroups += bGroups
+					vValue = bValue
+					*slotsMem.At(i) = stretch[T]{groups: vGroups, value: bValue}
+					i++
+				}
+				*rowsMem.At(id) = stretch[T]{groups: vGroups, value: vValue}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id < rows2 {
+					if uint(id*17) >= 256 {
+						panic(genv1.BadLoad(b.At(0, id), slots, id*17))
+					}
+					v19 := *slotsMem.At(id * 17)
+					vGroups := v19.groups
+					vValue := v19.value
+					i := id*17 + 1
+					for i < min((id+1)*17, n) {
+						if uint(i) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots, i))
+						}
+						v20 := *slotsMem.At(i)
+						bGroups := v20.groups
+						bValue := v20.value
+						if bGroups == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, bValue)
+							bValue = bValue2
+						}
+						vGroups += bGroups
+						vValue = bValue
+						*slotsMem.At(i) = stretch[T]{groups: vGroups, value: bValue}
+						i++
+					}
+					if uint(id) >= 16 {
+						panic(genv1.BadStore(b.At(0, id), rows, id))
+					}
+					*rowsMem.At(id) = stretch[T]{groups: vGroups, value: vValue}
+				}
+			}
+		}
+		for id := 0; id < 1; id++ {
+			v19 := *rowsMem.At(0)
+			groups := v19.groups
+			value := v19.value
+			vGroups := groups
+			vValue := value
+			i := 1
+			for i < rows2 {
+				if uint(i) >= 16 {
+					panic(genv1.BadLoad(b.At(0, id), rows, i))
+				}
+				v20 := *rowsMem.At(i)
+				bGroups := v20.groups
+				bValue := v20.value
+				if bGroups == 0 {
+					b.At(0, id)
+					bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, bValue)
+					bValue = bValue2
+				}
+				groups2 := vGroups + bGroups
+				vGroups = groups2
+				vValue = bValue
+				*rowsMem.At(i) = stretch[T]{groups: groups2, value: bValue}
+				i++
+			}
+		}
+		if uint(rows2-1) >= 16 {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if uint(rows2-1) >= 16 {
+					panic(genv1.BadLoad(b.At(0, id), rows, rows2-1))
+				}
+			}
+		}
+		v19 := *rowsMem.At(rows2 - 1)
+		groups := v19.groups
+		value := v19.value
+		// Each pass runs one thread from where it waited to its next wait.
+		for b.Start(); b.Next(); {
+			id := b.Rank()
+			beforeGroups := *beforeGroupsOf.At(id)
+			beforeValue := *beforeValueOf.At(id)
+			from := *fromOf.At(id)
+			status := *statusOf.At(id)
+			at := b.Resumed()
+			{
+				if (at == 0 && id == 0) || (at != 0 && at <= 1) {
+					if at == 0 {
+						beforeGroups = initialGroups
+						beforeValue = k.keyedScan.lookBack.initial.value
+					}
+					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							if uint(tile) >= uint(ownLen) {
+								panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.own, tile))
+							}
+							*ownMem.At(tile) = stretch[T]{groups: groups, value: value}
+							atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(1), atomics.Option(10))
+							from = tile - 1
+							status = 0
+						}
+						for at != 0 || status != 2 {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							if at == 0 {
+								status2 := atomics.Load[uint32](b.At(0, id), k.keyedScan.lookBack.status, from, atomics.Option(9))
+								status = status2
+								if status2 == 1 {
+									from -= 1
+								}
+								b.At(0, id)
+								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+								goto threadEnd
+							}
+							at = 0
+						}
+						if uint(from) >= uint(runningLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.running, from))
+						}
+						v20 := *runningMem.At(from)
+						beforeGroups = v20.groups
+						beforeValue = v20.value
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(i) >= uint(ownLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.own, i))
+							}
+							v21 := *ownMem.At(i)
+							bGroups := v21.groups
+							bValue := v21.value
+							if bGroups == 0 {
+								b.At(0, id)
+								bValue2 := genv1.Dynamic(k.keyedScan.op)(beforeValue, bValue)
+								bValue = bValue2
+							}
+							beforeGroups += bGroups
+							beforeValue = bValue
+							i++
+						}
+					}
+					bValue := value
+					if groups == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(beforeValue, value)
+						bValue = bValue2
+					}
+					if uint(tile) >= uint(runningLen) {
+						panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.running, tile))
+					}
+					*runningMem.At(tile) = stretch[T]{groups: beforeGroups + groups, value: bValue}
+					atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(2), atomics.Option(10))
+					*carryMem.At(0) = stretch[T]{groups: beforeGroups, value: beforeValue}
+				}
+				b.At(0, id)
+				b.Leave(genv1.SyncThreads)
+			}
+		threadEnd:
+			;
+			*statusOf.At(id) = status
+			*fromOf.At(id) = from
+			*beforeValueOf.At(id) = beforeValue
+			*beforeGroupsOf.At(id) = beforeGroups
+		}
+		first, end, dense := b.Live()
+		if first == end {
+			return
+		}
+		v20 := *carryMem.At(0)
+		groups2 := v20.groups
+		value2 := v20.value
+		edge2 := min(max(1, first), end)
+		v21 := tile*32*tilingRun + tilingRun + (edge2-1)*tilingRun
+		v22 := tile*32*tilingRun + first*tilingRun
+		v23 := tile*32*tilingRun + (edge2-1)*tilingRun
+		v24 := max(min(v21, tilingN)-1, v22)
+		v25 := tile*32*tilingRun + tilingRun + (end-1)*tilingRun
+		v26 := tile*32*tilingRun + edge2*tilingRun
+		v27 := tile*32*tilingRun + (end-1)*tilingRun
+		v28 := min(max(min(max(edge2-1, 17), end-2), 17), end-2)
+		v29 := max(min(v25, tilingN)-1, v26)
+		if dense &&
+			(first >= edge2 || (v3 && v22 <= v23 && tile*32*tilingRun+tilingRun+first*tilingRun <= v21 && genv1.Small(v22) && genv1.Small(v23) && genv1.Small(min(v21, tilingN)-1) && uint(v22) < uint(keysLen) && uint(v24) < uint(keysLen) && uint(v22-1) < uint(keysLen) && uint(v24-1) < uint(keysLen) && uint(v22) < uint(inLen) && uint(v24) < uint(inLen) && uint(v22+1) < uint(keysLen) && uint(v24+1) < uint(keysLen))) &&
+			(edge2 >= end || (uint(edge2-1) < 256 && uint(end-2) < 256 && edge2-1 <= end-2 && 0 <= v28 && uint(end-2) < 17179869184 && uint(v28/17-1) < 16 && uint((end-2)/17-1) < 16 && v3 && v26 <= v27 && tile*32*tilingRun+tilingRun+edge2*tilingRun <= v25 && genv1.Small(v26) && genv1.Small(v27) && genv1.Small(min(v25, tilingN)-1) && uint(v26) < uint(keysLen) && uint(v29) < uint(keysLen) && uint(v26-1) < uint(keysLen) && uint(v29-1) < uint(keysLen) && uint(v26) < uint(inLen) && uint(v29) < uint(inLen) && uint(v26+1) < uint(keysLen) && uint(v29+1) < uint(keysLen))) {
+			v30 := tile*32*tilingRun + tilingRun
+			v31 := tile * 32 * tilingRun
+			for id := first; id < edge2; id++ {
+				hi := min(v30+id*tilingRun, tilingN)
+				beforeGroups := groups2
+				beforeValue := value2
+				i := v31 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					var p bool
+					if i != 0 {
+						v32 := *keysMem.At(i)
+						v33 := *keysMem.At(i - 1)
+						b.At(0, id)
+						p2 := v32 != v33
+						p = p2
+					} else {
+						p = true
+					}
+					n2 := int64(0)
+					if p {
+						n2 = 1
+					}
+					value3 := *inMem.At(i)
+					bValue := value3
+					if n2 == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(beforeValue, value3)
+						bValue = bValue2
+					}
+					withGroups := beforeGroups + n2
+					group := int(withGroups) - 1
+					var v32 bool
+					if group < room {
+						var v33 bool
+						if i+1 != keysLen {
+							var v34 bool
+							if i+1 != 0 {
+								v35 := *keysMem.At(i + 1)
+								v36 := *keysMem.At(i)
+								b.At(0, id)
+								v37 := v35 != v36
+								v34 = v37
+							} else {
+								v34 = true
+							}
+							v33 = v34
+						} else {
+							v33 = true
+						}
+						v32 = v33
+					} else {
+						v32 = false
+					}
+					if v32 {
+						v33 := *keysMem.At(i)
+						if uint(group) >= uint(keysOutLen) {
+							panic(genv1.BadStore(b.At(0, id), k.keysOut, group))
+						}
+						*keysOutMem.At(group) = v33
+						if uint(group) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, group))
+						}
+						*outMem.At(group) = bValue
+					}
+					beforeGroups = withGroups
+					beforeValue = bValue
+					i++
+				}
+			}
+			v32 := tile*32*tilingRun + tilingRun
+			v33 := tile * 32 * tilingRun
+			for id := edge2; id < end; id++ {
+				hi := min(v32+id*tilingRun, tilingN)
+				beforeGroups := groups2
+				beforeValue := value2
+				if v33+id*tilingRun < hi {
+					v34 := *slotsMem.At(id - 1)
+					vGroups := v34.groups
+					vValue := v34.value
+					if id-1 >= 17 {
+						v35 := *rowsMem.At((id-1)/17 - 1)
+						bValue := vValue
+						if vGroups == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(v35.value, vValue)
+							bValue = bValue2
+						}
+						vGroups = v35.groups + vGroups
+						vValue = bValue
+					}
+					bValue := vValue
+					if vGroups == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(value2, vValue)
+						bValue = bValue2
+					}
+					beforeGroups = groups2 + vGroups
+					beforeValue = bValue
+				}
+				beforeGroups2 := beforeGroups
+				beforeValue2 := beforeValue
+				i := v33 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					var p bool
+					if i != 0 {
+						v34 := *keysMem.At(i)
+						v35 := *keysMem.At(i - 1)
+						b.At(0, id)
+						p2 := v34 != v35
+						p = p2
+					} else {
+						p = true
+					}
+					n2 := int64(0)
+					if p {
+						n2 = 1
+					}
+					value3 := *inMem.At(i)
+					bValue := value3
+					if n2 == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(beforeValue2, value3)
+						bValue = bValue2
+					}
+					withGroups := beforeGroups2 + n2
+					group := int(withGroups) - 1
+					var v34 bool
+					if group < room {
+						var v35 bool
+						if i+1 != keysLen {
+							var v36 bool
+							if i+1 != 0 {
+								v37 := *keysMem.At(i + 1)
+								v38 := *keysMem.At(i)
+								b.At(0, id)
+								v39 := v37 != v38
+								v36 = v39
+							} else {
+								v36 = true
+							}
+							v35 = v36
+						} else {
+							v35 = true
+						}
+						v34 = v35
+					} else {
+						v34 = false
+					}
+					if v34 {
+						v35 := *keysMem.At(i)
+						if uint(group) >= uint(keysOutLen) {
+							panic(genv1.BadStore(b.At(0, id), k.keysOut, group))
+						}
+						*keysOutMem.At(group) = v35
+						if uint(group) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, group))
+						}
+						*outMem.At(group) = bValue
+					}
+					beforeGroups2 = withGroups
+					beforeValue2 = bValue
+					i++
+				}
+			}
+		} else {
+			v30 := !dense
+			v31 := tile*32*tilingRun + tilingRun
+			v32 := tile * 32 * tilingRun
+			for id := first; id < end; id++ {
+				if v30 {
+					gone := *exited.At(id)
+					if gone != 0 {
+						continue
+					}
+				}
+				hi := min(v31+id*tilingRun, tilingN)
+				beforeGroups := groups2
+				beforeValue := value2
+				if id > 0 && v32+id*tilingRun < hi {
+					if uint(id-1) >= 256 {
+						panic(genv1.BadLoad(b.At(0, id), slots, id-1))
+					}
+					v33 := *slotsMem.At(id - 1)
+					vGroups := v33.groups
+					vValue := v33.value
+					if id-1 >= 17 {
+						if uint((id-1)/17-1) >= 16 {
+							panic(genv1.BadLoad(b.At(0, id), rows, (id-1)/17-1))
+						}
+						v34 := *rowsMem.At((id-1)/17 - 1)
+						bValue := vValue
+						if vGroups == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(v34.value, vValue)
+							bValue = bValue2
+						}
+						vGroups = v34.groups + vGroups
+						vValue = bValue
+					}
+					bValue := vValue
+					if vGroups == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(value2, vValue)
+						bValue = bValue2
+					}
+					beforeGroups = groups2 + vGroups
+					beforeValue = bValue
+				}
+				beforeGroups2 := beforeGroups
+				beforeValue2 := beforeValue
+				i := v32 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					var p bool
+					if i != 0 {
+						if uint(i) >= uint(keysLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+						}
+						v33 := *keysMem.At(i)
+						if uint(i-1) >= uint(keysLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
+						}
+						v34 := *keysMem.At(i - 1)
+						b.At(0, id)
+						p2 := v33 != v34
+						p = p2
+					} else {
+						p = true
+					}
+					n2 := int64(0)
+					if p {
+						n2 = 1
+					}
+					if uint(i) >= uint(inLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
+					}
+					value3 := *inMem.At(i)
+					bValue := value3
+					if n2 == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(beforeValue2, value3)
+						bValue = bValue2
+					}
+					withGroups := beforeGroups2 + n2
+					group := int(withGroups) - 1
+					var v33 bool
+					if group < room {
+						var v34 bool
+						if i+1 != keysLen {
+							var v35 bool
+							if i+1 != 0 {
+								if uint(i+1) >= uint(keysLen) {
+									panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+1))
+								}
+								v36 := *keysMem.At(i + 1)
+								if uint(i) >= uint(keysLen) {
+									panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+								}
+								v37 := *keysMem.At(i)
+								b.At(0, id)
+								v38 := v36 != v37
+								v35 = v38
+							} else {
+								v35 = true
+							}
+							v34 = v35
+						} else {
+							v34 = true
+						}
+						v33 = v34
+					} else {
+						v33 = false
+					}
+					if v33 {
+						if uint(i) >= uint(keysLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+						}
+						v34 := *keysMem.At(i)
+						if uint(group) >= uint(keysOutLen) {
+							panic(genv1.BadStore(b.At(0, id), k.keysOut, group))
+						}
+						*keysOutMem.At(group) = v34
+						if uint(group) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, group))
+						}
+						*outMem.At(group) = bValue
+					}
+					beforeGroups2 = withGroups
+					beforeValue2 = bValue
+					i++
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of scanByKeyKernel.
+func (*scanByKeyKernel[K, T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		keyedScan keyedScan[K, T]
+		inclusive bool
+		first     T
+	}](b)
+	threads := b.Size()
+	t := b.Thread()
+	ticketsMem := genv1.Writable(b, k.keyedScan.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.keyedScan.lookBack.own)
+	runningMem := genv1.Writable(b, k.keyedScan.lookBack.running)
+	keysMem := genv1.Plain(b, k.keyedScan.keys)
+	inMem := genv1.Plain(b, k.keyedScan.in)
+	outMem := genv1.Writable(b, k.keyedScan.out)
+	tilingN := k.keyedScan.lookBack.tiling.n
+	tilingRun := k.keyedScan.lookBack.tiling.run
+	initialGroups := k.keyedScan.lookBack.initial.groups
+	ticketsLen := k.keyedScan.lookBack.tickets.Len()
+	ownLen := k.keyedScan.lookBack.own.Len()
+	runningLen := k.keyedScan.lookBack.running.Len()
+	keysLen := k.keyedScan.keys.Len()
+	inLen := k.keyedScan.in.Len()
+	outLen := k.keyedScan.out.Len()
+	inclusive := k.inclusive
+	b.RequireDims(1)
+	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
+	ticketMem := genv1.Elems(ticket)
+	slots := sharedmem.PerType[stretch[T]](t, "algo slots", 256)
+	slotsMem := genv1.Elems(slots)
+	rows := sharedmem.PerType[stretch[T]](t, "algo rows", 16)
+	rowsMem := genv1.Elems(rows)
+	carry := sharedmem.PerType[stretch[T]](t, "algo carry", 1)
+	carryMem := genv1.Elems(carry)
+	beforeGroupsOf := genv1.PerThread[int64](b)
+	beforeValueOf := genv1.PerThread[T](b)
+	fromOf := genv1.PerThread[int](b)
+	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
+	v := 0 < uint(ticketsLen)
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint(threads-1) < 256
+	v5 := tilingRun != 0
+	v6 := tilingN + tilingRun - 1
+	v7 := !inclusive
+	return func() {
+		for id := 0; id < 1; id++ {
+			if !v {
+				atomics.Add[uint32](b.At(0, id), k.keyedScan.lookBack.tickets, 0, uint32(0))
+				panic(genv1.Unreachable)
+			}
+			old := genv1.Add(ticketsMem.At(0), 1)
+			*ticketMem.At(0) = old
+		}
+		v8 := *ticketMem.At(0)
+		tile := int(v8)
+		v9 := tile*32*tilingRun + tilingRun + v2
+		v10 := max(min(v2+tile*32*tilingRun, min(v9, tilingN)-1), tile*32*tilingRun) - tile*32*tilingRun
+		v11 := tile*32*tilingRun + v10
+		v12 := max(min(v11, min(v9, tilingN)-1), tile*32*tilingRun)
+		v13 := tile * 32 * tilingRun
+		v14 := tile*32*tilingRun - 1 + v10
+		v15 := tile*32*tilingRun + 1 + v10
+		v16 := max(min(v15-1, min(v9, tilingN)-1), v13)
+		v17 := max(min(v9, tilingN)-4, v13+1)
+		v18 := max(min(v9, tilingN)-1, v13+1)
+		if v3 &&
+			tile*32*tilingRun+tilingRun <= v9 &&
+			tile*32*tilingRun <= v2+tile*32*tilingRun &&
+			tile*32*tilingRun <= v11 &&
+			uint(tile*32*tilingRun) < uint(keysLen) &&
+			uint(v12) < uint(keysLen) &&
+			v13 <= v14+1 &&
+			uint(v13-1) < uint(keysLen) &&
+			uint(max(min(v14+1, min(v9, tilingN)-1), v13)-1) < uint(keysLen) &&
+			uint(tile*32*tilingRun) < uint(inLen) &&
+			uint(v12) < uint(inLen) &&
+			v13 <= v15-1 &&
+			v13+1 <= v16+1 &&
+			tile*32*tilingRun <= tile*32*tilingRun+v2 &&
+			genv1.Small(v13+1) &&
+			genv1.Small(v16+1) &&
+			genv1.Small(min(v9, tilingN)) &&
+			uint(v13+1) < uint(keysLen) &&
+			uint(v17) < uint(keysLen) &&
+			uint(v13) < uint(keysLen) &&
+			uint(v17-1) < uint(keysLen) &&
+			uint(v13+1) < uint(inLen) &&
+			uint(v17) < uint(inLen) &&
+			uint(v13+2) < uint(keysLen) &&
+			uint(v17+1) < uint(keysLen) &&
+			uint(v13+2) < uint(inLen) &&
+			uint(v17+1) < uint(inLen) &&
+			uint(v13+3) < uint(keysLen) &&
+			uint(v17+2) < uint(keysLen) &&
+			uint(v13+3) < uint(inLen) &&
+			uint(v17+2) < uint(inLen) &&
+			uint(v13+4) < uint(keysLen) &&
+			uint(v17+3) < uint(keysLen) &&
+			uint(v13+4) < uint(inLen) &&
+			uint(v17+3) < uint(inLen) &&
+			genv1.Small(max(max(min(v9, tilingN)-4, v13+1)+4, v16+1)) &&
+			genv1.Small(min(v9, tilingN)-1) &&
+			uint(v18) < uint(keysLen) &&
+			uint(v18-1) < uint(keysLen) &&
+			uint(v18) < uint(inLen) &&
+			v4 &&
+			v5 {
+			v19 := tile*32*tilingRun + tilingRun
+			v20 := tile * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v19+id*tilingRun, tilingN)
+				if v20+id*tilingRun < hi {
+					var p bool
+					if v20+id*tilingRun != 0 {
+						v21 := *keysMem.At(v20 + id*tilingRun)
+						v22 := *keysMem.At(v20 + id*tilingRun - 1)
+						b.At(0, id)
+						p2 := v21 != v22
+						p = p2
+					} else {
+						p = true
+					}
+					n := int64(0)
+					if p {
+						n = 1
+					}
+					value := *inMem.At(v20 + id*tilingRun)
+					vGroups := n
+					vValue := value
+					i := v20 + id*tilingRun + 1
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i+4 <= hi {
+						var p2 bool
+						if i != 0 {
+							v21 := *keysMem.At(i)
+							v22 := *keysMem.At(i - 1)
+							b.At(0, id)
+							p3 := v21 != v22
+							p2 = p3
+						} else {
+							p2 = true
+						}
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						value2 := *inMem.At(i)
+						var p3 bool
+						if i+1 != 0 {
+							v21 := *keysMem.At(i + 1)
+							v22 := *keysMem.At(i)
+							b.At(0, id)
+							p4 := v21 != v22
+							p3 = p4
+						} else {
+							p3 = true
+						}
+						n3 := int64(0)
+						if p3 {
+							n3 = 1
+						}
+						value3 := *inMem.At(i + 1)
+						bValue := value3
+						if n3 == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(value2, value3)
+							bValue = bValue2
+						}
+						var p4 bool
+						if i+2 != 0 {
+							v21 := *keysMem.At(i + 2)
+							v22 := *keysMem.At(i + 1)
+							b.At(0, id)
+							p5 := v21 != v22
+							p4 = p5
+						} else {
+							p4 = true
+						}
+						n4 := int64(0)
+						if p4 {
+							n4 = 1
+						}
+						value4 := *inMem.At(i + 2)
+						var p5 bool
+						if i+3 != 0 {
+							v21 := *keysMem.At(i + 3)
+							v22 := *keysMem.At(i + 2)
+							b.At(0, id)
+							p6 := v21 != v22
+							p5 = p6
+						} else {
+							p5 = true
+						}
+						n5 := int64(0)
+						if p5 {
+							n5 = 1
+						}
+						value5 := *inMem.At(i + 3)
+						bValue2 := value5
+						if n5 == 0 {
+							b.At(0, id)
+							bValue3 := genv1.Dynamic(k.keyedScan.op)(value4, value5)
+							bValue2 = bValue3
+						}
+						bGroups := n4 + n5
+						bValue3 := bValue2
+						if bGroups == 0 {
+							b.At(0, id)
+							bValue4 := genv1.Dynamic(k.keyedScan.op)(bValue, bValue2)
+							bValue3 = bValue4
+						}
+						bGroups2 := n2 + n3 + bGroups
+						bValue4 := bValue3
+						if bGroups2 == 0 {
+							b.At(0, id)
+							bValue5 := genv1.Dynamic(k.keyedScan.op)(vValue, bValue3)
+							bValue4 = bValue5
+						}
+						vGroups += bGroups2
+						vValue = bValue4
+						i += 4
+					}
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						var p2 bool
+						if i != 0 {
+							v21 := *keysMem.At(i)
+							v22 := *keysMem.At(i - 1)
+							b.At(0, id)
+							p3 := v21 != v22
+							p2 = p3
+						} else {
+							p2 = true
+						}
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						value2 := *inMem.At(i)
+						bValue := value2
+						if n2 == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, value2)
+							bValue = bValue2
+						}
+						vGroups += n2
+						vValue = bValue
+						i++
+					}
+					*slotsMem.At(id) = stretch[T]{groups: vGroups, value: vValue}
+				}
+			}
+		} else {
+			v19 := tile*32*tilingRun + tilingRun
+			v20 := tile * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v19+id*tilingRun, tilingN)
+				if v20+id*tilingRun < hi {
+					var p bool
+					if v20+id*tilingRun != 0 {
+						if uint(v20+id*tilingRun) >= uint(keysLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, (tile*32+id)*tilingRun))
+						}
+						v21 := *keysMem.At(v20 + id*tilingRun)
+						if uint(v20+id*tilingRun-1) >= uint(keysLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, (tile*32+id)*tilingRun-1))
+						}
+						v22 := *keysMem.At(v20 + id*tilingRun - 1)
+						b.At(0, id)
+						p2 := v21 != v22
+						p = p2
+					} else {
+						p = true
+					}
+					n := int64(0)
+					if p {
+						n = 1
+					}
+					if uint(v20+id*tilingRun) >= uint(inLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, (tile*32+id)*tilingRun))
+					}
+					value := *inMem.At(v20 + id*tilingRun)
+					vGroups := n
+					vValue := value
+					i := v20 + id*tilingRun + 1
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i+4 <= hi {
+						var p2 bool
+						if i != 0 {
+							if uint(i) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+							}
+							v21 := *keysMem.At(i)
+							if uint(i-1) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
+							}
+							v22 := *keysMem.At(i - 1)
+							b.At(0, id)
+							p3 := v21 != v22
+							p2 = p3
+						} else {
+							p2 = true
+						}
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
+						}
+						value2 := *inMem.At(i)
+						var p3 bool
+						if i+1 != 0 {
+							if uint(i+1) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+1))
+							}
+							v21 := *keysMem.At(i + 1)
+							if uint(i) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+							}
+							v22 := *keysMem.At(i)
+							b.At(0, id)
+							p4 := v21 != v22
+							p3 = p4
+						} else {
+							p3 = true
+						}
+						n3 := int64(0)
+						if p3 {
+							n3 = 1
+						}
+						if uint(i+1) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i+1))
+						}
+						value3 := *inMem.At(i + 1)
+						bValue := value3
+						if n3 == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(value2, value3)
+							bValue = bValue2
+						}
+						var p4 bool
+						if i+2 != 0 {
+							if uint(i+2) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+2))
+							}
+							v21 := *keysMem.At(i + 2)
+							if uint(i+1) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+1))
+							}
+							v22 := *keysMem.At(i + 1)
+							b.At(0, id)
+							p5 := v21 != v22
+							p4 = p5
+						} else {
+							p4 = true
+						}
+						n4 := int64(0)
+						if p4 {
+							n4 = 1
+						}
+						if uint(i+2) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i+2))
+						}
+						value4 := *inMem.At(i + 2)
+						var p5 bool
+						if i+3 != 0 {
+							if uint(i+3) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+3))
+							}
+							v21 := *keysMem.At(i + 3)
+							if uint(i+2) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+2))
+							}
+							v22 := *keysMem.At(i + 2)
+							b.At(0, id)
+							p6 := v21 != v22
+							p5 = p6
+						} else {
+							p5 = true
+						}
+						n5 := int64(0)
+						if p5 {
+							n5 = 1
+						}
+						if uint(i+3) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i+3))
+						}
+						value5 := *inMem.At(i + 3)
+						bValue2 := value5
+						if n5 == 0 {
+							b.At(0, id)
+							bValue3 := genv1.Dynamic(k.keyedScan.op)(value4, value5)
+							bValue2 = bValue3
+						}
+						bGroups := n4 + n5
+						bValue3 := bValue2
+						if bGroups == 0 {
+							b.At(0, id)
+							bValue4 := genv1.Dynamic(k.keyedScan.op)(bValue, bValue2)
+							bValue3 = bValue4
+						}
+						bGroups2 := n2 + n3 + bGroups
+						bValue4 := bValue3
+						if bGroups2 == 0 {
+							b.At(0, id)
+							bValue5 := genv1.Dynamic(k.keyedScan.op)(vValue, bValue3)
+							bValue4 = bValue5
+						}
+						vGroups += bGroups2
+						vValue = bValue4
+						i += 4
+					}
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						var p2 bool
+						if i != 0 {
+							if uint(i) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+							}
+							v21 := *keysMem.At(i)
+							if uint(i-1) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
+							}
+							v22 := *keysMem.At(i - 1)
+							b.At(0, id)
+							p3 := v21 != v22
+							p2 = p3
+						} else {
+							p2 = true
+						}
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
+						}
+						value2 := *inMem.At(i)
+						bValue := value2
+						if n2 == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, value2)
+							bValue = bValue2
+						}
+						vGroups += n2
+						vValue = bValue
+						i++
+					}
+					if uint(id) >= 256 {
+						panic(genv1.BadStore(b.At(0, id), slots, id))
+					}
+					*slotsMem.At(id) = stretch[T]{groups: vGroups, value: vValue}
+				}
+				if !v5 {
+					b.At(0, id)
+					_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+					panic(genv1.Unreachable)
+				}
+			}
+		}
+		n := min(v6/tilingRun-tile*32, 32)
+		rows2 := (n + 16) / 17
+		edge := min(max(rows2, 0), threads)
+		v19 := (edge - 1) * 17
+		if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v19+17, n)-1) && uint(max(min(v19+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+			for id := 0; id < edge; id++ {
+				v20 := *slotsMem.At(id * 17)
+				vGroups := v20.groups
+				vValue := v20.value
+				i := id*17 + 1
+				for i < min(id*17+17, n) {
+					v21 := *slotsMem.At(i)
+					bGroups := v21.groups
+					bValue := v21.value
+					if bGroups == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, bValue)
+						bValue = bValue2
+					}
+					vGroups += bGroups
+					vValue = bValue
+					*slotsMem.At(i) = stretch[T]{groups: vGroups, value: bValue}
+					i++
+				}
+				*rowsMem.At(id) = stretch[T]{groups: vGroups, value: vValue}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id < rows2 {
+					if uint(id*17) >= 256 {
+						panic(genv1.BadLoad(b.At(0, id), slots, id*17))
+					}
+					v20 := *slotsMem.At(id * 17)
+					vGroups := v20.groups
+					vValue := v20.value
+					i := id*17 + 1
+					for i < min((id+1)*17, n) {
+						if uint(i) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots, i))
+						}
+						v21 := *slotsMem.At(i)
+						bGroups := v21.groups
+						bValue := v21.value
+						if bGroups == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, bValue)
+							bValue = bValue2
+						}
+						vGroups += bGroups
+						vValue = bValue
+						*slotsMem.At(i) = stretch[T]{groups: vGroups, value: bValue}
+						i++
+					}
+					if uint(id) >= 16 {
+						panic(genv1.BadStore(b.At(0, id), rows, id))
+					}
+					*rowsMem.At(id) = stretch[T]{groups: vGroups, value: vValue}
+				}
+			}
+		}
+		for id := 0; id < 1; id++ {
+			v20 := *rowsMem.At(0)
+			groups := v20.groups
+			value := v20.value
+			vGroups := groups
+			vValue := value
+			i := 1
+			for i < rows2 {
+				if uint(i) >= 16 {
+					panic(genv1.BadLoad(b.At(0, id), rows, i))
+				}
+				v21 := *rowsMem.At(i)
+				bGroups := v21.groups
+				bValue := v21.value
+				if bGroups == 0 {
+					b.At(0, id)
+					bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, bValue)
+					bValue = bValue2
+				}
+				groups2 := vGroups + bGroups
+				vGroups = groups2
+				vValue = bValue
+				*rowsMem.At(i) = stretch[T]{groups: groups2, value: bValue}
+				i++
+			}
+		}
+		if uint(rows2-1) >= 16 {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if uint(rows2-1) >= 16 {
+					panic(genv1.BadLoad(b.At(0, id), rows, rows2-1))
+				}
+			}
+		}
+		v20 := *rowsMem.At(rows2 - 1)
+		groups := v20.groups
+		value := v20.value
+		// Each pass runs one thread from where it waited to its next wait.
+		for b.Start(); b.Next(); {
+			id := b.Rank()
+			beforeGroups := *beforeGroupsOf.At(id)
+			beforeValue := *beforeValueOf.At(id)
+			from := *fromOf.At(id)
+			status := *statusOf.At(id)
+			at := b.Resumed()
+			{
+				if (at == 0 && id == 0) || (at != 0 && at <= 1) {
+					if at == 0 {
+						beforeGroups = initialGroups
+						beforeValue = k.keyedScan.lookBack.initial.value
+					}
+					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							if uint(tile) >= uint(ownLen) {
+								panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.own, tile))
+							}
+							*ownMem.At(tile) = stretch[T]{groups: groups, value: value}
+							atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(1), atomics.Option(10))
+							from = tile - 1
+							status = 0
+						}
+						for at != 0 || status != 2 {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							if at == 0 {
+								status2 := atomics.Load[uint32](b.At(0, id), k.keyedScan.lookBack.status, from, atomics.Option(9))
+								status = status2
+								if status2 == 1 {
+									from -= 1
+								}
+								b.At(0, id)
+								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+								goto threadEnd
+							}
+							at = 0
+						}
+						if uint(from) >= uint(runningLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.running, from))
+						}
+						v21 := *runningMem.At(from)
+						beforeGroups = v21.groups
+						beforeValue = v21.value
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(i) >= uint(ownLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.own, i))
+							}
+							v22 := *ownMem.At(i)
+							bGroups := v22.groups
+							bValue := v22.value
+							if bGroups == 0 {
+								b.At(0, id)
+								bValue2 := genv1.Dynamic(k.keyedScan.op)(beforeValue, bValue)
+								bValue = bValue2
+							}
+							beforeGroups += bGroups
+							beforeValue = bValue
+							i++
+						}
+					}
+					bValue := value
+					if groups == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(beforeValue, value)
+						bValue = bValue2
+					}
+					if uint(tile) >= uint(runningLen) {
+						panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.running, tile))
+					}
+					*runningMem.At(tile) = stretch[T]{groups: beforeGroups + groups, value: bValue}
+					atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(2), atomics.Option(10))
+					*carryMem.At(0) = stretch[T]{groups: beforeGroups, value: beforeValue}
+				}
+				b.At(0, id)
+				b.Leave(genv1.SyncThreads)
+			}
+		threadEnd:
+			;
+			*statusOf.At(id) = status
+			*fromOf.At(id) = from
+			*beforeValueOf.At(id) = beforeValue
+			*beforeGroupsOf.At(id) = beforeGroups
+		}
+		first, end, dense := b.Live()
+		if first == end {
+			return
+		}
+		v21 := *carryMem.At(0)
+		groups2 := v21.groups
+		value2 := v21.value
+		edge2 := min(max(1, first), end)
+		edge3 := min(max(18, edge2), end)
+		v22 := tile*32*tilingRun + tilingRun + first*tilingRun
+		v23 := tile*32*tilingRun + tilingRun + (edge2-1)*tilingRun
+		v24 := tile*32*tilingRun + first*tilingRun
+		v25 := tile*32*tilingRun + (edge2-1)*tilingRun
+		v26 := max(min(v23, tilingN)-1, v24)
+		v27 := tile*32*tilingRun + tilingRun + edge2*tilingRun
+		v28 := tile*32*tilingRun + tilingRun + (edge3-1)*tilingRun
+		v29 := tile*32*tilingRun + edge2*tilingRun
+		v30 := tile*32*tilingRun + (edge3-1)*tilingRun
+		v31 := max(min(v28, tilingN)-1, v29)
+		v32 := tile*32*tilingRun + tilingRun + edge3*tilingRun
+		v33 := tile*32*tilingRun + tilingRun + (end-1)*tilingRun
+		v34 := tile*32*tilingRun + edge3*tilingRun
+		v35 := tile*32*tilingRun + (end-1)*tilingRun
+		v36 := max(min(v33, tilingN)-1, v34)
+		if dense &&
+			(first >= edge2 || (v3 && v24 <= v25 && v22 <= v23 && genv1.Small(v24) && genv1.Small(v25) && genv1.Small(min(v23, tilingN)-1) && uint(v24) < uint(keysLen) && uint(v26) < uint(keysLen) && uint(v24-1) < uint(keysLen) && uint(v26-1) < uint(keysLen) && uint(v24) < uint(inLen) && uint(v26) < uint(inLen) && (v7 || (v3 && v24 <= v25 && v22 <= v23 && genv1.Small(v24) && genv1.Small(v25) && genv1.Small(min(v23, tilingN)-1) && uint(v24) < uint(outLen) && uint(v26) < uint(outLen))) && (inclusive || (v3 && v24 <= v25 && v22 <= v23 && genv1.Small(v24) && genv1.Small(v25) && genv1.Small(min(v23, tilingN)-1) && uint(v24) < uint(outLen) && uint(v26) < uint(outLen))))) &&
+			(edge2 >= edge3 || (uint(edge2-1) < 256 && uint(edge3-2) < 256 && v3 && v29 <= v30 && v27 <= v28 && genv1.Small(v29) && genv1.Small(v30) && genv1.Small(min(v28, tilingN)-1) && uint(v29) < uint(keysLen) && uint(v31) < uint(keysLen) && uint(v29-1) < uint(keysLen) && uint(v31-1) < uint(keysLen) && uint(v29) < uint(inLen) && uint(v31) < uint(inLen) && (v7 || (v3 && v29 <= v30 && v27 <= v28 && genv1.Small(v29) && genv1.Small(v30) && genv1.Small(min(v28, tilingN)-1) && uint(v29) < uint(outLen) && uint(v31) < uint(outLen))) && (inclusive || (v3 && v29 <= v30 && v27 <= v28 && genv1.Small(v29) && genv1.Small(v30) && genv1.Small(min(v28, tilingN)-1) && uint(v29) < uint(outLen) && uint(v31) < uint(outLen))))) &&
+			(edge3 >= end || (uint(edge3-1) < 256 && uint(end-2) < 256 && 0 <= edge3-1 && uint(end-2) < 17179869184 && uint((edge3-1)/17-1) < 16 && uint((end-2)/17-1) < 16 && v3 && v34 <= v35 && v32 <= v33 && genv1.Small(v34) && genv1.Small(v35) && genv1.Small(min(v33, tilingN)-1) && uint(v34) < uint(keysLen) && uint(v36) < uint(keysLen) && uint(v34-1) < uint(keysLen) && uint(v36-1) < uint(keysLen) && uint(v34) < uint(inLen) && uint(v36) < uint(inLen) && (v7 || (v3 && v34 <= v35 && v32 <= v33 && genv1.Small(v34) && genv1.Small(v35) && genv1.Small(min(v33, tilingN)-1) && uint(v34) < uint(outLen) && uint(v36) < uint(outLen))) && (inclusive || (v3 && v34 <= v35 && v32 <= v33 && genv1.Small(v34) && genv1.Small(v35) && genv1.Small(min(v33, tilingN)-1) && uint(v34) < uint(outLen) && uint(v36) < uint(outLen))))) {
+			v37 := tile*32*tilingRun + tilingRun
+			v38 := tile * 32 * tilingRun
+			for id := first; id < edge2; id++ {
+				hi := min(v37+id*tilingRun, tilingN)
+				beforeGroups := groups2
+				beforeValue := value2
+				i := v38 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					var p bool
+					if i != 0 {
+						v39 := *keysMem.At(i)
+						v40 := *keysMem.At(i - 1)
+						b.At(0, id)
+						p2 := v39 != v40
+						p = p2
+					} else {
+						p = true
+					}
+					n2 := int64(0)
+					if p {
+						n2 = 1
+					}
+					value3 := *inMem.At(i)
+					bValue := value3
+					if n2 == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(beforeValue, value3)
+						bValue = bValue2
+					}
+					withGroups := beforeGroups + n2
+					if inclusive {
+						*outMem.At(i) = bValue
+					} else if withGroups > beforeGroups {
+						*outMem.At(i) = k.first
+					} else {
+						b.At(0, id)
+						v39 := genv1.Dynamic(k.keyedScan.op)(k.first, beforeValue)
+						*outMem.At(i) = v39
+					}
+					beforeGroups = withGroups
+					beforeValue = bValue
+					i++
+				}
+			}
+			v39 := tile*32*tilingRun + tilingRun
+			v40 := tile * 32 * tilingRun
+			for id := edge2; id < edge3; id++ {
+				hi := min(v39+id*tilingRun, tilingN)
+				beforeGroups := groups2
+				beforeValue := value2
+				if v40+id*tilingRun < hi {
+					v41 := *slotsMem.At(id - 1)
+					vGroups := v41.groups
+					vValue := v41.value
+					bValue := vValue
+					if vGroups == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(value2, vValue)
+						bValue = bValue2
+					}
+					beforeGroups = groups2 + vGroups
+					beforeValue = bValue
+				}
+				beforeGroups2 := beforeGroups
+				beforeValue2 := beforeValue
+				i := v40 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					var p bool
+					if i != 0 {
+						v41 := *keysMem.At(i)
+						v42 := *keysMem.At(i - 1)
+						b.At(0, id)
+						p2 := v41 != v42
+						p = p2
+					} else {
+						p = true
+					}
+					n2 := int64(0)
+					if p {
+						n2 = 1
+					}
+					value3 := *inMem.At(i)
+					bValue := value3
+					if n2 == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(beforeValue2, value3)
+						bValue = bValue2
+					}
+					withGroups := beforeGroups2 + n2
+					if inclusive {
+						*outMem.At(i) = bValue
+					} else if withGroups > beforeGroups2 {
+						*outMem.At(i) = k.first
+					} else {
+						b.At(0, id)
+						v41 := genv1.Dynamic(k.keyedScan.op)(k.first, beforeValue2)
+						*outMem.At(i) = v41
+					}
+					beforeGroups2 = withGroups
+					beforeValue2 = bValue
+					i++
+				}
+			}
+			v41 := tile*32*tilingRun + tilingRun
+			v42 := tile * 32 * tilingRun
+			for id := edge3; id < end; id++ {
+				hi := min(v41+id*tilingRun, tilingN)
+				beforeGroups := groups2
+				beforeValue := value2
+				if v42+id*tilingRun < hi {
+					v43 := *slotsMem.At(id - 1)
+					vGroups := v43.groups
+					vValue := v43.value
+					v44 := *rowsMem.At((id-1)/17 - 1)
+					bValue := vValue
+					if vGroups == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(v44.value, vValue)
+						bValue = bValue2
+					}
+					vGroups = v44.groups + vGroups
+					bValue2 := bValue
+					if vGroups == 0 {
+						b.At(0, id)
+						bValue3 := genv1.Dynamic(k.keyedScan.op)(value2, bValue)
+						bValue2 = bValue3
+					}
+					beforeGroups = groups2 + vGroups
+					beforeValue = bValue2
+				}
+				beforeGroups2 := beforeGroups
+				beforeValue2 := beforeValue
+				i := v42 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					var p bool
+					if i != 0 {
+						v43 := *keysMem.At(i)
+						v44 := *keysMem.At(i - 1)
+						b.At(0, id)
+						p2 := v43 != v44
+						p = p2
+					} else {
+						p = true
+					}
+					n2 := int64(0)
+					if p {
+						n2 = 1
+					}
+					value3 := *inMem.At(i)
+					bValue := value3
+					if n2 == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(beforeValue2, value3)
+						bValue = bValue2
+					}
+					withGroups := beforeGroups2 + n2
+					if inclusive {
+						*outMem.At(i) = bValue
+					} else if withGroups > beforeGroups2 {
+						*outMem.At(i) = k.first
+					} else {
+						b.At(0, id)
+						v43 := genv1.Dynamic(k.keyedScan.op)(k.first, beforeValue2)
+						*outMem.At(i) = v43
+					}
+					beforeGroups2 = withGroups
+					beforeValue2 = bValue
+					i++
+				}
+			}
+		} else {
+			v37 := !dense
+			v38 := tile*32*tilingRun + tilingRun
+			v39 := tile * 32 * tilingRun
+			for id := first; id < end; id++ {
+				if v37 {
+					gone := *exited.At(id)
+					if gone != 0 {
+						continue
+					}
+				}
+				hi := min(v38+id*tilingRun, tilingN)
+				beforeGroups := groups2
+				beforeValue := value2
+				if id > 0 && v39+id*tilingRun < hi {
+					if uint(id-1) >= 256 {
+						panic(genv1.BadLoad(b.At(0, id), slots, id-1))
+					}
+					v40 := *slotsMem.At(id - 1)
+					vGroups := v40.groups
+					vValue := v40.value
+					if id-1 >= 17 {
+						if uint((id-1)/17-1) >= 16 {
+							panic(genv1.BadLoad(b.At(0, id), rows, (id-1)/17-1))
+						}
+						v41 := *rowsMem.At((id-1)/17 - 1)
+						bValue := vValue
+						if vGroups == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op)(v41.value, vValue)
+							bValue = bValue2
+						}
+						vGroups = v41.groups + vGroups
+						vValue = bValue
+					}
+					bValue := vValue
+					if vGroups == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(value2, vValue)
+						bValue = bValue2
+					}
+					beforeGroups = groups2 + vGroups
+					beforeValue = bValue
+				}
+				beforeGroups2 := beforeGroups
+				beforeValue2 := beforeValue
+				i := v39 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					var p bool
+					if i != 0 {
+						if uint(i) >= uint(keysLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+						}
+						v40 := *keysMem.At(i)
+						if uint(i-1) >= uint(keysLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
+						}
+						v41 := *keysMem.At(i - 1)
+						b.At(0, id)
+						p2 := v40 != v41
+						p = p2
+					} else {
+						p = true
+					}
+					n2 := int64(0)
+					if p {
+						n2 = 1
+					}
+					if uint(i) >= uint(inLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
+					}
+					value3 := *inMem.At(i)
+					bValue := value3
+					if n2 == 0 {
+						b.At(0, id)
+						bValue2 := genv1.Dynamic(k.keyedScan.op)(beforeValue2, value3)
+						bValue = bValue2
+					}
+					withGroups := beforeGroups2 + n2
+					if inclusive {
+						if uint(i) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i))
+						}
+						*outMem.At(i) = bValue
+					} else if withGroups > beforeGroups2 {
+						if uint(i) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i))
+						}
+						*outMem.At(i) = k.first
+					} else {
+						b.At(0, id)
+						v40 := genv1.Dynamic(k.keyedScan.op)(k.first, beforeValue2)
+						if uint(i) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i))
+						}
+						*outMem.At(i) = v40
+					}
+					beforeGroups2 = withGroups
+					beforeValue2 = bValue
+					i++
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of shiftBinsKernel.
+func (*shiftBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		histogram histogram[T]
+		lower     uint64
+		shift     uint
+	}](b)
+	threads := b.Size()
+	t := b.Thread()
+	inMem := genv1.Plain(b, k.histogram.in)
+	countsMem := genv1.Writable(b, k.histogram.counts)
+	tilingN := k.histogram.tiling.n
+	tilingRun := k.histogram.tiling.run
+	inLen := k.histogram.in.Len()
+	countsLen := k.histogram.counts.Len()
+	histogramSharedBytes := k.histogram.sharedBytes
+	lower := k.lower
+	shift := k.shift
+	b.RequireDims(1)
+	private := sharedmem.Dynamic[uint32](t)
+	privateMem := genv1.Elems(private)
+	len2 := private.Len()
+	sums, combined := genv1.Combine(b, countsMem)
+	v := histogramSharedBytes == 0
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := shift & 63
+	v5 := uint64(countsLen)
+	v6 := genv1.Small(len2-1) && 0 < uint(len2) && uint(max(len2-1, 0)) < uint(len2)
+	v7 := uint64(len2)
+	v8 := genv1.Small(len2-1) && 0 < uint(len2) && uint(max(len2-1, 0)) < uint(len2) && 0 < uint(countsLen) && uint(max(len2-1, 0)) < uint(countsLen)
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		if v {
+			v9 := blockX*32*tilingRun + tilingRun + v2
+			v10 := blockX*32*tilingRun + v2
+			if v3 &&
+				blockX*32*tilingRun <= v10 &&
+				blockX*32*tilingRun+tilingRun <= v9 &&
+				genv1.Small(blockX*32*tilingRun) &&
+				genv1.Small(v10) &&
+				genv1.Small(min(v9, tilingN)-1) &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v9, tilingN)-1, blockX*32*tilingRun)) < uint(inLen) {
+				if combined {
+					v11 := blockX*32*tilingRun + tilingRun
+					v12 := blockX * 32 * tilingRun
+					for id := 0; id < threads; id++ {
+						hi := min(v11+id*tilingRun, tilingN)
+						i := v12 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							v13 := *inMem.At(i)
+							bin := (uint64(v13) - lower) >> v4
+							if bin < v5 {
+								if uint(int(bin)) >= uint(countsLen) {
+									atomics.Add[uint32](b.At(0, id), k.histogram.counts, int(bin), uint32(0))
+									panic(genv1.Unreachable)
+								}
+								*sums.At(int(bin)) += 1
+							}
+							i++
+						}
+					}
+				} else {
+					v11 := blockX*32*tilingRun + tilingRun
+					v12 := blockX * 32 * tilingRun
+					for id := 0; id < threads; id++ {
+						hi := min(v11+id*tilingRun, tilingN)
+						i := v12 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							v13 := *inMem.At(i)
+							bin := (uint64(v13) - lower) >> v4
+							if bin < v5 {
+								if uint(int(bin)) >= uint(countsLen) {
+									atomics.Add[uint32](b.At(0, id), k.histogram.counts, int(bin), uint32(0))
+									panic(genv1.Unreachable)
+								}
+								genv1.Add(countsMem.At(int(bin)), 1)
+							}
+							i++
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					i := (blockX*32 + id) * tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.histogram.in, i))
+						}
+						v11 := *inMem.At(i)
+						bin := (uint64(v11) - lower) >> (shift & 63)
+						if bin < uint64(countsLen) {
+							if uint(int(bin)) >= uint(countsLen) {
+								atomics.Add[uint32](b.At(0, id), k.histogram.counts, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							genv1.Add(countsMem.At(int(bin)), 1)
+						}
+						i++
+					}
+				}
+			}
+		} else {
+			if v6 {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, -536870912, 536870912) {
+						fromX = simtVectorC4DBD7E172(fromX, toX, b, genv1.Start(privateMem), int64(len2))
+					}
+					for id := fromX; id < toX; id++ {
+						bin := id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for bin < len2 {
+							*privateMem.At(bin) = 0
+							bin += 32
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					bin := id
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for bin < len2 {
+						if uint(bin) >= uint(len2) {
+							panic(genv1.BadStore(b.At(0, id), private, bin))
+						}
+						*privateMem.At(bin) = 0
+						bin += 32
+					}
+				}
+			}
+			v9 := blockX*32*tilingRun + tilingRun + v2
+			v10 := blockX*32*tilingRun + v2
+			if v3 &&
+				blockX*32*tilingRun <= v10 &&
+				blockX*32*tilingRun+tilingRun <= v9 &&
+				genv1.Small(blockX*32*tilingRun) &&
+				genv1.Small(v10) &&
+				genv1.Small(min(v9, tilingN)-1) &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v9, tilingN)-1, blockX*32*tilingRun)) < uint(inLen) {
+				v11 := blockX*32*tilingRun + tilingRun
+				v12 := blockX * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v11+id*tilingRun, tilingN)
+					i := v12 + id*tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						v13 := *inMem.At(i)
+						bin := (uint64(v13) - lower) >> v4
+						if bin < v7 {
+							if uint(int(bin)) >= uint(len2) {
+								atomics.Add[uint32](b.At(0, id), private, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							*privateMem.At(int(bin)) += 1
+						}
+						i++
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					i := (blockX*32 + id) * tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.histogram.in, i))
+						}
+						v11 := *inMem.At(i)
+						bin := (uint64(v11) - lower) >> (shift & 63)
+						if bin < uint64(len2) {
+							if uint(int(bin)) >= uint(len2) {
+								atomics.Add[uint32](b.At(0, id), private, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							*privateMem.At(int(bin)) += 1
+						}
+						i++
+					}
+				}
+			}
+			if v8 {
+				if combined {
+					{
+						fromX, toX := 0, threads
+						if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, -536870912, 536870912) {
+							fromX = simtVectorD94023A129(fromX, toX, b, genv1.Start(privateMem), genv1.Start(sums), int64(len2))
+						}
+						for id := fromX; id < toX; id++ {
+							bin := id
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for bin < len2 {
+								n := *privateMem.At(bin)
+								if n != 0 {
+									*sums.At(bin) += n
+								}
+								bin += 32
+							}
+						}
+					}
+				} else {
+					for id := 0; id < threads; id++ {
+						bin := id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for bin < len2 {
+							n := *privateMem.At(bin)
+							if n != 0 {
+								genv1.Add(countsMem.At(bin), n)
+							}
+							bin += 32
+						}
+					}
+				}
+			} else {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, 0, 536870912) && genv1.Between(countsLen, 0, 536870912) && genv1.Apart(privateMem, countsMem) {
+						fromX = simtVectorB0021F1150(fromX, toX, b, genv1.Start(privateMem), genv1.Start(countsMem), int64(len2), int64(countsLen))
+					}
+					for id := fromX; id < toX; id++ {
+						bin := id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for bin < len2 {
+							if uint(bin) >= uint(len2) {
+								panic(genv1.BadLoad(b.At(0, id), private, bin))
+							}
+							n := *privateMem.At(bin)
+							if n != 0 {
+								if uint(bin) >= uint(countsLen) {
+									atomics.Add[uint32](b.At(0, id), k.histogram.counts, bin, uint32(0))
+									panic(genv1.Unreachable)
+								}
+								genv1.Add(countsMem.At(bin), n)
+							}
+							bin += 32
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of integerBinsKernel.
+func (*integerBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		histogram histogram[T]
+		lower     uint64
+		span      uint64
+	}](b)
+	threads := b.Size()
+	t := b.Thread()
+	inMem := genv1.Plain(b, k.histogram.in)
+	countsMem := genv1.Writable(b, k.histogram.counts)
+	tilingN := k.histogram.tiling.n
+	tilingRun := k.histogram.tiling.run
+	inLen := k.histogram.in.Len()
+	countsLen := k.histogram.counts.Len()
+	histogramSharedBytes := k.histogram.sharedBytes
+	lower := k.lower
+	span := k.span
+	b.RequireDims(1)
+	private := sharedmem.Dynamic[uint32](t)
+	privateMem := genv1.Elems(private)
+	len2 := private.Len()
+	v := histogramSharedBytes == 0
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint64(countsLen)
+	v5 := genv1.Small(len2-1) && 0 < uint(len2) && uint(max(len2-1, 0)) < uint(len2)
+	v6 := uint64(len2)
+	v7 := genv1.Small(len2-1) && 0 < uint(len2) && uint(max(len2-1, 0)) < uint(len2) && 0 < uint(countsLen) && uint(max(len2-1, 0)) < uint(countsLen)
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		if v {
+			v8 := blockX*32*tilingRun + tilingRun + v2
+			v9 := blockX*32*tilingRun + v2
+			if v3 &&
+				blockX*32*tilingRun <= v9 &&
+				blockX*32*tilingRun+tilingRun <= v8 &&
+				genv1.Small(blockX*32*tilingRun) &&
+				genv1.Small(v9) &&
+				genv1.Small(min(v8, tilingN)-1) &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v8, tilingN)-1, blockX*32*tilingRun)) < uint(inLen) {
+				v10 := blockX*32*tilingRun + tilingRun
+				v11 := blockX * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v10+id*tilingRun, tilingN)
+					i := v11 + id*tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						v12 := *inMem.At(i)
+						offset := uint64(v12) - lower
+						var bin uint64
+						if offset >= span {
+							bin = 18446744073709551615
+						} else {
+							b.At(0, id)
+							hi2, lo := bits.Mul64(offset, v4)
+							b.At(0, id)
+							bin2, _ := bits.Div64(hi2, lo, span)
+							bin = bin2
+						}
+						if bin < v4 {
+							if uint(int(bin)) >= uint(countsLen) {
+								atomics.Add[uint32](b.At(0, id), k.histogram.counts, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							genv1.Add(countsMem.At(int(bin)), 1)
+						}
+						i++
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					i := (blockX*32 + id) * tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.histogram.in, i))
+						}
+						v10 := *inMem.At(i)
+						offset := uint64(v10) - lower
+						var bin uint64
+						if offset >= span {
+							bin = 18446744073709551615
+						} else {
+							b.At(0, id)
+							hi2, lo := bits.Mul64(offset, uint64(countsLen))
+							b.At(0, id)
+							bin2, _ := bits.Div64(hi2, lo, span)
+							bin = bin2
+						}
+						if bin < uint64(countsLen) {
+							if uint(int(bin)) >= uint(countsLen) {
+								atomics.Add[uint32](b.At(0, id), k.histogram.counts, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							genv1.Add(countsMem.At(int(bin)), 1)
+						}
+						i++
+					}
+				}
+			}
+		} else {
+			if v5 {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, -536870912, 536870912) {
+						fromX = simtVectorC4DBD7E172(fromX, toX, b, genv1.Start(privateMem), int64(len2))
+					}
+					for id := fromX; id < toX; id++ {
+						bin := id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for bin < len2 {
+							*privateMem.At(bin) = 0
+							bin += 32
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					bin := id
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for bin < len2 {
+						if uint(bin) >= uint(len2) {
+							panic(genv1.BadStore(b.At(0, id), private, bin))
+						}
+						*privateMem.At(bin) = 0
+						bin += 32
+					}
+				}
+			}
+			v8 := blockX*32*tilingRun + tilingRun + v2
+			v9 := blockX*32*tilingRun + v2
+			if v3 &&
+				blockX*32*tilingRun <= v9 &&
+				blockX*32*tilingRun+tilingRun <= v8 &&
+				genv1.Small(blockX*32*tilingRun) &&
+				genv1.Small(v9) &&
+				genv1.Small(min(v8, tilingN)-1) &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v8, tilingN)-1, blockX*32*tilingRun)) < uint(inLen) {
+				v10 := blockX*32*tilingRun + tilingRun
+				v11 := blockX * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v10+id*tilingRun, tilingN)
+					i := v11 + id*tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						v12 := *inMem.At(i)
+						offset := uint64(v12) - lower
+						var bin uint64
+						if offset >= span {
+							bin = 18446744073709551615
+						} else {
+							b.At(0, id)
+							hi2, lo := bits.Mul64(offset, v4)
+							b.At(0, id)
+							bin2, _ := bits.Div64(hi2, lo, span)
+							bin = bin2
+						}
+						if bin < v6 {
+							if uint(int(bin)) >= uint(len2) {
+								atomics.Add[uint32](b.At(0, id), private, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							*privateMem.At(int(bin)) += 1
+						}
+						i++
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					i := (blockX*32 + id) * tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.histogram.in, i))
+						}
+						v10 := *inMem.At(i)
+						offset := uint64(v10) - lower
+						var bin uint64
+						if offset >= span {
+							bin = 18446744073709551615
+						} else {
+							b.At(0, id)
+							hi2, lo := bits.Mul64(offset, uint64(countsLen))
+							b.At(0, id)
+							bin2, _ := bits.Div64(hi2, lo, span)
+							bin = bin2
+						}
+						if bin < uint64(len2) {
+							if uint(int(bin)) >= uint(len2) {
+								atomics.Add[uint32](b.At(0, id), private, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							*privateMem.At(int(bin)) += 1
+						}
+						i++
+					}
+				}
+			}
+			if v7 {
+				for id := 0; id < threads; id++ {
+					bin := id
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for bin < len2 {
+						n := *privateMem.At(bin)
+						if n != 0 {
+							genv1.Add(countsMem.At(bin), n)
+						}
+						bin += 32
+					}
+				}
+			} else {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, 0, 536870912) && genv1.Between(countsLen, 0, 536870912) && genv1.Apart(privateMem, countsMem) {
+						fromX = simtVectorB0021F1150(fromX, toX, b, genv1.Start(privateMem), genv1.Start(countsMem), int64(len2), int64(countsLen))
+					}
+					for id := fromX; id < toX; id++ {
+						bin := id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for bin < len2 {
+							if uint(bin) >= uint(len2) {
+								panic(genv1.BadLoad(b.At(0, id), private, bin))
+							}
+							n := *privateMem.At(bin)
+							if n != 0 {
+								if uint(bin) >= uint(countsLen) {
+									atomics.Add[uint32](b.At(0, id), k.histogram.counts, bin, uint32(0))
+									panic(genv1.Unreachable)
+								}
+								genv1.Add(countsMem.At(bin), n)
+							}
+							bin += 32
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of floatBinsKernel.
+func (*floatBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		histogram histogram[T]
+		lower     float64
+		upper     float64
+	}](b)
+	threads := b.Size()
+	t := b.Thread()
+	inMem := genv1.Plain(b, k.histogram.in)
+	countsMem := genv1.Writable(b, k.histogram.counts)
+	tilingN := k.histogram.tiling.n
+	tilingRun := k.histogram.tiling.run
+	inLen := k.histogram.in.Len()
+	countsLen := k.histogram.counts.Len()
+	histogramSharedBytes := k.histogram.sharedBytes
+	lower := k.lower
+	upper := k.upper
+	b.RequireDims(1)
+	private := sharedmem.Dynamic[uint32](t)
+	privateMem := genv1.Elems(private)
+	len2 := private.Len()
+	sums, combined := genv1.Combine(b, countsMem)
+	v := histogramSharedBytes == 0
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := float64(countsLen)
+	v5 := upper - lower
+	v6 := countsLen - 1
+	v7 := uint64(countsLen)
+	v8 := genv1.Small(len2-1) && 0 < uint(len2) && uint(max(len2-1, 0)) < uint(len2)
+	v9 := uint64(len2)
+	v10 := genv1.Small(len2-1) && 0 < uint(len2) && uint(max(len2-1, 0)) < uint(len2) && 0 < uint(countsLen) && uint(max(len2-1, 0)) < uint(countsLen)
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		if v {
+			v11 := blockX*32*tilingRun + tilingRun + v2
+			v12 := blockX*32*tilingRun + v2
+			if v3 &&
+				blockX*32*tilingRun <= v12 &&
+				blockX*32*tilingRun+tilingRun <= v11 &&
+				genv1.Small(blockX*32*tilingRun) &&
+				genv1.Small(v12) &&
+				genv1.Small(min(v11, tilingN)-1) &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v11, tilingN)-1, blockX*32*tilingRun)) < uint(inLen) {
+				if combined {
+					v13 := blockX*32*tilingRun + tilingRun
+					v14 := blockX * 32 * tilingRun
+					for id := 0; id < threads; id++ {
+						hi := min(v13+id*tilingRun, tilingN)
+						i := v14 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							v15 := *inMem.At(i)
+							x := float64(v15)
+							var bin uint64
+							if x >= lower && x < upper {
+								bin = uint64(min(int((x-lower)*v4/v5), v6))
+							} else {
+								bin = 18446744073709551615
+							}
+							if bin < v7 {
+								if uint(int(bin)) >= uint(countsLen) {
+									atomics.Add[uint32](b.At(0, id), k.histogram.counts, int(bin), uint32(0))
+									panic(genv1.Unreachable)
+								}
+								*sums.At(int(bin)) += 1
+							}
+							i++
+						}
+					}
+				} else {
+					v13 := blockX*32*tilingRun + tilingRun
+					v14 := blockX * 32 * tilingRun
+					for id := 0; id < threads; id++ {
+						hi := min(v13+id*tilingRun, tilingN)
+						i := v14 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							v15 := *inMem.At(i)
+							x := float64(v15)
+							var bin uint64
+							if x >= lower && x < upper {
+								bin = uint64(min(int((x-lower)*v4/v5), v6))
+							} else {
+								bin = 18446744073709551615
+							}
+							if bin < v7 {
+								if uint(int(bin)) >= uint(countsLen) {
+									atomics.Add[uint32](b.At(0, id), k.histogram.counts, int(bin), uint32(0))
+									panic(genv1.Unreachable)
+								}
+								genv1.Add(countsMem.At(int(bin)), 1)
+							}
+							i++
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					i := (blockX*32 + id) * tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.histogram.in, i))
+						}
+						v13 := *inMem.At(i)
+						x := float64(v13)
+						var bin uint64
+						if x >= lower && x < upper {
+							bin = uint64(min(int((x-lower)*float64(countsLen)/(upper-lower)), countsLen-1))
+						} else {
+							bin = 18446744073709551615
+						}
+						if bin < uint64(countsLen) {
+							if uint(int(bin)) >= uint(countsLen) {
+								atomics.Add[uint32](b.At(0, id), k.histogram.counts, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							genv1.Add(countsMem.At(int(bin)), 1)
+						}
+						i++
+					}
+				}
+			}
+		} else {
+			if v8 {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, -536870912, 536870912) {
+						fromX = simtVectorC4DBD7E172(fromX, toX, b, genv1.Start(privateMem), int64(len2))
+					}
+					for id := fromX; id < toX; id++ {
+						bin := id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for bin < len2 {
+							*privateMem.At(bin) = 0
+							bin += 32
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					bin := id
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for bin < len2 {
+						if uint(bin) >= uint(len2) {
+							panic(genv1.BadStore(b.At(0, id), private, bin))
+						}
+						*privateMem.At(bin) = 0
+						bin += 32
+					}
+				}
+			}
+			v11 := blockX*32*tilingRun + tilingRun + v2
+			v12 := blockX*32*tilingRun + v2
+			if v3 &&
+				blockX*32*tilingRun <= v12 &&
+				blockX*32*tilingRun+tilingRun <= v11 &&
+				genv1.Small(blockX*32*tilingRun) &&
+				genv1.Small(v12) &&
+				genv1.Small(min(v11, tilingN)-1) &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v11, tilingN)-1, blockX*32*tilingRun)) < uint(inLen) {
+				v13 := blockX*32*tilingRun + tilingRun
+				v14 := blockX * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v13+id*tilingRun, tilingN)
+					i := v14 + id*tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						v15 := *inMem.At(i)
+						x := float64(v15)
+						var bin uint64
+						if x >= lower && x < upper {
+							bin = uint64(min(int((x-lower)*v4/v5), v6))
+						} else {
+							bin = 18446744073709551615
+						}
+						if bin < v9 {
+							if uint(int(bin)) >= uint(len2) {
+								atomics.Add[uint32](b.At(0, id), private, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							*privateMem.At(int(bin)) += 1
+						}
+						i++
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					i := (blockX*32 + id) * tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.histogram.in, i))
+						}
+						v13 := *inMem.At(i)
+						x := float64(v13)
+						var bin uint64
+						if x >= lower && x < upper {
+							bin = uint64(min(int((x-lower)*float64(countsLen)/(upper-lower)), countsLen-1))
+						} else {
+							bin = 18446744073709551615
+						}
+						if bin < uint64(len2) {
+							if uint(int(bin)) >= uint(len2) {
+								atomics.Add[uint32](b.At(0, id), private, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							*privateMem.At(int(bin)) += 1
+						}
+						i++
+					}
+				}
+			}
+			if v10 {
+				if combined {
+					{
+						fromX, toX := 0, threads
+						if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, -536870912, 536870912) {
+							fromX = simtVectorD94023A129(fromX, toX, b, genv1.Start(privateMem), genv1.Start(sums), int64(len2))
+						}
+						for id := fromX; id < toX; id++ {
+							bin := id
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for bin < len2 {
+								n := *privateMem.At(bin)
+								if n != 0 {
+									*sums.At(bin) += n
+								}
+								bin += 32
+							}
+						}
+					}
+				} else {
+					for id := 0; id < threads; id++ {
+						bin := id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for bin < len2 {
+							n := *privateMem.At(bin)
+							if n != 0 {
+								genv1.Add(countsMem.At(bin), n)
+							}
+							bin += 32
+						}
+					}
+				}
+			} else {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, 0, 536870912) && genv1.Between(countsLen, 0, 536870912) && genv1.Apart(privateMem, countsMem) {
+						fromX = simtVectorB0021F1150(fromX, toX, b, genv1.Start(privateMem), genv1.Start(countsMem), int64(len2), int64(countsLen))
+					}
+					for id := fromX; id < toX; id++ {
+						bin := id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for bin < len2 {
+							if uint(bin) >= uint(len2) {
+								panic(genv1.BadLoad(b.At(0, id), private, bin))
+							}
+							n := *privateMem.At(bin)
+							if n != 0 {
+								if uint(bin) >= uint(countsLen) {
+									atomics.Add[uint32](b.At(0, id), k.histogram.counts, bin, uint32(0))
+									panic(genv1.Unreachable)
+								}
+								genv1.Add(countsMem.At(bin), n)
+							}
+							bin += 32
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of levelBinsKernel.
+func (*levelBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		histogram histogram[T]
+		levels    grid.Buffer[T]
+	}](b)
+	threads := b.Size()
+	t := b.Thread()
+	inMem := genv1.Plain(b, k.histogram.in)
+	countsMem := genv1.Writable(b, k.histogram.counts)
+	levelsMem := genv1.Plain(b, k.levels)
+	tilingN := k.histogram.tiling.n
+	tilingRun := k.histogram.tiling.run
+	inLen := k.histogram.in.Len()
+	countsLen := k.histogram.counts.Len()
+	histogramSharedBytes := k.histogram.sharedBytes
+	levelsLen := k.levels.Len()
+	b.RequireDims(1)
+	private := sharedmem.Dynamic[uint32](t)
+	privateMem := genv1.Elems(private)
+	len2 := private.Len()
+	v := histogramSharedBytes == 0
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint64(countsLen)
+	v5 := genv1.Small(len2-1) && 0 < uint(len2) && uint(max(len2-1, 0)) < uint(len2)
+	v6 := uint64(len2)
+	v7 := genv1.Small(len2-1) && 0 < uint(len2) && uint(max(len2-1, 0)) < uint(len2) && 0 < uint(countsLen) && uint(max(len2-1, 0)) < uint(countsLen)
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		if v {
+			v8 := blockX*32*tilingRun + tilingRun + v2
+			v9 := blockX*32*tilingRun + v2
+			if v3 &&
+				blockX*32*tilingRun <= v9 &&
+				blockX*32*tilingRun+tilingRun <= v8 &&
+				genv1.Small(blockX*32*tilingRun) &&
+				genv1.Small(v9) &&
+				genv1.Small(min(v8, tilingN)-1) &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v8, tilingN)-1, blockX*32*tilingRun)) < uint(inLen) {
+				v10 := blockX*32*tilingRun + tilingRun
+				v11 := blockX * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v10+id*tilingRun, tilingN)
+					i := v11 + id*tilingRun
+					for i < hi {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						v12 := *inMem.At(i)
+						reached := 0
+						most := levelsLen
+						for reached < most {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							mid := (reached + most) / 2
+							if uint(mid) >= uint(levelsLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
+							}
+							v13 := *levelsMem.At(mid)
+							if v13 <= v12 {
+								reached = mid + 1
+							} else {
+								most = mid
+							}
+						}
+						bin := uint64(reached - 1)
+						if bin < v4 {
+							if uint(int(bin)) >= uint(countsLen) {
+								atomics.Add[uint32](b.At(0, id), k.histogram.counts, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							genv1.Add(countsMem.At(int(bin)), 1)
+						}
+						i++
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					i := (blockX*32 + id) * tilingRun
+					for i < hi {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.histogram.in, i))
+						}
+						v10 := *inMem.At(i)
+						reached := 0
+						most := levelsLen
+						for reached < most {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							mid := (reached + most) / 2
+							if uint(mid) >= uint(levelsLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
+							}
+							v11 := *levelsMem.At(mid)
+							if v11 <= v10 {
+								reached = mid + 1
+							} else {
+								most = mid
+							}
+						}
+						bin := uint64(reached - 1)
+						if bin < uint64(countsLen) {
+							if uint(int(bin)) >= uint(countsLen) {
+								atomics.Add[uint32](b.At(0, id), k.histogram.counts, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							genv1.Add(countsMem.At(int(bin)), 1)
+						}
+						i++
+					}
+				}
+			}
+		} else {
+			if v5 {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, -536870912, 536870912) {
+						fromX = simtVectorC4DBD7E172(fromX, toX, b, genv1.Start(privateMem), int64(len2))
+					}
+					for id := fromX; id < toX; id++ {
+						bin := id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for bin < len2 {
+							*privateMem.At(bin) = 0
+							bin += 32
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					bin := id
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for bin < len2 {
+						if uint(bin) >= uint(len2) {
+							panic(genv1.BadStore(b.At(0, id), private, bin))
+						}
+						*privateMem.At(bin) = 0
+						bin += 32
+					}
+				}
+			}
+			v8 := blockX*32*tilingRun + tilingRun + v2
+			v9 := blockX*32*tilingRun + v2
+			if v3 &&
+				blockX*32*tilingRun <= v9 &&
+				blockX*32*tilingRun+tilingRun <= v8 &&
+				genv1.Small(blockX*32*tilingRun) &&
+				genv1.Small(v9) &&
+				genv1.Small(min(v8, tilingN)-1) &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v8, tilingN)-1, blockX*32*tilingRun)) < uint(inLen) {
+				v10 := blockX*32*tilingRun + tilingRun
+				v11 := blockX * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v10+id*tilingRun, tilingN)
+					i := v11 + id*tilingRun
+					for i < hi {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						v12 := *inMem.At(i)
+						reached := 0
+						most := levelsLen
+						for reached < most {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							mid := (reached + most) / 2
+							if uint(mid) >= uint(levelsLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
+							}
+							v13 := *levelsMem.At(mid)
+							if v13 <= v12 {
+								reached = mid + 1
+							} else {
+								most = mid
+							}
+						}
+						bin := uint64(reached - 1)
+						if bin < v6 {
+							if uint(int(bin)) >= uint(len2) {
+								atomics.Add[uint32](b.At(0, id), private, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							*privateMem.At(int(bin)) += 1
+						}
+						i++
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					i := (blockX*32 + id) * tilingRun
+					for i < hi {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.histogram.in, i))
+						}
+						v10 := *inMem.At(i)
+						reached := 0
+						most := levelsLen
+						for reached < most {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							mid := (reached + most) / 2
+							if uint(mid) >= uint(levelsLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
+							}
+							v11 := *levelsMem.At(mid)
+							if v11 <= v10 {
+								reached = mid + 1
+							} else {
+								most = mid
+							}
+						}
+						bin := uint64(reached - 1)
+						if bin < uint64(len2) {
+							if uint(int(bin)) >= uint(len2) {
+								atomics.Add[uint32](b.At(0, id), private, int(bin), uint32(0))
+								panic(genv1.Unreachable)
+							}
+							*privateMem.At(int(bin)) += 1
+						}
+						i++
+					}
+				}
+			}
+			if v7 {
+				for id := 0; id < threads; id++ {
+					bin := id
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for bin < len2 {
+						n := *privateMem.At(bin)
+						if n != 0 {
+							genv1.Add(countsMem.At(bin), n)
+						}
+						bin += 32
+					}
+				}
+			} else {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, 0, 536870912) && genv1.Between(countsLen, 0, 536870912) && genv1.Apart(privateMem, countsMem) {
+						fromX = simtVectorB0021F1150(fromX, toX, b, genv1.Start(privateMem), genv1.Start(countsMem), int64(len2), int64(countsLen))
+					}
+					for id := fromX; id < toX; id++ {
+						bin := id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for bin < len2 {
+							if uint(bin) >= uint(len2) {
+								panic(genv1.BadLoad(b.At(0, id), private, bin))
+							}
+							n := *privateMem.At(bin)
+							if n != 0 {
+								if uint(bin) >= uint(countsLen) {
+									atomics.Add[uint32](b.At(0, id), k.histogram.counts, bin, uint32(0))
+									panic(genv1.Unreachable)
+								}
+								genv1.Add(countsMem.At(bin), n)
+							}
+							bin += 32
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of mergeKernel.
+func (*mergeKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		tiling tiling
+		a      grid.Buffer[T]
+		b      grid.Buffer[T]
+		out    grid.Buffer[T]
+		less   func(a T, b T) bool
+	}](b)
+	threads := b.Size()
+	aMem := genv1.Plain(b, k.a)
+	bMem := genv1.Plain(b, k.b)
+	outMem := genv1.Writable(b, k.out)
+	tilingN := k.tiling.n
+	tilingRun := k.tiling.run
+	aLen := k.a.Len()
+	bLen := k.b.Len()
+	outLen := k.out.Len()
+	b.RequireDims(1)
+	v := (threads - 1) * tilingRun
+	v2 := uint(tilingRun) < 268435456
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		v3 := blockX*32*tilingRun + tilingRun + v
+		v4 := max(min(v+blockX*32*tilingRun, min(v3, tilingN)-1), blockX*32*tilingRun) - blockX*32*tilingRun
+		v5 := blockX*32*tilingRun + v4
+		if v2 &&
+			blockX*32*tilingRun+tilingRun <= v3 &&
+			blockX*32*tilingRun <= v+blockX*32*tilingRun &&
+			blockX*32*tilingRun <= v5 &&
+			blockX*32*tilingRun <= blockX*32*tilingRun+v &&
+			genv1.Small(blockX*32*tilingRun) &&
+			genv1.Small(max(min(v5, min(v3, tilingN)-1), blockX*32*tilingRun)) &&
+			genv1.Small(min(v3, tilingN)-1) &&
+			uint(blockX*32*tilingRun) < uint(outLen) &&
+			uint(max(min(v3, tilingN)-1, blockX*32*tilingRun)) < uint(outLen) {
+			v6 := blockX*32*tilingRun + tilingRun
+			v7 := blockX * 32 * tilingRun
+			v8 := blockX*32*tilingRun - bLen
+			for id := 0; id < threads; id++ {
+				hi := min(v6+id*tilingRun, tilingN)
+				if v7+id*tilingRun < hi {
+					i := max(v8+id*tilingRun, 0)
+					most := min(v7+id*tilingRun, aLen)
+					v9 := v7 + id*tilingRun
+					for i < most {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						mid := (i + most) / 2
+						if uint(v9-mid-1) >= uint(bLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.b, (blockX*32+id)*tilingRun-1-mid))
+						}
+						v10 := *bMem.At(v9 - mid - 1)
+						if uint(mid) >= uint(aLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.a, mid))
+						}
+						v11 := *aMem.At(mid)
+						b.At(0, id)
+						v12 := genv1.Dynamic(k.less)(v10, v11)
+						if v12 {
+							most = mid
+						} else {
+							i = mid + 1
+						}
+					}
+					at := v7 + id*tilingRun
+					for at < hi {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						var v10 bool
+						if i != aLen {
+							var v11 bool
+							if at-i < bLen {
+								if uint(at-i) >= uint(bLen) {
+									panic(genv1.BadLoad(b.At(0, id), k.b, at-i))
+								}
+								v12 := *bMem.At(at - i)
+								if uint(i) >= uint(aLen) {
+									panic(genv1.BadLoad(b.At(0, id), k.a, i))
+								}
+								v13 := *aMem.At(i)
+								b.At(0, id)
+								v14 := genv1.Dynamic(k.less)(v12, v13)
+								v11 = v14
+							} else {
+								v11 = false
+							}
+							v10 = v11
+						} else {
+							v10 = true
+						}
+						if v10 {
+							if uint(at-i) >= uint(bLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.b, at-i))
+							}
+							v11 := *bMem.At(at - i)
+							*outMem.At(at) = v11
+						} else {
+							if uint(i) >= uint(aLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.a, i))
+							}
+							v11 := *aMem.At(i)
+							*outMem.At(at) = v11
+							i++
+						}
+						at++
+					}
+				}
+			}
+		} else {
+			v6 := blockX*32*tilingRun + tilingRun
+			v7 := blockX * 32 * tilingRun
+			v8 := blockX*32*tilingRun - bLen
+			for id := 0; id < threads; id++ {
+				hi := min(v6+id*tilingRun, tilingN)
+				if v7+id*tilingRun < hi {
+					i := max(v8+id*tilingRun, 0)
+					most := min(v7+id*tilingRun, aLen)
+					v9 := v7 + id*tilingRun
+					for i < most {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						mid := (i + most) / 2
+						if uint(v9-mid-1) >= uint(bLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.b, (blockX*32+id)*tilingRun-1-mid))
+						}
+						v10 := *bMem.At(v9 - mid - 1)
+						if uint(mid) >= uint(aLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.a, mid))
+						}
+						v11 := *aMem.At(mid)
+						b.At(0, id)
+						v12 := genv1.Dynamic(k.less)(v10, v11)
+						if v12 {
+							most = mid
+						} else {
+							i = mid + 1
+						}
+					}
+					at := v7 + id*tilingRun
+					for at < hi {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						var v10 bool
+						if i != aLen {
+							var v11 bool
+							if at-i < bLen {
+								if uint(at-i) >= uint(bLen) {
+									panic(genv1.BadLoad(b.At(0, id), k.b, at-i))
+								}
+								v12 := *bMem.At(at - i)
+								if uint(i) >= uint(aLen) {
+									panic(genv1.BadLoad(b.At(0, id), k.a, i))
+								}
+								v13 := *aMem.At(i)
+								b.At(0, id)
+								v14 := genv1.Dynamic(k.less)(v12, v13)
+								v11 = v14
+							} else {
+								v11 = false
+							}
+							v10 = v11
+						} else {
+							v10 = true
+						}
+						if v10 {
+							if uint(at-i) >= uint(bLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.b, at-i))
+							}
+							v11 := *bMem.At(at - i)
+							if uint(at) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.out, at))
+							}
+							*outMem.At(at) = v11
+						} else {
+							if uint(i) >= uint(aLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.a, i))
+							}
+							v11 := *aMem.At(i)
+							if uint(at) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.out, at))
+							}
+							*outMem.At(at) = v11
+							i++
+						}
+						at++
+					}
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of mergePassKernel.
+func (*mergePassKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		tiling tiling
+		in     grid.Buffer[T]
+		out    grid.Buffer[T]
+		width  int
+		less   func(a T, b T) bool
+	}](b)
+	threads := b.Size()
+	inMem := genv1.Plain(b, k.in)
+	outMem := genv1.Writable(b, k.out)
+	tilingN := k.tiling.n
+	tilingRun := k.tiling.run
+	inLen := k.in.Len()
+	outLen := k.out.Len()
+	width := k.width
+	b.RequireDims(1)
+	v := 2*width - 1
+	v2 := 2 * width
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		v3 := blockX*32*tilingRun + tilingRun
+		v4 := blockX * 32 * tilingRun
+		for id := 0; id < threads; id++ {
+			hi := min(v3+id*tilingRun, tilingN)
+			lo := v4 + id*tilingRun
+			for lo < hi {
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				start := lo &^ v
+				middle := min(width+start, inLen)
+				end := min(v2+start, inLen)
+				if start < 0 || start > middle || middle > inLen {
+					b.At(1, id)
+					k.in.Slice(start, middle)
+					panic(genv1.Unreachable)
+				}
+				if middle < 0 || middle > end || end > inLen {
+					b.At(2, id)
+					k.in.Slice(middle, end)
+					panic(genv1.Unreachable)
+				}
+				if start < 0 || start > end || end > outLen {
+					b.At(3, id)
+					k.out.Slice(start, end)
+					panic(genv1.Unreachable)
+				}
+				hi2 := min(hi, end) - start
+				i := max(lo-start-end+middle, 0)
+				most := min(lo-start, middle-start)
+				v5 := lo - start
+				v6 := end - middle
+				v7 := middle + lo - start - 1
+				v8 := middle - start
+				for i < most {
+					if b.Stopped() {
+						panic(b.Stop(4, id))
+					}
+					mid := (i + most) / 2
+					if uint(v5-mid-1) >= uint(v6) {
+						panic(genv1.BadLoad(b.At(4, id), genv1.Window(k.in, middle, end), lo-start-1-mid))
+					}
+					v9 := *inMem.At(v7 - mid)
+					if uint(mid) >= uint(v8) {
+						panic(genv1.BadLoad(b.At(4, id), genv1.Window(k.in, start, middle), mid))
+					}
+					v10 := *inMem.At(start + mid)
+					b.At(4, id)
+					v11 := genv1.Dynamic(k.less)(v9, v10)
+					if v11 {
+						most = mid
+					} else {
+						i = mid + 1
+					}
+				}
+				at := lo - start
+				v9 := middle - start
+				v10 := end - middle
+				v11 := end - start
+				for at < hi2 {
+					if b.Stopped() {
+						panic(b.Stop(4, id))
+					}
+					var v12 bool
+					if i != v9 {
+						var v13 bool
+						if at-i < v10 {
+							if uint(at-i) >= uint(v10) {
+								panic(genv1.BadLoad(b.At(4, id), genv1.Window(k.in, middle, end), at-i))
+							}
+							v14 := *inMem.At(middle + at - i)
+							if uint(i) >= uint(v9) {
+								panic(genv1.BadLoad(b.At(4, id), genv1.Window(k.in, start, middle), i))
+							}
+							v15 := *inMem.At(start + i)
+							b.At(4, id)
+							v16 := genv1.Dynamic(k.less)(v14, v15)
+							v13 = v16
+						} else {
+							v13 = false
+						}
+						v12 = v13
+					} else {
+						v12 = true
+					}
+					if v12 {
+						if uint(at-i) >= uint(v10) {
+							panic(genv1.BadLoad(b.At(4, id), genv1.Window(k.in, middle, end), at-i))
+						}
+						v13 := *inMem.At(middle + at - i)
+						if uint(at) >= uint(v11) {
+							panic(genv1.BadStore(b.At(4, id), genv1.Window(k.out, start, end), at))
+						}
+						*outMem.At(start + at) = v13
+					} else {
+						if uint(i) >= uint(v9) {
+							panic(genv1.BadLoad(b.At(4, id), genv1.Window(k.in, start, middle), i))
+						}
+						v13 := *inMem.At(start + i)
+						if uint(at) >= uint(v11) {
+							panic(genv1.BadStore(b.At(4, id), genv1.Window(k.out, start, end), at))
+						}
+						*outMem.At(start + at) = v13
+						i++
+					}
+					at++
+				}
+				lo = end
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of funcKernel.
+func (*funcKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		Pass Pass[T]
+		op   func(a T, b T) T
+	}](b)
+	threads := b.Size()
+	gridX := b.Thread().GridDim.X
+	t := b.Thread()
+	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
+	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
+	inMem := genv1.Plain(b, k.Pass.in)
+	outMem := genv1.Writable(b, k.Pass.out)
+	tilingN := k.Pass.lookBack.tiling.n
+	tilingRun := k.Pass.lookBack.tiling.run
+	ticketsLen := k.Pass.lookBack.tickets.Len()
+	ownLen := k.Pass.lookBack.own.Len()
+	runningLen := k.Pass.lookBack.running.Len()
+	inLen := k.Pass.in.Len()
+	outLen := k.Pass.out.Len()
+	PassMode := k.Pass.mode
+	b.RequireDims(1)
+	slots := sharedmem.PerType[T](t, "algo slots", 256)
+	slotsMem := genv1.Elems(slots)
+	rows := sharedmem.PerType[T](t, "algo rows", 16)
+	rowsMem := genv1.Elems(rows)
+	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
+	ticketMem := genv1.Elems(ticket)
+	slots2 := sharedmem.PerType[T](t, "algo slots", 256)
+	slotsMem2 := genv1.Elems(slots2)
+	rows2 := sharedmem.PerType[T](t, "algo rows", 16)
+	rowsMem2 := genv1.Elems(rows2)
+	carry := sharedmem.PerType[T](t, "algo carry", 1)
+	carryMem := genv1.Elems(carry)
+	beforeOf := genv1.PerThread[T](b)
+	fromOf := genv1.PerThread[int](b)
+	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
+	v := PassMode == 0
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint(threads-1) < 256
+	v5 := tilingRun != 0
+	v6 := tilingN + tilingRun - 1
+	v7 := 1 >= threads
+	v8 := gridX == 1
+	v9 := 0 < uint(ticketsLen)
+	v10 := PassMode != 1
+	v11 := PassMode == 1
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		if v {
+			v12 := blockX*32*tilingRun + tilingRun + v2
+			v13 := max(min(v2+blockX*32*tilingRun, min(v12, tilingN)-1), blockX*32*tilingRun) - blockX*32*tilingRun
+			v14 := blockX*32*tilingRun + v13
+			v15 := blockX * 32 * tilingRun
+			v16 := blockX*32*tilingRun + 1 + v13
+			v17 := max(min(v16-1, min(v12, tilingN)-1), v15)
+			v18 := max(min(v12, tilingN)-4, v15+1)
+			if v3 &&
+				blockX*32*tilingRun+tilingRun <= v12 &&
+				blockX*32*tilingRun <= v2+blockX*32*tilingRun &&
+				blockX*32*tilingRun <= v14 &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v14, min(v12, tilingN)-1), blockX*32*tilingRun)) < uint(inLen) &&
+				v15 <= v16-1 &&
+				v15+1 <= v17+1 &&
+				blockX*32*tilingRun <= blockX*32*tilingRun+v2 &&
+				genv1.Small(v15+1) &&
+				genv1.Small(v17+1) &&
+				genv1.Small(min(v12, tilingN)) &&
+				uint(v15+1) < uint(inLen) &&
+				uint(v18) < uint(inLen) &&
+				uint(v15+2) < uint(inLen) &&
+				uint(v18+1) < uint(inLen) &&
+				uint(v15+3) < uint(inLen) &&
+				uint(v18+2) < uint(inLen) &&
+				uint(v15+4) < uint(inLen) &&
+				uint(v18+3) < uint(inLen) &&
+				genv1.Small(max(max(min(v12, tilingN)-4, v15+1)+4, v17+1)) &&
+				genv1.Small(min(v12, tilingN)-1) &&
+				uint(max(min(v12, tilingN)-1, v15+1)) < uint(inLen) &&
+				v4 &&
+				v5 {
+				v19 := blockX*32*tilingRun + tilingRun
+				v20 := blockX * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v19+id*tilingRun, tilingN)
+					if v20+id*tilingRun < hi {
+						v21 := *inMem.At(v20 + id*tilingRun)
+						i := v20 + id*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							v22 := *inMem.At(i)
+							v23 := *inMem.At(i + 1)
+							b.At(0, id)
+							v24 := genv1.Dynamic(k.op)(v22, v23)
+							v25 := *inMem.At(i + 2)
+							v26 := *inMem.At(i + 3)
+							b.At(0, id)
+							v27 := genv1.Dynamic(k.op)(v25, v26)
+							b.At(0, id)
+							v28 := genv1.Dynamic(k.op)(v24, v27)
+							b.At(0, id)
+							v29 := genv1.Dynamic(k.op)(v21, v28)
+							v21 = v29
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							v22 := *inMem.At(i)
+							b.At(0, id)
+							v23 := genv1.Dynamic(k.op)(v21, v22)
+							v21 = v23
+							i++
+						}
+						*slotsMem.At(id) = v21
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					if (blockX*32+id)*tilingRun < hi {
+						if uint((blockX*32+id)*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.in, (blockX*32+id)*tilingRun))
+						}
+						v19 := *inMem.At((blockX*32 + id) * tilingRun)
+						i := (blockX*32+id)*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							v20 := *inMem.At(i)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+1))
+							}
+							v21 := *inMem.At(i + 1)
+							b.At(0, id)
+							v22 := genv1.Dynamic(k.op)(v20, v21)
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+2))
+							}
+							v23 := *inMem.At(i + 2)
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+3))
+							}
+							v24 := *inMem.At(i + 3)
+							b.At(0, id)
+							v25 := genv1.Dynamic(k.op)(v23, v24)
+							b.At(0, id)
+							v26 := genv1.Dynamic(k.op)(v22, v25)
+							b.At(0, id)
+							v27 := genv1.Dynamic(k.op)(v19, v26)
+							v19 = v27
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							v20 := *inMem.At(i)
+							b.At(0, id)
+							v21 := genv1.Dynamic(k.op)(v19, v20)
+							v19 = v21
+							i++
+						}
+						if uint(id) >= 256 {
+							panic(genv1.BadStore(b.At(0, id), slots, id))
+						}
+						*slotsMem.At(id) = v19
+					}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+				}
+			}
+			n := min(v6/tilingRun-blockX*32, 32)
+			rows3 := (n + 16) / 17
+			edge := min(max(rows3, 0), threads)
+			v19 := (edge - 1) * 17
+			if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v19+17, n)-1) && uint(max(min(v19+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+				for id := 0; id < edge; id++ {
+					v20 := *slotsMem.At(id * 17)
+					i := id*17 + 1
+					for i < min(id*17+17, n) {
+						v21 := *slotsMem.At(i)
+						b.At(0, id)
+						v22 := genv1.Dynamic(k.op)(v20, v21)
+						v20 = v22
+						*slotsMem.At(i) = v22
+						i++
+					}
+					*rowsMem.At(id) = v20
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if id < rows3 {
+						if uint(id*17) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots, id*17))
+						}
+						v20 := *slotsMem.At(id * 17)
+						i := id*17 + 1
+						for i < min((id+1)*17, n) {
+							if uint(i) >= 256 {
+								panic(genv1.BadLoad(b.At(0, id), slots, i))
+							}
+							v21 := *slotsMem.At(i)
+							b.At(0, id)
+							v22 := genv1.Dynamic(k.op)(v20, v21)
+							v20 = v22
+							*slotsMem.At(i) = v22
+							i++
+						}
+						if uint(id) >= 16 {
+							panic(genv1.BadStore(b.At(0, id), rows, id))
+						}
+						*rowsMem.At(id) = v20
+					}
+				}
+			}
+			for id := 0; id < 1; id++ {
+				v20 := *rowsMem.At(0)
+				v21 := v20
+				i := 1
+				for i < rows3 {
+					if uint(i) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows, i))
+					}
+					v22 := *rowsMem.At(i)
+					b.At(0, id)
+					v23 := genv1.Dynamic(k.op)(v21, v22)
+					v21 = v23
+					*rowsMem.At(i) = v23
+					i++
+				}
+			}
+			if v7 || uint(rows3-1) < 16 {
+				v20 := uint(rows3-1) < 16
+				v21 := rows3 - 1
+				v22 := uint(blockX) < uint(outLen)
+				for id := 0; id < 1; id++ {
+					if !v20 {
+						panic(genv1.BadLoad(b.At(0, id), rows, rows3-1))
+					}
+					total := *rowsMem.At(v21)
+					total2 := total
+					if v8 {
+						b.At(0, id)
+						total3 := genv1.Dynamic(k.op)(k.Pass.lookBack.initial, total)
+						total2 = total3
+					}
+					if !v22 {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.out, blockX))
+					}
+					*outMem.At(blockX) = total2
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if uint(rows3-1) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows, rows3-1))
+					}
+					total := *rowsMem.At(rows3 - 1)
+					total2 := total
+					if id == 0 {
+						if gridX == 1 {
+							b.At(0, id)
+							total3 := genv1.Dynamic(k.op)(k.Pass.lookBack.initial, total)
+							total2 = total3
+						}
+						if uint(blockX) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.Pass.out, blockX))
+						}
+						*outMem.At(blockX) = total2
+					}
+				}
+			}
+		} else {
+			for id := 0; id < 1; id++ {
+				if !v9 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
+					panic(genv1.Unreachable)
+				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				*ticketMem.At(0) = old
+			}
+			v12 := *ticketMem.At(0)
+			tile := int(v12)
+			v13 := tile*32*tilingRun + tilingRun + v2
+			v14 := max(min(v2+tile*32*tilingRun, min(v13, tilingN)-1), tile*32*tilingRun) - tile*32*tilingRun
+			v15 := tile*32*tilingRun + v14
+			v16 := tile * 32 * tilingRun
+			v17 := tile*32*tilingRun + 1 + v14
+			v18 := max(min(v17-1, min(v13, tilingN)-1), v16)
+			v19 := max(min(v13, tilingN)-4, v16+1)
+			if v3 &&
+				tile*32*tilingRun+tilingRun <= v13 &&
+				tile*32*tilingRun <= v2+tile*32*tilingRun &&
+				tile*32*tilingRun <= v15 &&
+				uint(tile*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v15, min(v13, tilingN)-1), tile*32*tilingRun)) < uint(inLen) &&
+				v16 <= v17-1 &&
+				v16+1 <= v18+1 &&
+				tile*32*tilingRun <= tile*32*tilingRun+v2 &&
+				genv1.Small(v16+1) &&
+				genv1.Small(v18+1) &&
+				genv1.Small(min(v13, tilingN)) &&
+				uint(v16+1) < uint(inLen) &&
+				uint(v19) < uint(inLen) &&
+				uint(v16+2) < uint(inLen) &&
+				uint(v19+1) < uint(inLen) &&
+				uint(v16+3) < uint(inLen) &&
+				uint(v19+2) < uint(inLen) &&
+				uint(v16+4) < uint(inLen) &&
+				uint(v19+3) < uint(inLen) &&
+				genv1.Small(max(max(min(v13, tilingN)-4, v16+1)+4, v18+1)) &&
+				genv1.Small(min(v13, tilingN)-1) &&
+				uint(max(min(v13, tilingN)-1, v16+1)) < uint(inLen) &&
+				v4 &&
+				v5 {
+				v20 := tile*32*tilingRun + tilingRun
+				v21 := tile * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v20+id*tilingRun, tilingN)
+					if v21+id*tilingRun < hi {
+						v22 := *inMem.At(v21 + id*tilingRun)
+						i := v21 + id*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							v23 := *inMem.At(i)
+							v24 := *inMem.At(i + 1)
+							b.At(0, id)
+							v25 := genv1.Dynamic(k.op)(v23, v24)
+							v26 := *inMem.At(i + 2)
+							v27 := *inMem.At(i + 3)
+							b.At(0, id)
+							v28 := genv1.Dynamic(k.op)(v26, v27)
+							b.At(0, id)
+							v29 := genv1.Dynamic(k.op)(v25, v28)
+							b.At(0, id)
+							v30 := genv1.Dynamic(k.op)(v22, v29)
+							v22 = v30
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							v23 := *inMem.At(i)
+							b.At(0, id)
+							v24 := genv1.Dynamic(k.op)(v22, v23)
+							v22 = v24
+							i++
+						}
+						*slotsMem2.At(id) = v22
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+					if (tile*32+id)*tilingRun < hi {
+						if uint((tile*32+id)*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.in, (tile*32+id)*tilingRun))
+						}
+						v20 := *inMem.At((tile*32 + id) * tilingRun)
+						i := (tile*32+id)*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							v21 := *inMem.At(i)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+1))
+							}
+							v22 := *inMem.At(i + 1)
+							b.At(0, id)
+							v23 := genv1.Dynamic(k.op)(v21, v22)
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+2))
+							}
+							v24 := *inMem.At(i + 2)
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+3))
+							}
+							v25 := *inMem.At(i + 3)
+							b.At(0, id)
+							v26 := genv1.Dynamic(k.op)(v24, v25)
+							b.At(0, id)
+							v27 := genv1.Dynamic(k.op)(v23, v26)
+							b.At(0, id)
+							v28 := genv1.Dynamic(k.op)(v20, v27)
+							v20 = v28
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							v21 := *inMem.At(i)
+							b.At(0, id)
+							v22 := genv1.Dynamic(k.op)(v20, v21)
+							v20 = v22
+							i++
+						}
+						if uint(id) >= 256 {
+							panic(genv1.BadStore(b.At(0, id), slots2, id))
+						}
+						*slotsMem2.At(id) = v20
+					}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+				}
+			}
+			n := min(v6/tilingRun-tile*32, 32)
+			rows3 := (n + 16) / 17
+			edge := min(max(rows3, 0), threads)
+			v20 := (edge - 1) * 17
+			if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v20+17, n)-1) && uint(max(min(v20+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+				for id := 0; id < edge; id++ {
+					v21 := *slotsMem2.At(id * 17)
+					i := id*17 + 1
+					for i < min(id*17+17, n) {
+						v22 := *slotsMem2.At(i)
+						b.At(0, id)
+						v23 := genv1.Dynamic(k.op)(v21, v22)
+						v21 = v23
+						*slotsMem2.At(i) = v23
+						i++
+					}
+					*rowsMem2.At(id) = v21
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if id < rows3 {
+						if uint(id*17) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots2, id*17))
+						}
+						v21 := *slotsMem2.At(id * 17)
+						i := id*17 + 1
+						for i < min((id+1)*17, n) {
+							if uint(i) >= 256 {
+								panic(genv1.BadLoad(b.At(0, id), slots2, i))
+							}
+							v22 := *slotsMem2.At(i)
+							b.At(0, id)
+							v23 := genv1.Dynamic(k.op)(v21, v22)
+							v21 = v23
+							*slotsMem2.At(i) = v23
+							i++
+						}
+						if uint(id) >= 16 {
+							panic(genv1.BadStore(b.At(0, id), rows2, id))
+						}
+						*rowsMem2.At(id) = v21
+					}
+				}
+			}
+			for id := 0; id < 1; id++ {
+				v21 := *rowsMem2.At(0)
+				v22 := v21
+				i := 1
+				for i < rows3 {
+					if uint(i) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows2, i))
+					}
+					v23 := *rowsMem2.At(i)
+					b.At(0, id)
+					v24 := genv1.Dynamic(k.op)(v22, v23)
+					v22 = v24
+					*rowsMem2.At(i) = v24
+					i++
+				}
+			}
+			if uint(rows3-1) >= 16 {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if uint(rows3-1) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows2, rows3-1))
+					}
+				}
+			}
+			total := *rowsMem2.At(rows3 - 1)
+			// Each pass runs one thread from where it waited to its next wait.
+			for b.Start(); b.Next(); {
+				id := b.Rank()
+				before := *beforeOf.At(id)
+				from := *fromOf.At(id)
+				status := *statusOf.At(id)
+				at := b.Resumed()
+				{
+					if (at == 0 && id == 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							before = k.Pass.lookBack.initial
+						}
+						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+							if at == 0 {
+								if uint(tile) >= uint(ownLen) {
+									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
+								}
+								*ownMem.At(tile) = total
+								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
+								from = tile - 1
+								status = 0
+							}
+							for at != 0 || status != 2 {
+								if b.Stopped() {
+									panic(b.Stop(0, id))
+								}
+								if at == 0 {
+									status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
+									status = status2
+									if status2 == 1 {
+										from -= 1
+									}
+									b.At(0, id)
+									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+									goto threadEnd
+								}
+								at = 0
+							}
+							if uint(from) >= uint(runningLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
+							}
+							before = *runningMem.At(from)
+							i := from + 1
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < tile {
+								if uint(i) >= uint(ownLen) {
+									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
+								}
+								v21 := *ownMem.At(i)
+								b.At(0, id)
+								before2 := genv1.Dynamic(k.op)(before, v21)
+								before = before2
+								i++
+							}
+						}
+						b.At(0, id)
+						v21 := genv1.Dynamic(k.op)(before, total)
+						if uint(tile) >= uint(runningLen) {
+							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+						}
+						*runningMem.At(tile) = v21
+						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+						*carryMem.At(0) = before
+					}
+					b.At(0, id)
+					b.Leave(genv1.SyncThreads)
+				}
+			threadEnd:
+				;
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+				*beforeOf.At(id) = before
+			}
+			first, end, dense := b.Live()
+			if first == end {
+				return
+			}
+			before := *carryMem.At(0)
+			edge2 := min(max(1, first), end)
+			edge3 := min(max(18, edge2), end)
+			v21 := tile*32*tilingRun + tilingRun + first*tilingRun
+			v22 := tile*32*tilingRun + tilingRun + (edge2-1)*tilingRun
+			v23 := tile*32*tilingRun + first*tilingRun
+			v24 := tile*32*tilingRun + (edge2-1)*tilingRun
+			v25 := max(min(v22, tilingN)-1, v23)
+			v26 := tile*32*tilingRun + tilingRun + edge2*tilingRun
+			v27 := tile*32*tilingRun + tilingRun + (edge3-1)*tilingRun
+			v28 := tile*32*tilingRun + edge2*tilingRun
+			v29 := tile*32*tilingRun + (edge3-1)*tilingRun
+			v30 := max(min(v27, tilingN)-1, v28)
+			v31 := tile*32*tilingRun + tilingRun + edge3*tilingRun
+			v32 := tile*32*tilingRun + tilingRun + (end-1)*tilingRun
+			v33 := tile*32*tilingRun + edge3*tilingRun
+			v34 := tile*32*tilingRun + (end-1)*tilingRun
+			v35 := max(min(v32, tilingN)-1, v33)
+			if dense &&
+				(first >= edge2 || ((v10 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(v25) < uint(inLen))) && (v10 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(outLen) && uint(v25) < uint(outLen))) && (v11 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(v25) < uint(inLen))) && (v11 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(outLen) && uint(v25) < uint(outLen))))) &&
+				(edge2 >= edge3 || (uint(edge2-1) < 256 && uint(edge3-2) < 256 && (v10 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(inLen) && uint(v30) < uint(inLen))) && (v10 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(outLen) && uint(v30) < uint(outLen))) && (v11 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(inLen) && uint(v30) < uint(inLen))) && (v11 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(outLen) && uint(v30) < uint(outLen))))) &&
+				(edge3 >= end || (uint(edge3-1) < 256 && uint(end-2) < 256 && 0 <= edge3-1 && uint(end-2) < 17179869184 && uint((edge3-1)/17-1) < 16 && uint((end-2)/17-1) < 16 && (v10 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(inLen) && uint(v35) < uint(inLen))) && (v10 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(outLen) && uint(v35) < uint(outLen))) && (v11 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(inLen) && uint(v35) < uint(inLen))) && (v11 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(outLen) && uint(v35) < uint(outLen))))) {
+				v36 := tile*32*tilingRun + tilingRun
+				v37 := tile * 32 * tilingRun
+				for id := first; id < edge2; id++ {
+					hi := min(v36+id*tilingRun, tilingN)
+					v38 := before
+					if v11 {
+						i := v37 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							v39 := *inMem.At(i)
+							b.At(0, id)
+							v40 := genv1.Dynamic(k.op)(v38, v39)
+							v38 = v40
+							*outMem.At(i) = v40
+							i++
+						}
+					} else {
+						i := v37 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							v39 := *inMem.At(i)
+							b.At(0, id)
+							next := genv1.Dynamic(k.op)(v38, v39)
+							*outMem.At(i) = v38
+							v38 = next
+							i++
+						}
+					}
+				}
+				v38 := tile*32*tilingRun + tilingRun
+				v39 := tile * 32 * tilingRun
+				for id := edge2; id < edge3; id++ {
+					hi := min(v38+id*tilingRun, tilingN)
+					before2 := before
+					if v39+id*tilingRun < hi {
+						v40 := *slotsMem2.At(id - 1)
+						b.At(0, id)
+						before3 := genv1.Dynamic(k.op)(before, v40)
+						before2 = before3
+					}
+					v40 := before2
+					if v11 {
+						i := v39 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							v41 := *inMem.At(i)
+							b.At(0, id)
+							v42 := genv1.Dynamic(k.op)(v40, v41)
+							v40 = v42
+							*outMem.At(i) = v42
+							i++
+						}
+					} else {
+						i := v39 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							v41 := *inMem.At(i)
+							b.At(0, id)
+							next := genv1.Dynamic(k.op)(v40, v41)
+							*outMem.At(i) = v40
+							v40 = next
+							i++
+						}
+					}
+				}
+				v40 := tile*32*tilingRun + tilingRun
+				v41 := tile * 32 * tilingRun
+				for id := edge3; id < end; id++ {
+					hi := min(v40+id*tilingRun, tilingN)
+					before2 := before
+					if v41+id*tilingRun < hi {
+						v42 := *slotsMem2.At(id - 1)
+						v43 := *rowsMem2.At((id-1)/17 - 1)
+						b.At(0, id)
+						v44 := genv1.Dynamic(k.op)(v43, v42)
+						b.At(0, id)
+						before3 := genv1.Dynamic(k.op)(before, v44)
+						before2 = before3
+					}
+					v42 := before2
+					if v11 {
+						i := v41 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							v43 := *inMem.At(i)
+							b.At(0, id)
+							v44 := genv1.Dynamic(k.op)(v42, v43)
+							v42 = v44
+							*outMem.At(i) = v44
+							i++
+						}
+					} else {
+						i := v41 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							v43 := *inMem.At(i)
+							b.At(0, id)
+							next := genv1.Dynamic(k.op)(v42, v43)
+							*outMem.At(i) = v42
+							v42 = next
+							i++
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := first; id < end; id++ {
+					if !dense {
+						gone := *exited.At(id)
+						if gone != 0 {
+							continue
+						}
+					}
+					hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+					before2 := before
+					if id > 0 && (tile*32+id)*tilingRun < hi {
+						if uint(id-1) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots2, id-1))
+						}
+						v36 := *slotsMem2.At(id - 1)
+						v37 := v36
+						if id-1 >= 17 {
+							if uint((id-1)/17-1) >= 16 {
+								panic(genv1.BadLoad(b.At(0, id), rows2, (id-1)/17-1))
+							}
+							v38 := *rowsMem2.At((id-1)/17 - 1)
+							b.At(0, id)
+							v39 := genv1.Dynamic(k.op)(v38, v36)
+							v37 = v39
+						}
+						b.At(0, id)
+						before3 := genv1.Dynamic(k.op)(before, v37)
+						before2 = before3
+					}
+					v36 := before2
+					if PassMode == 1 {
+						i := (tile*32 + id) * tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							v37 := *inMem.At(i)
+							b.At(0, id)
+							v38 := genv1.Dynamic(k.op)(v36, v37)
+							v36 = v38
+							if uint(i) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.Pass.out, i))
+							}
+							*outMem.At(i) = v38
+							i++
+						}
+					} else {
+						i := (tile*32 + id) * tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							v37 := *inMem.At(i)
+							b.At(0, id)
+							next := genv1.Dynamic(k.op)(v36, v37)
+							if uint(i) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.Pass.out, i))
+							}
+							*outMem.At(i) = v36
+							v36 = next
+							i++
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// simt_sumKernel_1 is the compiled form of sumKernel.
+func simt_sumKernel_1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		Pass Pass[int64]
+	}](b)
+	threads := b.Size()
+	gridX := b.Thread().GridDim.X
+	t := b.Thread()
+	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
+	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
+	inMem := genv1.Plain(b, k.Pass.in)
+	outMem := genv1.Writable(b, k.Pass.out)
+	tilingN := k.Pass.lookBack.tiling.n
+	tilingRun := k.Pass.lookBack.tiling.run
+	lookBackInitial := k.Pass.lookBack.initial
+	ticketsLen := k.Pass.lookBack.tickets.Len()
+	ownLen := k.Pass.lookBack.own.Len()
+	runningLen := k.Pass.lookBack.running.Len()
+	inLen := k.Pass.in.Len()
+	outLen := k.Pass.out.Len()
+	PassMode := k.Pass.mode
+	b.RequireDims(1)
+	slots := sharedmem.PerType[int64](t, "algo slots", 256)
+	slotsMem := genv1.Elems(slots)
+	rows := sharedmem.PerType[int64](t, "algo rows", 16)
+	rowsMem := genv1.Elems(rows)
+	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
+	ticketMem := genv1.Elems(ticket)
+	slots2 := sharedmem.PerType[int64](t, "algo slots", 256)
+	slotsMem2 := genv1.Elems(slots2)
+	rows2 := sharedmem.PerType[int64](t, "algo rows", 16)
+	rowsMem2 := genv1.Elems(rows2)
+	carry := sharedmem.PerType[int64](t, "algo carry", 1)
+	carryMem := genv1.Elems(carry)
+	beforeOf := genv1.PerThread[int64](b)
+	fromOf := genv1.PerThread[int](b)
+	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
+	v := PassMode == 0
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint(threads-1) < 256
+	v5 := tilingRun != 0
+	v6 := tilingN + tilingRun - 1
+	v7 := 1 >= threads
+	v8 := gridX == 1
+	v9 := 0 < uint(ticketsLen)
+	v10 := PassMode != 1
+	v11 := PassMode == 1
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		if v {
+			v12 := blockX*32*tilingRun + tilingRun + v2
+			v13 := max(min(v2+blockX*32*tilingRun, min(v12, tilingN)-1), blockX*32*tilingRun) - blockX*32*tilingRun
+			v14 := blockX*32*tilingRun + v13
+			v15 := blockX * 32 * tilingRun
+			v16 := blockX*32*tilingRun + 1 + v13
+			v17 := max(min(v16-1, min(v12, tilingN)-1), v15)
+			v18 := max(min(v12, tilingN)-4, v15+1)
+			if v3 &&
+				blockX*32*tilingRun+tilingRun <= v12 &&
+				blockX*32*tilingRun <= v2+blockX*32*tilingRun &&
+				blockX*32*tilingRun <= v14 &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v14, min(v12, tilingN)-1), blockX*32*tilingRun)) < uint(inLen) &&
+				v15 <= v16-1 &&
+				v15+1 <= v17+1 &&
+				blockX*32*tilingRun <= blockX*32*tilingRun+v2 &&
+				genv1.Small(v15+1) &&
+				genv1.Small(v17+1) &&
+				genv1.Small(min(v12, tilingN)) &&
+				uint(v15+1) < uint(inLen) &&
+				uint(v18) < uint(inLen) &&
+				uint(v15+2) < uint(inLen) &&
+				uint(v18+1) < uint(inLen) &&
+				uint(v15+3) < uint(inLen) &&
+				uint(v18+2) < uint(inLen) &&
+				uint(v15+4) < uint(inLen) &&
+				uint(v18+3) < uint(inLen) &&
+				genv1.Small(max(max(min(v12, tilingN)-4, v15+1)+4, v17+1)) &&
+				genv1.Small(min(v12, tilingN)-1) &&
+				uint(max(min(v12, tilingN)-1, v15+1)) < uint(inLen) &&
+				v4 &&
+				v5 {
+				v19 := blockX*32*tilingRun + tilingRun
+				v20 := blockX * 32 * tilingRun
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(tilingRun, -536870912, 536870912) && len(inMem) <= 2147483639 {
+						fromX = simtVector8959639F0F(fromX, toX, b, genv1.Start(inMem), genv1.Start(slotsMem), int64(v19), int64(tilingRun), int64(tilingN), int64(v20))
+					}
+					for id := fromX; id < toX; id++ {
+						hi := min(v19+id*tilingRun, tilingN)
+						if v20+id*tilingRun < hi {
+							v21 := *inMem.At(v20 + id*tilingRun)
+							i := v20 + id*tilingRun + 1
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i+4 <= hi {
+								a := *inMem.At(i)
+								b2 := *inMem.At(i + 1)
+								a2 := *inMem.At(i + 2)
+								b3 := *inMem.At(i + 3)
+								v21 += a + b2 + (a2 + b3)
+								i += 4
+							}
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								v21 += b2
+								i++
+							}
+							*slotsMem.At(id) = v21
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					if (blockX*32+id)*tilingRun < hi {
+						if uint((blockX*32+id)*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.in, (blockX*32+id)*tilingRun))
+						}
+						v19 := *inMem.At((blockX*32 + id) * tilingRun)
+						i := (blockX*32+id)*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							a := *inMem.At(i)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+1))
+							}
+							b2 := *inMem.At(i + 1)
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+2))
+							}
+							a2 := *inMem.At(i + 2)
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+3))
+							}
+							b3 := *inMem.At(i + 3)
+							v19 += a + b2 + (a2 + b3)
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							v19 += b2
+							i++
+						}
+						if uint(id) >= 256 {
+							panic(genv1.BadStore(b.At(0, id), slots, id))
+						}
+						*slotsMem.At(id) = v19
+					}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+				}
+			}
+			n := min(v6/tilingRun-blockX*32, 32)
+			rows3 := (n + 16) / 17
+			edge := min(max(rows3, 0), threads)
+			v19 := (edge - 1) * 17
+			if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v19+17, n)-1) && uint(max(min(v19+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+				{
+					fromX, toX := 0, edge
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(n, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
+						fromX = simtVector8073602D10(fromX, toX, genv1.Start(slotsMem), genv1.Start(rowsMem), int64(n))
+					}
+					for id := fromX; id < toX; id++ {
+						v20 := *slotsMem.At(id * 17)
+						i := id*17 + 1
+						for i < min(id*17+17, n) {
+							b2 := *slotsMem.At(i)
+							v20 += b2
+							*slotsMem.At(i) = v20
+							i++
+						}
+						*rowsMem.At(id) = v20
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if id < rows3 {
+						if uint(id*17) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots, id*17))
+						}
+						v20 := *slotsMem.At(id * 17)
+						i := id*17 + 1
+						for i < min((id+1)*17, n) {
+							if uint(i) >= 256 {
+								panic(genv1.BadLoad(b.At(0, id), slots, i))
+							}
+							b2 := *slotsMem.At(i)
+							v20 += b2
+							*slotsMem.At(i) = v20
+							i++
+						}
+						if uint(id) >= 16 {
+							panic(genv1.BadStore(b.At(0, id), rows, id))
+						}
+						*rowsMem.At(id) = v20
+					}
+				}
+			}
+			for id := 0; id < 1; id++ {
+				v20 := *rowsMem.At(0)
+				i := 1
+				for i < rows3 {
+					if uint(i) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows, i))
+					}
+					b2 := *rowsMem.At(i)
+					v20 += b2
+					*rowsMem.At(i) = v20
+					i++
+				}
+			}
+			if v7 || uint(rows3-1) < 16 {
+				v20 := uint(rows3-1) < 16
+				v21 := rows3 - 1
+				v22 := uint(blockX) < uint(outLen)
+				for id := 0; id < 1; id++ {
+					if !v20 {
+						panic(genv1.BadLoad(b.At(0, id), rows, rows3-1))
+					}
+					total := *rowsMem.At(v21)
+					total2 := total
+					if v8 {
+						total2 = lookBackInitial + total
+					}
+					if !v22 {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.out, blockX))
+					}
+					*outMem.At(blockX) = total2
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if uint(rows3-1) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows, rows3-1))
+					}
+					total := *rowsMem.At(rows3 - 1)
+					total2 := total
+					if id == 0 {
+						if gridX == 1 {
+							total2 = lookBackInitial + total
+						}
+						if uint(blockX) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.Pass.out, blockX))
+						}
+						*outMem.At(blockX) = total2
+					}
+				}
+			}
+		} else {
+			for id := 0; id < 1; id++ {
+				if !v9 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
+					panic(genv1.Unreachable)
+				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				*ticketMem.At(0) = old
+			}
+			v12 := *ticketMem.At(0)
+			tile := int(v12)
+			v13 := tile*32*tilingRun + tilingRun + v2
+			v14 := max(min(v2+tile*32*tilingRun, min(v13, tilingN)-1), tile*32*tilingRun) - tile*32*tilingRun
+			v15 := tile*32*tilingRun + v14
+			v16 := tile * 32 * tilingRun
+			v17 := tile*32*tilingRun + 1 + v14
+			v18 := max(min(v17-1, min(v13, tilingN)-1), v16)
+			v19 := max(min(v13, tilingN)-4, v16+1)
+			if v3 &&
+				tile*32*tilingRun+tilingRun <= v13 &&
+				tile*32*tilingRun <= v2+tile*32*tilingRun &&
+				tile*32*tilingRun <= v15 &&
+				uint(tile*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v15, min(v13, tilingN)-1), tile*32*tilingRun)) < uint(inLen) &&
+				v16 <= v17-1 &&
+				v16+1 <= v18+1 &&
+				tile*32*tilingRun <= tile*32*tilingRun+v2 &&
+				genv1.Small(v16+1) &&
+				genv1.Small(v18+1) &&
+				genv1.Small(min(v13, tilingN)) &&
+				uint(v16+1) < uint(inLen) &&
+				uint(v19) < uint(inLen) &&
+				uint(v16+2) < uint(inLen) &&
+				uint(v19+1) < uint(inLen) &&
+				uint(v16+3) < uint(inLen) &&
+				uint(v19+2) < uint(inLen) &&
+				uint(v16+4) < uint(inLen) &&
+				uint(v19+3) < uint(inLen) &&
+				genv1.Small(max(max(min(v13, tilingN)-4, v16+1)+4, v18+1)) &&
+				genv1.Small(min(v13, tilingN)-1) &&
+				uint(max(min(v13, tilingN)-1, v16+1)) < uint(inLen) &&
+				v4 &&
+				v5 {
+				v20 := tile*32*tilingRun + tilingRun
+				v21 := tile * 32 * tilingRun
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(tilingRun, -536870912, 536870912) && len(inMem) <= 2147483639 {
+						fromX = simtVector8959639F0F(fromX, toX, b, genv1.Start(inMem), genv1.Start(slotsMem2), int64(v20), int64(tilingRun), int64(tilingN), int64(v21))
+					}
+					for id := fromX; id < toX; id++ {
+						hi := min(v20+id*tilingRun, tilingN)
+						if v21+id*tilingRun < hi {
+							v22 := *inMem.At(v21 + id*tilingRun)
+							i := v21 + id*tilingRun + 1
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i+4 <= hi {
+								a := *inMem.At(i)
+								b2 := *inMem.At(i + 1)
+								a2 := *inMem.At(i + 2)
+								b3 := *inMem.At(i + 3)
+								v22 += a + b2 + (a2 + b3)
+								i += 4
+							}
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								v22 += b2
+								i++
+							}
+							*slotsMem2.At(id) = v22
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+					if (tile*32+id)*tilingRun < hi {
+						if uint((tile*32+id)*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.in, (tile*32+id)*tilingRun))
+						}
+						v20 := *inMem.At((tile*32 + id) * tilingRun)
+						i := (tile*32+id)*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							a := *inMem.At(i)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+1))
+							}
+							b2 := *inMem.At(i + 1)
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+2))
+							}
+							a2 := *inMem.At(i + 2)
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+3))
+							}
+							b3 := *inMem.At(i + 3)
+							v20 += a + b2 + (a2 + b3)
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							v20 += b2
+							i++
+						}
+						if uint(id) >= 256 {
+							panic(genv1.BadStore(b.At(0, id), slots2, id))
+						}
+						*slotsMem2.At(id) = v20
+					}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+				}
+			}
+			n := min(v6/tilingRun-tile*32, 32)
+			rows3 := (n + 16) / 17
+			edge := min(max(rows3, 0), threads)
+			v20 := (edge - 1) * 17
+			if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v20+17, n)-1) && uint(max(min(v20+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+				{
+					fromX, toX := 0, edge
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(n, -536870912, 536870912) && len(slotsMem2) <= 2147483639 {
+						fromX = simtVector8073602D10(fromX, toX, genv1.Start(slotsMem2), genv1.Start(rowsMem2), int64(n))
+					}
+					for id := fromX; id < toX; id++ {
+						v21 := *slotsMem2.At(id * 17)
+						i := id*17 + 1
+						for i < min(id*17+17, n) {
+							b2 := *slotsMem2.At(i)
+							v21 += b2
+							*slotsMem2.At(i) = v21
+							i++
+						}
+						*rowsMem2.At(id) = v21
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if id < rows3 {
+						if uint(id*17) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots2, id*17))
+						}
+						v21 := *slotsMem2.At(id * 17)
+						i := id*17 + 1
+						for i < min((id+1)*17, n) {
+							if uint(i) >= 256 {
+								panic(genv1.BadLoad(b.At(0, id), slots2, i))
+							}
+							b2 := *slotsMem2.At(i)
+							v21 += b2
+							*slotsMem2.At(i) = v21
+							i++
+						}
+						if uint(id) >= 16 {
+							panic(genv1.BadStore(b.At(0, id), rows2, id))
+						}
+						*rowsMem2.At(id) = v21
+					}
+				}
+			}
+			for id := 0; id < 1; id++ {
+				v21 := *rowsMem2.At(0)
+				i := 1
+				for i < rows3 {
+					if uint(i) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows2, i))
+					}
+					b2 := *rowsMem2.At(i)
+					v21 += b2
+					*rowsMem2.At(i) = v21
+					i++
+				}
+			}
+			if uint(rows3-1) >= 16 {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if uint(rows3-1) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows2, rows3-1))
+					}
+				}
+			}
+			total := *rowsMem2.At(rows3 - 1)
+			// Each pass runs one thread from where it waited to its next wait.
+			for b.Start(); b.Next(); {
+				id := b.Rank()
+				before := *beforeOf.At(id)
+				from := *fromOf.At(id)
+				status := *statusOf.At(id)
+				at := b.Resumed()
+				{
+					if (at == 0 && id == 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							before = lookBackInitial
+						}
+						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+							if at == 0 {
+								if uint(tile) >= uint(ownLen) {
+									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
+								}
+								*ownMem.At(tile) = total
+								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
+								from = tile - 1
+								status = 0
+							}
+							for at != 0 || status != 2 {
+								if b.Stopped() {
+									panic(b.Stop(0, id))
+								}
+								if at == 0 {
+									status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
+									status = status2
+									if status2 == 1 {
+										from -= 1
+									}
+									b.At(0, id)
+									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+									goto threadEnd
+								}
+								at = 0
+							}
+							if uint(from) >= uint(runningLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
+							}
+							before = *runningMem.At(from)
+							i := from + 1
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < tile {
+								if uint(i) >= uint(ownLen) {
+									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
+								}
+								b2 := *ownMem.At(i)
+								before += b2
+								i++
+							}
+						}
+						if uint(tile) >= uint(runningLen) {
+							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+						}
+						*runningMem.At(tile) = before + total
+						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+						*carryMem.At(0) = before
+					}
+					b.At(0, id)
+					b.Leave(genv1.SyncThreads)
+				}
+			threadEnd:
+				;
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+				*beforeOf.At(id) = before
+			}
+			first, end, dense := b.Live()
+			if first == end {
+				return
+			}
+			before := *carryMem.At(0)
+			edge2 := min(max(1, first), end)
+			edge3 := min(max(18, edge2), end)
+			v21 := tile*32*tilingRun + tilingRun + first*tilingRun
+			v22 := tile*32*tilingRun + tilingRun + (edge2-1)*tilingRun
+			v23 := tile*32*tilingRun + first*tilingRun
+			v24 := tile*32*tilingRun + (edge2-1)*tilingRun
+			v25 := max(min(v22, tilingN)-1, v23)
+			v26 := tile*32*tilingRun + tilingRun + edge2*tilingRun
+			v27 := tile*32*tilingRun + tilingRun + (edge3-1)*tilingRun
+			v28 := tile*32*tilingRun + edge2*tilingRun
+			v29 := tile*32*tilingRun + (edge3-1)*tilingRun
+			v30 := max(min(v27, tilingN)-1, v28)
+			v31 := tile*32*tilingRun + tilingRun + edge3*tilingRun
+			v32 := tile*32*tilingRun + tilingRun + (end-1)*tilingRun
+			v33 := tile*32*tilingRun + edge3*tilingRun
+			v34 := tile*32*tilingRun + (end-1)*tilingRun
+			v35 := max(min(v32, tilingN)-1, v33)
+			if dense &&
+				(first >= edge2 || ((v10 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(v25) < uint(inLen))) && (v10 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(outLen) && uint(v25) < uint(outLen))) && (v11 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(v25) < uint(inLen))) && (v11 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(outLen) && uint(v25) < uint(outLen))))) &&
+				(edge2 >= edge3 || (uint(edge2-1) < 256 && uint(edge3-2) < 256 && (v10 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(inLen) && uint(v30) < uint(inLen))) && (v10 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(outLen) && uint(v30) < uint(outLen))) && (v11 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(inLen) && uint(v30) < uint(inLen))) && (v11 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(outLen) && uint(v30) < uint(outLen))))) &&
+				(edge3 >= end || (uint(edge3-1) < 256 && uint(end-2) < 256 && 0 <= edge3-1 && uint(end-2) < 17179869184 && uint((edge3-1)/17-1) < 16 && uint((end-2)/17-1) < 16 && (v10 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(inLen) && uint(v35) < uint(inLen))) && (v10 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(outLen) && uint(v35) < uint(outLen))) && (v11 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(inLen) && uint(v35) < uint(inLen))) && (v11 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(outLen) && uint(v35) < uint(outLen))))) {
+				v36 := tile*32*tilingRun + tilingRun
+				v37 := tile * 32 * tilingRun
+				{
+					fromX, toX := first, edge2
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(tilingRun, -536870912, 536870912) && len(inMem) <= 2147483639 && len(outMem) <= 2147483639 {
+						fromX = simtVector436FE0A3B3(fromX, toX, b, genv1.Start(inMem), genv1.Start(outMem), int64(v36), int64(tilingRun), int64(tilingN), int64(before), genv1.Mask(v11), int64(v37))
+					}
+					for id := fromX; id < toX; id++ {
+						hi := min(v36+id*tilingRun, tilingN)
+						v38 := before
+						if v11 {
+							i := v37 + id*tilingRun
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								v38 += b2
+								*outMem.At(i) = v38
+								i++
+							}
+						} else {
+							i := v37 + id*tilingRun
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								*outMem.At(i) = v38
+								v38 += b2
+								i++
+							}
+						}
+					}
+				}
+				v38 := tile*32*tilingRun + tilingRun
+				v39 := tile * 32 * tilingRun
+				{
+					fromX, toX := edge2, edge3
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(tilingRun, -536870912, 536870912) && len(inMem) <= 2147483639 && len(outMem) <= 2147483639 {
+						fromX = simtVector150E2EB923(fromX, toX, b, genv1.Start(slotsMem2), genv1.Start(inMem), genv1.Start(outMem), int64(v38), int64(tilingRun), int64(tilingN), int64(before), int64(v39), genv1.Mask(v11))
+					}
+					for id := fromX; id < toX; id++ {
+						hi := min(v38+id*tilingRun, tilingN)
+						before2 := before
+						if v39+id*tilingRun < hi {
+							v40 := *slotsMem2.At(id - 1)
+							before2 = before + v40
+						}
+						v40 := before2
+						if v11 {
+							i := v39 + id*tilingRun
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								v40 += b2
+								*outMem.At(i) = v40
+								i++
+							}
+						} else {
+							i := v39 + id*tilingRun
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								*outMem.At(i) = v40
+								v40 += b2
+								i++
+							}
+						}
+					}
+				}
+				v40 := tile*32*tilingRun + tilingRun
+				v41 := tile * 32 * tilingRun
+				{
+					fromX, toX := edge3, end
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(tilingRun, -536870912, 536870912) && len(rowsMem2) <= 2147483639 && len(inMem) <= 2147483639 && len(outMem) <= 2147483639 {
+						fromX = simtVector940DDF9CA1(fromX, toX, b, genv1.Start(slotsMem2), genv1.Start(rowsMem2), genv1.Start(inMem), genv1.Start(outMem), int64(v40), int64(tilingRun), int64(tilingN), int64(before), int64(v41), genv1.Mask(v11))
+					}
+					for id := fromX; id < toX; id++ {
+						hi := min(v40+id*tilingRun, tilingN)
+						before2 := before
+						if v41+id*tilingRun < hi {
+							v42 := *slotsMem2.At(id - 1)
+							a := *rowsMem2.At((id-1)/17 - 1)
+							before2 = before + (a + v42)
+						}
+						v42 := before2
+						if v11 {
+							i := v41 + id*tilingRun
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								v42 += b2
+								*outMem.At(i) = v42
+								i++
+							}
+						} else {
+							i := v41 + id*tilingRun
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								*outMem.At(i) = v42
+								v42 += b2
+								i++
+							}
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := first; id < end; id++ {
+					if !dense {
+						gone := *exited.At(id)
+						if gone != 0 {
+							continue
+						}
+					}
+					hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+					before2 := before
+					if id > 0 && (tile*32+id)*tilingRun < hi {
+						if uint(id-1) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots2, id-1))
+						}
+						v36 := *slotsMem2.At(id - 1)
+						v37 := v36
+						if id-1 >= 17 {
+							if uint((id-1)/17-1) >= 16 {
+								panic(genv1.BadLoad(b.At(0, id), rows2, (id-1)/17-1))
+							}
+							a := *rowsMem2.At((id-1)/17 - 1)
+							v37 = a + v36
+						}
+						before2 = before + v37
+					}
+					v36 := before2
+					if PassMode == 1 {
+						i := (tile*32 + id) * tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							v36 += b2
+							if uint(i) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.Pass.out, i))
+							}
+							*outMem.At(i) = v36
+							i++
+						}
+					} else {
+						i := (tile*32 + id) * tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							if uint(i) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.Pass.out, i))
+							}
+							*outMem.At(i) = v36
+							v36 += b2
+							i++
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of sumKernel.
+func (*sumKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	switch any((*sumKernel[T])(nil)).(type) {
+	case *sumKernel[int64]:
+		return simt_sumKernel_1(b)
+	}
+	k := genv1.Args[struct {
+		Pass Pass[T]
+	}](b)
+	threads := b.Size()
+	gridX := b.Thread().GridDim.X
+	t := b.Thread()
+	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
+	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
+	inMem := genv1.Plain(b, k.Pass.in)
+	outMem := genv1.Writable(b, k.Pass.out)
+	tilingN := k.Pass.lookBack.tiling.n
+	tilingRun := k.Pass.lookBack.tiling.run
+	ticketsLen := k.Pass.lookBack.tickets.Len()
+	ownLen := k.Pass.lookBack.own.Len()
+	runningLen := k.Pass.lookBack.running.Len()
+	inLen := k.Pass.in.Len()
+	outLen := k.Pass.out.Len()
+	PassMode := k.Pass.mode
+	b.RequireDims(1)
+	slots := sharedmem.PerType[T](t, "algo slots", 256)
+	slotsMem := genv1.Elems(slots)
+	rows := sharedmem.PerType[T](t, "algo rows", 16)
+	rowsMem := genv1.Elems(rows)
+	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
+	ticketMem := genv1.Elems(ticket)
+	slots2 := sharedmem.PerType[T](t, "algo slots", 256)
+	slotsMem2 := genv1.Elems(slots2)
+	rows2 := sharedmem.PerType[T](t, "algo rows", 16)
+	rowsMem2 := genv1.Elems(rows2)
+	carry := sharedmem.PerType[T](t, "algo carry", 1)
+	carryMem := genv1.Elems(carry)
+	beforeOf := genv1.PerThread[T](b)
+	fromOf := genv1.PerThread[int](b)
+	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
+	v := PassMode == 0
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint(threads-1) < 256
+	v5 := tilingRun != 0
+	v6 := tilingN + tilingRun - 1
+	v7 := 1 >= threads
+	v8 := gridX == 1
+	v9 := 0 < uint(ticketsLen)
+	v10 := PassMode != 1
+	v11 := PassMode == 1
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		if v {
+			v12 := blockX*32*tilingRun + tilingRun + v2
+			v13 := max(min(v2+blockX*32*tilingRun, min(v12, tilingN)-1), blockX*32*tilingRun) - blockX*32*tilingRun
+			v14 := blockX*32*tilingRun + v13
+			v15 := blockX * 32 * tilingRun
+			v16 := blockX*32*tilingRun + 1 + v13
+			v17 := max(min(v16-1, min(v12, tilingN)-1), v15)
+			v18 := max(min(v12, tilingN)-4, v15+1)
+			if v3 &&
+				blockX*32*tilingRun+tilingRun <= v12 &&
+				blockX*32*tilingRun <= v2+blockX*32*tilingRun &&
+				blockX*32*tilingRun <= v14 &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v14, min(v12, tilingN)-1), blockX*32*tilingRun)) < uint(inLen) &&
+				v15 <= v16-1 &&
+				v15+1 <= v17+1 &&
+				blockX*32*tilingRun <= blockX*32*tilingRun+v2 &&
+				genv1.Small(v15+1) &&
+				genv1.Small(v17+1) &&
+				genv1.Small(min(v12, tilingN)) &&
+				uint(v15+1) < uint(inLen) &&
+				uint(v18) < uint(inLen) &&
+				uint(v15+2) < uint(inLen) &&
+				uint(v18+1) < uint(inLen) &&
+				uint(v15+3) < uint(inLen) &&
+				uint(v18+2) < uint(inLen) &&
+				uint(v15+4) < uint(inLen) &&
+				uint(v18+3) < uint(inLen) &&
+				genv1.Small(max(max(min(v12, tilingN)-4, v15+1)+4, v17+1)) &&
+				genv1.Small(min(v12, tilingN)-1) &&
+				uint(max(min(v12, tilingN)-1, v15+1)) < uint(inLen) &&
+				v4 &&
+				v5 {
+				v19 := blockX*32*tilingRun + tilingRun
+				v20 := blockX * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v19+id*tilingRun, tilingN)
+					if v20+id*tilingRun < hi {
+						v21 := *inMem.At(v20 + id*tilingRun)
+						i := v20 + id*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							a := *inMem.At(i)
+							b2 := *inMem.At(i + 1)
+							a2 := *inMem.At(i + 2)
+							b3 := *inMem.At(i + 3)
+							v21 += a + b2 + (a2 + b3)
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							v21 += b2
+							i++
+						}
+						*slotsMem.At(id) = v21
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					if (blockX*32+id)*tilingRun < hi {
+						if uint((blockX*32+id)*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.in, (blockX*32+id)*tilingRun))
+						}
+						v19 := *inMem.At((blockX*32 + id) * tilingRun)
+						i := (blockX*32+id)*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							a := *inMem.At(i)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+1))
+							}
+							b2 := *inMem.At(i + 1)
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+2))
+							}
+							a2 := *inMem.At(i + 2)
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+3))
+							}
+							b3 := *inMem.At(i + 3)
+							v19 += a + b2 + (a2 + b3)
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							v19 += b2
+							i++
+						}
+						if uint(id) >= 256 {
+							panic(genv1.BadStore(b.At(0, id), slots, id))
+						}
+						*slotsMem.At(id) = v19
+					}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+				}
+			}
+			n := min(v6/tilingRun-blockX*32, 32)
+			rows3 := (n + 16) / 17
+			edge := min(max(rows3, 0), threads)
+			v19 := (edge - 1) * 17
+			if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v19+17, n)-1) && uint(max(min(v19+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+				for id := 0; id < edge; id++ {
+					v20 := *slotsMem.At(id * 17)
+					i := id*17 + 1
+					for i < min(id*17+17, n) {
+						b2 := *slotsMem.At(i)
+						v20 += b2
+						*slotsMem.At(i) = v20
+						i++
+					}
+					*rowsMem.At(id) = v20
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if id < rows3 {
+						if uint(id*17) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots, id*17))
+						}
+						v20 := *slotsMem.At(id * 17)
+						i := id*17 + 1
+						for i < min((id+1)*17, n) {
+							if uint(i) >= 256 {
+								panic(genv1.BadLoad(b.At(0, id), slots, i))
+							}
+							b2 := *slotsMem.At(i)
+							v20 += b2
+							*slotsMem.At(i) = v20
+							i++
+						}
+						if uint(id) >= 16 {
+							panic(genv1.BadStore(b.At(0, id), rows, id))
+						}
+						*rowsMem.At(id) = v20
+					}
+				}
+			}
+			for id := 0; id < 1; id++ {
+				v20 := *rowsMem.At(0)
+				i := 1
+				for i < rows3 {
+					if uint(i) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows, i))
+					}
+					b2 := *rowsMem.At(i)
+					v20 += b2
+					*rowsMem.At(i) = v20
+					i++
+				}
+			}
+			if v7 || uint(rows3-1) < 16 {
+				v20 := uint(rows3-1) < 16
+				v21 := rows3 - 1
+				v22 := uint(blockX) < uint(outLen)
+				for id := 0; id < 1; id++ {
+					if !v20 {
+						panic(genv1.BadLoad(b.At(0, id), rows, rows3-1))
+					}
+					total := *rowsMem.At(v21)
+					total2 := total
+					if v8 {
+						total2 = k.Pass.lookBack.initial + total
+					}
+					if !v22 {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.out, blockX))
+					}
+					*outMem.At(blockX) = total2
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if uint(rows3-1) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows, rows3-1))
+					}
+					total := *rowsMem.At(rows3 - 1)
+					total2 := total
+					if id == 0 {
+						if gridX == 1 {
+							total2 = k.Pass.lookBack.initial + total
+						}
+						if uint(blockX) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.Pass.out, blockX))
+						}
+						*outMem.At(blockX) = total2
+					}
+				}
+			}
+		} else {
+			for id := 0; id < 1; id++ {
+				if !v9 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
+					panic(genv1.Unreachable)
+				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				*ticketMem.At(0) = old
+			}
+			v12 := *ticketMem.At(0)
+			tile := int(v12)
+			v13 := tile*32*tilingRun + tilingRun + v2
+			v14 := max(min(v2+tile*32*tilingRun, min(v13, tilingN)-1), tile*32*tilingRun) - tile*32*tilingRun
+			v15 := tile*32*tilingRun + v14
+			v16 := tile * 32 * tilingRun
+			v17 := tile*32*tilingRun + 1 + v14
+			v18 := max(min(v17-1, min(v13, tilingN)-1), v16)
+			v19 := max(min(v13, tilingN)-4, v16+1)
+			if v3 &&
+				tile*32*tilingRun+tilingRun <= v13 &&
+				tile*32*tilingRun <= v2+tile*32*tilingRun &&
+				tile*32*tilingRun <= v15 &&
+				uint(tile*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v15, min(v13, tilingN)-1), tile*32*tilingRun)) < uint(inLen) &&
+				v16 <= v17-1 &&
+				v16+1 <= v18+1 &&
+				tile*32*tilingRun <= tile*32*tilingRun+v2 &&
+				genv1.Small(v16+1) &&
+				genv1.Small(v18+1) &&
+				genv1.Small(min(v13, tilingN)) &&
+				uint(v16+1) < uint(inLen) &&
+				uint(v19) < uint(inLen) &&
+				uint(v16+2) < uint(inLen) &&
+				uint(v19+1) < uint(inLen) &&
+				uint(v16+3) < uint(inLen) &&
+				uint(v19+2) < uint(inLen) &&
+				uint(v16+4) < uint(inLen) &&
+				uint(v19+3) < uint(inLen) &&
+				genv1.Small(max(max(min(v13, tilingN)-4, v16+1)+4, v18+1)) &&
+				genv1.Small(min(v13, tilingN)-1) &&
+				uint(max(min(v13, tilingN)-1, v16+1)) < uint(inLen) &&
+				v4 &&
+				v5 {
+				v20 := tile*32*tilingRun + tilingRun
+				v21 := tile * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v20+id*tilingRun, tilingN)
+					if v21+id*tilingRun < hi {
+						v22 := *inMem.At(v21 + id*tilingRun)
+						i := v21 + id*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							a := *inMem.At(i)
+							b2 := *inMem.At(i + 1)
+							a2 := *inMem.At(i + 2)
+							b3 := *inMem.At(i + 3)
+							v22 += a + b2 + (a2 + b3)
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							v22 += b2
+							i++
+						}
+						*slotsMem2.At(id) = v22
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+					if (tile*32+id)*tilingRun < hi {
+						if uint((tile*32+id)*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.in, (tile*32+id)*tilingRun))
+						}
+						v20 := *inMem.At((tile*32 + id) * tilingRun)
+						i := (tile*32+id)*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							a := *inMem.At(i)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+1))
+							}
+							b2 := *inMem.At(i + 1)
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+2))
+							}
+							a2 := *inMem.At(i + 2)
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+3))
+							}
+							b3 := *inMem.At(i + 3)
+							v20 += a + b2 + (a2 + b3)
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							v20 += b2
+							i++
+						}
+						if uint(id) >= 256 {
+							panic(genv1.BadStore(b.At(0, id), slots2, id))
+						}
+						*slotsMem2.At(id) = v20
+					}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+				}
+			}
+			n := min(v6/tilingRun-tile*32, 32)
+			rows3 := (n + 16) / 17
+			edge := min(max(rows3, 0), threads)
+			v20 := (edge - 1) * 17
+			if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v20+17, n)-1) && uint(max(min(v20+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+				for id := 0; id < edge; id++ {
+					v21 := *slotsMem2.At(id * 17)
+					i := id*17 + 1
+					for i < min(id*17+17, n) {
+						b2 := *slotsMem2.At(i)
+						v21 += b2
+						*slotsMem2.At(i) = v21
+						i++
+					}
+					*rowsMem2.At(id) = v21
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if id < rows3 {
+						if uint(id*17) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots2, id*17))
+						}
+						v21 := *slotsMem2.At(id * 17)
+						i := id*17 + 1
+						for i < min((id+1)*17, n) {
+							if uint(i) >= 256 {
+								panic(genv1.BadLoad(b.At(0, id), slots2, i))
+							}
+							b2 := *slotsMem2.At(i)
+							v21 += b2
+							*slotsMem2.At(i) = v21
+							i++
+						}
+						if uint(id) >= 16 {
+							panic(genv1.BadStore(b.At(0, id), rows2, id))
+						}
+						*rowsMem2.At(id) = v21
+					}
+				}
+			}
+			for id := 0; id < 1; id++ {
+				v21 := *rowsMem2.At(0)
+				i := 1
+				for i < rows3 {
+					if uint(i) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows2, i))
+					}
+					b2 := *rowsMem2.At(i)
+					v21 += b2
+					*rowsMem2.At(i) = v21
+					i++
+				}
+			}
+			if uint(rows3-1) >= 16 {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if uint(rows3-1) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows2, rows3-1))
+					}
+				}
+			}
+			total := *rowsMem2.At(rows3 - 1)
+			// Each pass runs one thread from where it waited to its next wait.
+			for b.Start(); b.Next(); {
+				id := b.Rank()
+				before := *beforeOf.At(id)
+				from := *fromOf.At(id)
+				status := *statusOf.At(id)
+				at := b.Resumed()
+				{
+					if (at == 0 && id == 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							before = k.Pass.lookBack.initial
+						}
+						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+							if at == 0 {
+								if uint(tile) >= uint(ownLen) {
+									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
+								}
+								*ownMem.At(tile) = total
+								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
+								from = tile - 1
+								status = 0
+							}
+							for at != 0 || status != 2 {
+								if b.Stopped() {
+									panic(b.Stop(0, id))
+								}
+								if at == 0 {
+									status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
+									status = status2
+									if status2 == 1 {
+										from -= 1
+									}
+									b.At(0, id)
+									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+									goto threadEnd
+								}
+								at = 0
+							}
+							if uint(from) >= uint(runningLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
+							}
+							before = *runningMem.At(from)
+							i := from + 1
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < tile {
+								if uint(i) >= uint(ownLen) {
+									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
+								}
+								b2 := *ownMem.At(i)
+								before += b2
+								i++
+							}
+						}
+						if uint(tile) >= uint(runningLen) {
+							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+						}
+						*runningMem.At(tile) = before + total
+						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+						*carryMem.At(0) = before
+					}
+					b.At(0, id)
+					b.Leave(genv1.SyncThreads)
+				}
+			threadEnd:
+				;
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+				*beforeOf.At(id) = before
+			}
+			first, end, dense := b.Live()
+			if first == end {
+				return
+			}
+			before := *carryMem.At(0)
+			edge2 := min(max(1, first), end)
+			edge3 := min(max(18, edge2), end)
+			v21 := tile*32*tilingRun + tilingRun + first*tilingRun
+			v22 := tile*32*tilingRun + tilingRun + (edge2-1)*tilingRun
+			v23 := tile*32*tilingRun + first*tilingRun
+			v24 := tile*32*tilingRun + (edge2-1)*tilingRun
+			v25 := max(min(v22, tilingN)-1, v23)
+			v26 := tile*32*tilingRun + tilingRun + edge2*tilingRun
+			v27 := tile*32*tilingRun + tilingRun + (edge3-1)*tilingRun
+			v28 := tile*32*tilingRun + edge2*tilingRun
+			v29 := tile*32*tilingRun + (edge3-1)*tilingRun
+			v30 := max(min(v27, tilingN)-1, v28)
+			v31 := tile*32*tilingRun + tilingRun + edge3*tilingRun
+			v32 := tile*32*tilingRun + tilingRun + (end-1)*tilingRun
+			v33 := tile*32*tilingRun + edge3*tilingRun
+			v34 := tile*32*tilingRun + (end-1)*tilingRun
+			v35 := max(min(v32, tilingN)-1, v33)
+			if dense &&
+				(first >= edge2 || ((v10 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(v25) < uint(inLen))) && (v10 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(outLen) && uint(v25) < uint(outLen))) && (v11 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(v25) < uint(inLen))) && (v11 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(outLen) && uint(v25) < uint(outLen))))) &&
+				(edge2 >= edge3 || (uint(edge2-1) < 256 && uint(edge3-2) < 256 && (v10 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(inLen) && uint(v30) < uint(inLen))) && (v10 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(outLen) && uint(v30) < uint(outLen))) && (v11 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(inLen) && uint(v30) < uint(inLen))) && (v11 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(outLen) && uint(v30) < uint(outLen))))) &&
+				(edge3 >= end || (uint(edge3-1) < 256 && uint(end-2) < 256 && 0 <= edge3-1 && uint(end-2) < 17179869184 && uint((edge3-1)/17-1) < 16 && uint((end-2)/17-1) < 16 && (v10 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(inLen) && uint(v35) < uint(inLen))) && (v10 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(outLen) && uint(v35) < uint(outLen))) && (v11 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(inLen) && uint(v35) < uint(inLen))) && (v11 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(outLen) && uint(v35) < uint(outLen))))) {
+				v36 := tile*32*tilingRun + tilingRun
+				v37 := tile * 32 * tilingRun
+				for id := first; id < edge2; id++ {
+					hi := min(v36+id*tilingRun, tilingN)
+					v38 := before
+					if v11 {
+						i := v37 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							v38 += b2
+							*outMem.At(i) = v38
+							i++
+						}
+					} else {
+						i := v37 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							*outMem.At(i) = v38
+							v38 += b2
+							i++
+						}
+					}
+				}
+				v38 := tile*32*tilingRun + tilingRun
+				v39 := tile * 32 * tilingRun
+				for id := edge2; id < edge3; id++ {
+					hi := min(v38+id*tilingRun, tilingN)
+					before2 := before
+					if v39+id*tilingRun < hi {
+						v40 := *slotsMem2.At(id - 1)
+						before2 = before + v40
+					}
+					v40 := before2
+					if v11 {
+						i := v39 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							v40 += b2
+							*outMem.At(i) = v40
+							i++
+						}
+					} else {
+						i := v39 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							*outMem.At(i) = v40
+							v40 += b2
+							i++
+						}
+					}
+				}
+				v40 := tile*32*tilingRun + tilingRun
+				v41 := tile * 32 * tilingRun
+				for id := edge3; id < end; id++ {
+					hi := min(v40+id*tilingRun, tilingN)
+					before2 := before
+					if v41+id*tilingRun < hi {
+						v42 := *slotsMem2.At(id - 1)
+						a := *rowsMem2.At((id-1)/17 - 1)
+						before2 = before + (a + v42)
+					}
+					v42 := before2
+					if v11 {
+						i := v41 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							v42 += b2
+							*outMem.At(i) = v42
+							i++
+						}
+					} else {
+						i := v41 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							*outMem.At(i) = v42
+							v42 += b2
+							i++
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := first; id < end; id++ {
+					if !dense {
+						gone := *exited.At(id)
+						if gone != 0 {
+							continue
+						}
+					}
+					hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+					before2 := before
+					if id > 0 && (tile*32+id)*tilingRun < hi {
+						if uint(id-1) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots2, id-1))
+						}
+						v36 := *slotsMem2.At(id - 1)
+						v37 := v36
+						if id-1 >= 17 {
+							if uint((id-1)/17-1) >= 16 {
+								panic(genv1.BadLoad(b.At(0, id), rows2, (id-1)/17-1))
+							}
+							a := *rowsMem2.At((id-1)/17 - 1)
+							v37 = a + v36
+						}
+						before2 = before + v37
+					}
+					v36 := before2
+					if PassMode == 1 {
+						i := (tile*32 + id) * tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							v36 += b2
+							if uint(i) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.Pass.out, i))
+							}
+							*outMem.At(i) = v36
+							i++
+						}
+					} else {
+						i := (tile*32 + id) * tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							if uint(i) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.Pass.out, i))
+							}
+							*outMem.At(i) = v36
+							v36 += b2
+							i++
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// simt_minKernel_1 is the compiled form of minKernel.
+func simt_minKernel_1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		Pass Pass[int64]
+	}](b)
+	threads := b.Size()
+	gridX := b.Thread().GridDim.X
+	t := b.Thread()
+	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
+	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
+	inMem := genv1.Plain(b, k.Pass.in)
+	outMem := genv1.Writable(b, k.Pass.out)
+	tilingN := k.Pass.lookBack.tiling.n
+	tilingRun := k.Pass.lookBack.tiling.run
+	lookBackInitial := k.Pass.lookBack.initial
+	ticketsLen := k.Pass.lookBack.tickets.Len()
+	ownLen := k.Pass.lookBack.own.Len()
+	runningLen := k.Pass.lookBack.running.Len()
+	inLen := k.Pass.in.Len()
+	outLen := k.Pass.out.Len()
+	PassMode := k.Pass.mode
+	b.RequireDims(1)
+	slots := sharedmem.PerType[int64](t, "algo slots", 256)
+	slotsMem := genv1.Elems(slots)
+	rows := sharedmem.PerType[int64](t, "algo rows", 16)
+	rowsMem := genv1.Elems(rows)
+	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
+	ticketMem := genv1.Elems(ticket)
+	slots2 := sharedmem.PerType[int64](t, "algo slots", 256)
+	slotsMem2 := genv1.Elems(slots2)
+	rows2 := sharedmem.PerType[int64](t, "algo rows", 16)
+	rowsMem2 := genv1.Elems(rows2)
+	carry := sharedmem.PerType[int64](t, "algo carry", 1)
+	carryMem := genv1.Elems(carry)
+	beforeOf := genv1.PerThread[int64](b)
+	fromOf := genv1.PerThread[int](b)
+	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
+	v := PassMode == 0
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint(threads-1) < 256
+	v5 := tilingRun != 0
+	v6 := tilingN + tilingRun - 1
+	v7 := 1 >= threads
+	v8 := gridX == 1
+	v9 := 0 < uint(ticketsLen)
+	v10 := PassMode != 1
+	v11 := PassMode == 1
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		if v {
+			v12 := blockX*32*tilingRun + tilingRun + v2
+			v13 := max(min(v2+blockX*32*tilingRun, min(v12, tilingN)-1), blockX*32*tilingRun) - blockX*32*tilingRun
+			v14 := blockX*32*tilingRun + v13
+			v15 := blockX * 32 * tilingRun
+			v16 := blockX*32*tilingRun + 1 + v13
+			v17 := max(min(v16-1, min(v12, tilingN)-1), v15)
+			v18 := max(min(v12, tilingN)-4, v15+1)
+			if v3 &&
+				blockX*32*tilingRun+tilingRun <= v12 &&
+				blockX*32*tilingRun <= v2+blockX*32*tilingRun &&
+				blockX*32*tilingRun <= v14 &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v14, min(v12, tilingN)-1), blockX*32*tilingRun)) < uint(inLen) &&
+				v15 <= v16-1 &&
+				v15+1 <= v17+1 &&
+				blockX*32*tilingRun <= blockX*32*tilingRun+v2 &&
+				genv1.Small(v15+1) &&
+				genv1.Small(v17+1) &&
+				genv1.Small(min(v12, tilingN)) &&
+				uint(v15+1) < uint(inLen) &&
+				uint(v18) < uint(inLen) &&
+				uint(v15+2) < uint(inLen) &&
+				uint(v18+1) < uint(inLen) &&
+				uint(v15+3) < uint(inLen) &&
+				uint(v18+2) < uint(inLen) &&
+				uint(v15+4) < uint(inLen) &&
+				uint(v18+3) < uint(inLen) &&
+				genv1.Small(max(max(min(v12, tilingN)-4, v15+1)+4, v17+1)) &&
+				genv1.Small(min(v12, tilingN)-1) &&
+				uint(max(min(v12, tilingN)-1, v15+1)) < uint(inLen) &&
+				v4 &&
+				v5 {
+				v19 := blockX*32*tilingRun + tilingRun
+				v20 := blockX * 32 * tilingRun
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(tilingRun, -536870912, 536870912) && len(inMem) <= 2147483639 {
+						fromX = simtVector56229D918E(fromX, toX, b, genv1.Start(inMem), genv1.Start(slotsMem), int64(v19), int64(tilingRun), int64(tilingN), int64(v20))
+					}
+					for id := fromX; id < toX; id++ {
+						hi := min(v19+id*tilingRun, tilingN)
+						if v20+id*tilingRun < hi {
+							v21 := *inMem.At(v20 + id*tilingRun)
+							i := v20 + id*tilingRun + 1
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i+4 <= hi {
+								a := *inMem.At(i)
+								b2 := *inMem.At(i + 1)
+								var a2 int64
+								if b2 < a {
+									a2 = b2
+								} else {
+									a2 = a
+								}
+								a3 := *inMem.At(i + 2)
+								b3 := *inMem.At(i + 3)
+								var b4 int64
+								if b3 < a3 {
+									b4 = b3
+								} else {
+									b4 = a3
+								}
+								var b5 int64
+								if b4 < a2 {
+									b5 = b4
+								} else {
+									b5 = a2
+								}
+								var v22 int64
+								if b5 < v21 {
+									v22 = b5
+								} else {
+									v22 = v21
+								}
+								v21 = v22
+								i += 4
+							}
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								var v22 int64
+								if b2 < v21 {
+									v22 = b2
+								} else {
+									v22 = v21
+								}
+								v21 = v22
+								i++
+							}
+							*slotsMem.At(id) = v21
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					if (blockX*32+id)*tilingRun < hi {
+						if uint((blockX*32+id)*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.in, (blockX*32+id)*tilingRun))
+						}
+						v19 := *inMem.At((blockX*32 + id) * tilingRun)
+						i := (blockX*32+id)*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							a := *inMem.At(i)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+1))
+							}
+							b2 := *inMem.At(i + 1)
+							var a2 int64
+							if b2 < a {
+								a2 = b2
+							} else {
+								a2 = a
+							}
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+2))
+							}
+							a3 := *inMem.At(i + 2)
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+3))
+							}
+							b3 := *inMem.At(i + 3)
+							var b4 int64
+							if b3 < a3 {
+								b4 = b3
+							} else {
+								b4 = a3
+							}
+							var b5 int64
+							if b4 < a2 {
+								b5 = b4
+							} else {
+								b5 = a2
+							}
+							var v20 int64
+							if b5 < v19 {
+								v20 = b5
+							} else {
+								v20 = v19
+							}
+							v19 = v20
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							var v20 int64
+							if b2 < v19 {
+								v20 = b2
+							} else {
+								v20 = v19
+							}
+							v19 = v20
+							i++
+						}
+						if uint(id) >= 256 {
+							panic(genv1.BadStore(b.At(0, id), slots, id))
+						}
+						*slotsMem.At(id) = v19
+					}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+				}
+			}
+			n := min(v6/tilingRun-blockX*32, 32)
+			rows3 := (n + 16) / 17
+			edge := min(max(rows3, 0), threads)
+			v19 := (edge - 1) * 17
+			if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v19+17, n)-1) && uint(max(min(v19+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+				{
+					fromX, toX := 0, edge
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(n, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
+						fromX = simtVectorBC6C0F0F35(fromX, toX, genv1.Start(slotsMem), genv1.Start(rowsMem), int64(n))
+					}
+					for id := fromX; id < toX; id++ {
+						v20 := *slotsMem.At(id * 17)
+						i := id*17 + 1
+						for i < min(id*17+17, n) {
+							b2 := *slotsMem.At(i)
+							var v21 int64
+							if b2 < v20 {
+								v21 = b2
+							} else {
+								v21 = v20
+							}
+							v20 = v21
+							*slotsMem.At(i) = v21
+							i++
+						}
+						*rowsMem.At(id) = v20
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if id < rows3 {
+						if uint(id*17) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots, id*17))
+						}
+						v20 := *slotsMem.At(id * 17)
+						i := id*17 + 1
+						for i < min((id+1)*17, n) {
+							if uint(i) >= 256 {
+								panic(genv1.BadLoad(b.At(0, id), slots, i))
+							}
+							b2 := *slotsMem.At(i)
+							var v21 int64
+							if b2 < v20 {
+								v21 = b2
+							} else {
+								v21 = v20
+							}
+							v20 = v21
+							*slotsMem.At(i) = v21
+							i++
+						}
+						if uint(id) >= 16 {
+							panic(genv1.BadStore(b.At(0, id), rows, id))
+						}
+						*rowsMem.At(id) = v20
+					}
+				}
+			}
+			for id := 0; id < 1; id++ {
+				v20 := *rowsMem.At(0)
+				i := 1
+				for i < rows3 {
+					if uint(i) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows, i))
+					}
+					b2 := *rowsMem.At(i)
+					var v21 int64
+					if b2 < v20 {
+						v21 = b2
+					} else {
+						v21 = v20
+					}
+					v20 = v21
+					*rowsMem.At(i) = v21
+					i++
+				}
+			}
+			if v7 || uint(rows3-1) < 16 {
+				v20 := uint(rows3-1) < 16
+				v21 := rows3 - 1
+				v22 := uint(blockX) < uint(outLen)
+				for id := 0; id < 1; id++ {
+					if !v20 {
+						panic(genv1.BadLoad(b.At(0, id), rows, rows3-1))
+					}
+					total := *rowsMem.At(v21)
+					total2 := total
+					if v8 {
+						var total3 int64
+						if total < lookBackInitial {
+							total3 = total
+						} else {
+							total3 = lookBackInitial
+						}
+						total2 = total3
+					}
+					if !v22 {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.out, blockX))
+					}
+					*outMem.At(blockX) = total2
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if uint(rows3-1) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows, rows3-1))
+					}
+					total := *rowsMem.At(rows3 - 1)
+					total2 := total
+					if id == 0 {
+						if gridX == 1 {
+							var total3 int64
+							if total < lookBackInitial {
+								total3 = total
+							} else {
+								total3 = lookBackInitial
+							}
+							total2 = total3
+						}
+						if uint(blockX) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.Pass.out, blockX))
+						}
+						*outMem.At(blockX) = total2
+					}
+				}
+			}
+		} else {
+			for id := 0; id < 1; id++ {
+				if !v9 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
+					panic(genv1.Unreachable)
+				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				*ticketMem.At(0) = old
+			}
+			v12 := *ticketMem.At(0)
+			tile := int(v12)
+			v13 := tile*32*tilingRun + tilingRun + v2
+			v14 := max(min(v2+tile*32*tilingRun, min(v13, tilingN)-1), tile*32*tilingRun) - tile*32*tilingRun
+			v15 := tile*32*tilingRun + v14
+			v16 := tile * 32 * tilingRun
+			v17 := tile*32*tilingRun + 1 + v14
+			v18 := max(min(v17-1, min(v13, tilingN)-1), v16)
+			v19 := max(min(v13, tilingN)-4, v16+1)
+			if v3 &&
+				tile*32*tilingRun+tilingRun <= v13 &&
+				tile*32*tilingRun <= v2+tile*32*tilingRun &&
+				tile*32*tilingRun <= v15 &&
+				uint(tile*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v15, min(v13, tilingN)-1), tile*32*tilingRun)) < uint(inLen) &&
+				v16 <= v17-1 &&
+				v16+1 <= v18+1 &&
+				tile*32*tilingRun <= tile*32*tilingRun+v2 &&
+				genv1.Small(v16+1) &&
+				genv1.Small(v18+1) &&
+				genv1.Small(min(v13, tilingN)) &&
+				uint(v16+1) < uint(inLen) &&
+				uint(v19) < uint(inLen) &&
+				uint(v16+2) < uint(inLen) &&
+				uint(v19+1) < uint(inLen) &&
+				uint(v16+3) < uint(inLen) &&
+				uint(v19+2) < uint(inLen) &&
+				uint(v16+4) < uint(inLen) &&
+				uint(v19+3) < uint(inLen) &&
+				genv1.Small(max(max(min(v13, tilingN)-4, v16+1)+4, v18+1)) &&
+				genv1.Small(min(v13, tilingN)-1) &&
+				uint(max(min(v13, tilingN)-1, v16+1)) < uint(inLen) &&
+				v4 &&
+				v5 {
+				v20 := tile*32*tilingRun + tilingRun
+				v21 := tile * 32 * tilingRun
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(tilingRun, -536870912, 536870912) && len(inMem) <= 2147483639 {
+						fromX = simtVector56229D918E(fromX, toX, b, genv1.Start(inMem), genv1.Start(slotsMem2), int64(v20), int64(tilingRun), int64(tilingN), int64(v21))
+					}
+					for id := fromX; id < toX; id++ {
+						hi := min(v20+id*tilingRun, tilingN)
+						if v21+id*tilingRun < hi {
+							v22 := *inMem.At(v21 + id*tilingRun)
+							i := v21 + id*tilingRun + 1
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i+4 <= hi {
+								a := *inMem.At(i)
+								b2 := *inMem.At(i + 1)
+								var a2 int64
+								if b2 < a {
+									a2 = b2
+								} else {
+									a2 = a
+								}
+								a3 := *inMem.At(i + 2)
+								b3 := *inMem.At(i + 3)
+								var b4 int64
+								if b3 < a3 {
+									b4 = b3
+								} else {
+									b4 = a3
+								}
+								var b5 int64
+								if b4 < a2 {
+									b5 = b4
+								} else {
+									b5 = a2
+								}
+								var v23 int64
+								if b5 < v22 {
+									v23 = b5
+								} else {
+									v23 = v22
+								}
+								v22 = v23
+								i += 4
+							}
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								var v23 int64
+								if b2 < v22 {
+									v23 = b2
+								} else {
+									v23 = v22
+								}
+								v22 = v23
+								i++
+							}
+							*slotsMem2.At(id) = v22
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+					if (tile*32+id)*tilingRun < hi {
+						if uint((tile*32+id)*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.in, (tile*32+id)*tilingRun))
+						}
+						v20 := *inMem.At((tile*32 + id) * tilingRun)
+						i := (tile*32+id)*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							a := *inMem.At(i)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+1))
+							}
+							b2 := *inMem.At(i + 1)
+							var a2 int64
+							if b2 < a {
+								a2 = b2
+							} else {
+								a2 = a
+							}
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+2))
+							}
+							a3 := *inMem.At(i + 2)
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+3))
+							}
+							b3 := *inMem.At(i + 3)
+							var b4 int64
+							if b3 < a3 {
+								b4 = b3
+							} else {
+								b4 = a3
+							}
+							var b5 int64
+							if b4 < a2 {
+								b5 = b4
+							} else {
+								b5 = a2
+							}
+							var v21 int64
+							if b5 < v20 {
+								v21 = b5
+							} else {
+								v21 = v20
+							}
+							v20 = v21
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							var v21 int64
+							if b2 < v20 {
+								v21 = b2
+							} else {
+								v21 = v20
+							}
+							v20 = v21
+							i++
+						}
+						if uint(id) >= 256 {
+							panic(genv1.BadStore(b.At(0, id), slots2, id))
+						}
+						*slotsMem2.At(id) = v20
+					}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+				}
+			}
+			n := min(v6/tilingRun-tile*32, 32)
+			rows3 := (n + 16) / 17
+			edge := min(max(rows3, 0), threads)
+			v20 := (edge - 1) * 17
+			if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v20+17, n)-1) && uint(max(min(v20+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+				{
+					fromX, toX := 0, edge
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(n, -536870912, 536870912) && len(slotsMem2) <= 2147483639 {
+						fromX = simtVectorBC6C0F0F35(fromX, toX, genv1.Start(slotsMem2), genv1.Start(rowsMem2), int64(n))
+					}
+					for id := fromX; id < toX; id++ {
+						v21 := *slotsMem2.At(id * 17)
+						i := id*17 + 1
+						for i < min(id*17+17, n) {
+							b2 := *slotsMem2.At(i)
+							var v22 int64
+							if b2 < v21 {
+								v22 = b2
+							} else {
+								v22 = v21
+							}
+							v21 = v22
+							*slotsMem2.At(i) = v22
+							i++
+						}
+						*rowsMem2.At(id) = v21
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if id < rows3 {
+						if uint(id*17) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots2, id*17))
+						}
+						v21 := *slotsMem2.At(id * 17)
+						i := id*17 + 1
+						for i < min((id+1)*17, n) {
+							if uint(i) >= 256 {
+								panic(genv1.BadLoad(b.At(0, id), slots2, i))
+							}
+							b2 := *slotsMem2.At(i)
+							var v22 int64
+							if b2 < v21 {
+								v22 = b2
+							} else {
+								v22 = v21
+							}
+							v21 = v22
+							*slotsMem2.At(i) = v22
+							i++
+						}
+						if uint(id) >= 16 {
+							panic(genv1.BadStore(b.At(0, id), rows2, id))
+						}
+						*rowsMem2.At(id) = v21
+					}
+				}
+			}
+			for id := 0; id < 1; id++ {
+				v21 := *rowsMem2.At(0)
+				i := 1
+				for i < rows3 {
+					if uint(i) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows2, i))
+					}
+					b2 := *rowsMem2.At(i)
+					var v22 int64
+					if b2 < v21 {
+						v22 = b2
+					} else {
+						v22 = v21
+					}
+					v21 = v22
+					*rowsMem2.At(i) = v22
+					i++
+				}
+			}
+			if uint(rows3-1) >= 16 {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if uint(rows3-1) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows2, rows3-1))
+					}
+				}
+			}
+			total := *rowsMem2.At(rows3 - 1)
+			// Each pass runs one thread from where it waited to its next wait.
+			for b.Start(); b.Next(); {
+				id := b.Rank()
+				before := *beforeOf.At(id)
+				from := *fromOf.At(id)
+				status := *statusOf.At(id)
+				at := b.Resumed()
+				{
+					if (at == 0 && id == 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							before = lookBackInitial
+						}
+						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+							if at == 0 {
+								if uint(tile) >= uint(ownLen) {
+									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
+								}
+								*ownMem.At(tile) = total
+								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
+								from = tile - 1
+								status = 0
+							}
+							for at != 0 || status != 2 {
+								if b.Stopped() {
+									panic(b.Stop(0, id))
+								}
+								if at == 0 {
+									status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
+									status = status2
+									if status2 == 1 {
+										from -= 1
+									}
+									b.At(0, id)
+									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+									goto threadEnd
+								}
+								at = 0
+							}
+							if uint(from) >= uint(runningLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
+							}
+							before = *runningMem.At(from)
+							i := from + 1
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < tile {
+								if uint(i) >= uint(ownLen) {
+									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
+								}
+								b2 := *ownMem.At(i)
+								var before2 int64
+								if b2 < before {
+									before2 = b2
+								} else {
+									before2 = before
+								}
+								before = before2
+								i++
+							}
+						}
+						var v21 int64
+						if total < before {
+							v21 = total
+						} else {
+							v21 = before
+						}
+						if uint(tile) >= uint(runningLen) {
+							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+						}
+						*runningMem.At(tile) = v21
+						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+						*carryMem.At(0) = before
+					}
+					b.At(0, id)
+					b.Leave(genv1.SyncThreads)
+				}
+			threadEnd:
+				;
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+				*beforeOf.At(id) = before
+			}
+			first, end, dense := b.Live()
+			if first == end {
+				return
+			}
+			before := *carryMem.At(0)
+			edge2 := min(max(1, first), end)
+			edge3 := min(max(18, edge2), end)
+			v21 := tile*32*tilingRun + tilingRun + first*tilingRun
+			v22 := tile*32*tilingRun + tilingRun + (edge2-1)*tilingRun
+			v23 := tile*32*tilingRun + first*tilingRun
+			v24 := tile*32*tilingRun + (edge2-1)*tilingRun
+			v25 := max(min(v22, tilingN)-1, v23)
+			v26 := tile*32*tilingRun + tilingRun + edge2*tilingRun
+			v27 := tile*32*tilingRun + tilingRun + (edge3-1)*tilingRun
+			v28 := tile*32*tilingRun + edge2*tilingRun
+			v29 := tile*32*tilingRun + (edge3-1)*tilingRun
+			v30 := max(min(v27, tilingN)-1, v28)
+			v31 := tile*32*tilingRun + tilingRun + edge3*tilingRun
+			v32 := tile*32*tilingRun + tilingRun + (end-1)*tilingRun
+			v33 := tile*32*tilingRun + edge3*tilingRun
+			v34 := tile*32*tilingRun + (end-1)*tilingRun
+			v35 := max(min(v32, tilingN)-1, v33)
+			if dense &&
+				(first >= edge2 || ((v10 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(v25) < uint(inLen))) && (v10 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(outLen) && uint(v25) < uint(outLen))) && (v11 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(v25) < uint(inLen))) && (v11 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(outLen) && uint(v25) < uint(outLen))))) &&
+				(edge2 >= edge3 || (uint(edge2-1) < 256 && uint(edge3-2) < 256 && (v10 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(inLen) && uint(v30) < uint(inLen))) && (v10 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(outLen) && uint(v30) < uint(outLen))) && (v11 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(inLen) && uint(v30) < uint(inLen))) && (v11 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(outLen) && uint(v30) < uint(outLen))))) &&
+				(edge3 >= end || (uint(edge3-1) < 256 && uint(end-2) < 256 && 0 <= edge3-1 && uint(end-2) < 17179869184 && uint((edge3-1)/17-1) < 16 && uint((end-2)/17-1) < 16 && (v10 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(inLen) && uint(v35) < uint(inLen))) && (v10 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(outLen) && uint(v35) < uint(outLen))) && (v11 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(inLen) && uint(v35) < uint(inLen))) && (v11 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(outLen) && uint(v35) < uint(outLen))))) {
+				v36 := tile*32*tilingRun + tilingRun
+				v37 := tile * 32 * tilingRun
+				{
+					fromX, toX := first, edge2
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(tilingRun, -536870912, 536870912) && len(inMem) <= 2147483639 && len(outMem) <= 2147483639 {
+						fromX = simtVector0963C33E90(fromX, toX, b, genv1.Start(inMem), genv1.Start(outMem), int64(v36), int64(tilingRun), int64(tilingN), int64(before), genv1.Mask(v11), int64(v37))
+					}
+					for id := fromX; id < toX; id++ {
+						hi := min(v36+id*tilingRun, tilingN)
+						v38 := before
+						if v11 {
+							i := v37 + id*tilingRun
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								var v39 int64
+								if b2 < v38 {
+									v39 = b2
+								} else {
+									v39 = v38
+								}
+								v38 = v39
+								*outMem.At(i) = v39
+								i++
+							}
+						} else {
+							i := v37 + id*tilingRun
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								var next int64
+								if b2 < v38 {
+									next = b2
+								} else {
+									next = v38
+								}
+								*outMem.At(i) = v38
+								v38 = next
+								i++
+							}
+						}
+					}
+				}
+				v38 := tile*32*tilingRun + tilingRun
+				v39 := tile * 32 * tilingRun
+				{
+					fromX, toX := edge2, edge3
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(tilingRun, -536870912, 536870912) && len(inMem) <= 2147483639 && len(outMem) <= 2147483639 {
+						fromX = simtVectorE3015830F2(fromX, toX, b, genv1.Start(slotsMem2), genv1.Start(inMem), genv1.Start(outMem), int64(v38), int64(tilingRun), int64(tilingN), int64(before), int64(v39), genv1.Mask(v11))
+					}
+					for id := fromX; id < toX; id++ {
+						hi := min(v38+id*tilingRun, tilingN)
+						before2 := before
+						if v39+id*tilingRun < hi {
+							v40 := *slotsMem2.At(id - 1)
+							var before3 int64
+							if v40 < before {
+								before3 = v40
+							} else {
+								before3 = before
+							}
+							before2 = before3
+						}
+						v40 := before2
+						if v11 {
+							i := v39 + id*tilingRun
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								var v41 int64
+								if b2 < v40 {
+									v41 = b2
+								} else {
+									v41 = v40
+								}
+								v40 = v41
+								*outMem.At(i) = v41
+								i++
+							}
+						} else {
+							i := v39 + id*tilingRun
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								var next int64
+								if b2 < v40 {
+									next = b2
+								} else {
+									next = v40
+								}
+								*outMem.At(i) = v40
+								v40 = next
+								i++
+							}
+						}
+					}
+				}
+				v40 := tile*32*tilingRun + tilingRun
+				v41 := tile * 32 * tilingRun
+				{
+					fromX, toX := edge3, end
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(tilingRun, -536870912, 536870912) && len(rowsMem2) <= 2147483639 && len(inMem) <= 2147483639 && len(outMem) <= 2147483639 {
+						fromX = simtVectorD795933D4D(fromX, toX, b, genv1.Start(slotsMem2), genv1.Start(rowsMem2), genv1.Start(inMem), genv1.Start(outMem), int64(v40), int64(tilingRun), int64(tilingN), int64(before), int64(v41), genv1.Mask(v11))
+					}
+					for id := fromX; id < toX; id++ {
+						hi := min(v40+id*tilingRun, tilingN)
+						before2 := before
+						if v41+id*tilingRun < hi {
+							v42 := *slotsMem2.At(id - 1)
+							a := *rowsMem2.At((id-1)/17 - 1)
+							var v43 int64
+							if v42 < a {
+								v43 = v42
+							} else {
+								v43 = a
+							}
+							var before3 int64
+							if v43 < before {
+								before3 = v43
+							} else {
+								before3 = before
+							}
+							before2 = before3
+						}
+						v42 := before2
+						if v11 {
+							i := v41 + id*tilingRun
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								var v43 int64
+								if b2 < v42 {
+									v43 = b2
+								} else {
+									v43 = v42
+								}
+								v42 = v43
+								*outMem.At(i) = v43
+								i++
+							}
+						} else {
+							i := v41 + id*tilingRun
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < hi {
+								b2 := *inMem.At(i)
+								var next int64
+								if b2 < v42 {
+									next = b2
+								} else {
+									next = v42
+								}
+								*outMem.At(i) = v42
+								v42 = next
+								i++
+							}
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := first; id < end; id++ {
+					if !dense {
+						gone := *exited.At(id)
+						if gone != 0 {
+							continue
+						}
+					}
+					hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+					before2 := before
+					if id > 0 && (tile*32+id)*tilingRun < hi {
+						if uint(id-1) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots2, id-1))
+						}
+						v36 := *slotsMem2.At(id - 1)
+						v37 := v36
+						if id-1 >= 17 {
+							if uint((id-1)/17-1) >= 16 {
+								panic(genv1.BadLoad(b.At(0, id), rows2, (id-1)/17-1))
+							}
+							a := *rowsMem2.At((id-1)/17 - 1)
+							var v38 int64
+							if v36 < a {
+								v38 = v36
+							} else {
+								v38 = a
+							}
+							v37 = v38
+						}
+						var before3 int64
+						if v37 < before {
+							before3 = v37
+						} else {
+							before3 = before
+						}
+						before2 = before3
+					}
+					v36 := before2
+					if PassMode == 1 {
+						i := (tile*32 + id) * tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							var v37 int64
+							if b2 < v36 {
+								v37 = b2
+							} else {
+								v37 = v36
+							}
+							v36 = v37
+							if uint(i) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.Pass.out, i))
+							}
+							*outMem.At(i) = v37
+							i++
+						}
+					} else {
+						i := (tile*32 + id) * tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							var next int64
+							if b2 < v36 {
+								next = b2
+							} else {
+								next = v36
+							}
+							if uint(i) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.Pass.out, i))
+							}
+							*outMem.At(i) = v36
+							v36 = next
+							i++
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of minKernel.
+func (*minKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	switch any((*minKernel[T])(nil)).(type) {
+	case *minKernel[int64]:
+		return simt_minKernel_1(b)
+	}
+	k := genv1.Args[struct {
+		Pass Pass[T]
+	}](b)
+	threads := b.Size()
+	gridX := b.Thread().GridDim.X
+	t := b.Thread()
+	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
+	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
+	inMem := genv1.Plain(b, k.Pass.in)
+	outMem := genv1.Writable(b, k.Pass.out)
+	tilingN := k.Pass.lookBack.tiling.n
+	tilingRun := k.Pass.lookBack.tiling.run
+	ticketsLen := k.Pass.lookBack.tickets.Len()
+	ownLen := k.Pass.lookBack.own.Len()
+	runningLen := k.Pass.lookBack.running.Len()
+	inLen := k.Pass.in.Len()
+	outLen := k.Pass.out.Len()
+	PassMode := k.Pass.mode
+	b.RequireDims(1)
+	slots := sharedmem.PerType[T](t, "algo slots", 256)
+	slotsMem := genv1.Elems(slots)
+	rows := sharedmem.PerType[T](t, "algo rows", 16)
+	rowsMem := genv1.Elems(rows)
+	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
+	ticketMem := genv1.Elems(ticket)
+	slots2 := sharedmem.PerType[T](t, "algo slots", 256)
+	slotsMem2 := genv1.Elems(slots2)
+	rows2 := sharedmem.PerType[T](t, "algo rows", 16)
+	rowsMem2 := genv1.Elems(rows2)
+	carry := sharedmem.PerType[T](t, "algo carry", 1)
+	carryMem := genv1.Elems(carry)
+	beforeOf := genv1.PerThread[T](b)
+	fromOf := genv1.PerThread[int](b)
+	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
+	v := PassMode == 0
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint(threads-1) < 256
+	v5 := tilingRun != 0
+	v6 := tilingN + tilingRun - 1
+	v7 := 1 >= threads
+	v8 := gridX == 1
+	v9 := 0 < uint(ticketsLen)
+	v10 := PassMode != 1
+	v11 := PassMode == 1
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		if v {
+			v12 := blockX*32*tilingRun + tilingRun + v2
+			v13 := max(min(v2+blockX*32*tilingRun, min(v12, tilingN)-1), blockX*32*tilingRun) - blockX*32*tilingRun
+			v14 := blockX*32*tilingRun + v13
+			v15 := blockX * 32 * tilingRun
+			v16 := blockX*32*tilingRun + 1 + v13
+			v17 := max(min(v16-1, min(v12, tilingN)-1), v15)
+			v18 := max(min(v12, tilingN)-4, v15+1)
+			if v3 &&
+				blockX*32*tilingRun+tilingRun <= v12 &&
+				blockX*32*tilingRun <= v2+blockX*32*tilingRun &&
+				blockX*32*tilingRun <= v14 &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v14, min(v12, tilingN)-1), blockX*32*tilingRun)) < uint(inLen) &&
+				v15 <= v16-1 &&
+				v15+1 <= v17+1 &&
+				blockX*32*tilingRun <= blockX*32*tilingRun+v2 &&
+				genv1.Small(v15+1) &&
+				genv1.Small(v17+1) &&
+				genv1.Small(min(v12, tilingN)) &&
+				uint(v15+1) < uint(inLen) &&
+				uint(v18) < uint(inLen) &&
+				uint(v15+2) < uint(inLen) &&
+				uint(v18+1) < uint(inLen) &&
+				uint(v15+3) < uint(inLen) &&
+				uint(v18+2) < uint(inLen) &&
+				uint(v15+4) < uint(inLen) &&
+				uint(v18+3) < uint(inLen) &&
+				genv1.Small(max(max(min(v12, tilingN)-4, v15+1)+4, v17+1)) &&
+				genv1.Small(min(v12, tilingN)-1) &&
+				uint(max(min(v12, tilingN)-1, v15+1)) < uint(inLen) &&
+				v4 &&
+				v5 {
+				v19 := blockX*32*tilingRun + tilingRun
+				v20 := blockX * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v19+id*tilingRun, tilingN)
+					if v20+id*tilingRun < hi {
+						v21 := *inMem.At(v20 + id*tilingRun)
+						i := v20 + id*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							a := *inMem.At(i)
+							b2 := *inMem.At(i + 1)
+							var v22 bool
+							if !(b2 < a) {
+								b.At(0, id)
+								v23 := a != a
+								v22 = v23
+							} else {
+								v22 = true
+							}
+							var a2 T
+							if v22 {
+								a2 = b2
+							} else {
+								a2 = a
+							}
+							a3 := *inMem.At(i + 2)
+							b3 := *inMem.At(i + 3)
+							var v23 bool
+							if !(b3 < a3) {
+								b.At(0, id)
+								v24 := a3 != a3
+								v23 = v24
+							} else {
+								v23 = true
+							}
+							var b4 T
+							if v23 {
+								b4 = b3
+							} else {
+								b4 = a3
+							}
+							var v24 bool
+							if !(b4 < a2) {
+								b.At(0, id)
+								v25 := a2 != a2
+								v24 = v25
+							} else {
+								v24 = true
+							}
+							var b5 T
+							if v24 {
+								b5 = b4
+							} else {
+								b5 = a2
+							}
+							var v25 bool
+							if !(b5 < v21) {
+								b.At(0, id)
+								v26 := v21 != v21
+								v25 = v26
+							} else {
+								v25 = true
+							}
+							var v26 T
+							if v25 {
+								v26 = b5
+							} else {
+								v26 = v21
+							}
+							v21 = v26
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v22 bool
+							if !(b2 < v21) {
+								b.At(0, id)
+								v23 := v21 != v21
+								v22 = v23
+							} else {
+								v22 = true
+							}
+							var v23 T
+							if v22 {
+								v23 = b2
+							} else {
+								v23 = v21
+							}
+							v21 = v23
+							i++
+						}
+						*slotsMem.At(id) = v21
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					if (blockX*32+id)*tilingRun < hi {
+						if uint((blockX*32+id)*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.in, (blockX*32+id)*tilingRun))
+						}
+						v19 := *inMem.At((blockX*32 + id) * tilingRun)
+						i := (blockX*32+id)*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							a := *inMem.At(i)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+1))
+							}
+							b2 := *inMem.At(i + 1)
+							var v20 bool
+							if !(b2 < a) {
+								b.At(0, id)
+								v21 := a != a
+								v20 = v21
+							} else {
+								v20 = true
+							}
+							var a2 T
+							if v20 {
+								a2 = b2
+							} else {
+								a2 = a
+							}
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+2))
+							}
+							a3 := *inMem.At(i + 2)
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+3))
+							}
+							b3 := *inMem.At(i + 3)
+							var v21 bool
+							if !(b3 < a3) {
+								b.At(0, id)
+								v22 := a3 != a3
+								v21 = v22
+							} else {
+								v21 = true
+							}
+							var b4 T
+							if v21 {
+								b4 = b3
+							} else {
+								b4 = a3
+							}
+							var v22 bool
+							if !(b4 < a2) {
+								b.At(0, id)
+								v23 := a2 != a2
+								v22 = v23
+							} else {
+								v22 = true
+							}
+							var b5 T
+							if v22 {
+								b5 = b4
+							} else {
+								b5 = a2
+							}
+							var v23 bool
+							if !(b5 < v19) {
+								b.At(0, id)
+								v24 := v19 != v19
+								v23 = v24
+							} else {
+								v23 = true
+							}
+							var v24 T
+							if v23 {
+								v24 = b5
+							} else {
+								v24 = v19
+							}
+							v19 = v24
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							var v20 bool
+							if !(b2 < v19) {
+								b.At(0, id)
+								v21 := v19 != v19
+								v20 = v21
+							} else {
+								v20 = true
+							}
+							var v21 T
+							if v20 {
+								v21 = b2
+							} else {
+								v21 = v19
+							}
+							v19 = v21
+							i++
+						}
+						if uint(id) >= 256 {
+							panic(genv1.BadStore(b.At(0, id), slots, id))
+						}
+						*slotsMem.At(id) = v19
+					}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+				}
+			}
+			n := min(v6/tilingRun-blockX*32, 32)
+			rows3 := (n + 16) / 17
+			edge := min(max(rows3, 0), threads)
+			v19 := (edge - 1) * 17
+			if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v19+17, n)-1) && uint(max(min(v19+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+				for id := 0; id < edge; id++ {
+					v20 := *slotsMem.At(id * 17)
+					i := id*17 + 1
+					for i < min(id*17+17, n) {
+						b2 := *slotsMem.At(i)
+						var v21 bool
+						if !(b2 < v20) {
+							b.At(0, id)
+							v22 := v20 != v20
+							v21 = v22
+						} else {
+							v21 = true
+						}
+						var v22 T
+						if v21 {
+							v22 = b2
+						} else {
+							v22 = v20
+						}
+						v20 = v22
+						*slotsMem.At(i) = v22
+						i++
+					}
+					*rowsMem.At(id) = v20
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if id < rows3 {
+						if uint(id*17) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots, id*17))
+						}
+						v20 := *slotsMem.At(id * 17)
+						i := id*17 + 1
+						for i < min((id+1)*17, n) {
+							if uint(i) >= 256 {
+								panic(genv1.BadLoad(b.At(0, id), slots, i))
+							}
+							b2 := *slotsMem.At(i)
+							var v21 bool
+							if !(b2 < v20) {
+								b.At(0, id)
+								v22 := v20 != v20
+								v21 = v22
+							} else {
+								v21 = true
+							}
+							var v22 T
+							if v21 {
+								v22 = b2
+							} else {
+								v22 = v20
+							}
+							v20 = v22
+							*slotsMem.At(i) = v22
+							i++
+						}
+						if uint(id) >= 16 {
+							panic(genv1.BadStore(b.At(0, id), rows, id))
+						}
+						*rowsMem.At(id) = v20
+					}
+				}
+			}
+			for id := 0; id < 1; id++ {
+				v20 := *rowsMem.At(0)
+				i := 1
+				for i < rows3 {
+					if uint(i) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows, i))
+					}
+					b2 := *rowsMem.At(i)
+					var v21 bool
+					if !(b2 < v20) {
+						b.At(0, id)
+						v22 := v20 != v20
+						v21 = v22
+					} else {
+						v21 = true
+					}
+					var v22 T
+					if v21 {
+						v22 = b2
+					} else {
+						v22 = v20
+					}
+					v20 = v22
+					*rowsMem.At(i) = v22
+					i++
+				}
+			}
+			if v7 || uint(rows3-1) < 16 {
+				v20 := uint(rows3-1) < 16
+				v21 := rows3 - 1
+				v22 := uint(blockX) < uint(outLen)
+				for id := 0; id < 1; id++ {
+					if !v20 {
+						panic(genv1.BadLoad(b.At(0, id), rows, rows3-1))
+					}
+					total := *rowsMem.At(v21)
+					total2 := total
+					if v8 {
+						var v23 bool
+						if !(total < k.Pass.lookBack.initial) {
+							b.At(0, id)
+							v24 := k.Pass.lookBack.initial != k.Pass.lookBack.initial
+							v23 = v24
+						} else {
+							v23 = true
+						}
+						var total3 T
+						if v23 {
+							total3 = total
+						} else {
+							total3 = k.Pass.lookBack.initial
+						}
+						total2 = total3
+					}
+					if !v22 {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.out, blockX))
+					}
+					*outMem.At(blockX) = total2
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if uint(rows3-1) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows, rows3-1))
+					}
+					total := *rowsMem.At(rows3 - 1)
+					total2 := total
+					if id == 0 {
+						if gridX == 1 {
+							var v20 bool
+							if !(total < k.Pass.lookBack.initial) {
+								b.At(0, id)
+								v21 := k.Pass.lookBack.initial != k.Pass.lookBack.initial
+								v20 = v21
+							} else {
+								v20 = true
+							}
+							var total3 T
+							if v20 {
+								total3 = total
+							} else {
+								total3 = k.Pass.lookBack.initial
+							}
+							total2 = total3
+						}
+						if uint(blockX) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.Pass.out, blockX))
+						}
+						*outMem.At(blockX) = total2
+					}
+				}
+			}
+		} else {
+			for id := 0; id < 1; id++ {
+				if !v9 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
+					panic(genv1.Unreachable)
+				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				*ticketMem.At(0) = old
+			}
+			v12 := *ticketMem.At(0)
+			tile := int(v12)
+			v13 := tile*32*tilingRun + tilingRun + v2
+			v14 := max(min(v2+tile*32*tilingRun, min(v13, tilingN)-1), tile*32*tilingRun) - tile*32*tilingRun
+			v15 := tile*32*tilingRun + v14
+			v16 := tile * 32 * tilingRun
+			v17 := tile*32*tilingRun + 1 + v14
+			v18 := max(min(v17-1, min(v13, tilingN)-1), v16)
+			v19 := max(min(v13, tilingN)-4, v16+1)
+			if v3 &&
+				tile*32*tilingRun+tilingRun <= v13 &&
+				tile*32*tilingRun <= v2+tile*32*tilingRun &&
+				tile*32*tilingRun <= v15 &&
+				uint(tile*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v15, min(v13, tilingN)-1), tile*32*tilingRun)) < uint(inLen) &&
+				v16 <= v17-1 &&
+				v16+1 <= v18+1 &&
+				tile*32*tilingRun <= tile*32*tilingRun+v2 &&
+				genv1.Small(v16+1) &&
+				genv1.Small(v18+1) &&
+				genv1.Small(min(v13, tilingN)) &&
+				uint(v16+1) < uint(inLen) &&
+				uint(v19) < uint(inLen) &&
+				uint(v16+2) < uint(inLen) &&
+				uint(v19+1) < uint(inLen) &&
+				uint(v16+3) < uint(inLen) &&
+				uint(v19+2) < uint(inLen) &&
+				uint(v16+4) < uint(inLen) &&
+				uint(v19+3) < uint(inLen) &&
+				genv1.Small(max(max(min(v13, tilingN)-4, v16+1)+4, v18+1)) &&
+				genv1.Small(min(v13, tilingN)-1) &&
+				uint(max(min(v13, tilingN)-1, v16+1)) < uint(inLen) &&
+				v4 &&
+				v5 {
+				v20 := tile*32*tilingRun + tilingRun
+				v21 := tile * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v20+id*tilingRun, tilingN)
+					if v21+id*tilingRun < hi {
+						v22 := *inMem.At(v21 + id*tilingRun)
+						i := v21 + id*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							a := *inMem.At(i)
+							b2 := *inMem.At(i + 1)
+							var v23 bool
+							if !(b2 < a) {
+								b.At(0, id)
+								v24 := a != a
+								v23 = v24
+							} else {
+								v23 = true
+							}
+							var a2 T
+							if v23 {
+								a2 = b2
+							} else {
+								a2 = a
+							}
+							a3 := *inMem.At(i + 2)
+							b3 := *inMem.At(i + 3)
+							var v24 bool
+							if !(b3 < a3) {
+								b.At(0, id)
+								v25 := a3 != a3
+								v24 = v25
+							} else {
+								v24 = true
+							}
+							var b4 T
+							if v24 {
+								b4 = b3
+							} else {
+								b4 = a3
+							}
+							var v25 bool
+							if !(b4 < a2) {
+								b.At(0, id)
+								v26 := a2 != a2
+								v25 = v26
+							} else {
+								v25 = true
+							}
+							var b5 T
+							if v25 {
+								b5 = b4
+							} else {
+								b5 = a2
+							}
+							var v26 bool
+							if !(b5 < v22) {
+								b.At(0, id)
+								v27 := v22 != v22
+								v26 = v27
+							} else {
+								v26 = true
+							}
+							var v27 T
+							if v26 {
+								v27 = b5
+							} else {
+								v27 = v22
+							}
+							v22 = v27
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v23 bool
+							if !(b2 < v22) {
+								b.At(0, id)
+								v24 := v22 != v22
+								v23 = v24
+							} else {
+								v23 = true
+							}
+							var v24 T
+							if v23 {
+								v24 = b2
+							} else {
+								v24 = v22
+							}
+							v22 = v24
+							i++
+						}
+						*slotsMem2.At(id) = v22
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+					if (tile*32+id)*tilingRun < hi {
+						if uint((tile*32+id)*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.in, (tile*32+id)*tilingRun))
+						}
+						v20 := *inMem.At((tile*32 + id) * tilingRun)
+						i := (tile*32+id)*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							a := *inMem.At(i)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+1))
+							}
+							b2 := *inMem.At(i + 1)
+							var v21 bool
+							if !(b2 < a) {
+								b.At(0, id)
+								v22 := a != a
+								v21 = v22
+							} else {
+								v21 = true
+							}
+							var a2 T
+							if v21 {
+								a2 = b2
+							} else {
+								a2 = a
+							}
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+2))
+							}
+							a3 := *inMem.At(i + 2)
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+3))
+							}
+							b3 := *inMem.At(i + 3)
+							var v22 bool
+							if !(b3 < a3) {
+								b.At(0, id)
+								v23 := a3 != a3
+								v22 = v23
+							} else {
+								v22 = true
+							}
+							var b4 T
+							if v22 {
+								b4 = b3
+							} else {
+								b4 = a3
+							}
+							var v23 bool
+							if !(b4 < a2) {
+								b.At(0, id)
+								v24 := a2 != a2
+								v23 = v24
+							} else {
+								v23 = true
+							}
+							var b5 T
+							if v23 {
+								b5 = b4
+							} else {
+								b5 = a2
+							}
+							var v24 bool
+							if !(b5 < v20) {
+								b.At(0, id)
+								v25 := v20 != v20
+								v24 = v25
+							} else {
+								v24 = true
+							}
+							var v25 T
+							if v24 {
+								v25 = b5
+							} else {
+								v25 = v20
+							}
+							v20 = v25
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							var v21 bool
+							if !(b2 < v20) {
+								b.At(0, id)
+								v22 := v20 != v20
+								v21 = v22
+							} else {
+								v21 = true
+							}
+							var v22 T
+							if v21 {
+								v22 = b2
+							} else {
+								v22 = v20
+							}
+							v20 = v22
+							i++
+						}
+						if uint(id) >= 256 {
+							panic(genv1.BadStore(b.At(0, id), slots2, id))
+						}
+						*slotsMem2.At(id) = v20
+					}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+				}
+			}
+			n := min(v6/tilingRun-tile*32, 32)
+			rows3 := (n + 16) / 17
+			edge := min(max(rows3, 0), threads)
+			v20 := (edge - 1) * 17
+			if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v20+17, n)-1) && uint(max(min(v20+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+				for id := 0; id < edge; id++ {
+					v21 := *slotsMem2.At(id * 17)
+					i := id*17 + 1
+					for i < min(id*17+17, n) {
+						b2 := *slotsMem2.At(i)
+						var v22 bool
+						if !(b2 < v21) {
+							b.At(0, id)
+							v23 := v21 != v21
+							v22 = v23
+						} else {
+							v22 = true
+						}
+						var v23 T
+						if v22 {
+							v23 = b2
+						} else {
+							v23 = v21
+						}
+						v21 = v23
+						*slotsMem2.At(i) = v23
+						i++
+					}
+					*rowsMem2.At(id) = v21
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if id < rows3 {
+						if uint(id*17) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots2, id*17))
+						}
+						v21 := *slotsMem2.At(id * 17)
+						i := id*17 + 1
+						for i < min((id+1)*17, n) {
+							if uint(i) >= 256 {
+								panic(genv1.BadLoad(b.At(0, id), slots2, i))
+							}
+							b2 := *slotsMem2.At(i)
+							var v22 bool
+							if !(b2 < v21) {
+								b.At(0, id)
+								v23 := v21 != v21
+								v22 = v23
+							} else {
+								v22 = true
+							}
+							var v23 T
+							if v22 {
+								v23 = b2
+							} else {
+								v23 = v21
+							}
+							v21 = v23
+							*slotsMem2.At(i) = v23
+							i++
+						}
+						if uint(id) >= 16 {
+							panic(genv1.BadStore(b.At(0, id), rows2, id))
+						}
+						*rowsMem2.At(id) = v21
+					}
+				}
+			}
+			for id := 0; id < 1; id++ {
+				v21 := *rowsMem2.At(0)
+				i := 1
+				for i < rows3 {
+					if uint(i) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows2, i))
+					}
+					b2 := *rowsMem2.At(i)
+					var v22 bool
+					if !(b2 < v21) {
+						b.At(0, id)
+						v23 := v21 != v21
+						v22 = v23
+					} else {
+						v22 = true
+					}
+					var v23 T
+					if v22 {
+						v23 = b2
+					} else {
+						v23 = v21
+					}
+					v21 = v23
+					*rowsMem2.At(i) = v23
+					i++
+				}
+			}
+			if uint(rows3-1) >= 16 {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if uint(rows3-1) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows2, rows3-1))
+					}
+				}
+			}
+			total := *rowsMem2.At(rows3 - 1)
+			// Each pass runs one thread from where it waited to its next wait.
+			for b.Start(); b.Next(); {
+				id := b.Rank()
+				before := *beforeOf.At(id)
+				from := *fromOf.At(id)
+				status := *statusOf.At(id)
+				at := b.Resumed()
+				{
+					if (at == 0 && id == 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							before = k.Pass.lookBack.initial
+						}
+						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+							if at == 0 {
+								if uint(tile) >= uint(ownLen) {
+									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
+								}
+								*ownMem.At(tile) = total
+								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
+								from = tile - 1
+								status = 0
+							}
+							for at != 0 || status != 2 {
+								if b.Stopped() {
+									panic(b.Stop(0, id))
+								}
+								if at == 0 {
+									status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
+									status = status2
+									if status2 == 1 {
+										from -= 1
+									}
+									b.At(0, id)
+									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+									goto threadEnd
+								}
+								at = 0
+							}
+							if uint(from) >= uint(runningLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
+							}
+							before = *runningMem.At(from)
+							i := from + 1
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < tile {
+								if uint(i) >= uint(ownLen) {
+									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
+								}
+								b2 := *ownMem.At(i)
+								var v21 bool
+								if !(b2 < before) {
+									b.At(0, id)
+									v22 := before != before
+									v21 = v22
+								} else {
+									v21 = true
+								}
+								var before2 T
+								if v21 {
+									before2 = b2
+								} else {
+									before2 = before
+								}
+								before = before2
+								i++
+							}
+						}
+						var v21 bool
+						if !(total < before) {
+							b.At(0, id)
+							v22 := before != before
+							v21 = v22
+						} else {
+							v21 = true
+						}
+						var v22 T
+						if v21 {
+							v22 = total
+						} else {
+							v22 = before
+						}
+						if uint(tile) >= uint(runningLen) {
+							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+						}
+						*runningMem.At(tile) = v22
+						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+						*carryMem.At(0) = before
+					}
+					b.At(0, id)
+					b.Leave(genv1.SyncThreads)
+				}
+			threadEnd:
+				;
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+				*beforeOf.At(id) = before
+			}
+			first, end, dense := b.Live()
+			if first == end {
+				return
+			}
+			before := *carryMem.At(0)
+			edge2 := min(max(1, first), end)
+			edge3 := min(max(18, edge2), end)
+			v21 := tile*32*tilingRun + tilingRun + first*tilingRun
+			v22 := tile*32*tilingRun + tilingRun + (edge2-1)*tilingRun
+			v23 := tile*32*tilingRun + first*tilingRun
+			v24 := tile*32*tilingRun + (edge2-1)*tilingRun
+			v25 := max(min(v22, tilingN)-1, v23)
+			v26 := tile*32*tilingRun + tilingRun + edge2*tilingRun
+			v27 := tile*32*tilingRun + tilingRun + (edge3-1)*tilingRun
+			v28 := tile*32*tilingRun + edge2*tilingRun
+			v29 := tile*32*tilingRun + (edge3-1)*tilingRun
+			v30 := max(min(v27, tilingN)-1, v28)
+			v31 := tile*32*tilingRun + tilingRun + edge3*tilingRun
+			v32 := tile*32*tilingRun + tilingRun + (end-1)*tilingRun
+			v33 := tile*32*tilingRun + edge3*tilingRun
+			v34 := tile*32*tilingRun + (end-1)*tilingRun
+			v35 := max(min(v32, tilingN)-1, v33)
+			if dense &&
+				(first >= edge2 || ((v10 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(v25) < uint(inLen))) && (v10 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(outLen) && uint(v25) < uint(outLen))) && (v11 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(v25) < uint(inLen))) && (v11 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(outLen) && uint(v25) < uint(outLen))))) &&
+				(edge2 >= edge3 || (uint(edge2-1) < 256 && uint(edge3-2) < 256 && (v10 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(inLen) && uint(v30) < uint(inLen))) && (v10 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(outLen) && uint(v30) < uint(outLen))) && (v11 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(inLen) && uint(v30) < uint(inLen))) && (v11 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(outLen) && uint(v30) < uint(outLen))))) &&
+				(edge3 >= end || (uint(edge3-1) < 256 && uint(end-2) < 256 && 0 <= edge3-1 && uint(end-2) < 17179869184 && uint((edge3-1)/17-1) < 16 && uint((end-2)/17-1) < 16 && (v10 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(inLen) && uint(v35) < uint(inLen))) && (v10 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(outLen) && uint(v35) < uint(outLen))) && (v11 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(inLen) && uint(v35) < uint(inLen))) && (v11 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(outLen) && uint(v35) < uint(outLen))))) {
+				v36 := tile*32*tilingRun + tilingRun
+				v37 := tile * 32 * tilingRun
+				for id := first; id < edge2; id++ {
+					hi := min(v36+id*tilingRun, tilingN)
+					v38 := before
+					if v11 {
+						i := v37 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v39 bool
+							if !(b2 < v38) {
+								b.At(0, id)
+								v40 := v38 != v38
+								v39 = v40
+							} else {
+								v39 = true
+							}
+							var v40 T
+							if v39 {
+								v40 = b2
+							} else {
+								v40 = v38
+							}
+							v38 = v40
+							*outMem.At(i) = v40
+							i++
+						}
+					} else {
+						i := v37 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v39 bool
+							if !(b2 < v38) {
+								b.At(0, id)
+								v40 := v38 != v38
+								v39 = v40
+							} else {
+								v39 = true
+							}
+							var next T
+							if v39 {
+								next = b2
+							} else {
+								next = v38
+							}
+							*outMem.At(i) = v38
+							v38 = next
+							i++
+						}
+					}
+				}
+				v38 := tile*32*tilingRun + tilingRun
+				v39 := tile * 32 * tilingRun
+				for id := edge2; id < edge3; id++ {
+					hi := min(v38+id*tilingRun, tilingN)
+					before2 := before
+					if v39+id*tilingRun < hi {
+						v40 := *slotsMem2.At(id - 1)
+						var v41 bool
+						if !(v40 < before) {
+							b.At(0, id)
+							v42 := before != before
+							v41 = v42
+						} else {
+							v41 = true
+						}
+						var before3 T
+						if v41 {
+							before3 = v40
+						} else {
+							before3 = before
+						}
+						before2 = before3
+					}
+					v40 := before2
+					if v11 {
+						i := v39 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v41 bool
+							if !(b2 < v40) {
+								b.At(0, id)
+								v42 := v40 != v40
+								v41 = v42
+							} else {
+								v41 = true
+							}
+							var v42 T
+							if v41 {
+								v42 = b2
+							} else {
+								v42 = v40
+							}
+							v40 = v42
+							*outMem.At(i) = v42
+							i++
+						}
+					} else {
+						i := v39 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v41 bool
+							if !(b2 < v40) {
+								b.At(0, id)
+								v42 := v40 != v40
+								v41 = v42
+							} else {
+								v41 = true
+							}
+							var next T
+							if v41 {
+								next = b2
+							} else {
+								next = v40
+							}
+							*outMem.At(i) = v40
+							v40 = next
+							i++
+						}
+					}
+				}
+				v40 := tile*32*tilingRun + tilingRun
+				v41 := tile * 32 * tilingRun
+				for id := edge3; id < end; id++ {
+					hi := min(v40+id*tilingRun, tilingN)
+					before2 := before
+					if v41+id*tilingRun < hi {
+						v42 := *slotsMem2.At(id - 1)
+						a := *rowsMem2.At((id-1)/17 - 1)
+						var v43 bool
+						if !(v42 < a) {
+							b.At(0, id)
+							v44 := a != a
+							v43 = v44
+						} else {
+							v43 = true
+						}
+						var v44 T
+						if v43 {
+							v44 = v42
+						} else {
+							v44 = a
+						}
+						var v45 bool
+						if !(v44 < before) {
+							b.At(0, id)
+							v46 := before != before
+							v45 = v46
+						} else {
+							v45 = true
+						}
+						var before3 T
+						if v45 {
+							before3 = v44
+						} else {
+							before3 = before
+						}
+						before2 = before3
+					}
+					v42 := before2
+					if v11 {
+						i := v41 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v43 bool
+							if !(b2 < v42) {
+								b.At(0, id)
+								v44 := v42 != v42
+								v43 = v44
+							} else {
+								v43 = true
+							}
+							var v44 T
+							if v43 {
+								v44 = b2
+							} else {
+								v44 = v42
+							}
+							v42 = v44
+							*outMem.At(i) = v44
+							i++
+						}
+					} else {
+						i := v41 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v43 bool
+							if !(b2 < v42) {
+								b.At(0, id)
+								v44 := v42 != v42
+								v43 = v44
+							} else {
+								v43 = true
+							}
+							var next T
+							if v43 {
+								next = b2
+							} else {
+								next = v42
+							}
+							*outMem.At(i) = v42
+							v42 = next
+							i++
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := first; id < end; id++ {
+					if !dense {
+						gone := *exited.At(id)
+						if gone != 0 {
+							continue
+						}
+					}
+					hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+					before2 := before
+					if id > 0 && (tile*32+id)*tilingRun < hi {
+						if uint(id-1) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots2, id-1))
+						}
+						v36 := *slotsMem2.At(id - 1)
+						v37 := v36
+						if id-1 >= 17 {
+							if uint((id-1)/17-1) >= 16 {
+								panic(genv1.BadLoad(b.At(0, id), rows2, (id-1)/17-1))
+							}
+							a := *rowsMem2.At((id-1)/17 - 1)
+							var v38 bool
+							if !(v36 < a) {
+								b.At(0, id)
+								v39 := a != a
+								v38 = v39
+							} else {
+								v38 = true
+							}
+							var v39 T
+							if v38 {
+								v39 = v36
+							} else {
+								v39 = a
+							}
+							v37 = v39
+						}
+						var v38 bool
+						if !(v37 < before) {
+							b.At(0, id)
+							v39 := before != before
+							v38 = v39
+						} else {
+							v38 = true
+						}
+						var before3 T
+						if v38 {
+							before3 = v37
+						} else {
+							before3 = before
+						}
+						before2 = before3
+					}
+					v36 := before2
+					if PassMode == 1 {
+						i := (tile*32 + id) * tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							var v37 bool
+							if !(b2 < v36) {
+								b.At(0, id)
+								v38 := v36 != v36
+								v37 = v38
+							} else {
+								v37 = true
+							}
+							var v38 T
+							if v37 {
+								v38 = b2
+							} else {
+								v38 = v36
+							}
+							v36 = v38
+							if uint(i) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.Pass.out, i))
+							}
+							*outMem.At(i) = v38
+							i++
+						}
+					} else {
+						i := (tile*32 + id) * tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							var v37 bool
+							if !(b2 < v36) {
+								b.At(0, id)
+								v38 := v36 != v36
+								v37 = v38
+							} else {
+								v37 = true
+							}
+							var next T
+							if v37 {
+								next = b2
+							} else {
+								next = v36
+							}
+							if uint(i) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.Pass.out, i))
+							}
+							*outMem.At(i) = v36
+							v36 = next
+							i++
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of maxKernel.
+func (*maxKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		Pass Pass[T]
+	}](b)
+	threads := b.Size()
+	gridX := b.Thread().GridDim.X
+	t := b.Thread()
+	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
+	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
+	inMem := genv1.Plain(b, k.Pass.in)
+	outMem := genv1.Writable(b, k.Pass.out)
+	tilingN := k.Pass.lookBack.tiling.n
+	tilingRun := k.Pass.lookBack.tiling.run
+	ticketsLen := k.Pass.lookBack.tickets.Len()
+	ownLen := k.Pass.lookBack.own.Len()
+	runningLen := k.Pass.lookBack.running.Len()
+	inLen := k.Pass.in.Len()
+	outLen := k.Pass.out.Len()
+	PassMode := k.Pass.mode
+	b.RequireDims(1)
+	slots := sharedmem.PerType[T](t, "algo slots", 256)
+	slotsMem := genv1.Elems(slots)
+	rows := sharedmem.PerType[T](t, "algo rows", 16)
+	rowsMem := genv1.Elems(rows)
+	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
+	ticketMem := genv1.Elems(ticket)
+	slots2 := sharedmem.PerType[T](t, "algo slots", 256)
+	slotsMem2 := genv1.Elems(slots2)
+	rows2 := sharedmem.PerType[T](t, "algo rows", 16)
+	rowsMem2 := genv1.Elems(rows2)
+	carry := sharedmem.PerType[T](t, "algo carry", 1)
+	carryMem := genv1.Elems(carry)
+	beforeOf := genv1.PerThread[T](b)
+	fromOf := genv1.PerThread[int](b)
+	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
+	v := PassMode == 0
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint(threads-1) < 256
+	v5 := tilingRun != 0
+	v6 := tilingN + tilingRun - 1
+	v7 := 1 >= threads
+	v8 := gridX == 1
+	v9 := 0 < uint(ticketsLen)
+	v10 := PassMode != 1
+	v11 := PassMode == 1
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		if v {
+			v12 := blockX*32*tilingRun + tilingRun + v2
+			v13 := max(min(v2+blockX*32*tilingRun, min(v12, tilingN)-1), blockX*32*tilingRun) - blockX*32*tilingRun
+			v14 := blockX*32*tilingRun + v13
+			v15 := blockX * 32 * tilingRun
+			v16 := blockX*32*tilingRun + 1 + v13
+			v17 := max(min(v16-1, min(v12, tilingN)-1), v15)
+			v18 := max(min(v12, tilingN)-4, v15+1)
+			if v3 &&
+				blockX*32*tilingRun+tilingRun <= v12 &&
+				blockX*32*tilingRun <= v2+blockX*32*tilingRun &&
+				blockX*32*tilingRun <= v14 &&
+				uint(blockX*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v14, min(v12, tilingN)-1), blockX*32*tilingRun)) < uint(inLen) &&
+				v15 <= v16-1 &&
+				v15+1 <= v17+1 &&
+				blockX*32*tilingRun <= blockX*32*tilingRun+v2 &&
+				genv1.Small(v15+1) &&
+				genv1.Small(v17+1) &&
+				genv1.Small(min(v12, tilingN)) &&
+				uint(v15+1) < uint(inLen) &&
+				uint(v18) < uint(inLen) &&
+				uint(v15+2) < uint(inLen) &&
+				uint(v18+1) < uint(inLen) &&
+				uint(v15+3) < uint(inLen) &&
+				uint(v18+2) < uint(inLen) &&
+				uint(v15+4) < uint(inLen) &&
+				uint(v18+3) < uint(inLen) &&
+				genv1.Small(max(max(min(v12, tilingN)-4, v15+1)+4, v17+1)) &&
+				genv1.Small(min(v12, tilingN)-1) &&
+				uint(max(min(v12, tilingN)-1, v15+1)) < uint(inLen) &&
+				v4 &&
+				v5 {
+				v19 := blockX*32*tilingRun + tilingRun
+				v20 := blockX * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v19+id*tilingRun, tilingN)
+					if v20+id*tilingRun < hi {
+						v21 := *inMem.At(v20 + id*tilingRun)
+						i := v20 + id*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							a := *inMem.At(i)
+							b2 := *inMem.At(i + 1)
+							var v22 bool
+							if !(b2 > a) {
+								b.At(0, id)
+								v23 := a != a
+								v22 = v23
+							} else {
+								v22 = true
+							}
+							var a2 T
+							if v22 {
+								a2 = b2
+							} else {
+								a2 = a
+							}
+							a3 := *inMem.At(i + 2)
+							b3 := *inMem.At(i + 3)
+							var v23 bool
+							if !(b3 > a3) {
+								b.At(0, id)
+								v24 := a3 != a3
+								v23 = v24
+							} else {
+								v23 = true
+							}
+							var b4 T
+							if v23 {
+								b4 = b3
+							} else {
+								b4 = a3
+							}
+							var v24 bool
+							if !(b4 > a2) {
+								b.At(0, id)
+								v25 := a2 != a2
+								v24 = v25
+							} else {
+								v24 = true
+							}
+							var b5 T
+							if v24 {
+								b5 = b4
+							} else {
+								b5 = a2
+							}
+							var v25 bool
+							if !(b5 > v21) {
+								b.At(0, id)
+								v26 := v21 != v21
+								v25 = v26
+							} else {
+								v25 = true
+							}
+							var v26 T
+							if v25 {
+								v26 = b5
+							} else {
+								v26 = v21
+							}
+							v21 = v26
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v22 bool
+							if !(b2 > v21) {
+								b.At(0, id)
+								v23 := v21 != v21
+								v22 = v23
+							} else {
+								v22 = true
+							}
+							var v23 T
+							if v22 {
+								v23 = b2
+							} else {
+								v23 = v21
+							}
+							v21 = v23
+							i++
+						}
+						*slotsMem.At(id) = v21
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+					if (blockX*32+id)*tilingRun < hi {
+						if uint((blockX*32+id)*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.in, (blockX*32+id)*tilingRun))
+						}
+						v19 := *inMem.At((blockX*32 + id) * tilingRun)
+						i := (blockX*32+id)*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							a := *inMem.At(i)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+1))
+							}
+							b2 := *inMem.At(i + 1)
+							var v20 bool
+							if !(b2 > a) {
+								b.At(0, id)
+								v21 := a != a
+								v20 = v21
+							} else {
+								v20 = true
+							}
+							var a2 T
+							if v20 {
+								a2 = b2
+							} else {
+								a2 = a
+							}
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+2))
+							}
+							a3 := *inMem.At(i + 2)
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+3))
+							}
+							b3 := *inMem.At(i + 3)
+							var v21 bool
+							if !(b3 > a3) {
+								b.At(0, id)
+								v22 := a3 != a3
+								v21 = v22
+							} else {
+								v21 = true
+							}
+							var b4 T
+							if v21 {
+								b4 = b3
+							} else {
+								b4 = a3
+							}
+							var v22 bool
+							if !(b4 > a2) {
+								b.At(0, id)
+								v23 := a2 != a2
+								v22 = v23
+							} else {
+								v22 = true
+							}
+							var b5 T
+							if v22 {
+								b5 = b4
+							} else {
+								b5 = a2
+							}
+							var v23 bool
+							if !(b5 > v19) {
+								b.At(0, id)
+								v24 := v19 != v19
+								v23 = v24
+							} else {
+								v23 = true
+							}
+							var v24 T
+							if v23 {
+								v24 = b5
+							} else {
+								v24 = v19
+							}
+							v19 = v24
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							var v20 bool
+							if !(b2 > v19) {
+								b.At(0, id)
+								v21 := v19 != v19
+								v20 = v21
+							} else {
+								v20 = true
+							}
+							var v21 T
+							if v20 {
+								v21 = b2
+							} else {
+								v21 = v19
+							}
+							v19 = v21
+							i++
+						}
+						if uint(id) >= 256 {
+							panic(genv1.BadStore(b.At(0, id), slots, id))
+						}
+						*slotsMem.At(id) = v19
+					}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+				}
+			}
+			n := min(v6/tilingRun-blockX*32, 32)
+			rows3 := (n + 16) / 17
+			edge := min(max(rows3, 0), threads)
+			v19 := (edge - 1) * 17
+			if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v19+17, n)-1) && uint(max(min(v19+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+				for id := 0; id < edge; id++ {
+					v20 := *slotsMem.At(id * 17)
+					i := id*17 + 1
+					for i < min(id*17+17, n) {
+						b2 := *slotsMem.At(i)
+						var v21 bool
+						if !(b2 > v20) {
+							b.At(0, id)
+							v22 := v20 != v20
+							v21 = v22
+						} else {
+							v21 = true
+						}
+						var v22 T
+						if v21 {
+							v22 = b2
+						} else {
+							v22 = v20
+						}
+						v20 = v22
+						*slotsMem.At(i) = v22
+						i++
+					}
+					*rowsMem.At(id) = v20
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if id < rows3 {
+						if uint(id*17) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots, id*17))
+						}
+						v20 := *slotsMem.At(id * 17)
+						i := id*17 + 1
+						for i < min((id+1)*17, n) {
+							if uint(i) >= 256 {
+								panic(genv1.BadLoad(b.At(0, id), slots, i))
+							}
+							b2 := *slotsMem.At(i)
+							var v21 bool
+							if !(b2 > v20) {
+								b.At(0, id)
+								v22 := v20 != v20
+								v21 = v22
+							} else {
+								v21 = true
+							}
+							var v22 T
+							if v21 {
+								v22 = b2
+							} else {
+								v22 = v20
+							}
+							v20 = v22
+							*slotsMem.At(i) = v22
+							i++
+						}
+						if uint(id) >= 16 {
+							panic(genv1.BadStore(b.At(0, id), rows, id))
+						}
+						*rowsMem.At(id) = v20
+					}
+				}
+			}
+			for id := 0; id < 1; id++ {
+				v20 := *rowsMem.At(0)
+				i := 1
+				for i < rows3 {
+					if uint(i) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows, i))
+					}
+					b2 := *rowsMem.At(i)
+					var v21 bool
+					if !(b2 > v20) {
+						b.At(0, id)
+						v22 := v20 != v20
+						v21 = v22
+					} else {
+						v21 = true
+					}
+					var v22 T
+					if v21 {
+						v22 = b2
+					} else {
+						v22 = v20
+					}
+					v20 = v22
+					*rowsMem.At(i) = v22
+					i++
+				}
+			}
+			if v7 || uint(rows3-1) < 16 {
+				v20 := uint(rows3-1) < 16
+				v21 := rows3 - 1
+				v22 := uint(blockX) < uint(outLen)
+				for id := 0; id < 1; id++ {
+					if !v20 {
+						panic(genv1.BadLoad(b.At(0, id), rows, rows3-1))
+					}
+					total := *rowsMem.At(v21)
+					total2 := total
+					if v8 {
+						var v23 bool
+						if !(total > k.Pass.lookBack.initial) {
+							b.At(0, id)
+							v24 := k.Pass.lookBack.initial != k.Pass.lookBack.initial
+							v23 = v24
+						} else {
+							v23 = true
+						}
+						var total3 T
+						if v23 {
+							total3 = total
+						} else {
+							total3 = k.Pass.lookBack.initial
+						}
+						total2 = total3
+					}
+					if !v22 {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.out, blockX))
+					}
+					*outMem.At(blockX) = total2
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if uint(rows3-1) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows, rows3-1))
+					}
+					total := *rowsMem.At(rows3 - 1)
+					total2 := total
+					if id == 0 {
+						if gridX == 1 {
+							var v20 bool
+							if !(total > k.Pass.lookBack.initial) {
+								b.At(0, id)
+								v21 := k.Pass.lookBack.initial != k.Pass.lookBack.initial
+								v20 = v21
+							} else {
+								v20 = true
+							}
+							var total3 T
+							if v20 {
+								total3 = total
+							} else {
+								total3 = k.Pass.lookBack.initial
+							}
+							total2 = total3
+						}
+						if uint(blockX) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.Pass.out, blockX))
+						}
+						*outMem.At(blockX) = total2
+					}
+				}
+			}
+		} else {
+			for id := 0; id < 1; id++ {
+				if !v9 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
+					panic(genv1.Unreachable)
+				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				*ticketMem.At(0) = old
+			}
+			v12 := *ticketMem.At(0)
+			tile := int(v12)
+			v13 := tile*32*tilingRun + tilingRun + v2
+			v14 := max(min(v2+tile*32*tilingRun, min(v13, tilingN)-1), tile*32*tilingRun) - tile*32*tilingRun
+			v15 := tile*32*tilingRun + v14
+			v16 := tile * 32 * tilingRun
+			v17 := tile*32*tilingRun + 1 + v14
+			v18 := max(min(v17-1, min(v13, tilingN)-1), v16)
+			v19 := max(min(v13, tilingN)-4, v16+1)
+			if v3 &&
+				tile*32*tilingRun+tilingRun <= v13 &&
+				tile*32*tilingRun <= v2+tile*32*tilingRun &&
+				tile*32*tilingRun <= v15 &&
+				uint(tile*32*tilingRun) < uint(inLen) &&
+				uint(max(min(v15, min(v13, tilingN)-1), tile*32*tilingRun)) < uint(inLen) &&
+				v16 <= v17-1 &&
+				v16+1 <= v18+1 &&
+				tile*32*tilingRun <= tile*32*tilingRun+v2 &&
+				genv1.Small(v16+1) &&
+				genv1.Small(v18+1) &&
+				genv1.Small(min(v13, tilingN)) &&
+				uint(v16+1) < uint(inLen) &&
+				uint(v19) < uint(inLen) &&
+				uint(v16+2) < uint(inLen) &&
+				uint(v19+1) < uint(inLen) &&
+				uint(v16+3) < uint(inLen) &&
+				uint(v19+2) < uint(inLen) &&
+				uint(v16+4) < uint(inLen) &&
+				uint(v19+3) < uint(inLen) &&
+				genv1.Small(max(max(min(v13, tilingN)-4, v16+1)+4, v18+1)) &&
+				genv1.Small(min(v13, tilingN)-1) &&
+				uint(max(min(v13, tilingN)-1, v16+1)) < uint(inLen) &&
+				v4 &&
+				v5 {
+				v20 := tile*32*tilingRun + tilingRun
+				v21 := tile * 32 * tilingRun
+				for id := 0; id < threads; id++ {
+					hi := min(v20+id*tilingRun, tilingN)
+					if v21+id*tilingRun < hi {
+						v22 := *inMem.At(v21 + id*tilingRun)
+						i := v21 + id*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							a := *inMem.At(i)
+							b2 := *inMem.At(i + 1)
+							var v23 bool
+							if !(b2 > a) {
+								b.At(0, id)
+								v24 := a != a
+								v23 = v24
+							} else {
+								v23 = true
+							}
+							var a2 T
+							if v23 {
+								a2 = b2
+							} else {
+								a2 = a
+							}
+							a3 := *inMem.At(i + 2)
+							b3 := *inMem.At(i + 3)
+							var v24 bool
+							if !(b3 > a3) {
+								b.At(0, id)
+								v25 := a3 != a3
+								v24 = v25
+							} else {
+								v24 = true
+							}
+							var b4 T
+							if v24 {
+								b4 = b3
+							} else {
+								b4 = a3
+							}
+							var v25 bool
+							if !(b4 > a2) {
+								b.At(0, id)
+								v26 := a2 != a2
+								v25 = v26
+							} else {
+								v25 = true
+							}
+							var b5 T
+							if v25 {
+								b5 = b4
+							} else {
+								b5 = a2
+							}
+							var v26 bool
+							if !(b5 > v22) {
+								b.At(0, id)
+								v27 := v22 != v22
+								v26 = v27
+							} else {
+								v26 = true
+							}
+							var v27 T
+							if v26 {
+								v27 = b5
+							} else {
+								v27 = v22
+							}
+							v22 = v27
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v23 bool
+							if !(b2 > v22) {
+								b.At(0, id)
+								v24 := v22 != v22
+								v23 = v24
+							} else {
+								v23 = true
+							}
+							var v24 T
+							if v23 {
+								v24 = b2
+							} else {
+								v24 = v22
+							}
+							v22 = v24
+							i++
+						}
+						*slotsMem2.At(id) = v22
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+					if (tile*32+id)*tilingRun < hi {
+						if uint((tile*32+id)*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.in, (tile*32+id)*tilingRun))
+						}
+						v20 := *inMem.At((tile*32 + id) * tilingRun)
+						i := (tile*32+id)*tilingRun + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i+4 <= hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							a := *inMem.At(i)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+1))
+							}
+							b2 := *inMem.At(i + 1)
+							var v21 bool
+							if !(b2 > a) {
+								b.At(0, id)
+								v22 := a != a
+								v21 = v22
+							} else {
+								v21 = true
+							}
+							var a2 T
+							if v21 {
+								a2 = b2
+							} else {
+								a2 = a
+							}
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+2))
+							}
+							a3 := *inMem.At(i + 2)
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i+3))
+							}
+							b3 := *inMem.At(i + 3)
+							var v22 bool
+							if !(b3 > a3) {
+								b.At(0, id)
+								v23 := a3 != a3
+								v22 = v23
+							} else {
+								v22 = true
+							}
+							var b4 T
+							if v22 {
+								b4 = b3
+							} else {
+								b4 = a3
+							}
+							var v23 bool
+							if !(b4 > a2) {
+								b.At(0, id)
+								v24 := a2 != a2
+								v23 = v24
+							} else {
+								v23 = true
+							}
+							var b5 T
+							if v23 {
+								b5 = b4
+							} else {
+								b5 = a2
+							}
+							var v24 bool
+							if !(b5 > v20) {
+								b.At(0, id)
+								v25 := v20 != v20
+								v24 = v25
+							} else {
+								v24 = true
+							}
+							var v25 T
+							if v24 {
+								v25 = b5
+							} else {
+								v25 = v20
+							}
+							v20 = v25
+							i += 4
+						}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							var v21 bool
+							if !(b2 > v20) {
+								b.At(0, id)
+								v22 := v20 != v20
+								v21 = v22
+							} else {
+								v21 = true
+							}
+							var v22 T
+							if v21 {
+								v22 = b2
+							} else {
+								v22 = v20
+							}
+							v20 = v22
+							i++
+						}
+						if uint(id) >= 256 {
+							panic(genv1.BadStore(b.At(0, id), slots2, id))
+						}
+						*slotsMem2.At(id) = v20
+					}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+				}
+			}
+			n := min(v6/tilingRun-tile*32, 32)
+			rows3 := (n + 16) / 17
+			edge := min(max(rows3, 0), threads)
+			v20 := (edge - 1) * 17
+			if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v20+17, n)-1) && uint(max(min(v20+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+				for id := 0; id < edge; id++ {
+					v21 := *slotsMem2.At(id * 17)
+					i := id*17 + 1
+					for i < min(id*17+17, n) {
+						b2 := *slotsMem2.At(i)
+						var v22 bool
+						if !(b2 > v21) {
+							b.At(0, id)
+							v23 := v21 != v21
+							v22 = v23
+						} else {
+							v22 = true
+						}
+						var v23 T
+						if v22 {
+							v23 = b2
+						} else {
+							v23 = v21
+						}
+						v21 = v23
+						*slotsMem2.At(i) = v23
+						i++
+					}
+					*rowsMem2.At(id) = v21
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if id < rows3 {
+						if uint(id*17) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots2, id*17))
+						}
+						v21 := *slotsMem2.At(id * 17)
+						i := id*17 + 1
+						for i < min((id+1)*17, n) {
+							if uint(i) >= 256 {
+								panic(genv1.BadLoad(b.At(0, id), slots2, i))
+							}
+							b2 := *slotsMem2.At(i)
+							var v22 bool
+							if !(b2 > v21) {
+								b.At(0, id)
+								v23 := v21 != v21
+								v22 = v23
+							} else {
+								v22 = true
+							}
+							var v23 T
+							if v22 {
+								v23 = b2
+							} else {
+								v23 = v21
+							}
+							v21 = v23
+							*slotsMem2.At(i) = v23
+							i++
+						}
+						if uint(id) >= 16 {
+							panic(genv1.BadStore(b.At(0, id), rows2, id))
+						}
+						*rowsMem2.At(id) = v21
+					}
+				}
+			}
+			for id := 0; id < 1; id++ {
+				v21 := *rowsMem2.At(0)
+				i := 1
+				for i < rows3 {
+					if uint(i) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows2, i))
+					}
+					b2 := *rowsMem2.At(i)
+					var v22 bool
+					if !(b2 > v21) {
+						b.At(0, id)
+						v23 := v21 != v21
+						v22 = v23
+					} else {
+						v22 = true
+					}
+					var v23 T
+					if v22 {
+						v23 = b2
+					} else {
+						v23 = v21
+					}
+					v21 = v23
+					*rowsMem2.At(i) = v23
+					i++
+				}
+			}
+			if uint(rows3-1) >= 16 {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					if uint(rows3-1) >= 16 {
+						panic(genv1.BadLoad(b.At(0, id), rows2, rows3-1))
+					}
+				}
+			}
+			total := *rowsMem2.At(rows3 - 1)
+			// Each pass runs one thread from where it waited to its next wait.
+			for b.Start(); b.Next(); {
+				id := b.Rank()
+				before := *beforeOf.At(id)
+				from := *fromOf.At(id)
+				status := *statusOf.At(id)
+				at := b.Resumed()
+				{
+					if (at == 0 && id == 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							before = k.Pass.lookBack.initial
+						}
+						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+							if at == 0 {
+								if uint(tile) >= uint(ownLen) {
+									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
+								}
+								*ownMem.At(tile) = total
+								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
+								from = tile - 1
+								status = 0
+							}
+							for at != 0 || status != 2 {
+								if b.Stopped() {
+									panic(b.Stop(0, id))
+								}
+								if at == 0 {
+									status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
+									status = status2
+									if status2 == 1 {
+										from -= 1
+									}
+									b.At(0, id)
+									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+									goto threadEnd
+								}
+								at = 0
+							}
+							if uint(from) >= uint(runningLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
+							}
+							before = *runningMem.At(from)
+							i := from + 1
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							for i < tile {
+								if uint(i) >= uint(ownLen) {
+									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
+								}
+								b2 := *ownMem.At(i)
+								var v21 bool
+								if !(b2 > before) {
+									b.At(0, id)
+									v22 := before != before
+									v21 = v22
+								} else {
+									v21 = true
+								}
+								var before2 T
+								if v21 {
+									before2 = b2
+								} else {
+									before2 = before
+								}
+								before = before2
+								i++
+							}
+						}
+						var v21 bool
+						if !(total > before) {
+							b.At(0, id)
+							v22 := before != before
+							v21 = v22
+						} else {
+							v21 = true
+						}
+						var v22 T
+						if v21 {
+							v22 = total
+						} else {
+							v22 = before
+						}
+						if uint(tile) >= uint(runningLen) {
+							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+						}
+						*runningMem.At(tile) = v22
+						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+						*carryMem.At(0) = before
+					}
+					b.At(0, id)
+					b.Leave(genv1.SyncThreads)
+				}
+			threadEnd:
+				;
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+				*beforeOf.At(id) = before
+			}
+			first, end, dense := b.Live()
+			if first == end {
+				return
+			}
+			before := *carryMem.At(0)
+			edge2 := min(max(1, first), end)
+			edge3 := min(max(18, edge2), end)
+			v21 := tile*32*tilingRun + tilingRun + first*tilingRun
+			v22 := tile*32*tilingRun + tilingRun + (edge2-1)*tilingRun
+			v23 := tile*32*tilingRun + first*tilingRun
+			v24 := tile*32*tilingRun + (edge2-1)*tilingRun
+			v25 := max(min(v22, tilingN)-1, v23)
+			v26 := tile*32*tilingRun + tilingRun + edge2*tilingRun
+			v27 := tile*32*tilingRun + tilingRun + (edge3-1)*tilingRun
+			v28 := tile*32*tilingRun + edge2*tilingRun
+			v29 := tile*32*tilingRun + (edge3-1)*tilingRun
+			v30 := max(min(v27, tilingN)-1, v28)
+			v31 := tile*32*tilingRun + tilingRun + edge3*tilingRun
+			v32 := tile*32*tilingRun + tilingRun + (end-1)*tilingRun
+			v33 := tile*32*tilingRun + edge3*tilingRun
+			v34 := tile*32*tilingRun + (end-1)*tilingRun
+			v35 := max(min(v32, tilingN)-1, v33)
+			if dense &&
+				(first >= edge2 || ((v10 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(v25) < uint(inLen))) && (v10 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(outLen) && uint(v25) < uint(outLen))) && (v11 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(v25) < uint(inLen))) && (v11 || (v3 && v23 <= v24 && v21 <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(outLen) && uint(v25) < uint(outLen))))) &&
+				(edge2 >= edge3 || (uint(edge2-1) < 256 && uint(edge3-2) < 256 && (v10 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(inLen) && uint(v30) < uint(inLen))) && (v10 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(outLen) && uint(v30) < uint(outLen))) && (v11 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(inLen) && uint(v30) < uint(inLen))) && (v11 || (v3 && v28 <= v29 && v26 <= v27 && genv1.Small(v28) && genv1.Small(v29) && genv1.Small(min(v27, tilingN)-1) && uint(v28) < uint(outLen) && uint(v30) < uint(outLen))))) &&
+				(edge3 >= end || (uint(edge3-1) < 256 && uint(end-2) < 256 && 0 <= edge3-1 && uint(end-2) < 17179869184 && uint((edge3-1)/17-1) < 16 && uint((end-2)/17-1) < 16 && (v10 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(inLen) && uint(v35) < uint(inLen))) && (v10 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(outLen) && uint(v35) < uint(outLen))) && (v11 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(inLen) && uint(v35) < uint(inLen))) && (v11 || (v3 && v33 <= v34 && v31 <= v32 && genv1.Small(v33) && genv1.Small(v34) && genv1.Small(min(v32, tilingN)-1) && uint(v33) < uint(outLen) && uint(v35) < uint(outLen))))) {
+				v36 := tile*32*tilingRun + tilingRun
+				v37 := tile * 32 * tilingRun
+				for id := first; id < edge2; id++ {
+					hi := min(v36+id*tilingRun, tilingN)
+					v38 := before
+					if v11 {
+						i := v37 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v39 bool
+							if !(b2 > v38) {
+								b.At(0, id)
+								v40 := v38 != v38
+								v39 = v40
+							} else {
+								v39 = true
+							}
+							var v40 T
+							if v39 {
+								v40 = b2
+							} else {
+								v40 = v38
+							}
+							v38 = v40
+							*outMem.At(i) = v40
+							i++
+						}
+					} else {
+						i := v37 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v39 bool
+							if !(b2 > v38) {
+								b.At(0, id)
+								v40 := v38 != v38
+								v39 = v40
+							} else {
+								v39 = true
+							}
+							var next T
+							if v39 {
+								next = b2
+							} else {
+								next = v38
+							}
+							*outMem.At(i) = v38
+							v38 = next
+							i++
+						}
+					}
+				}
+				v38 := tile*32*tilingRun + tilingRun
+				v39 := tile * 32 * tilingRun
+				for id := edge2; id < edge3; id++ {
+					hi := min(v38+id*tilingRun, tilingN)
+					before2 := before
+					if v39+id*tilingRun < hi {
+						v40 := *slotsMem2.At(id - 1)
+						var v41 bool
+						if !(v40 > before) {
+							b.At(0, id)
+							v42 := before != before
+							v41 = v42
+						} else {
+							v41 = true
+						}
+						var before3 T
+						if v41 {
+							before3 = v40
+						} else {
+							before3 = before
+						}
+						before2 = before3
+					}
+					v40 := before2
+					if v11 {
+						i := v39 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v41 bool
+							if !(b2 > v40) {
+								b.At(0, id)
+								v42 := v40 != v40
+								v41 = v42
+							} else {
+								v41 = true
+							}
+							var v42 T
+							if v41 {
+								v42 = b2
+							} else {
+								v42 = v40
+							}
+							v40 = v42
+							*outMem.At(i) = v42
+							i++
+						}
+					} else {
+						i := v39 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v41 bool
+							if !(b2 > v40) {
+								b.At(0, id)
+								v42 := v40 != v40
+								v41 = v42
+							} else {
+								v41 = true
+							}
+							var next T
+							if v41 {
+								next = b2
+							} else {
+								next = v40
+							}
+							*outMem.At(i) = v40
+							v40 = next
+							i++
+						}
+					}
+				}
+				v40 := tile*32*tilingRun + tilingRun
+				v41 := tile * 32 * tilingRun
+				for id := edge3; id < end; id++ {
+					hi := min(v40+id*tilingRun, tilingN)
+					before2 := before
+					if v41+id*tilingRun < hi {
+						v42 := *slotsMem2.At(id - 1)
+						a := *rowsMem2.At((id-1)/17 - 1)
+						var v43 bool
+						if !(v42 > a) {
+							b.At(0, id)
+							v44 := a != a
+							v43 = v44
+						} else {
+							v43 = true
+						}
+						var v44 T
+						if v43 {
+							v44 = v42
+						} else {
+							v44 = a
+						}
+						var v45 bool
+						if !(v44 > before) {
+							b.At(0, id)
+							v46 := before != before
+							v45 = v46
+						} else {
+							v45 = true
+						}
+						var before3 T
+						if v45 {
+							before3 = v44
+						} else {
+							before3 = before
+						}
+						before2 = before3
+					}
+					v42 := before2
+					if v11 {
+						i := v41 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v43 bool
+							if !(b2 > v42) {
+								b.At(0, id)
+								v44 := v42 != v42
+								v43 = v44
+							} else {
+								v43 = true
+							}
+							var v44 T
+							if v43 {
+								v44 = b2
+							} else {
+								v44 = v42
+							}
+							v42 = v44
+							*outMem.At(i) = v44
+							i++
+						}
+					} else {
+						i := v41 + id*tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							b2 := *inMem.At(i)
+							var v43 bool
+							if !(b2 > v42) {
+								b.At(0, id)
+								v44 := v42 != v42
+								v43 = v44
+							} else {
+								v43 = true
+							}
+							var next T
+							if v43 {
+								next = b2
+							} else {
+								next = v42
+							}
+							*outMem.At(i) = v42
+							v42 = next
+							i++
+						}
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := first; id < end; id++ {
+					if !dense {
+						gone := *exited.At(id)
+						if gone != 0 {
+							continue
+						}
+					}
+					hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+					before2 := before
+					if id > 0 && (tile*32+id)*tilingRun < hi {
+						if uint(id-1) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots2, id-1))
+						}
+						v36 := *slotsMem2.At(id - 1)
+						v37 := v36
+						if id-1 >= 17 {
+							if uint((id-1)/17-1) >= 16 {
+								panic(genv1.BadLoad(b.At(0, id), rows2, (id-1)/17-1))
+							}
+							a := *rowsMem2.At((id-1)/17 - 1)
+							var v38 bool
+							if !(v36 > a) {
+								b.At(0, id)
+								v39 := a != a
+								v38 = v39
+							} else {
+								v38 = true
+							}
+							var v39 T
+							if v38 {
+								v39 = v36
+							} else {
+								v39 = a
+							}
+							v37 = v39
+						}
+						var v38 bool
+						if !(v37 > before) {
+							b.At(0, id)
+							v39 := before != before
+							v38 = v39
+						} else {
+							v38 = true
+						}
+						var before3 T
+						if v38 {
+							before3 = v37
+						} else {
+							before3 = before
+						}
+						before2 = before3
+					}
+					v36 := before2
+					if PassMode == 1 {
+						i := (tile*32 + id) * tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							var v37 bool
+							if !(b2 > v36) {
+								b.At(0, id)
+								v38 := v36 != v36
+								v37 = v38
+							} else {
+								v37 = true
+							}
+							var v38 T
+							if v37 {
+								v38 = b2
+							} else {
+								v38 = v36
+							}
+							v36 = v38
+							if uint(i) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.Pass.out, i))
+							}
+							*outMem.At(i) = v38
+							i++
+						}
+					} else {
+						i := (tile*32 + id) * tilingRun
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.in, i))
+							}
+							b2 := *inMem.At(i)
+							var v37 bool
+							if !(b2 > v36) {
+								b.At(0, id)
+								v38 := v36 != v36
+								v37 = v38
+							} else {
+								v37 = true
+							}
+							var next T
+							if v37 {
+								next = b2
+							} else {
+								next = v36
+							}
+							if uint(i) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.Pass.out, i))
+							}
+							*outMem.At(i) = v36
+							v36 = next
+							i++
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of countDigitsKernel.
+func (*countDigitsKernel[U]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		radixPass radixPass[U]
+	}](b)
+	threads := b.Size()
+	inMem := genv1.Plain(b, k.radixPass.in)
+	tableMem := genv1.Writable(b, k.radixPass.table)
+	tilingN := k.radixPass.tiling.n
+	tilingRun := k.radixPass.tiling.run
+	encodingAdd := k.radixPass.encoding.add
+	encodingFlip := k.radixPass.encoding.flip
+	encodingFloatSign := k.radixPass.encoding.floatSign
+	radixPassShift := k.radixPass.shift
+	radixPassDigits := k.radixPass.digits
+	inLen := k.radixPass.in.Len()
+	tableLen := k.radixPass.table.Len()
+	b.RequireDims(1)
+	v := (threads - 1) * tilingRun
+	v2 := uint(tilingRun) < 268435456
+	v3 := tilingRun != 0
+	v4 := genv1.Small(radixPassDigits - 1)
+	v5 := uint(max(radixPassDigits-1, 0)) < 256
+	v6 := radixPassShift & 63
+	v7 := uint8(radixPassDigits - 1)
+	v8 := tilingN + tilingRun - 1
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		baseX := blockX * threads
+		v9 := blockX*32*tilingRun + tilingRun + v
+		v10 := max(min(v+blockX*32*tilingRun, min(v9, tilingN)-1), blockX*32*tilingRun) - blockX*32*tilingRun
+		v11 := blockX*32*tilingRun + v10
+		if v2 &&
+			blockX*32*tilingRun+tilingRun <= v9 &&
+			blockX*32*tilingRun <= v+blockX*32*tilingRun &&
+			blockX*32*tilingRun <= v11 &&
+			blockX*32*tilingRun <= blockX*32*tilingRun+v &&
+			genv1.Small(blockX*32*tilingRun) &&
+			genv1.Small(max(min(v11, min(v9, tilingN)-1), blockX*32*tilingRun)) &&
+			genv1.Small(min(v9, tilingN)-1) &&
+			uint(blockX*32*tilingRun) < uint(inLen) &&
+			uint(max(min(v9, tilingN)-1, blockX*32*tilingRun)) < uint(inLen) &&
+			v3 &&
+			v4 &&
+			v5 {
+			v12 := blockX*32*tilingRun + tilingRun
+			v13 := blockX * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v12+id*tilingRun, tilingN)
+				if v13+id*tilingRun < hi {
+					counts := [256]int32{}
+					i := v13 + id*tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						key := *inMem.At(i)
+						key2 := uint64(key)
+						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
+						v14 := int(uint8((key2&^encodingFloatSign^negative-negative+encodingAdd^encodingFlip)>>v6) & v7)
+						counts[v14]++
+						i++
+					}
+					digit := 0
+					runs := v8 / tilingRun
+					v14 := baseX + id
+					for digit < radixPassDigits {
+						if uint(v14+digit*runs) >= uint(tableLen) {
+							panic(genv1.BadStore(b.At(1, id), k.radixPass.table, digit*runs+(baseX+id)))
+						}
+						*tableMem.At(v14 + digit*runs) = int64(counts[digit])
+						digit++
+					}
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+				if (blockX*32+id)*tilingRun < hi {
+					counts := [256]int32{}
+					i := (blockX*32 + id) * tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(2, id), k.radixPass.in, i))
+						}
+						key := *inMem.At(i)
+						key2 := uint64(key)
+						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
+						v12 := int(uint8((key2&^encodingFloatSign^negative-negative+encodingAdd^encodingFlip)>>(radixPassShift&63)) & uint8(radixPassDigits-1))
+						counts[v12]++
+						i++
+					}
+					if tilingRun == 0 {
+						b.At(3, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+					digit := 0
+					runs := (tilingN + tilingRun - 1) / tilingRun
+					for digit < radixPassDigits {
+						if uint(digit) >= 256 {
+							b.At(4, id)
+							genv1.Index(digit, 256)
+							panic(genv1.Unreachable)
+						}
+						if uint(digit*runs+(baseX+id)) >= uint(tableLen) {
+							panic(genv1.BadStore(b.At(1, id), k.radixPass.table, digit*runs+(baseX+id)))
+						}
+						*tableMem.At(digit*runs + (baseX + id)) = int64(counts[digit])
+						digit++
+					}
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of moveKeysKernel.
+func (*moveKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		radixPass radixPass[U]
+	}](b)
+	threads := b.Size()
+	inMem := genv1.Plain(b, k.radixPass.in)
+	outMem := genv1.Writable(b, k.radixPass.out)
+	tableMem := genv1.Plain(b, k.radixPass.table)
+	tilingN := k.radixPass.tiling.n
+	tilingRun := k.radixPass.tiling.run
+	encodingAdd := k.radixPass.encoding.add
+	encodingFlip := k.radixPass.encoding.flip
+	encodingFloatSign := k.radixPass.encoding.floatSign
+	radixPassShift := k.radixPass.shift
+	radixPassDigits := k.radixPass.digits
+	inLen := k.radixPass.in.Len()
+	outLen := k.radixPass.out.Len()
+	tableLen := k.radixPass.table.Len()
+	b.RequireDims(1)
+	v := (threads - 1) * tilingRun
+	v2 := tilingRun != 0 && genv1.Small(radixPassDigits-1) && uint(max(radixPassDigits-1, 0)) < 256 && uint(tilingRun) < 268435456
+	v3 := tilingN + tilingRun - 1
+	v4 := radixPassShift & 63
+	v5 := uint8(radixPassDigits - 1)
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		baseX := blockX * threads
+		v6 := blockX*32*tilingRun + tilingRun + v
+		v7 := max(min(v+blockX*32*tilingRun, min(v6, tilingN)-1), blockX*32*tilingRun) - blockX*32*tilingRun
+		v8 := blockX*32*tilingRun + v7
+		if v2 &&
+			blockX*32*tilingRun+tilingRun <= v6 &&
+			blockX*32*tilingRun <= v+blockX*32*tilingRun &&
+			blockX*32*tilingRun <= v8 &&
+			blockX*32*tilingRun <= blockX*32*tilingRun+v &&
+			genv1.Small(blockX*32*tilingRun) &&
+			genv1.Small(max(min(v8, min(v6, tilingN)-1), blockX*32*tilingRun)) &&
+			genv1.Small(min(v6, tilingN)-1) &&
+			uint(blockX*32*tilingRun) < uint(inLen) &&
+			uint(max(min(v6, tilingN)-1, blockX*32*tilingRun)) < uint(inLen) {
+			v9 := blockX*32*tilingRun + tilingRun
+			v10 := blockX * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v9+id*tilingRun, tilingN)
+				if v10+id*tilingRun < hi {
+					next := [256]int64{}
+					digit := 0
+					runs := v3 / tilingRun
+					v11 := baseX + id
+					for digit < radixPassDigits {
+						if uint(v11+digit*runs) >= uint(tableLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.radixPass.table, digit*runs+(baseX+id)))
+						}
+						v12 := *tableMem.At(v11 + digit*runs)
+						next[digit] = v12
+						digit++
+					}
+					i := v10 + id*tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						key := *inMem.At(i)
+						key2 := uint64(key)
+						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
+						digit2 := uint8((key2&^encodingFloatSign^negative-negative+encodingAdd^encodingFlip)>>v4) & v5
+						to := next[int(digit2)]
+						next[int(digit2)] = to + 1
+						if uint(int(to)) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.radixPass.out, int(to)))
+						}
+						*outMem.At(int(to)) = key
+						i++
+					}
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+				if (blockX*32+id)*tilingRun < hi {
+					next := [256]int64{}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+					digit := 0
+					runs := (tilingN + tilingRun - 1) / tilingRun
+					for digit < radixPassDigits {
+						if uint(digit*runs+(baseX+id)) >= uint(tableLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.radixPass.table, digit*runs+(baseX+id)))
+						}
+						v9 := *tableMem.At(digit*runs + (baseX + id))
+						if uint(digit) >= 256 {
+							b.At(0, id)
+							genv1.Index(digit, 256)
+							panic(genv1.Unreachable)
+						}
+						next[digit] = v9
+						digit++
+					}
+					i := (blockX*32 + id) * tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.radixPass.in, i))
+						}
+						key := *inMem.At(i)
+						key2 := uint64(key)
+						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
+						digit2 := uint8((key2&^encodingFloatSign^negative-negative+encodingAdd^encodingFlip)>>(radixPassShift&63)) & uint8(radixPassDigits-1)
+						to := next[int(digit2)]
+						next[int(digit2)] = to + 1
+						if uint(int(to)) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.radixPass.out, int(to)))
+						}
+						*outMem.At(int(to)) = key
+						i++
+					}
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of movePairsKernel.
+func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		radixPass radixPass[U]
+		values    grid.Buffer[V]
+		valuesOut grid.Buffer[V]
+	}](b)
+	threads := b.Size()
+	inMem := genv1.Plain(b, k.radixPass.in)
+	outMem := genv1.Writable(b, k.radixPass.out)
+	tableMem := genv1.Plain(b, k.radixPass.table)
+	valuesMem := genv1.Plain(b, k.values)
+	valuesOutMem := genv1.Writable(b, k.valuesOut)
+	tilingN := k.radixPass.tiling.n
+	tilingRun := k.radixPass.tiling.run
+	encodingAdd := k.radixPass.encoding.add
+	encodingFlip := k.radixPass.encoding.flip
+	encodingFloatSign := k.radixPass.encoding.floatSign
+	radixPassShift := k.radixPass.shift
+	radixPassDigits := k.radixPass.digits
+	inLen := k.radixPass.in.Len()
+	outLen := k.radixPass.out.Len()
+	tableLen := k.radixPass.table.Len()
+	valuesLen := k.values.Len()
+	valuesOutLen := k.valuesOut.Len()
+	b.RequireDims(1)
+	v := (threads - 1) * tilingRun
+	v2 := tilingRun != 0 && genv1.Small(radixPassDigits-1) && uint(max(radixPassDigits-1, 0)) < 256 && uint(tilingRun) < 268435456
+	v3 := tilingN + tilingRun - 1
+	v4 := radixPassShift & 63
+	v5 := uint8(radixPassDigits - 1)
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		baseX := blockX * threads
+		v6 := blockX*32*tilingRun + tilingRun + v
+		v7 := max(min(v+blockX*32*tilingRun, min(v6, tilingN)-1), blockX*32*tilingRun) - blockX*32*tilingRun
+		v8 := blockX*32*tilingRun + v7
+		v9 := max(min(v6, tilingN)-1, blockX*32*tilingRun)
+		if v2 &&
+			blockX*32*tilingRun+tilingRun <= v6 &&
+			blockX*32*tilingRun <= v+blockX*32*tilingRun &&
+			blockX*32*tilingRun <= v8 &&
+			blockX*32*tilingRun <= blockX*32*tilingRun+v &&
+			genv1.Small(blockX*32*tilingRun) &&
+			genv1.Small(max(min(v8, min(v6, tilingN)-1), blockX*32*tilingRun)) &&
+			genv1.Small(min(v6, tilingN)-1) &&
+			uint(blockX*32*tilingRun) < uint(inLen) &&
+			uint(v9) < uint(inLen) &&
+			uint(blockX*32*tilingRun) < uint(valuesLen) &&
+			uint(v9) < uint(valuesLen) {
+			v10 := blockX*32*tilingRun + tilingRun
+			v11 := blockX * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v10+id*tilingRun, tilingN)
+				if v11+id*tilingRun < hi {
+					next := [256]int64{}
+					digit := 0
+					runs := v3 / tilingRun
+					v12 := baseX + id
+					for digit < radixPassDigits {
+						if uint(v12+digit*runs) >= uint(tableLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.radixPass.table, digit*runs+(baseX+id)))
+						}
+						v13 := *tableMem.At(v12 + digit*runs)
+						next[digit] = v13
+						digit++
+					}
+					i := v11 + id*tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						key := *inMem.At(i)
+						key2 := uint64(key)
+						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
+						digit2 := uint8((key2&^encodingFloatSign^negative-negative+encodingAdd^encodingFlip)>>v4) & v5
+						to := next[int(digit2)]
+						next[int(digit2)] = to + 1
+						if uint(int(to)) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.radixPass.out, int(to)))
+						}
+						*outMem.At(int(to)) = key
+						to2 := int(to)
+						v13 := *valuesMem.At(i)
+						if uint(to2) >= uint(valuesOutLen) {
+							panic(genv1.BadStore(b.At(0, id), k.valuesOut, to2))
+						}
+						*valuesOutMem.At(to2) = v13
+						i++
+					}
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+				if (blockX*32+id)*tilingRun < hi {
+					next := [256]int64{}
+					if tilingRun == 0 {
+						b.At(0, id)
+						_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+						panic(genv1.Unreachable)
+					}
+					digit := 0
+					runs := (tilingN + tilingRun - 1) / tilingRun
+					for digit < radixPassDigits {
+						if uint(digit*runs+(baseX+id)) >= uint(tableLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.radixPass.table, digit*runs+(baseX+id)))
+						}
+						v10 := *tableMem.At(digit*runs + (baseX + id))
+						if uint(digit) >= 256 {
+							b.At(0, id)
+							genv1.Index(digit, 256)
+							panic(genv1.Unreachable)
+						}
+						next[digit] = v10
+						digit++
+					}
+					i := (blockX*32 + id) * tilingRun
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.radixPass.in, i))
+						}
+						key := *inMem.At(i)
+						key2 := uint64(key)
+						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
+						digit2 := uint8((key2&^encodingFloatSign^negative-negative+encodingAdd^encodingFlip)>>(radixPassShift&63)) & uint8(radixPassDigits-1)
+						to := next[int(digit2)]
+						next[int(digit2)] = to + 1
+						if uint(int(to)) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.radixPass.out, int(to)))
+						}
+						*outMem.At(int(to)) = key
+						to2 := int(to)
+						if uint(i) >= uint(valuesLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.values, i))
+						}
+						v10 := *valuesMem.At(i)
+						if uint(to2) >= uint(valuesOutLen) {
+							panic(genv1.BadStore(b.At(0, id), k.valuesOut, to2))
+						}
+						*valuesOutMem.At(to2) = v10
+						i++
+					}
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of transformRunsKernel.
+func (*transformRunsKernel[T, U]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		tiling tiling
+		in     grid.Buffer[T]
+		totals grid.Buffer[U]
+		op     func(a U, b U) U
+		f      func(T) U
+	}](b)
+	threads := b.Size()
+	inMem := genv1.Plain(b, k.in)
+	totalsMem := genv1.Writable(b, k.totals)
+	tilingN := k.tiling.n
+	tilingRun := k.tiling.run
+	inLen := k.in.Len()
+	totalsLen := k.totals.Len()
+	b.RequireDims(1)
+	v := (threads - 1) * tilingRun
+	v2 := uint(tilingRun) < 268435456
+	v3 := threads - 1
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		baseX := blockX * threads
+		v4 := blockX*32*tilingRun + tilingRun + v
+		v5 := max(min(v+blockX*32*tilingRun, min(v4, tilingN)-1), blockX*32*tilingRun) - blockX*32*tilingRun
+		v6 := blockX*32*tilingRun + v5
+		v7 := blockX * 32 * tilingRun
+		v8 := blockX*32*tilingRun + 1 + v5
+		v9 := max(min(v8-1, min(v4, tilingN)-1), v7)
+		v10 := max(min(v4, tilingN)-4, v7+1)
+		if v2 &&
+			blockX*32*tilingRun+tilingRun <= v4 &&
+			blockX*32*tilingRun <= v+blockX*32*tilingRun &&
+			blockX*32*tilingRun <= v6 &&
+			uint(blockX*32*tilingRun) < uint(inLen) &&
+			uint(max(min(v6, min(v4, tilingN)-1), blockX*32*tilingRun)) < uint(inLen) &&
+			v7 <= v8-1 &&
+			v7+1 <= v9+1 &&
+			blockX*32*tilingRun <= blockX*32*tilingRun+v &&
+			genv1.Small(v7+1) &&
+			genv1.Small(v9+1) &&
+			genv1.Small(min(v4, tilingN)) &&
+			uint(v7+1) < uint(inLen) &&
+			uint(v10) < uint(inLen) &&
+			uint(v7+2) < uint(inLen) &&
+			uint(v10+1) < uint(inLen) &&
+			uint(v7+3) < uint(inLen) &&
+			uint(v10+2) < uint(inLen) &&
+			uint(v7+4) < uint(inLen) &&
+			uint(v10+3) < uint(inLen) &&
+			genv1.Small(max(max(min(v4, tilingN)-4, v7+1)+4, v9+1)) &&
+			genv1.Small(min(v4, tilingN)-1) &&
+			uint(max(min(v4, tilingN)-1, v7+1)) < uint(inLen) &&
+			uint(baseX) < uint(totalsLen) &&
+			uint(baseX+v3) < uint(totalsLen) {
+			v11 := blockX*32*tilingRun + tilingRun
+			v12 := blockX * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v11+id*tilingRun, tilingN)
+				if v12+id*tilingRun < hi {
+					v13 := *inMem.At(v12 + id*tilingRun)
+					b.At(0, id)
+					v14 := genv1.Dynamic(k.f)(v13)
+					v15 := v14
+					i := v12 + id*tilingRun + 1
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i+4 <= hi {
+						v16 := *inMem.At(i)
+						b.At(0, id)
+						v17 := genv1.Dynamic(k.f)(v16)
+						v18 := *inMem.At(i + 1)
+						b.At(0, id)
+						v19 := genv1.Dynamic(k.f)(v18)
+						b.At(0, id)
+						v20 := genv1.Dynamic(k.op)(v17, v19)
+						v21 := *inMem.At(i + 2)
+						b.At(0, id)
+						v22 := genv1.Dynamic(k.f)(v21)
+						v23 := *inMem.At(i + 3)
+						b.At(0, id)
+						v24 := genv1.Dynamic(k.f)(v23)
+						b.At(0, id)
+						v25 := genv1.Dynamic(k.op)(v22, v24)
+						b.At(0, id)
+						v26 := genv1.Dynamic(k.op)(v20, v25)
+						b.At(0, id)
+						v27 := genv1.Dynamic(k.op)(v15, v26)
+						v15 = v27
+						i += 4
+					}
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						v16 := *inMem.At(i)
+						b.At(0, id)
+						v17 := genv1.Dynamic(k.f)(v16)
+						b.At(0, id)
+						v18 := genv1.Dynamic(k.op)(v15, v17)
+						v15 = v18
+						i++
+					}
+					*totalsMem.At(baseX + id) = v15
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+				if (blockX*32+id)*tilingRun < hi {
+					if uint((blockX*32+id)*tilingRun) >= uint(inLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.in, (blockX*32+id)*tilingRun))
+					}
+					v11 := *inMem.At((blockX*32 + id) * tilingRun)
+					b.At(0, id)
+					v12 := genv1.Dynamic(k.f)(v11)
+					v13 := v12
+					i := (blockX*32+id)*tilingRun + 1
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i+4 <= hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.in, i))
+						}
+						v14 := *inMem.At(i)
+						b.At(0, id)
+						v15 := genv1.Dynamic(k.f)(v14)
+						if uint(i+1) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.in, i+1))
+						}
+						v16 := *inMem.At(i + 1)
+						b.At(0, id)
+						v17 := genv1.Dynamic(k.f)(v16)
+						b.At(0, id)
+						v18 := genv1.Dynamic(k.op)(v15, v17)
+						if uint(i+2) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.in, i+2))
+						}
+						v19 := *inMem.At(i + 2)
+						b.At(0, id)
+						v20 := genv1.Dynamic(k.f)(v19)
+						if uint(i+3) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.in, i+3))
+						}
+						v21 := *inMem.At(i + 3)
+						b.At(0, id)
+						v22 := genv1.Dynamic(k.f)(v21)
+						b.At(0, id)
+						v23 := genv1.Dynamic(k.op)(v20, v22)
+						b.At(0, id)
+						v24 := genv1.Dynamic(k.op)(v18, v23)
+						b.At(0, id)
+						v25 := genv1.Dynamic(k.op)(v13, v24)
+						v13 = v25
+						i += 4
+					}
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.in, i))
+						}
+						v14 := *inMem.At(i)
+						b.At(0, id)
+						v15 := genv1.Dynamic(k.f)(v14)
+						b.At(0, id)
+						v16 := genv1.Dynamic(k.op)(v13, v15)
+						v13 = v16
+						i++
+					}
+					if uint(baseX+id) >= uint(totalsLen) {
+						panic(genv1.BadStore(b.At(1, id), k.totals, baseX+id))
+					}
+					*totalsMem.At(baseX + id) = v13
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of findKernel.
+func (*findKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		tiling tiling
+		in     grid.Buffer[T]
+		value  T
+		firsts grid.Buffer[int64]
+	}](b)
+	threads := b.Size()
+	inMem := genv1.Plain(b, k.in)
+	firstsMem := genv1.Writable(b, k.firsts)
+	tilingN := k.tiling.n
+	tilingRun := k.tiling.run
+	inLen := k.in.Len()
+	firstsLen := k.firsts.Len()
+	b.RequireDims(1)
+	v := threads - 1
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		baseX := blockX * threads
+		if uint(baseX) < uint(firstsLen) && uint(baseX+v) < uint(firstsLen) {
+			v2 := blockX*32*tilingRun + tilingRun
+			v3 := blockX * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v2+id*tilingRun, tilingN)
+				i := v3 + id*tilingRun
+				if v3+id*tilingRun < hi {
+					for {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						var v4 bool
+						if i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(1, id), k.in, i))
+							}
+							v5 := *inMem.At(i)
+							b.At(2, id)
+							v6 := v5 != k.value
+							v4 = v6
+						} else {
+							v4 = false
+						}
+						if !v4 {
+							break
+						}
+						i++
+					}
+					if i == hi {
+						i = inLen
+					}
+					*firstsMem.At(baseX + id) = int64(i)
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				hi := min((blockX*32+id)*tilingRun+tilingRun, tilingN)
+				i := (blockX*32 + id) * tilingRun
+				if (blockX*32+id)*tilingRun < hi {
+					for {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						var v2 bool
+						if i < hi {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(1, id), k.in, i))
+							}
+							v3 := *inMem.At(i)
+							b.At(2, id)
+							v4 := v3 != k.value
+							v2 = v4
+						} else {
+							v2 = false
+						}
+						if !v2 {
+							break
+						}
+						i++
+					}
+					if i == hi {
+						i = inLen
+					}
+					if uint(baseX+id) >= uint(firstsLen) {
+						panic(genv1.BadStore(b.At(3, id), k.firsts, baseX+id))
+					}
+					*firstsMem.At(baseX + id) = int64(i)
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of reduceSegmentsKernel.
+func (*reduceSegmentsKernel[T, N]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		in      grid.Buffer[T]
+		out     grid.Buffer[T]
+		offsets grid.Buffer[N]
+		initial T
+		op      func(a T, b T) T
+	}](b)
+	threads := b.Size()
+	inMem := genv1.Plain(b, k.in)
+	outMem := genv1.Writable(b, k.out)
+	offsetsMem := genv1.Plain(b, k.offsets)
+	inLen := k.in.Len()
+	outLen := k.out.Len()
+	offsetsLen := k.offsets.Len()
+	b.RequireDims(1)
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		baseX := blockX * threads
+		edge := min(max(outLen-baseX, 0), threads)
+		if 0 >= edge || (uint(baseX) < uint(offsetsLen) && uint(baseX+(edge-1)) < uint(offsetsLen) && uint(baseX+1) < uint(offsetsLen) && uint(baseX+edge) < uint(offsetsLen)) {
+			for id := 0; id < edge; id++ {
+				v := k.initial
+				v2 := *offsetsMem.At(baseX + id)
+				v3 := *offsetsMem.At(baseX + id + 1)
+				i := int(v2)
+				hi := int(v3)
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					if uint(i) >= uint(inLen) {
+						panic(genv1.BadLoad(b.At(1, id), k.in, i))
+					}
+					v4 := *inMem.At(i)
+					b.At(2, id)
+					v5 := genv1.Dynamic(k.op)(v, v4)
+					v = v5
+					i++
+				}
+				*outMem.At(baseX + id) = v
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if baseX+id < outLen {
+					v := k.initial
+					if uint(baseX+id) >= uint(offsetsLen) {
+						panic(genv1.BadLoad(b.At(3, id), k.offsets, baseX+id))
+					}
+					v2 := *offsetsMem.At(baseX + id)
+					if uint(baseX+id+1) >= uint(offsetsLen) {
+						panic(genv1.BadLoad(b.At(4, id), k.offsets, baseX+id+1))
+					}
+					v3 := *offsetsMem.At(baseX + id + 1)
+					i := int(v2)
+					hi := int(v3)
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(1, id), k.in, i))
+						}
+						v4 := *inMem.At(i)
+						b.At(2, id)
+						v5 := genv1.Dynamic(k.op)(v, v4)
+						v = v5
+						i++
+					}
+					*outMem.At(baseX + id) = v
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of sortSegmentsKernel.
+func (*sortSegmentsKernel[T, N]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		keys    grid.Buffer[T]
+		spare   grid.Buffer[T]
+		offsets grid.Buffer[N]
+		less    func(a T, b T) bool
+	}](b)
+	threads := b.Size()
+	dimX := b.Thread().BlockDim.X
+	dimY := b.Thread().BlockDim.Y
+	dimZ := b.Thread().BlockDim.Z
+	keysMem := genv1.Writable(b, k.keys)
+	spareMem := genv1.Writable(b, k.spare)
+	offsetsMem := genv1.Plain(b, k.offsets)
+	keysLen := k.keys.Len()
+	spareLen := k.spare.Len()
+	offsetsLen := k.offsets.Len()
+	loOut := genv1.PerThread[int](b)
+	hiOut := genv1.PerThread[int](b)
+	keysLenOut := genv1.PerThread[int](b)
+	scratchLenOut := genv1.PerThread[int](b)
+	v := dimX * dimY * dimZ
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		if uint(blockX) < uint(offsetsLen) && uint(blockX+1) < uint(offsetsLen) {
+			v2 := blockX + 1
+			for id := 0; id < threads; id++ {
+				v3 := *offsetsMem.At(blockX)
+				v4 := *offsetsMem.At(v2)
+				lo := int(v3)
+				hi := int(v4)
+				if lo < 0 || lo > hi || hi > keysLen {
+					b.At(0, id)
+					k.keys.Slice(lo, hi)
+					panic(genv1.Unreachable)
+				}
+				if lo < 0 || lo > hi || hi > spareLen {
+					b.At(1, id)
+					k.spare.Slice(lo, hi)
+					panic(genv1.Unreachable)
+				}
+				keysLen2 := hi - lo
+				scratchLen := hi - lo
+				if scratchLen < keysLen2 {
+					b.At(2, id).Assert(false, "BlockStableSort needs as much scratch as keys")
+					panic(genv1.Unreachable)
+				}
+				*loOut.At(0) = lo
+				*hiOut.At(0) = hi
+				*keysLenOut.At(0) = keysLen2
+				*scratchLenOut.At(0) = scratchLen
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if uint(blockX) >= uint(offsetsLen) {
+					panic(genv1.BadLoad(b.At(3, id), k.offsets, blockX))
+				}
+				v2 := *offsetsMem.At(blockX)
+				if uint(blockX+1) >= uint(offsetsLen) {
+					panic(genv1.BadLoad(b.At(4, id), k.offsets, blockX+1))
+				}
+				v3 := *offsetsMem.At(blockX + 1)
+				lo := int(v2)
+				hi := int(v3)
+				if lo < 0 || lo > hi || hi > keysLen {
+					b.At(0, id)
+					k.keys.Slice(lo, hi)
+					panic(genv1.Unreachable)
+				}
+				if lo < 0 || lo > hi || hi > spareLen {
+					b.At(1, id)
+					k.spare.Slice(lo, hi)
+					panic(genv1.Unreachable)
+				}
+				keysLen2 := hi - lo
+				scratchLen := hi - lo
+				if scratchLen < keysLen2 {
+					b.At(2, id).Assert(false, "BlockStableSort needs as much scratch as keys")
+					panic(genv1.Unreachable)
+				}
+				*loOut.At(0) = lo
+				*hiOut.At(0) = hi
+				*keysLenOut.At(0) = keysLen2
+				*scratchLenOut.At(0) = scratchLen
+			}
+		}
+		lo := *loOut.At(0)
+		hi := *hiOut.At(0)
+		keysLen2 := *keysLenOut.At(0)
+		scratchLen := *scratchLenOut.At(0)
+		run := 1
+		for run < keysLen2 {
+			if b.Stopped() {
+				panic(b.Stop(2, b.First()))
+			}
+			if genv1.Small(keysLen2-1) &&
+				0 <= keysLen2 &&
+				0 < uint(keysLen2) &&
+				uint(max(keysLen2-1, 0)) < uint(keysLen2) {
+				v2 := run - 1
+				for id := 0; id < threads; id++ {
+					i := id
+					for i < keysLen2 {
+						if b.Stopped() {
+							panic(b.Stop(2, id))
+						}
+						v3 := *keysMem.At(lo + i)
+						second := i&run != 0
+						other := min(i&^v2^run, keysLen2)
+						lo2 := other
+						hi2 := min(run+other, keysLen2)
+						v4 := !second
+						for lo2 < hi2 {
+							if b.Stopped() {
+								panic(b.Stop(2, id))
+							}
+							mid := (lo2 + hi2) / 2
+							if uint(mid) >= uint(keysLen2) {
+								panic(genv1.BadLoad(b.At(2, id), genv1.Window(k.keys, lo, hi), mid))
+							}
+							w := *keysMem.At(lo + mid)
+							var v5 bool
+							if second {
+								b.At(2, id)
+								v6 := genv1.Dynamic(k.less)(v3, w)
+								v5 = !v6
+							} else {
+								v5 = false
+							}
+							var v6 bool
+							if !v5 {
+								var v7 bool
+								if v4 {
+									b.At(2, id)
+									v8 := genv1.Dynamic(k.less)(w, v3)
+									v7 = v8
+								} else {
+									v7 = false
+								}
+								v6 = v7
+							} else {
+								v6 = true
+							}
+							if v6 {
+								lo2 = mid + 1
+							} else {
+								hi2 = mid
+							}
+						}
+						if uint(i&^run+lo2-other) >= uint(scratchLen) {
+							panic(genv1.BadStore(b.At(2, id), genv1.Window(k.spare, lo, hi), i&^run+lo2-other))
+						}
+						*spareMem.At(lo + (i&^run + lo2 - other)) = v3
+						i = v + i
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					i := id
+					for i < keysLen2 {
+						if b.Stopped() {
+							panic(b.Stop(2, id))
+						}
+						if uint(i) >= uint(keysLen2) {
+							panic(genv1.BadLoad(b.At(2, id), genv1.Window(k.keys, lo, hi), i))
+						}
+						v2 := *keysMem.At(lo + i)
+						second := i&run != 0
+						other := min(i&^(run-1)^run, keysLen2)
+						lo2 := other
+						hi2 := min(other+run, keysLen2)
+						for lo2 < hi2 {
+							if b.Stopped() {
+								panic(b.Stop(2, id))
+							}
+							mid := (lo2 + hi2) / 2
+							if uint(mid) >= uint(keysLen2) {
+								panic(genv1.BadLoad(b.At(2, id), genv1.Window(k.keys, lo, hi), mid))
+							}
+							w := *keysMem.At(lo + mid)
+							var v3 bool
+							if second {
+								b.At(2, id)
+								v4 := genv1.Dynamic(k.less)(v2, w)
+								v3 = !v4
+							} else {
+								v3 = false
+							}
+							var v4 bool
+							if !v3 {
+								var v5 bool
+								if !second {
+									b.At(2, id)
+									v6 := genv1.Dynamic(k.less)(w, v2)
+									v5 = v6
+								} else {
+									v5 = false
+								}
+								v4 = v5
+							} else {
+								v4 = true
+							}
+							if v4 {
+								lo2 = mid + 1
+							} else {
+								hi2 = mid
+							}
+						}
+						if uint(i&^run+lo2-other) >= uint(scratchLen) {
+							panic(genv1.BadStore(b.At(2, id), genv1.Window(k.spare, lo, hi), i&^run+lo2-other))
+						}
+						*spareMem.At(lo + (i&^run + lo2 - other)) = v2
+						i += dimX * dimY * dimZ
+					}
+				}
+			}
+			run2 := 2 * run
+			if genv1.Small(keysLen2-1) &&
+				0 <= scratchLen &&
+				0 < uint(scratchLen) &&
+				uint(max(keysLen2-1, 0)) < uint(scratchLen) {
+				v2 := run2 - 1
+				for id := 0; id < threads; id++ {
+					i := id
+					for i < keysLen2 {
+						if b.Stopped() {
+							panic(b.Stop(2, id))
+						}
+						v3 := *spareMem.At(lo + i)
+						second := i&run2 != 0
+						other := min(i&^v2^run2, keysLen2)
+						lo2 := other
+						hi2 := min(run2+other, keysLen2)
+						v4 := !second
+						for lo2 < hi2 {
+							if b.Stopped() {
+								panic(b.Stop(2, id))
+							}
+							mid := (lo2 + hi2) / 2
+							if uint(mid) >= uint(scratchLen) {
+								panic(genv1.BadLoad(b.At(2, id), genv1.Window(k.spare, lo, hi), mid))
+							}
+							w := *spareMem.At(lo + mid)
+							var v5 bool
+							if second {
+								b.At(2, id)
+								v6 := genv1.Dynamic(k.less)(v3, w)
+								v5 = !v6
+							} else {
+								v5 = false
+							}
+							var v6 bool
+							if !v5 {
+								var v7 bool
+								if v4 {
+									b.At(2, id)
+									v8 := genv1.Dynamic(k.less)(w, v3)
+									v7 = v8
+								} else {
+									v7 = false
+								}
+								v6 = v7
+							} else {
+								v6 = true
+							}
+							if v6 {
+								lo2 = mid + 1
+							} else {
+								hi2 = mid
+							}
+						}
+						if uint(i&^run2+lo2-other) >= uint(keysLen2) {
+							panic(genv1.BadStore(b.At(2, id), genv1.Window(k.keys, lo, hi), i&^run2+lo2-other))
+						}
+						*keysMem.At(lo + (i&^run2 + lo2 - other)) = v3
+						i = v + i
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					i := id
+					for i < keysLen2 {
+						if b.Stopped() {
+							panic(b.Stop(2, id))
+						}
+						if uint(i) >= uint(scratchLen) {
+							panic(genv1.BadLoad(b.At(2, id), genv1.Window(k.spare, lo, hi), i))
+						}
+						v2 := *spareMem.At(lo + i)
+						second := i&run2 != 0
+						other := min(i&^(run2-1)^run2, keysLen2)
+						lo2 := other
+						hi2 := min(other+run2, keysLen2)
+						for lo2 < hi2 {
+							if b.Stopped() {
+								panic(b.Stop(2, id))
+							}
+							mid := (lo2 + hi2) / 2
+							if uint(mid) >= uint(scratchLen) {
+								panic(genv1.BadLoad(b.At(2, id), genv1.Window(k.spare, lo, hi), mid))
+							}
+							w := *spareMem.At(lo + mid)
+							var v3 bool
+							if second {
+								b.At(2, id)
+								v4 := genv1.Dynamic(k.less)(v2, w)
+								v3 = !v4
+							} else {
+								v3 = false
+							}
+							var v4 bool
+							if !v3 {
+								var v5 bool
+								if !second {
+									b.At(2, id)
+									v6 := genv1.Dynamic(k.less)(w, v2)
+									v5 = v6
+								} else {
+									v5 = false
+								}
+								v4 = v5
+							} else {
+								v4 = true
+							}
+							if v4 {
+								lo2 = mid + 1
+							} else {
+								hi2 = mid
+							}
+						}
+						if uint(i&^run2+lo2-other) >= uint(keysLen2) {
+							panic(genv1.BadStore(b.At(2, id), genv1.Window(k.keys, lo, hi), i&^run2+lo2-other))
+						}
+						*keysMem.At(lo + (i&^run2 + lo2 - other)) = v2
+						i += dimX * dimY * dimZ
+					}
+				}
+			}
+			run *= 4
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of selectIfKernel.
+func (*selectIfKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		selection selection[T]
+		keep      func(T) bool
+	}](b)
+	threads := b.Size()
+	t := b.Thread()
+	ticketsMem := genv1.Writable(b, k.selection.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.selection.lookBack.own)
+	runningMem := genv1.Writable(b, k.selection.lookBack.running)
+	inMem := genv1.Plain(b, k.selection.in)
+	outMem := genv1.Writable(b, k.selection.out)
+	tilingN := k.selection.lookBack.tiling.n
+	tilingRun := k.selection.lookBack.tiling.run
+	lookBackInitial := k.selection.lookBack.initial
+	ticketsLen := k.selection.lookBack.tickets.Len()
+	ownLen := k.selection.lookBack.own.Len()
+	runningLen := k.selection.lookBack.running.Len()
+	inLen := k.selection.in.Len()
+	outLen := k.selection.out.Len()
+	selectionPartition := k.selection.partition
+	b.RequireDims(1)
+	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
+	ticketMem := genv1.Elems(ticket)
+	slots := sharedmem.PerType[int64](t, "algo slots", 256)
+	slotsMem := genv1.Elems(slots)
+	rows := sharedmem.PerType[int64](t, "algo rows", 16)
+	rowsMem := genv1.Elems(rows)
+	carry := sharedmem.PerType[int64](t, "algo carry", 1)
+	carryMem := genv1.Elems(carry)
+	beforeOf := genv1.PerThread[int64](b)
+	fromOf := genv1.PerThread[int](b)
+	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
+	v := 0 < uint(ticketsLen)
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint(threads-1) < 256
+	v5 := tilingRun != 0
+	v6 := tilingN + tilingRun - 1
+	return func() {
+		for id := 0; id < 1; id++ {
+			if !v {
+				atomics.Add[uint32](b.At(0, id), k.selection.lookBack.tickets, 0, uint32(0))
+				panic(genv1.Unreachable)
+			}
+			old := genv1.Add(ticketsMem.At(0), 1)
+			*ticketMem.At(0) = old
+		}
+		v7 := *ticketMem.At(0)
+		tile := int(v7)
+		v8 := tile*32*tilingRun + tilingRun + v2
+		v9 := max(min(v2+tile*32*tilingRun, min(v8, tilingN)-1), tile*32*tilingRun) - tile*32*tilingRun
+		v10 := tile*32*tilingRun + v9
+		v11 := tile * 32 * tilingRun
+		v12 := tile*32*tilingRun + 1 + v9
+		v13 := max(min(v12-1, min(v8, tilingN)-1), v11)
+		v14 := max(min(v8, tilingN)-4, v11+1)
+		if v3 &&
+			tile*32*tilingRun+tilingRun <= v8 &&
+			tile*32*tilingRun <= v2+tile*32*tilingRun &&
+			tile*32*tilingRun <= v10 &&
+			uint(tile*32*tilingRun) < uint(inLen) &&
+			uint(max(min(v10, min(v8, tilingN)-1), tile*32*tilingRun)) < uint(inLen) &&
+			v11 <= v12-1 &&
+			v11+1 <= v13+1 &&
+			tile*32*tilingRun <= tile*32*tilingRun+v2 &&
+			genv1.Small(v11+1) &&
+			genv1.Small(v13+1) &&
+			genv1.Small(min(v8, tilingN)) &&
+			uint(v11+1) < uint(inLen) &&
+			uint(v14) < uint(inLen) &&
+			uint(v11+2) < uint(inLen) &&
+			uint(v14+1) < uint(inLen) &&
+			uint(v11+3) < uint(inLen) &&
+			uint(v14+2) < uint(inLen) &&
+			uint(v11+4) < uint(inLen) &&
+			uint(v14+3) < uint(inLen) &&
+			genv1.Small(max(max(min(v8, tilingN)-4, v11+1)+4, v13+1)) &&
+			genv1.Small(min(v8, tilingN)-1) &&
+			uint(max(min(v8, tilingN)-1, v11+1)) < uint(inLen) &&
+			v4 &&
+			v5 {
+			v15 := tile*32*tilingRun + tilingRun
+			v16 := tile * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v15+id*tilingRun, tilingN)
+				if v16+id*tilingRun < hi {
+					v17 := *inMem.At(v16 + id*tilingRun)
+					b.At(0, id)
+					p := genv1.Dynamic(k.keep)(v17)
+					n := int64(0)
+					if p {
+						n = 1
+					}
+					v18 := n
+					i := v16 + id*tilingRun + 1
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i+4 <= hi {
+						v19 := *inMem.At(i)
+						b.At(0, id)
+						p2 := genv1.Dynamic(k.keep)(v19)
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						v20 := *inMem.At(i + 1)
+						b.At(0, id)
+						p3 := genv1.Dynamic(k.keep)(v20)
+						n3 := int64(0)
+						if p3 {
+							n3 = 1
+						}
+						v21 := *inMem.At(i + 2)
+						b.At(0, id)
+						p4 := genv1.Dynamic(k.keep)(v21)
+						n4 := int64(0)
+						if p4 {
+							n4 = 1
+						}
+						v22 := *inMem.At(i + 3)
+						b.At(0, id)
+						p5 := genv1.Dynamic(k.keep)(v22)
+						n5 := int64(0)
+						if p5 {
+							n5 = 1
+						}
+						v18 += n2 + n3 + (n4 + n5)
+						i += 4
+					}
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						v19 := *inMem.At(i)
+						b.At(0, id)
+						p2 := genv1.Dynamic(k.keep)(v19)
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						v18 += n2
+						i++
+					}
+					*slotsMem.At(id) = v18
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+				if (tile*32+id)*tilingRun < hi {
+					if uint((tile*32+id)*tilingRun) >= uint(inLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.selection.in, (tile*32+id)*tilingRun))
+					}
+					v15 := *inMem.At((tile*32 + id) * tilingRun)
+					b.At(0, id)
+					p := genv1.Dynamic(k.keep)(v15)
+					n := int64(0)
+					if p {
+						n = 1
+					}
+					v16 := n
+					i := (tile*32+id)*tilingRun + 1
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i+4 <= hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+						}
+						v17 := *inMem.At(i)
+						b.At(0, id)
+						p2 := genv1.Dynamic(k.keep)(v17)
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						if uint(i+1) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i+1))
+						}
+						v18 := *inMem.At(i + 1)
+						b.At(0, id)
+						p3 := genv1.Dynamic(k.keep)(v18)
+						n3 := int64(0)
+						if p3 {
+							n3 = 1
+						}
+						if uint(i+2) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i+2))
+						}
+						v19 := *inMem.At(i + 2)
+						b.At(0, id)
+						p4 := genv1.Dynamic(k.keep)(v19)
+						n4 := int64(0)
+						if p4 {
+							n4 = 1
+						}
+						if uint(i+3) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i+3))
+						}
+						v20 := *inMem.At(i + 3)
+						b.At(0, id)
+						p5 := genv1.Dynamic(k.keep)(v20)
+						n5 := int64(0)
+						if p5 {
+							n5 = 1
+						}
+						v16 += n2 + n3 + (n4 + n5)
+						i += 4
+					}
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+						}
+						v17 := *inMem.At(i)
+						b.At(0, id)
+						p2 := genv1.Dynamic(k.keep)(v17)
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						v16 += n2
+						i++
+					}
+					if uint(id) >= 256 {
+						panic(genv1.BadStore(b.At(0, id), slots, id))
+					}
+					*slotsMem.At(id) = v16
+				}
+				if tilingRun == 0 {
+					b.At(0, id)
+					_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+					panic(genv1.Unreachable)
+				}
+			}
+		}
+		n := min(v6/tilingRun-tile*32, 32)
+		rows2 := (n + 16) / 17
+		edge := min(max(rows2, 0), threads)
+		v15 := (edge - 1) * 17
+		if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v15+17, n)-1) && uint(max(min(v15+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+			{
+				fromX, toX := 0, edge
+				if b.Vectors() && toX-fromX >= 8 && genv1.Between(n, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
+					fromX = simtVector8073602D10(fromX, toX, genv1.Start(slotsMem), genv1.Start(rowsMem), int64(n))
+				}
+				for id := fromX; id < toX; id++ {
+					v16 := *slotsMem.At(id * 17)
+					i := id*17 + 1
+					for i < min(id*17+17, n) {
+						b2 := *slotsMem.At(i)
+						v16 += b2
+						*slotsMem.At(i) = v16
+						i++
+					}
+					*rowsMem.At(id) = v16
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id < rows2 {
+					if uint(id*17) >= 256 {
+						panic(genv1.BadLoad(b.At(0, id), slots, id*17))
+					}
+					v16 := *slotsMem.At(id * 17)
+					i := id*17 + 1
+					for i < min((id+1)*17, n) {
+						if uint(i) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots, i))
+						}
+						b2 := *slotsMem.At(i)
+						v16 += b2
+						*slotsMem.At(i) = v16
+						i++
+					}
+					if uint(id) >= 16 {
+						panic(genv1.BadStore(b.At(0, id), rows, id))
+					}
+					*rowsMem.At(id) = v16
+				}
+			}
+		}
+		for id := 0; id < 1; id++ {
+			v16 := *rowsMem.At(0)
+			i := 1
+			for i < rows2 {
+				if uint(i) >= 16 {
+					panic(genv1.BadLoad(b.At(0, id), rows, i))
+				}
+				b2 := *rowsMem.At(i)
+				v16 += b2
+				*rowsMem.At(i) = v16
+				i++
+			}
+		}
+		if uint(rows2-1) >= 16 {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if uint(rows2-1) >= 16 {
+					panic(genv1.BadLoad(b.At(0, id), rows, rows2-1))
+				}
+			}
+		}
+		total := *rowsMem.At(rows2 - 1)
+		// Each pass runs one thread from where it waited to its next wait.
+		for b.Start(); b.Next(); {
+			id := b.Rank()
+			before := *beforeOf.At(id)
+			from := *fromOf.At(id)
+			status := *statusOf.At(id)
+			at := b.Resumed()
+			{
+				if (at == 0 && id == 0) || (at != 0 && at <= 1) {
+					if at == 0 {
+						before = lookBackInitial
+					}
+					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							if uint(tile) >= uint(ownLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.own, tile))
+							}
+							*ownMem.At(tile) = total
+							atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(1), atomics.Option(10))
+							from = tile - 1
+							status = 0
+						}
+						for at != 0 || status != 2 {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							if at == 0 {
+								status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
+								status = status2
+								if status2 == 1 {
+									from -= 1
+								}
+								b.At(0, id)
+								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+								goto threadEnd
+							}
+							at = 0
+						}
+						if uint(from) >= uint(runningLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.running, from))
+						}
+						before = *runningMem.At(from)
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(i) >= uint(ownLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.own, i))
+							}
+							b2 := *ownMem.At(i)
+							before += b2
+							i++
+						}
+					}
+					if uint(tile) >= uint(runningLen) {
+						panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+					}
+					*runningMem.At(tile) = before + total
+					atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
+					*carryMem.At(0) = before
+				}
+				b.At(0, id)
+				b.Leave(genv1.SyncThreads)
+			}
+		threadEnd:
+			;
+			*statusOf.At(id) = status
+			*fromOf.At(id) = from
+			*beforeOf.At(id) = before
+		}
+		first, end, dense := b.Live()
+		if first == end {
+			return
+		}
+		before := *carryMem.At(0)
+		edge2 := min(max(1, first), end)
+		edge3 := min(max(18, edge2), end)
+		v16 := tile*32*tilingRun + tilingRun + (edge2-1)*tilingRun
+		v17 := tile*32*tilingRun + first*tilingRun
+		v18 := tile*32*tilingRun + (edge2-1)*tilingRun
+		v19 := tile*32*tilingRun + tilingRun + (edge3-1)*tilingRun
+		v20 := tile*32*tilingRun + edge2*tilingRun
+		v21 := tile*32*tilingRun + (edge3-1)*tilingRun
+		v22 := tile*32*tilingRun + tilingRun + (end-1)*tilingRun
+		v23 := tile*32*tilingRun + edge3*tilingRun
+		v24 := tile*32*tilingRun + (end-1)*tilingRun
+		if dense &&
+			(first >= edge2 || (v3 && v17 <= v18 && tile*32*tilingRun+tilingRun+first*tilingRun <= v16 && genv1.Small(v17) && genv1.Small(v18) && genv1.Small(min(v16, tilingN)-1) && uint(v17) < uint(inLen) && uint(max(min(v16, tilingN)-1, v17)) < uint(inLen))) &&
+			(edge2 >= edge3 || (uint(edge2-1) < 256 && uint(edge3-2) < 256 && v3 && v20 <= v21 && tile*32*tilingRun+tilingRun+edge2*tilingRun <= v19 && genv1.Small(v20) && genv1.Small(v21) && genv1.Small(min(v19, tilingN)-1) && uint(v20) < uint(inLen) && uint(max(min(v19, tilingN)-1, v20)) < uint(inLen))) &&
+			(edge3 >= end || (uint(edge3-1) < 256 && uint(end-2) < 256 && 0 <= edge3-1 && uint(end-2) < 17179869184 && uint((edge3-1)/17-1) < 16 && uint((end-2)/17-1) < 16 && v3 && v23 <= v24 && tile*32*tilingRun+tilingRun+edge3*tilingRun <= v22 && genv1.Small(v23) && genv1.Small(v24) && genv1.Small(min(v22, tilingN)-1) && uint(v23) < uint(inLen) && uint(max(min(v22, tilingN)-1, v23)) < uint(inLen))) {
+			v25 := tile*32*tilingRun + tilingRun
+			kept := int(before)
+			v26 := tile * 32 * tilingRun
+			for id := first; id < edge2; id++ {
+				hi := min(v25+id*tilingRun, tilingN)
+				kept2 := kept
+				i := v26 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					v27 := *inMem.At(i)
+					b.At(0, id)
+					v28 := genv1.Dynamic(k.keep)(v27)
+					if v28 {
+						if kept2 < outLen {
+							v29 := *inMem.At(i)
+							if uint(kept2) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept2))
+							}
+							*outMem.At(kept2) = v29
+						}
+						kept2++
+					} else if selectionPartition {
+						v29 := *inMem.At(i)
+						if uint(outLen-i+kept2-1) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept2)))
+						}
+						*outMem.At(outLen - i + kept2 - 1) = v29
+					}
+					i++
+				}
+			}
+			v27 := tile*32*tilingRun + tilingRun
+			v28 := tile * 32 * tilingRun
+			for id := edge2; id < edge3; id++ {
+				hi := min(v27+id*tilingRun, tilingN)
+				before2 := before
+				if v28+id*tilingRun < hi {
+					v29 := *slotsMem.At(id - 1)
+					before2 = before + v29
+				}
+				kept2 := int(before2)
+				i := v28 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					v29 := *inMem.At(i)
+					b.At(0, id)
+					v30 := genv1.Dynamic(k.keep)(v29)
+					if v30 {
+						if kept2 < outLen {
+							v31 := *inMem.At(i)
+							if uint(kept2) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept2))
+							}
+							*outMem.At(kept2) = v31
+						}
+						kept2++
+					} else if selectionPartition {
+						v31 := *inMem.At(i)
+						if uint(outLen-i+kept2-1) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept2)))
+						}
+						*outMem.At(outLen - i + kept2 - 1) = v31
+					}
+					i++
+				}
+			}
+			v29 := tile*32*tilingRun + tilingRun
+			v30 := tile * 32 * tilingRun
+			for id := edge3; id < end; id++ {
+				hi := min(v29+id*tilingRun, tilingN)
+				before2 := before
+				if v30+id*tilingRun < hi {
+					v31 := *slotsMem.At(id - 1)
+					a := *rowsMem.At((id-1)/17 - 1)
+					before2 = before + (a + v31)
+				}
+				kept2 := int(before2)
+				i := v30 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					v31 := *inMem.At(i)
+					b.At(0, id)
+					v32 := genv1.Dynamic(k.keep)(v31)
+					if v32 {
+						if kept2 < outLen {
+							v33 := *inMem.At(i)
+							if uint(kept2) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept2))
+							}
+							*outMem.At(kept2) = v33
+						}
+						kept2++
+					} else if selectionPartition {
+						v33 := *inMem.At(i)
+						if uint(outLen-i+kept2-1) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept2)))
+						}
+						*outMem.At(outLen - i + kept2 - 1) = v33
+					}
+					i++
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := first; id < end; id++ {
+				if !dense {
+					gone := *exited.At(id)
+					if gone != 0 {
+						continue
+					}
+				}
+				hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+				before2 := before
+				if id > 0 && (tile*32+id)*tilingRun < hi {
+					if uint(id-1) >= 256 {
+						panic(genv1.BadLoad(b.At(0, id), slots, id-1))
+					}
+					v25 := *slotsMem.At(id - 1)
+					v26 := v25
+					if id-1 >= 17 {
+						if uint((id-1)/17-1) >= 16 {
+							panic(genv1.BadLoad(b.At(0, id), rows, (id-1)/17-1))
+						}
+						a := *rowsMem.At((id-1)/17 - 1)
+						v26 = a + v25
+					}
+					before2 = before + v26
+				}
+				kept := int(before2)
+				i := (tile*32 + id) * tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					if uint(i) >= uint(inLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+					}
+					v25 := *inMem.At(i)
+					b.At(0, id)
+					v26 := genv1.Dynamic(k.keep)(v25)
+					if v26 {
+						if kept < outLen {
+							v27 := *inMem.At(i)
+							if uint(kept) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
+							}
+							*outMem.At(kept) = v27
+						}
+						kept++
+					} else if selectionPartition {
+						v27 := *inMem.At(i)
+						if uint(outLen-1-(i-kept)) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept)))
+						}
+						*outMem.At(outLen - 1 - (i - kept)) = v27
+					}
+					i++
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of selectFlaggedKernel.
+func (*selectFlaggedKernel[T, F]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		selection selection[T]
+		flags     grid.Buffer[F]
+	}](b)
+	threads := b.Size()
+	t := b.Thread()
+	ticketsMem := genv1.Writable(b, k.selection.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.selection.lookBack.own)
+	runningMem := genv1.Writable(b, k.selection.lookBack.running)
+	inMem := genv1.Plain(b, k.selection.in)
+	outMem := genv1.Writable(b, k.selection.out)
+	flagsMem := genv1.Plain(b, k.flags)
+	tilingN := k.selection.lookBack.tiling.n
+	tilingRun := k.selection.lookBack.tiling.run
+	lookBackInitial := k.selection.lookBack.initial
+	ticketsLen := k.selection.lookBack.tickets.Len()
+	ownLen := k.selection.lookBack.own.Len()
+	runningLen := k.selection.lookBack.running.Len()
+	inLen := k.selection.in.Len()
+	outLen := k.selection.out.Len()
+	selectionPartition := k.selection.partition
+	flagsLen := k.flags.Len()
+	b.RequireDims(1)
+	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
+	ticketMem := genv1.Elems(ticket)
+	slots := sharedmem.PerType[int64](t, "algo slots", 256)
+	slotsMem := genv1.Elems(slots)
+	rows := sharedmem.PerType[int64](t, "algo rows", 16)
+	rowsMem := genv1.Elems(rows)
+	carry := sharedmem.PerType[int64](t, "algo carry", 1)
+	carryMem := genv1.Elems(carry)
+	beforeOf := genv1.PerThread[int64](b)
+	fromOf := genv1.PerThread[int](b)
+	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
+	v := 0 < uint(ticketsLen)
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint(threads-1) < 256
+	v5 := tilingRun != 0
+	v6 := tilingN + tilingRun - 1
+	v7 := !selectionPartition
+	return func() {
+		for id := 0; id < 1; id++ {
+			if !v {
+				atomics.Add[uint32](b.At(0, id), k.selection.lookBack.tickets, 0, uint32(0))
+				panic(genv1.Unreachable)
+			}
+			old := genv1.Add(ticketsMem.At(0), 1)
+			*ticketMem.At(0) = old
+		}
+		v8 := *ticketMem.At(0)
+		tile := int(v8)
+		v9 := tile*32*tilingRun + tilingRun + v2
+		v10 := max(min(v2+tile*32*tilingRun, min(v9, tilingN)-1), tile*32*tilingRun) - tile*32*tilingRun
+		v11 := tile*32*tilingRun + v10
+		v12 := tile * 32 * tilingRun
+		v13 := tile*32*tilingRun + 1 + v10
+		v14 := max(min(v13-1, min(v9, tilingN)-1), v12)
+		v15 := max(min(v9, tilingN)-4, v12+1)
+		if v3 &&
+			tile*32*tilingRun+tilingRun <= v9 &&
+			tile*32*tilingRun <= v2+tile*32*tilingRun &&
+			tile*32*tilingRun <= v11 &&
+			uint(tile*32*tilingRun) < uint(flagsLen) &&
+			uint(max(min(v11, min(v9, tilingN)-1), tile*32*tilingRun)) < uint(flagsLen) &&
+			v12 <= v13-1 &&
+			v12+1 <= v14+1 &&
+			tile*32*tilingRun <= tile*32*tilingRun+v2 &&
+			genv1.Small(v12+1) &&
+			genv1.Small(v14+1) &&
+			genv1.Small(min(v9, tilingN)) &&
+			uint(v12+1) < uint(flagsLen) &&
+			uint(v15) < uint(flagsLen) &&
+			uint(v12+2) < uint(flagsLen) &&
+			uint(v15+1) < uint(flagsLen) &&
+			uint(v12+3) < uint(flagsLen) &&
+			uint(v15+2) < uint(flagsLen) &&
+			uint(v12+4) < uint(flagsLen) &&
+			uint(v15+3) < uint(flagsLen) &&
+			genv1.Small(max(max(min(v9, tilingN)-4, v12+1)+4, v14+1)) &&
+			genv1.Small(min(v9, tilingN)-1) &&
+			uint(max(min(v9, tilingN)-1, v12+1)) < uint(flagsLen) &&
+			v4 &&
+			v5 {
+			v16 := tile*32*tilingRun + tilingRun
+			v17 := tile * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v16+id*tilingRun, tilingN)
+				if v17+id*tilingRun < hi {
+					v18 := *flagsMem.At(v17 + id*tilingRun)
+					b.At(0, id)
+					p := v18 != (*new(F))
+					n := int64(0)
+					if p {
+						n = 1
+					}
+					v19 := n
+					i := v17 + id*tilingRun + 1
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i+4 <= hi {
+						v20 := *flagsMem.At(i)
+						b.At(0, id)
+						p2 := v20 != (*new(F))
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						v21 := *flagsMem.At(i + 1)
+						b.At(0, id)
+						p3 := v21 != (*new(F))
+						n3 := int64(0)
+						if p3 {
+							n3 = 1
+						}
+						v22 := *flagsMem.At(i + 2)
+						b.At(0, id)
+						p4 := v22 != (*new(F))
+						n4 := int64(0)
+						if p4 {
+							n4 = 1
+						}
+						v23 := *flagsMem.At(i + 3)
+						b.At(0, id)
+						p5 := v23 != (*new(F))
+						n5 := int64(0)
+						if p5 {
+							n5 = 1
+						}
+						v19 += n2 + n3 + (n4 + n5)
+						i += 4
+					}
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						v20 := *flagsMem.At(i)
+						b.At(0, id)
+						p2 := v20 != (*new(F))
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						v19 += n2
+						i++
+					}
+					*slotsMem.At(id) = v19
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				hi := min((tile*32+id)*tilingRun+tilingRun, tilingN)
+				if (tile*32+id)*tilingRun < hi {
+					if uint((tile*32+id)*tilingRun) >= uint(flagsLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.flags, (tile*32+id)*tilingRun))
+					}
+					v16 := *flagsMem.At((tile*32 + id) * tilingRun)
+					b.At(0, id)
+					p := v16 != (*new(F))
+					n := int64(0)
+					if p {
+						n = 1
+					}
+					v17 := n
+					i := (tile*32+id)*tilingRun + 1
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i+4 <= hi {
+						if uint(i) >= uint(flagsLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.flags, i))
+						}
+						v18 := *flagsMem.At(i)
+						b.At(0, id)
+						p2 := v18 != (*new(F))
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						if uint(i+1) >= uint(flagsLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.flags, i+1))
+						}
+						v19 := *flagsMem.At(i + 1)
+						b.At(0, id)
+						p3 := v19 != (*new(F))
+						n3 := int64(0)
+						if p3 {
+							n3 = 1
+						}
+						if uint(i+2) >= uint(flagsLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.flags, i+2))
+						}
+						v20 := *flagsMem.At(i + 2)
+						b.At(0, id)
+						p4 := v20 != (*new(F))
+						n4 := int64(0)
+						if p4 {
+							n4 = 1
+						}
+						if uint(i+3) >= uint(flagsLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.flags, i+3))
+						}
+						v21 := *flagsMem.At(i + 3)
+						b.At(0, id)
+						p5 := v21 != (*new(F))
+						n5 := int64(0)
+						if p5 {
+							n5 = 1
+						}
+						v17 += n2 + n3 + (n4 + n5)
+						i += 4
+					}
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < hi {
+						if uint(i) >= uint(flagsLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.flags, i))
+						}
+						v18 := *flagsMem.At(i)
+						b.At(0, id)
+						p2 := v18 != (*new(F))
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						v17 += n2
+						i++
+					}
+					if uint(id) >= 256 {
+						panic(genv1.BadStore(b.At(0, id), slots, id))
+					}
+					*slotsMem.At(id) = v17
+				}
+				if tilingRun == 0 {
+					b.At(0, id)
+					_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+					panic(genv1.Unreachable)
+				}
+			}
+		}
+		n := min(v6/tilingRun-tile*32, 32)
+		rows2 := (n + 16) / 17
+		edge := min(max(rows2, 0), threads)
+		v16 := (edge - 1) * 17
+		if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v16+17, n)-1) && uint(max(min(v16+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+			{
+				fromX, toX := 0, edge
+				if b.Vectors() && toX-fromX >= 8 && genv1.Between(n, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
+					fromX = simtVector8073602D10(fromX, toX, genv1.Start(slotsMem), genv1.Start(rowsMem), int64(n))
+				}
+				for id := fromX; id < toX; id++ {
+					v17 := *slotsMem.At(id * 17)
+					i := id*17 + 1
+					for i < min(id*17+17, n) {
+						b2 := *slotsMem.At(i)
+						v17 += b2
+						*slotsMem.At(i) = v17
+						i++
+					}
+					*rowsMem.At(id) = v17
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id < rows2 {
+					if uint(id*17) >= 256 {
+						panic(genv1.BadLoad(b.At(0, id), slots, id*17))
+					}
+					v17 := *slotsMem.At(id * 17)
+					i := id*17 + 1
+					for i < min((id+1)*17, n) {
+						if uint(i) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots, i))
+						}
+						b2 := *slotsMem.At(i)
+						v17 += b2
+						*slotsMem.At(i) = v17
+						i++
+					}
+					if uint(id) >= 16 {
+						panic(genv1.BadStore(b.At(0, id), rows, id))
+					}
+					*rowsMem.At(id) = v17
+				}
+			}
+		}
+		for id := 0; id < 1; id++ {
+			v17 := *rowsMem.At(0)
+			i := 1
+			for i < rows2 {
+				if uint(i) >= 16 {
+					panic(genv1.BadLoad(b.At(0, id), rows, i))
+				}
+				b2 := *rowsMem.At(i)
+				v17 += b2
+				*rowsMem.At(i) = v17
+				i++
+			}
+		}
+		if uint(rows2-1) >= 16 {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if uint(rows2-1) >= 16 {
+					panic(genv1.BadLoad(b.At(0, id), rows, rows2-1))
+				}
+			}
+		}
+		total := *rowsMem.At(rows2 - 1)
+		// Each pass runs one thread from where it waited to its next wait.
+		for b.Start(); b.Next(); {
+			id := b.Rank()
+			before := *beforeOf.At(id)
+			from := *fromOf.At(id)
+			status := *statusOf.At(id)
+			at := b.Resumed()
+			{
+				if (at == 0 && id == 0) || (at != 0 && at <= 1) {
+					if at == 0 {
+						before = lookBackInitial
+					}
+					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							if uint(tile) >= uint(ownLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.own, tile))
+							}
+							*ownMem.At(tile) = total
+							atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(1), atomics.Option(10))
+							from = tile - 1
+							status = 0
+						}
+						for at != 0 || status != 2 {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							if at == 0 {
+								status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
+								status = status2
+								if status2 == 1 {
+									from -= 1
+								}
+								b.At(0, id)
+								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+								goto threadEnd
+							}
+							at = 0
+						}
+						if uint(from) >= uint(runningLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.running, from))
+						}
+						before = *runningMem.At(from)
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(i) >= uint(ownLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.own, i))
+							}
+							b2 := *ownMem.At(i)
+							before += b2
+							i++
+						}
+					}
+					if uint(tile) >= uint(runningLen) {
+						panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+					}
+					*runningMem.At(tile) = before + total
+					atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
+					*carryMem.At(0) = before
+				}
+				b.At(0, id)
+				b.Leave(genv1.SyncThreads)
+			}
+		threadEnd:
+			;
+			*statusOf.At(id) = status
+			*fromOf.At(id) = from
+			*beforeOf.At(id) = before
+		}
+		first, end, dense := b.Live()
+		if first == end {
+			return
+		}
+		before := *carryMem.At(0)
+		edge2 := min(max(1, first), end)
+		edge3 := min(max(18, edge2), end)
+		v17 := tile*32*tilingRun + tilingRun + first*tilingRun
+		v18 := tile*32*tilingRun + tilingRun + (edge2-1)*tilingRun
+		v19 := tile*32*tilingRun + first*tilingRun
+		v20 := tile*32*tilingRun + (edge2-1)*tilingRun
+		v21 := max(min(v18, tilingN)-1, v19)
+		v22 := tile*32*tilingRun + tilingRun + edge2*tilingRun
+		v23 := tile*32*tilingRun + tilingRun + (edge3-1)*tilingRun
+		v24 := tile*32*tilingRun + edge2*tilingRun
+		v25 := tile*32*tilingRun + (edge3-1)*tilingRun
+		v26 := max(min(v23, tilingN)-1, v24)
+		v27 := tile*32*tilingRun + tilingRun + edge3*tilingRun
+		v28 := tile*32*tilingRun + tilingRun + (end-1)*tilingRun
+		v29 := tile*32*tilingRun + edge3*tilingRun
+		v30 := tile*32*tilingRun + (end-1)*tilingRun
+		v31 := max(min(v28, tilingN)-1, v29)
+		if dense &&
+			(first >= edge2 || (v3 && v19 <= v20 && v17 <= v18 && genv1.Small(v19) && genv1.Small(v20) && genv1.Small(min(v18, tilingN)-1) && uint(v19) < uint(flagsLen) && uint(v21) < uint(flagsLen) && uint(v19) < uint(inLen) && uint(v21) < uint(inLen) && (v7 || (v3 && v19 <= v20 && v17 <= v18 && genv1.Small(v19) && genv1.Small(v20) && genv1.Small(min(v18, tilingN)-1) && uint(v19) < uint(inLen) && uint(v21) < uint(inLen))))) &&
+			(edge2 >= edge3 || (uint(edge2-1) < 256 && uint(edge3-2) < 256 && v3 && v24 <= v25 && v22 <= v23 && genv1.Small(v24) && genv1.Small(v25) && genv1.Small(min(v23, tilingN)-1) && uint(v24) < uint(flagsLen) && uint(v26) < uint(flagsLen) && uint(v24) < uint(inLen) && uint(v26) < uint(inLen) && (v7 || (v3 && v24 <= v25 && v22 <= v23 && genv1.Small(v24) && genv1.Small(v25) && genv1.Small(min(v23, tilingN)-1) && uint(v24) < uint(inLen) && uint(v26) < uint(inLen))))) &&
+			(edge3 >= end || (uint(edge3-1) < 256 && uint(end-2) < 256 && 0 <= edge3-1 && uint(end-2) < 17179869184 && uint((edge3-1)/17-1) < 16 && uint((end-2)/17-1) < 16 && v3 && v29 <= v30 && v27 <= v28 && genv1.Small(v29) && genv1.Small(v30) && genv1.Small(min(v28, tilingN)-1) && uint(v29) < uint(flagsLen) && uint(v31) < uint(flagsLen) && uint(v29) < uint(inLen) && uint(v31) < uint(inLen) && (v7 || (v3 && v29 <= v30 && v27 <= v28 && genv1.Small(v29) && genv1.Small(v30) && genv1.Small(min(v28, tilingN)-1) && uint(v29) < uint(inLen) && uint(v31) < uint(inLen))))) {
+			v32 := tile*32*tilingRun + tilingRun
+			kept := int(before)
+			v33 := tile * 32 * tilingRun
+			for id := first; id < edge2; id++ {
+				hi := min(v32+id*tilingRun, tilingN)
+				kept2 := kept
+				i := v33 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					v34 := *flagsMem.At(i)
+					b.At(0, id)
+					v35 := v34 != (*new(F))
+					if v35 {
+						if kept2 < outLen {
+							v36 := *inMem.At(i)
+							if uint(kept2) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept2))
+							}
+							*outMem.At(kept2) = v36
+						}
+						kept2++
+					} else if selectionPartition {
+						v36 := *inMem.At(i)
+						if uint(outLen-i+kept2-1) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept2)))
+						}
+						*outMem.At(outLen - i + kept2 - 1) = v36
+					}
+					i++
+				}
+			}
+			v34 := tile*32*tilingRun + tilingRun
+			v35 := tile * 32 * tilingRun
+			for id := edge2; id < edge3; id++ {
+				hi := min(v34+id*tilingRun, tilingN)
+				before2 := before
+				if v35+id*tilingRun < hi {
+					v36 := *slotsMem.At(id - 1)
+					before2 = before + v36
+				}
+				kept2 := int(before2)
+				i := v35 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					v36 := *flagsMem.At(i)
+					b.At(0, id)
+					v37 := v36 != (*new(F))
+					if v37 {
+						if kept2 < outLen {
+							v38 := *inMem.At(i)
+							if uint(kept2) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept2))
+							}
+							*outMem.At(kept2) = v38
+						}
+						kept2++
+					} else if selectionPartition {
+						v38 := *inMem.At(i)
+						if uint(outLen-i+kept2-1) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept2)))
+						}
+						*outMem.At(outLen - i + kept2 - 1) = v38
+					}
+					i++
+				}
+			}
+			v36 := tile*32*tilingRun + tilingRun
+			v37 := tile * 32 * tilingRun
+			for id := edge3; id < end; id++ {
+				hi := min(v36+id*tilingRun, tilingN)
+				before2 := before
+				if v37+id*tilingRun < hi {
+					v38 := *slotsMem.At(id - 1)
+					a := *rowsMem.At((id-1)/17 - 1)
+					before2 = before + (a + v38)
+				}
+				kept2 := int(before2)
+				i := v37 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					v38 := *flagsMem.At(i)
+					b.At(0, id)
+					v39 := v38 != (*new(F))
+					if v39 {
+						if kept2 < outLen {
+							v40 := *inMem.At(i)
+							if uint(kept2) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept2))
+							}
+							*outMem.At(kept2) = v40
+						}
+						kept2++
+					} else if selectionPartition {
+						v40 := *inMem.At(i)
+						if uint(outLen-i+kept2-1) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept2)))
+						}
+						*outMem.At(outLen - i + kept2 - 1) = v40
+					}
+					i++
+				}
+			}
+		} else {
+			v32 := !dense
+			v33 := tile*32*tilingRun + tilingRun
+			v34 := tile * 32 * tilingRun
+			for id := first; id < end; id++ {
+				if v32 {
+					gone := *exited.At(id)
+					if gone != 0 {
+						continue
+					}
+				}
+				hi := min(v33+id*tilingRun, tilingN)
+				before2 := before
+				if id > 0 && v34+id*tilingRun < hi {
+					if uint(id-1) >= 256 {
+						panic(genv1.BadLoad(b.At(0, id), slots, id-1))
+					}
+					v35 := *slotsMem.At(id - 1)
+					v36 := v35
+					if id-1 >= 17 {
+						if uint((id-1)/17-1) >= 16 {
+							panic(genv1.BadLoad(b.At(0, id), rows, (id-1)/17-1))
+						}
+						a := *rowsMem.At((id-1)/17 - 1)
+						v36 = a + v35
+					}
+					before2 = before + v36
+				}
+				kept := int(before2)
+				i := v34 + id*tilingRun
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					if uint(i) >= uint(flagsLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.flags, i))
+					}
+					v35 := *flagsMem.At(i)
+					b.At(0, id)
+					v36 := v35 != (*new(F))
+					if v36 {
+						if kept < outLen {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+							}
+							v37 := *inMem.At(i)
+							if uint(kept) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
+							}
+							*outMem.At(kept) = v37
+						}
+						kept++
+					} else if selectionPartition {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+						}
+						v37 := *inMem.At(i)
+						if uint(outLen-i+kept-1) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept)))
+						}
+						*outMem.At(outLen - i + kept - 1) = v37
+					}
+					i++
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of selectUniqueKernel.
+func (*selectUniqueKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		selection selection[T]
+	}](b)
+	threads := b.Size()
+	t := b.Thread()
+	ticketsMem := genv1.Writable(b, k.selection.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.selection.lookBack.own)
+	runningMem := genv1.Writable(b, k.selection.lookBack.running)
+	inMem := genv1.Plain(b, k.selection.in)
+	outMem := genv1.Writable(b, k.selection.out)
+	tilingN := k.selection.lookBack.tiling.n
+	tilingRun := k.selection.lookBack.tiling.run
+	lookBackInitial := k.selection.lookBack.initial
+	ticketsLen := k.selection.lookBack.tickets.Len()
+	ownLen := k.selection.lookBack.own.Len()
+	runningLen := k.selection.lookBack.running.Len()
+	inLen := k.selection.in.Len()
+	outLen := k.selection.out.Len()
+	selectionPartition := k.selection.partition
+	b.RequireDims(1)
+	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
+	ticketMem := genv1.Elems(ticket)
+	slots := sharedmem.PerType[int64](t, "algo slots", 256)
+	slotsMem := genv1.Elems(slots)
+	rows := sharedmem.PerType[int64](t, "algo rows", 16)
+	rowsMem := genv1.Elems(rows)
+	carry := sharedmem.PerType[int64](t, "algo carry", 1)
+	carryMem := genv1.Elems(carry)
+	beforeOf := genv1.PerThread[int64](b)
+	fromOf := genv1.PerThread[int](b)
+	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
+	v := 0 < uint(ticketsLen)
+	v2 := (threads - 1) * tilingRun
+	v3 := uint(tilingRun) < 268435456
+	v4 := uint(threads-1) < 256
+	v5 := tilingRun != 0
+	v6 := tilingN + tilingRun - 1
+	v7 := !selectionPartition
+	return func() {
+		for id := 0; id < 1; id++ {
+			if !v {
+				atomics.Add[uint32](b.At(0, id), k.selection.lookBack.tickets, 0, uint32(0))
+				panic(genv1.Unreachable)
+			}
+			old := genv1.Add(ticketsMem.At(0), 1)
+			*ticketMem.At(0) = old
+		}
+		v8 := *ticketMem.At(0)
+		tile := int(v8)
+		v9 := tile*32*tilingRun + tilingRun + v2
+		v10 := max(min(v2+tile*32*tilingRun, min(v9, tilingN)-1), tile*32*tilingRun) - tile*32*tilingRun
+		v11 := tile*32*tilingRun + v10
+		v12 := tile * 32 * tilingRun
+		v13 := tile*32*tilingRun - 1 + v10
+		v14 := tile*32*tilingRun + 1 + v10
+		v15 := max(min(v14-1, min(v9, tilingN)-1), v12)
+		v16 := max(min(v9, tilingN)-4, v12+1)
+		v17 := max(min(v9, tilingN)-1, v12+1)
+		if v3 &&
+			tile*32*tilingRun+tilingRun <= v9 &&
+			tile*32*tilingRun <= v2+tile*32*tilingRun &&
+			tile*32*tilingRun <= v11 &&
+			uint(tile*32*tilingRun) < uint(inLen) &&
+			uint(max(min(v11, min(v9, tilingN)-1), tile*32*tilingRun)) < uint(inLen) &&
+			v12 <= v13+1 &&
+			uint(v12-1) < uint(inLen) &&
+			uint(max(min(v13+1, min(v9, tilingN)-1), v12)-1) < uint(inLen) &&
+			v12 <= v14-1 &&
+			v12+1 <= v15+1 &&
+			tile*32*tilingRun <= tile*32*tilingRun+v2 &&
+			genv1.Small(v12+1) &&
+			genv1.Small(v15+1) &&
+			genv1.Small(min(v9, tilingN)) &&
+			uint(v12+1) < uint(inLen) &&
+			uint(v16) < uint(inLen) &&
+			uint(v12) < uint(inLen) &&
+			uint(v16-1) < uint(inLen) &&
+			uint(v12+2) < uint(inLen) &&
+			uint(v16+1) < uint(inLen) &&
+			uint(v12+3) < uint(inLen) &&
+			uint(v16+2) < uint(inLen) &&
+			uint(v12+4) < uint(inLen) &&
+			uint(v16+3) < uint(inLen) &&
+			genv1.Small(max(max(min(v9, tilingN)-4, v12+1)+4, v15+1)) &&
+			genv1.Small(min(v9, tilingN)-1) &&
+			uint(v17) < uint(inLen) &&
+			uint(v17-1) < uint(inLen) &&
+			v4 &&
+			v5 {
+			v18 := tile*32*tilingRun + tilingRun
+			v19 := tile * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v18+id*tilingRun, tilingN)
+				if v19+id*tilingRun < hi {
+					var p bool
+					if v19+id*tilingRun != 0 {
+						v20 := *inMem.At(v19 + id*tilingRun)
+						v21 := *inMem.At(v19 + id*tilingRun - 1)
+						b.At(0, id)
+						p2 := v20 != v21
+						p = p2
+					} else {
+						p = true
+					}
+					n := int64(0)
+					if p {
+						n = 1
+					}
+					v20 := n
+					i := v19 + id*tilingRun + 1
+					for i+4 <= hi {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						var p2 bool
+						if i != 0 {
+							v21 := *inMem.At(i)
+							v22 := *inMem.At(i - 1)
+							b.At(0, id)
+							p3 := v21 != v22
+							p2 = p3
+						} else {
+							p2 = true
+						}
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						var p3 bool
+						if i+1 != 0 {
+							v21 := *inMem.At(i + 1)
+							v22 := *inMem.At(i)
+							b.At(0, id)
+							p4 := v21 != v22
+							p3 = p4
+						} else {
+							p3 = true
+						}
+						n3 := int64(0)
+						if p3 {
+							n3 = 1
+						}
+						var p4 bool
+						if i+2 != 0 {
+							v21 := *inMem.At(i + 2)
+							v22 := *inMem.At(i + 1)
+							b.At(0, id)
+							p5 := v21 != v22
+							p4 = p5
+						} else {
+							p4 = true
+						}
+						n4 := int64(0)
+						if p4 {
+							n4 = 1
+						}
+						var p5 bool
+						if i+3 != 0 {
+							v21 := *inMem.At(i + 3)
+							v22 := *inMem.At(i + 2)
+							b.At(0, id)
+							p6 := v21 != v22
+							p5 = p6
+						} else {
+							p5 = true
+						}
+						n5 := int64(0)
+						if p5 {
+							n5 = 1
+						}
+						v20 += n2 + n3 + (n4 + n5)
+						i += 4
+					}
+					for i < hi {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						var p2 bool
+						if i != 0 {
+							v21 := *inMem.At(i)
+							v22 := *inMem.At(i - 1)
+							b.At(0, id)
+							p3 := v21 != v22
+							p2 = p3
+						} else {
+							p2 = true
+						}
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						v20 += n2
+						i++
+					}
+					*slotsMem.At(id) = v20
+				}
+			}
+		} else {
+			v18 := tile*32*tilingRun + tilingRun
+			v19 := tile * 32 * tilingRun
+			for id := 0; id < threads; id++ {
+				hi := min(v18+id*tilingRun, tilingN)
+				if v19+id*tilingRun < hi {
+					var p bool
+					if v19+id*tilingRun != 0 {
+						if uint(v19+id*tilingRun) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, (tile*32+id)*tilingRun))
+						}
+						v20 := *inMem.At(v19 + id*tilingRun)
+						if uint(v19+id*tilingRun-1) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, (tile*32+id)*tilingRun-1))
+						}
+						v21 := *inMem.At(v19 + id*tilingRun - 1)
+						b.At(0, id)
+						p2 := v20 != v21
+						p = p2
+					} else {
+						p = true
+					}
+					n := int64(0)
+					if p {
+						n = 1
+					}
+					v20 := n
+					i := v19 + id*tilingRun + 1
+					for i+4 <= hi {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						var p2 bool
+						if i != 0 {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+							}
+							v21 := *inMem.At(i)
+							if uint(i-1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i-1))
+							}
+							v22 := *inMem.At(i - 1)
+							b.At(0, id)
+							p3 := v21 != v22
+							p2 = p3
+						} else {
+							p2 = true
+						}
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						var p3 bool
+						if i+1 != 0 {
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i+1))
+							}
+							v21 := *inMem.At(i + 1)
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+							}
+							v22 := *inMem.At(i)
+							b.At(0, id)
+							p4 := v21 != v22
+							p3 = p4
+						} else {
+							p3 = true
+						}
+						n3 := int64(0)
+						if p3 {
+							n3 = 1
+						}
+						var p4 bool
+						if i+2 != 0 {
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i+2))
+							}
+							v21 := *inMem.At(i + 2)
+							if uint(i+1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i+1))
+							}
+							v22 := *inMem.At(i + 1)
+							b.At(0, id)
+							p5 := v21 != v22
+							p4 = p5
+						} else {
+							p4 = true
+						}
+						n4 := int64(0)
+						if p4 {
+							n4 = 1
+						}
+						var p5 bool
+						if i+3 != 0 {
+							if uint(i+3) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i+3))
+							}
+							v21 := *inMem.At(i + 3)
+							if uint(i+2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i+2))
+							}
+							v22 := *inMem.At(i + 2)
+							b.At(0, id)
+							p6 := v21 != v22
+							p5 = p6
+						} else {
+							p5 = true
+						}
+						n5 := int64(0)
+						if p5 {
+							n5 = 1
+						}
+						v20 += n2 + n3 + (n4 + n5)
+						i += 4
+					}
+					for i < hi {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						var p2 bool
+						if i != 0 {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+							}
+							v21 := *inMem.At(i)
+							if uint(i-1) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i-1))
+							}
+							v22 := *inMem.At(i - 1)
+							b.At(0, id)
+							p3 := v21 != v22
+							p2 = p3
+						} else {
+							p2 = true
+						}
+						n2 := int64(0)
+						if p2 {
+							n2 = 1
+						}
+						v20 += n2
+						i++
+					}
+					if uint(id) >= 256 {
+						panic(genv1.BadStore(b.At(0, id), slots, id))
+					}
+					*slotsMem.At(id) = v20
+				}
+				if !v5 {
+					b.At(0, id)
+					_ = genv1.Dynamic(tilingN+tilingRun-1) / genv1.Dynamic(tilingRun)
+					panic(genv1.Unreachable)
+				}
+			}
+		}
+		n := min(v6/tilingRun-tile*32, 32)
+		rows2 := (n + 16) / 17
+		edge := min(max(rows2, 0), threads)
+		v18 := (edge - 1) * 17
+		if 0 >= edge || (uint((edge-1)*17) < 256 && genv1.Small(min(v18+17, n)-1) && uint(max(min(v18+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
+			{
+				fromX, toX := 0, edge
+				if b.Vectors() && toX-fromX >= 8 && genv1.Between(n, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
+					fromX = simtVector8073602D10(fromX, toX, genv1.Start(slotsMem), genv1.Start(rowsMem), int64(n))
+				}
+				for id := fromX; id < toX; id++ {
+					v19 := *slotsMem.At(id * 17)
+					i := id*17 + 1
+					for i < min(id*17+17, n) {
+						b2 := *slotsMem.At(i)
+						v19 += b2
+						*slotsMem.At(i) = v19
+						i++
+					}
+					*rowsMem.At(id) = v19
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id < rows2 {
+					if uint(id*17) >= 256 {
+						panic(genv1.BadLoad(b.At(0, id), slots, id*17))
+					}
+					v19 := *slotsMem.At(id * 17)
+					i := id*17 + 1
+					for i < min((id+1)*17, n) {
+						if uint(i) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots, i))
+						}
+						b2 := *slotsMem.At(i)
+						v19 += b2
+						*slotsMem.At(i) = v19
+						i++
+					}
+					if uint(id) >= 16 {
+						panic(genv1.BadStore(b.At(0, id), rows, id))
+					}
+					*rowsMem.At(id) = v19
+				}
+			}
+		}
+		for id := 0; id < 1; id++ {
+			v19 := *rowsMem.At(0)
+			i := 1
+			for i < rows2 {
+				if uint(i) >= 16 {
+					panic(genv1.BadLoad(b.At(0, id), rows, i))
+				}
+				b2 := *rowsMem.At(i)
+				v19 += b2
+				*rowsMem.At(i) = v19
+				i++
+			}
+		}
+		if uint(rows2-1) >= 16 {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if uint(rows2-1) >= 16 {
+					panic(genv1.BadLoad(b.At(0, id), rows, rows2-1))
+				}
+			}
+		}
+		total := *rowsMem.At(rows2 - 1)
+		// Each pass runs one thread from where it waited to its next wait.
+		for b.Start(); b.Next(); {
+			id := b.Rank()
+			before := *beforeOf.At(id)
+			from := *fromOf.At(id)
+			status := *statusOf.At(id)
+			at := b.Resumed()
+			{
+				if (at == 0 && id == 0) || (at != 0 && at <= 1) {
+					if at == 0 {
+						before = lookBackInitial
+					}
+					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							if uint(tile) >= uint(ownLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.own, tile))
+							}
+							*ownMem.At(tile) = total
+							atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(1), atomics.Option(10))
+							from = tile - 1
+							status = 0
+						}
+						for at != 0 || status != 2 {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							if at == 0 {
+								status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
+								status = status2
+								if status2 == 1 {
+									from -= 1
+								}
+								b.At(0, id)
+								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+								goto threadEnd
+							}
+							at = 0
+						}
+						if uint(from) >= uint(runningLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.running, from))
+						}
+						before = *runningMem.At(from)
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(i) >= uint(ownLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.own, i))
+							}
+							b2 := *ownMem.At(i)
+							before += b2
+							i++
+						}
+					}
+					if uint(tile) >= uint(runningLen) {
+						panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+					}
+					*runningMem.At(tile) = before + total
+					atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
+					*carryMem.At(0) = before
+				}
+				b.At(0, id)
+				b.Leave(genv1.SyncThreads)
+			}
+		threadEnd:
+			;
+			*statusOf.At(id) = status
+			*fromOf.At(id) = from
+			*beforeOf.At(id) = before
+		}
+		first, end, dense := b.Live()
+		if first == end {
+			return
+		}
+		before := *carryMem.At(0)
+		edge2 := min(max(1, first), end)
+		edge3 := min(max(18, edge2), end)
+		v19 := tile*32*tilingRun + tilingRun + first*tilingRun
+		v20 := tile*32*tilingRun + tilingRun + (edge2-1)*tilingRun
+		v21 := tile*32*tilingRun + first*tilingRun
+		v22 := tile*32*tilingRun + (edge2-1)*tilingRun
+		v23 := max(min(v20, tilingN)-1, v21)
+		v24 := tile*32*tilingRun + tilingRun + edge2*tilingRun
+		v25 := tile*32*tilingRun + tilingRun + (edge3-1)*tilingRun
+		v26 := tile*32*tilingRun + edge2*tilingRun
+		v27 := tile*32*tilingRun + (edge3-1)*tilingRun
+		v28 := max(min(v25, tilingN)-1, v26)
+		v29 := tile*32*tilingRun + tilingRun + edge3*tilingRun
+		v30 := tile*32*tilingRun + tilingRun + (end-1)*tilingRun
+		v31 := tile*32*tilingRun + edge3*tilingRun
+		v32 := tile*32*tilingRun + (end-1)*tilingRun
+		v33 := max(min(v30, tilingN)-1, v31)
+		if dense &&
+			(first >= edge2 || (v3 && v21 <= v22 && v19 <= v20 && genv1.Small(v21) && genv1.Small(v22) && genv1.Small(min(v20, tilingN)-1) && uint(v21) < uint(inLen) && uint(v23) < uint(inLen) && uint(v21-1) < uint(inLen) && uint(v23-1) < uint(inLen) && (v7 || (v3 && v21 <= v22 && v19 <= v20 && genv1.Small(v21) && genv1.Small(v22) && genv1.Small(min(v20, tilingN)-1) && uint(v21) < uint(inLen) && uint(v23) < uint(inLen))))) &&
+			(edge2 >= edge3 || (uint(edge2-1) < 256 && uint(edge3-2) < 256 && v3 && v26 <= v27 && v24 <= v25 && genv1.Small(v26) && genv1.Small(v27) && genv1.Small(min(v25, tilingN)-1) && uint(v26) < uint(inLen) && uint(v28) < uint(inLen) && uint(v26-1) < uint(inLen) && uint(v28-1) < uint(inLen) && (v7 || (v3 && v26 <= v27 && v24 <= v25 && genv1.Small(v26) && genv1.Small(v27) && genv1.Small(min(v25, tilingN)-1) && uint(v26) < uint(inLen) && uint(v28) < uint(inLen))))) &&
+			(edge3 >= end || (uint(edge3-1) < 256 && uint(end-2) < 256 && 0 <= edge3-1 && uint(end-2) < 17179869184 && uint((edge3-1)/17-1) < 16 && uint((end-2)/17-1) < 16 && v3 && v31 <= v32 && v29 <= v30 && genv1.Small(v31) && genv1.Small(v32) && genv1.Small(min(v30, tilingN)-1) && uint(v31) < uint(inLen) && uint(v33) < uint(inLen) && uint(v31-1) < uint(inLen) && uint(v33-1) < uint(inLen) && (v7 || (v3 && v31 <= v32 && v29 <= v30 && genv1.Small(v31) && genv1.Small(v32) && genv1.Small(min(v30, tilingN)-1) && uint(v31) < uint(inLen) && uint(v33) < uint(inLen))))) {
+			v34 := tile*32*tilingRun + tilingRun
+			kept := int(before)
+			v35 := tile * 32 * tilingRun
+			for id := first; id < edge2; id++ {
+				hi := min(v34+id*tilingRun, tilingN)
+				kept2 := kept
+				i := v35 + id*tilingRun
+				for i < hi {
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					var v36 bool
+					if i != 0 {
+						v37 := *inMem.At(i)
+						v38 := *inMem.At(i - 1)
+						b.At(0, id)
+						v39 := v37 != v38
+						v36 = v39
+					} else {
+						v36 = true
+					}
+					if v36 {
+						if kept2 < outLen {
+							v37 := *inMem.At(i)
+							if uint(kept2) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept2))
+							}
+							*outMem.At(kept2) = v37
+						}
+						kept2++
+					} else if selectionPartition {
+						v37 := *inMem.At(i)
+						if uint(outLen-i+kept2-1) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept2)))
+						}
+						*outMem.At(outLen - i + kept2 - 1) = v37
+					}
+					i++
+				}
+			}
+			v36 := tile*32*tilingRun + tilingRun
+			v37 := tile * 32 * tilingRun
+			for id := edge2; id < edge3; id++ {
+				hi := min(v36+id*tilingRun, tilingN)
+				before2 := before
+				if v37+id*tilingRun < hi {
+					v38 := *slotsMem.At(id - 1)
+					before2 = before + v38
+				}
+				kept2 := int(before2)
+				i := v37 + id*tilingRun
+				for i < hi {
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					var v38 bool
+					if i != 0 {
+						v39 := *inMem.At(i)
+						v40 := *inMem.At(i - 1)
+						b.At(0, id)
+						v41 := v39 != v40
+						v38 = v41
+					} else {
+						v38 = true
+					}
+					if v38 {
+						if kept2 < outLen {
+							v39 := *inMem.At(i)
+							if uint(kept2) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept2))
+							}
+							*outMem.At(kept2) = v39
+						}
+						kept2++
+					} else if selectionPartition {
+						v39 := *inMem.At(i)
+						if uint(outLen-i+kept2-1) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept2)))
+						}
+						*outMem.At(outLen - i + kept2 - 1) = v39
+					}
+					i++
+				}
+			}
+			v38 := tile*32*tilingRun + tilingRun
+			v39 := tile * 32 * tilingRun
+			for id := edge3; id < end; id++ {
+				hi := min(v38+id*tilingRun, tilingN)
+				before2 := before
+				if v39+id*tilingRun < hi {
+					v40 := *slotsMem.At(id - 1)
+					a := *rowsMem.At((id-1)/17 - 1)
+					before2 = before + (a + v40)
+				}
+				kept2 := int(before2)
+				i := v39 + id*tilingRun
+				for i < hi {
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					var v40 bool
+					if i != 0 {
+						v41 := *inMem.At(i)
+						v42 := *inMem.At(i - 1)
+						b.At(0, id)
+						v43 := v41 != v42
+						v40 = v43
+					} else {
+						v40 = true
+					}
+					if v40 {
+						if kept2 < outLen {
+							v41 := *inMem.At(i)
+							if uint(kept2) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept2))
+							}
+							*outMem.At(kept2) = v41
+						}
+						kept2++
+					} else if selectionPartition {
+						v41 := *inMem.At(i)
+						if uint(outLen-i+kept2-1) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept2)))
+						}
+						*outMem.At(outLen - i + kept2 - 1) = v41
+					}
+					i++
+				}
+			}
+		} else {
+			v34 := !dense
+			v35 := tile*32*tilingRun + tilingRun
+			v36 := tile * 32 * tilingRun
+			for id := first; id < end; id++ {
+				if v34 {
+					gone := *exited.At(id)
+					if gone != 0 {
+						continue
+					}
+				}
+				hi := min(v35+id*tilingRun, tilingN)
+				before2 := before
+				if id > 0 && v36+id*tilingRun < hi {
+					if uint(id-1) >= 256 {
+						panic(genv1.BadLoad(b.At(0, id), slots, id-1))
+					}
+					v37 := *slotsMem.At(id - 1)
+					v38 := v37
+					if id-1 >= 17 {
+						if uint((id-1)/17-1) >= 16 {
+							panic(genv1.BadLoad(b.At(0, id), rows, (id-1)/17-1))
+						}
+						a := *rowsMem.At((id-1)/17 - 1)
+						v38 = a + v37
+					}
+					before2 = before + v38
+				}
+				kept := int(before2)
+				i := v36 + id*tilingRun
+				for i < hi {
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					var v37 bool
+					if i != 0 {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+						}
+						v38 := *inMem.At(i)
+						if uint(i-1) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i-1))
+						}
+						v39 := *inMem.At(i - 1)
+						b.At(0, id)
+						v40 := v38 != v39
+						v37 = v40
+					} else {
+						v37 = true
+					}
+					if v37 {
+						if kept < outLen {
+							if uint(i) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+							}
+							v38 := *inMem.At(i)
+							if uint(kept) >= uint(outLen) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
+							}
+							*outMem.At(kept) = v38
+						}
+						kept++
+					} else if selectionPartition {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+						}
+						v38 := *inMem.At(i)
+						if uint(outLen-i+kept-1) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept)))
+						}
+						*outMem.At(outLen - i + kept - 1) = v38
+					}
+					i++
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of transformKernel.
+func (*transformKernel[T, U]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		in  grid.Buffer[T]
+		out grid.Buffer[U]
+		f   func(T) U
+	}](b)
+	threads := b.Size()
+	inMem := genv1.Plain(b, k.in)
+	outMem := genv1.Writable(b, k.out)
+	inLen := k.in.Len()
+	outLen := k.out.Len()
+	b.RequireDims(1)
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		baseX := blockX * threads
+		edge := min(max(inLen-baseX, 0), threads)
+		if 0 >= edge || (uint(baseX) < uint(outLen) && uint(baseX+(edge-1)) < uint(outLen)) {
+			for id := 0; id < edge; id++ {
+				v := *inMem.At(baseX + id)
+				b.At(0, id)
+				v2 := genv1.Dynamic(k.f)(v)
+				*outMem.At(baseX + id) = v2
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if baseX+id < inLen {
+					v := *inMem.At(baseX + id)
+					b.At(0, id)
+					v2 := genv1.Dynamic(k.f)(v)
+					if uint(baseX+id) >= uint(outLen) {
+						panic(genv1.BadStore(b.At(1, id), k.out, baseX+id))
+					}
+					*outMem.At(baseX + id) = v2
+				}
+			}
+		}
+	}
+}
+
+// SimtSetupV1 is the compiled form of differenceKernel.
+func (*differenceKernel[T]) SimtSetupV1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		in    grid.Buffer[T]
+		out   grid.Buffer[T]
+		minus func(a T, b T) T
+	}](b)
+	threads := b.Size()
+	inMem := genv1.Plain(b, k.in)
+	outMem := genv1.Writable(b, k.out)
+	inLen := k.in.Len()
+	outLen := k.out.Len()
+	b.RequireDims(1)
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		baseX := blockX * threads
+		edge := min(max(inLen-baseX, 0), threads)
+		if (0 >= edge || 0 < baseX) &&
+			(0 >= edge || (uint(baseX-1) < uint(inLen) && uint(baseX+edge-2) < uint(inLen) && uint(baseX) < uint(outLen) && uint(baseX+(edge-1)) < uint(outLen))) {
+			for id := 0; id < edge; id++ {
+				v := *inMem.At(baseX + id)
+				v2 := *inMem.At(baseX + id - 1)
+				b.At(0, id)
+				v3 := genv1.Dynamic(k.minus)(v, v2)
+				*outMem.At(baseX + id) = v3
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if baseX+id < inLen {
+					v := *inMem.At(baseX + id)
+					v2 := v
+					if baseX+id > 0 {
+						if uint(baseX+id-1) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(1, id), k.in, baseX+id-1))
+						}
+						v3 := *inMem.At(baseX + id - 1)
+						b.At(0, id)
+						v4 := genv1.Dynamic(k.minus)(v, v3)
+						v2 = v4
+					}
+					if uint(baseX+id) >= uint(outLen) {
+						panic(genv1.BadStore(b.At(2, id), k.out, baseX+id))
+					}
+					*outMem.At(baseX + id) = v2
+				}
+			}
+		}
+	}
+}
