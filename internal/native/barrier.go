@@ -34,7 +34,7 @@ func (ln *lane) Arrive(*core.Thread) func() bool {
 	} else if b.head+1 < len(b.ready) && !w.ending {
 		w.current = b.ready[b.head]
 		b.head++
-		return ln.swapWith(&w.current.coroutine)
+		return ln.SwapWith(&w.current.Coroutine)
 	}
 	return ln.successor(b)
 }

@@ -26,16 +26,17 @@ type block struct {
 
 // start makes b a new block. Its first lane decides how it runs.
 func (b *block) start(index int) {
-	b.Reset(b.worker.launch.Grid.At(index))
+	l := b.worker.launch
+	if len(b.waiters) < l.threads {
+		b.waiters = make([]*lane, l.threads)
+	}
+	b.Reset(l.Grid.At(index))
 	b.index, b.threads, b.next, b.live = index, 1, 0, 1
 }
 
 // populate gives the block n threads, none of them started.
 func (b *block) populate(n int) {
 	b.threads, b.next, b.live = n, 0, n
-	if len(b.waiters) < n {
-		b.waiters = make([]*lane, n)
-	}
 	if warps := (n + core.WarpSize - 1) / core.WarpSize; len(b.warps) != warps {
 		b.warps = append(b.warps[:0], make([]warp, warps)...)
 	}
@@ -48,7 +49,7 @@ func (b *block) populate(n int) {
 func (b *block) run() bool {
 	w := b.worker
 	b.ready, b.spinning, b.head = b.spinning, b.ready[:0], 0
-	if w.current = b.pick(); w.current != nil && !w.switchTo(&w.current.coroutine) {
+	if w.current = b.pick(); w.current != nil && !w.SwapWith(&w.current.Coroutine)() {
 		return false
 	}
 	switch {
@@ -121,30 +122,16 @@ func (b *block) releaseWaiters(w *warp) {
 
 // deadlock describes a block in which every live thread is blocked.
 func (b *block) deadlock() core.Finding {
-	f := core.Errorf(core.NoProgress, "the threads of a block wait at calls that can never meet")
-	f.Kernel = b.worker.launch.Name()
-	f.Fix = "every lane that a mask names must make the same warp call with that mask, and every thread the same barrier, unless it has returned."
-	add := func(ln *lane) {
-		const most = 8
-		s := ln.site()
-		for _, o := range f.Sites {
-			if o.Op == s.Op && o.File == s.File && o.Line == s.Line {
-				return
-			}
-		}
-		if len(f.Sites) < most {
-			f.Sites = append(f.Sites, s)
-		}
-	}
+	var sites []core.Site
 	for i := range b.warps {
 		for lane := range core.Lanes(b.warps[i].waiting) {
-			add(b.warps[i].lanes[lane])
+			sites = append(sites, b.warps[i].lanes[lane].site())
 		}
 	}
 	for _, ln := range b.waiters {
 		if ln != nil {
-			add(ln)
+			sites = append(sites, ln.site())
 		}
 	}
-	return f
+	return core.Deadlock(b.worker.launch.Name(), sites)
 }

@@ -60,7 +60,7 @@ func (ln *lane) Converge(t *core.Thread) {
 	}
 	if w.question != nil && !w.ending {
 		*w.question = t.Site(ln.waitsAt())
-		ln.switchTo(&w.coroutine)
+		ln.SwapWith(&w.Coroutine)()
 	}
 	ln.quit()
 }

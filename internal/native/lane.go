@@ -5,11 +5,13 @@ import (
 	"runtime"
 
 	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/coroutine"
 )
 
 // A lane is a coroutine that runs threads one after another, and stays with any that must wait.
+// A lane that ends disturbs the seat of another, so a worker's lanes can only end all together.
 type lane struct {
-	coroutine
+	coroutine.Coroutine
 	block  *block
 	worker *worker
 
@@ -30,7 +32,7 @@ type lane struct {
 func newLane(w *worker) *lane {
 	ln := &lane{worker: w}
 	ln.t.Exec = ln
-	ln.start(ln.main)
+	ln.Start(ln.main)
 	return ln
 }
 
@@ -144,18 +146,18 @@ func (ln *lane) endBatch() {
 }
 
 // successor returns the swap with the next lane of b to run, or else with the worker.
-func (ln *lane) successor(b *block) swap {
+func (ln *lane) successor(b *block) coroutine.Swap {
 	w := ln.worker
 	if w.ending {
-		return leave
+		return func() bool { return false }
 	}
 	switch w.current = b.pick(); w.current {
 	case ln:
-		return stay
+		return coroutine.Stay
 	case nil:
-		return ln.swapWith(&w.coroutine)
+		return ln.SwapWith(&w.Coroutine)
 	}
-	return ln.swapWith(&w.current.coroutine)
+	return ln.SwapWith(&w.current.Coroutine)
 }
 
 // site asks a blocked thread where it waits. The thread can only be stopped afterwards.
@@ -169,7 +171,7 @@ func (ln *lane) site() core.Site {
 // interrupt resumes a parked lane so that it answers the worker's question, or ends.
 func (ln *lane) interrupt() {
 	core.SetKey(&ln.t.Key, core.Stopped)
-	ln.worker.switchTo(&ln.coroutine)
+	ln.worker.SwapWith(&ln.Coroutine)()
 }
 
 func (ln *lane) waitsAt() string {

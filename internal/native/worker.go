@@ -9,6 +9,7 @@ import (
 	"go.uber.org/atomic"
 
 	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/coroutine"
 )
 
 // stallPatience is how long a worker's blocks may all spin before it admits more.
@@ -21,7 +22,7 @@ const keptLanes = 2 * core.MaxBlockThreads
 // A worker runs blocks on one goroutine and its coroutines. It outlives a
 // launch, to keep those coroutines, unless the launch was stopped.
 type worker struct {
-	coroutine
+	coroutine.Coroutine
 	launch   *launch
 	from, to int // blocks taken and not yet started
 
