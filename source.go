@@ -7,6 +7,5 @@ import "embed"
 // Source holds the library's files. The command "simt exercises" copies them, so
 // that the module it writes builds against the same version, wherever it lies.
 //
-//go:embed LICENSE go.mod go.sum atomics constmem fence grid hostmap sharedmem
-//go:embed internal/*/*.go internal/*/*.s internal/viewer/page
+//go:embed LICENSE go.mod go.sum atomics constmem fence grid hostmap internal sharedmem
 var Source embed.FS

@@ -147,7 +147,9 @@ func (c *collector) EndTask(at *event.At, task *event.Task) {
 		l := Line{Kernel: r.Launches[0].Kernel, Op: s.op, Buffer: at.buffer, Counts: s.Counts, kind: s.kind}
 		l.File, l.Line = at.stack.Line()
 		l.Source = nthLine(c.Source.Text(l.File), l.Line)
-		l.Approximate = doubts[s.path] == request.Always || (doubts[s.path] == request.IfDiverged && s.Divergent > 0)
+		if s.kind != request.Barrier && s.kind != request.WarpCall { // those name their lanes
+			l.Approximate = doubts[s.path] == request.Always || (doubts[s.path] == request.IfDiverged && s.Divergent > 0)
+		}
 		r.Lines = append(r.Lines, l)
 	}
 	c.profiler.add(r)

@@ -151,6 +151,20 @@ func TestAtomicContention(t *testing.T) {
 	assert.Equal(t, 127, r.Total().FailedCAS)
 }
 
+func TestLanesHoldALockOneAtATime(t *testing.T) {
+	for seed := range uint64(16) {
+		r := measure(t, grid.Cover(64, 32), func(d *grid.Device) func(*grid.Thread) {
+			k := cases.NewGuarded(d)
+			if seed%2 == 0 {
+				return (*cases.MutexFenced)(&k).Run
+			}
+			return (*cases.MutexInLoop)(&k).Run
+		}, grid.Simulate(seed))
+		c := r.Buffer("count").Total()
+		require.Equal(t, []int{128, 128}, []int{c.Requests, c.Lanes}, "seed %d", seed)
+	}
+}
+
 func TestLockRetriesAgreeWithTheDevice(t *testing.T) {
 	for stride, want := range map[int]int{0: 7, 1: 0, 512: 3, 1024: 7} {
 		p := profile.New()
@@ -206,4 +220,17 @@ func TestAFaultKeepsTheCountsSoFar(t *testing.T) {
 	}), grid.OutOfBounds)
 	require.NoError(t, d.Close())
 	assert.Equal(t, 2, p.Report().Stores().Total().Requests)
+}
+
+// BenchmarkOverhead runs one simulation with and without a profiler.
+func BenchmarkOverhead(b *testing.B) {
+	for name, option := range map[string]grid.Option{"plain": grid.Simulate(0), "profiled": profile.New().Option()} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				d := grid.NewDevice(option)
+				require.NoError(b, d.LaunchFunc(grid.Cover(1<<14, 128), reduction(true)(d)))
+				require.NoError(b, d.Close())
+			}
+		})
+	}
 }

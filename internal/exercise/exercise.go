@@ -104,7 +104,11 @@ var (
 // contents returns the text of each file of the module.
 func contents(library fs.FS, solved bool) (map[string]string, error) {
 	module := map[string]string{"README.md": embedded("student.md")}
-	if err := errors.Join(addTree(module, libraryDir, library, "."), addTree(module, ".", files, "grade")); err != nil {
+	graders, _ := fs.Glob(files, "grade/*") // the pattern is valid
+	for _, name := range graders {
+		module[name] = embedded(name)
+	}
+	if err := addLibrary(module, library); err != nil {
 		return nil, err
 	}
 	// With the library's requirements and sums, the module builds with no "go mod tidy".
@@ -124,16 +128,4 @@ func contents(library fs.FS, solved bool) (map[string]string, error) {
 func embedded(name string) string {
 	text, _ := files.ReadFile(name) // a test reads them all
 	return string(text)
-}
-
-// addTree adds the files under root, but for tests, to a directory of the module.
-func addTree(module map[string]string, dir string, from fs.FS, root string) error {
-	return fs.WalkDir(from, root, func(name string, e fs.DirEntry, err error) error {
-		if err != nil || e.IsDir() || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "/testdata/") {
-			return err
-		}
-		text, err := fs.ReadFile(from, name)
-		module[path.Join(dir, name)] = string(text)
-		return err
-	})
 }

@@ -2,21 +2,17 @@ package exercise_test
 
 import (
 	"flag"
-	"go/parser"
-	"go/token"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/simt/simt"
-	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/exercise"
 	"github.com/simt/simt/internal/exercise/grade"
 	"github.com/simt/simt/internal/exercise/solution"
@@ -78,32 +74,12 @@ func write(t *testing.T, solved bool) string {
 	return dir
 }
 
-func TestTheModuleHoldsEveryPackageThatItImports(t *testing.T) {
+func TestTheModuleHoldsTheLibraryAndNoAnswers(t *testing.T) {
 	dir := write(t, false)
-	seen := map[string]bool{}
-	var visit func(pkg string)
-	visit = func(pkg string) {
-		if seen[pkg] {
-			return
-		}
-		seen[pkg] = true
-		files, err := filepath.Glob(filepath.Join(dir, pkg, "*.go"))
-		require.NoError(t, err)
-		require.NotEmpty(t, files, "source.go does not embed %s", pkg)
-		for _, file := range files {
-			syntax, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
-			require.NoError(t, err)
-			for _, i := range syntax.Imports {
-				if rest, ok := strings.CutPrefix(strings.Trim(i.Path.Value, `"`), core.Module); ok {
-					visit(".simt" + rest)
-				}
-			}
-		}
+	for _, file := range []string{"go.mod", "LICENSE", "grid/algo/doc.go", "internal/sim/doc.go", "internal/event/unwind_amd64.s", "internal/viewer/page/style.css"} {
+		assert.FileExists(t, filepath.Join(dir, ".simt", file))
 	}
-	for _, pkg := range append(exercise.Names(), "grade", ".simt/grid/algo", ".simt/hostmap") {
-		visit(pkg)
-	}
-	assert.Contains(t, seen, ".simt/internal/sim")
+	assert.NoDirExists(t, filepath.Join(dir, ".simt", "internal", "exercise"))
 }
 
 func TestWritingAgainKeepsTheStudentsWork(t *testing.T) {

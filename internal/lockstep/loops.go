@@ -1,6 +1,9 @@
 package lockstep
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Loops names the loops around a call, outermost first. A name stands for one loop
 // under one chain of callers. each reports that every iteration of the innermost makes the call.
@@ -21,4 +24,14 @@ func (p *Path) Loops() (names []string, each bool) {
 		}
 	}
 	return names, each
+}
+
+// Retries reports whether the innermost loop around the call is one that counts towards no limit.
+func (p *Path) Retries() bool {
+	for _, n := range slices.Backward(p.nodes) {
+		if n.kind == loop {
+			return !n.counted
+		}
+	}
+	return false
 }

@@ -12,7 +12,8 @@ import (
 // A Grouper is a listener that issues requests. It queues each lane's operations,
 // and replays them as a warp that reconverges as early as it can: once every lane
 // has shown its next operation, those at the earliest position go together.
-// So the requests follow from what each lane did, and not from the schedule.
+// So the requests follow from what each lane did, and not from the schedule. But a
+// lane that has waited for another of its warp, as for a lock, stays behind it.
 type Grouper struct {
 	event.Deaf
 	// Issue is given each request, which it must not keep.
@@ -80,6 +81,16 @@ func (g *Grouper) Access(a *event.Access) {
 	s := step{Op: Op{Buffer: a.Buffer, Offset: a.Offset, Size: a.Size}}
 	s.kind, s.name = Describe(a)
 	s.FailedCAS = a.Op == core.OpCAS && bytes.Equal(a.Loaded, a.Stored)
+	if a.Scope != 0 && a.Thread.Block != nil {
+		w := g.warpOf(a.Thread)
+		if a.Op == core.OpCAS || (a.Reads() && g.Source.Path(a.Stack).Retries()) {
+			s.after = w.lastSignal(a)
+		}
+		if a.Writes() && !a.Silent {
+			w.signals[w.signalled%len(w.signals)] = signal{a.Buffer, a.Offset, cause{a.Seq, a.Thread.Lane()}}
+			w.signalled++
+		}
+	}
 	g.add(&a.At, s)
 }
 

@@ -16,6 +16,20 @@ type step struct {
 	stack *event.Stack
 	kind  Kind
 	with  uint32 // for a meeting, the lanes that took part
+	after cause  // for a poll or a CAS, the warp's own write that it saw
+}
+
+// A cause is a step of some lane. The zero value is none.
+type cause struct {
+	seq  event.Seq
+	lane int
+}
+
+// A signal is a strong write, which other lanes may be waiting for.
+type signal struct {
+	buffer *event.Buffer
+	offset int
+	cause
 }
 
 // joins reports whether two steps at one position can be one instruction.
@@ -39,6 +53,24 @@ type warp struct {
 	meeting uint32 // lanes of the meeting in hand
 	backlog int    // steps in the queues
 	work    int    // requests since the last barrier
+
+	signals   [core.WarpSize]signal // a ring of the latest
+	signalled int
+}
+
+// lastSignal returns the warp's latest write that a read can have seen.
+func (w *warp) lastSignal(a *event.Access) (last cause) {
+	for i := range w.signals {
+		if s := &w.signals[i]; s.buffer == a.Buffer && s.offset == a.Offset && last.seq < s.seq && s.seq <= a.AsOf {
+			last = s.cause
+		}
+	}
+	return last
+}
+
+// pending reports whether a step has yet to be issued.
+func (w *warp) pending(c cause) bool {
+	return c.seq != 0 && w.queued>>c.lane&1 == 1 && w.head(c.lane).Seq <= c.seq
 }
 
 func (w *warp) reset(b *event.Block, width int) {
@@ -85,16 +117,36 @@ func (w *warp) next(reader *lockstep.Reader, r *Request) {
 	if s.with != 0 {
 		w.align(s.with)
 	} else {
-		for l := range core.Lanes(w.queued) {
-			if s.joins(w.head(l)) && w.compare(l, leader) == 0 {
-				r.Lanes |= 1 << l
-			}
-		}
+		r.Lanes = w.companions(leader)
 	}
 	for l := range core.Lanes(r.Lanes) {
 		r.Ops[l] = w.head(l).Op
 		w.pop(l)
 	}
+}
+
+// companions returns the lanes that make one instruction with a leader. One whose
+// cause is pending may come along only if that cause is part of the same instruction.
+func (w *warp) companions(leader int) (lanes uint32) {
+	var followers uint32
+	for l := range core.Lanes(w.queued) {
+		if s := w.head(l); w.head(leader).joins(s) && w.compare(l, leader) == 0 {
+			if w.pending(s.after) {
+				followers |= 1 << l
+			} else {
+				lanes |= 1 << l
+			}
+		}
+	}
+	for before := uint32(0); before != lanes; {
+		before = lanes
+		for l := range core.Lanes(followers &^ lanes) {
+			if c := w.head(l).after; lanes>>c.lane&1 == 1 && w.head(c.lane).Seq == c.seq {
+				lanes |= 1 << l
+			}
+		}
+	}
+	return lanes
 }
 
 func (w *warp) compare(a, b int) int {
@@ -115,7 +167,7 @@ func (w *warp) earliest() int {
 			}
 		}
 		rest &^= arrived | 1<<l
-		if arrived == s.with && (best < 0 || w.compare(l, best) < 0) {
+		if arrived == s.with && !w.pending(s.after) && (best < 0 || w.compare(l, best) < 0) {
 			best = l
 		}
 	}
