@@ -39,7 +39,7 @@ func TestLuckyAnswersFail(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			if c.says == hangs && !*long {
-				t.Skip("a hang takes seconds to report: pass -long")
+				t.Skip("a hang is slow to report: pass -long")
 			}
 			failed, text := c.answer.run(t)
 			assert.True(t, failed)

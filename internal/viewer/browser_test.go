@@ -136,7 +136,7 @@ func testRace(b browser) {
 	b.press(kb.ArrowRight)
 	assert.Contains(b, b.text("#step"), "Stale: it misses block 0's store")
 	b.press("s")
-	assert.Contains(b, b.text("#step"), "host allocate data")
+	assert.Contains(b, b.text("#step"), "host allocates data")
 	b.do(chromedp.Click("#moments button"))
 	assert.Contains(b, b.text("#step"), "block 1 loads 0")
 

@@ -23,7 +23,7 @@ func (b *builder) chooseMoments(findings []sighting) {
 	if caused {
 		stale = momentDoc{}
 	}
-	for _, m := range []momentDoc{b.abaMoment(), stale, b.retryMoment(), b.conflictMoment(), b.sectorMoment()} {
+	for _, m := range []momentDoc{b.abaMoment(), b.lostUpdateMoment(), stale, b.retryMoment(), b.conflictMoment(), b.sectorMoment()} {
 		if m.At != 0 {
 			b.Moments = append(b.Moments, m)
 		}
@@ -74,8 +74,10 @@ func (b *builder) where(e ref) string {
 // clause says what a thread does in an event.
 func (b *builder) clause(e ref) string {
 	switch r, d, who, where := b.record(e), b.event(e), b.who(e), b.where(e); {
+	case r.mode == core.Copy && r.kind != kindCall:
+		return fmt.Sprintf("%s copies %s %s", who, map[bool]string{true: "from", false: "to"}[r.reads()], where)
 	case d.Cell == 0:
-		return fmt.Sprintf("%s makes its %q of %s", who, r.op, where)
+		return fmt.Sprintf("%s accesses %s (%s)", who, where, r.op)
 	case r.kind == kindStore:
 		return fmt.Sprintf("%s stores %s in %s", who, d.Stored, where)
 	case r.writes():
@@ -103,13 +105,16 @@ func (b *builder) findingMoment(f *sighting) momentDoc {
 	for i := range f.Sites {
 		if e := b.locate(f, &f.Sites[i]); e != 0 {
 			m.Events, m.At = append(m.Events, e), max(m.At, e)
+			if b.record(e).kind == kindCut {
+				b.event(e).Subject = f.Buffer
+			}
 		}
 	}
 	m.Sentence = fmt.Sprintf("%s: %s.", m.Title, f.Message)
 	switch {
 	case f.Kind == grid.DataRace && len(m.Events) >= 2:
 		m.Missing = missing(f)
-		m.Sentence = sentence("%s, and then %s. Nothing orders the two, so it is a data race: %s.", b.clause(m.Events[0]), b.clause(m.Events[1]), f.Message)
+		m.Sentence = sentence("%s, and then %s. It is a data race: %s.", b.clause(m.Events[0]), b.clause(m.Events[1]), f.Message)
 	case m.At == 0 && b.Cut != "":
 		m.Sentence += " It lies outside the part of the run that this page keeps."
 	case f.Kind == grid.NoProgress && m.At != 0:
@@ -174,112 +179,4 @@ func (b *builder) describeStale(store, e ref) momentDoc {
 	}
 	m.Title += r.buffer.name
 	return m
-}
-
-// abaMoment returns a CAS that succeeds although its location has changed and changed back, while
-// something else that the thread read in between has changed for good.
-func (b *builder) abaMoment() momentDoc {
-	const lookBack = 8
-	reads := map[*thread][]ref{}
-	for i := range b.records {
-		r, e := &b.records[i], ref(i+1)
-		if !r.isElement() || !r.reads() {
-			continue
-		}
-		earlier := reads[r.thread]
-		reads[r.thread] = append(earlier[max(0, len(earlier)-lookBack):], e)
-		if r.op != core.OpCAS.String() || r.silent {
-			continue
-		}
-		var outdated ref
-		for _, read := range slices.Backward(earlier) {
-			p := b.record(read)
-			if p.place == r.place {
-				if outdated != 0 && p.kind == kindLoad && p.loaded == r.loaded && b.cells[r.place].changedBetween(read, e) {
-					return b.describeABA(read, outdated, e)
-				}
-				break
-			}
-			if w := b.cells[p.place].writesBetween(read, e); len(w) > 0 && b.record(w[len(w)-1]).stored != p.loaded {
-				outdated = read
-			}
-		}
-	}
-	return momentDoc{}
-}
-
-func (b *builder) describeABA(read, outdated, cas ref) momentDoc {
-	changes := b.cells[b.record(cas).place].writesBetween(read, cas)
-	outdating := b.cells[b.record(outdated).place].writesBetween(outdated, cas)
-	return momentDoc{
-		Title: "ABA on " + b.record(cas).buffer.name, Level: levelNote, At: cas,
-		Events: []ref{read, outdated, cas, changes[0], outdating[len(outdating)-1], changes[len(changes)-1]},
-		Sentence: sentence("%s and %s from %s. Others then change %s %d times, back to %s, so its CAS succeeds although %s is no longer %s.",
-			b.clause(read), b.event(outdated).Loaded, b.where(outdated), b.where(cas), len(changes), b.event(cas).Loaded, b.where(outdated), b.event(outdated).Loaded),
-	}
-}
-
-// worst returns the first of the events that score most, or 0 if none scores.
-func (b *builder) worst(score func(*record) int) (e ref) {
-	most := 0
-	for i := range b.records {
-		if s := score(&b.records[i]); s > most {
-			most, e = s, ref(i+1)
-		}
-	}
-	return e
-}
-
-func (b *builder) retryMoment() momentDoc {
-	e := b.worst(func(r *record) int { return r.losers })
-	if e == 0 {
-		return momentDoc{}
-	}
-	r := b.record(e)
-	lock := r.lock(len(b.Heat.Retries))
-	return momentDoc{
-		Title: "Lock retries on " + r.buffer.name, Level: levelNote, At: e, Panel: "locks",
-		Sentence: fmt.Sprintf("%d of a warp's lanes lose lock %d, which guards %s and every word a multiple of %d away, and go round again. That lock costs %d retries in all.",
-			r.losers, lock, b.where(e), len(b.Heat.Retries), b.Heat.Retries[lock]),
-	}
-}
-
-// requestMoment returns the request whose cost wastes most, with a few of its lanes.
-func (b *builder) requestMoment(title string, waste func(*cost) int, explain func(op, buffer string, c *cost) string) momentDoc {
-	e := b.worst(func(r *record) int {
-		if r.cost == nil {
-			return 0
-		}
-		return waste(r.cost)
-	})
-	if e == 0 {
-		return momentDoc{}
-	}
-	const lanesShown = 3
-	r := b.record(e)
-	m := momentDoc{Title: title + r.buffer.name, Level: levelNote, Panel: "banks", Sentence: explain(r.op, r.buffer.name, r.cost)}
-	for i := range b.records {
-		if b.records[i].cost == r.cost {
-			m.Events = append(m.Events, ref(i+1))
-		}
-	}
-	slices.SortFunc(m.Events, func(x, y ref) int { return b.record(x).thread.rank - b.record(y).thread.rank })
-	m.Events = m.Events[:min(len(m.Events), lanesShown)]
-	m.At = m.Events[0]
-	return m
-}
-
-func (b *builder) conflictMoment() momentDoc {
-	return b.requestMoment("Bank conflicts on ", func(c *cost) int { return c.Conflicts }, func(op, buffer string, c *cost) string {
-		return fmt.Sprintf("One warp's %s on %s takes %d passes instead of %d, because its lanes ask one bank for different words.",
-			op, buffer, c.Wavefronts, c.Wavefronts-c.Conflicts)
-	})
-}
-
-func (b *builder) sectorMoment() momentDoc {
-	// One sector too many is only a misaligned start.
-	return b.requestMoment("Scattered access to ", func(c *cost) int { return c.Excess - 1 }, func(op, buffer string, c *cost) string {
-		return fmt.Sprintf("One warp's %s on %s moves %d sectors of 32 bytes, where neighbouring addresses would need only %d.",
-			op, buffer, c.Sectors, c.Sectors-c.Excess)
-	})
 }

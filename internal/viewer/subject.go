@@ -34,11 +34,15 @@ func (g *group) name() string {
 	return "host"
 }
 
-// viewer names whose view of memory the group has.
+// viewer names whose view of memory the group has, if that is known.
 func (g *group) viewer() string {
 	switch {
-	case g.task == nil || g.sm < 0:
+	case g.stream != nil:
+		return g.name()
+	case g.task == nil:
 		return "host"
+	case g.sm < 0:
+		return ""
 	case g.device > 0:
 		return fmt.Sprintf("GPU %d SM %d", g.device, g.sm)
 	}

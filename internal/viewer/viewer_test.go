@@ -169,6 +169,18 @@ func TestAnErrorDisplacesAnEarlierWarning(t *testing.T) {
 	assert.Contains(t, doc.Moments[1].Sentence, "outside the part")
 }
 
+func TestARaceFreeLostUpdateIsPointedOut(t *testing.T) {
+	for seed := range uint64(8) {
+		var total int32
+		doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
+			count := zeros(d, "count", 1)
+			defer func() { total = count.Download()[0] }()
+			return d.LaunchFunc(grid.Cover(8, 1), func(t *grid.Thread) { atomics.Exch(t, count, 0, atomics.Load(t, count, 0)+1) })
+		}, grid.Simulate(seed), grid.WithMemory(grid.Hardware))
+		assert.Equal(t, total < 8, doc.Moments[0].Title == "Lost update of count", "seed %d", seed)
+	}
+}
+
 func TestASpinIsOneEvent(t *testing.T) {
 	doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
 		flags := zeros(d, "flags", 2)

@@ -75,7 +75,7 @@ function drawShape(e, x, y, r) {
 // captions returns what goes above an event and below it, each from the longest form to the shortest.
 function captions(e) {
   const { op, kind } = e.site, short = op.replace(/^(atomics|warp|coop)\./, ""), times = e.repeats ? ` ×${count(e.repeats + 1)}` : "";
-  const above = [short + times, short.split(/[ .]/).at(-1) + times, short, short.slice(0, 4)];
+  const above = [short + times, (kind === "fence" ? "fence" : short.split(" ").at(-1)) + times, short, short.slice(0, 4)];
   if (kind === "retry") return [above, [plural(e.losers, "lane")]];
   if (kind === "earlier") return [above, ["(earlier)"]];
   if (!e.cell) return [above, [e.subject ?? "", ""]];

@@ -56,7 +56,7 @@ function drawMemory() {
   const seen = lastSeen(cells), leading = [view.now, ...view.moment.events].flatMap(threadsOf).map((t) => t.group.viewer);
   const others = [...seen.keys()].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
   const hostSees = cells.some((c) => c.buffer.space === "mapped");
-  const viewers = [...new Set([...leading.filter((v) => seen.has(v) || v === leading[0]), ...(hostSees ? ["host"] : []), ...others])];
+  const viewers = [...new Set([...leading.filter((v) => seen.has(v) || (v && v === leading[0])), ...(hostSees ? ["host"] : []), ...others])];
   const row = (className, title, cellOf) => el("tr", { className }, el("th", { scope: "row" }, title), cells.map(cellOf));
   const heading = (c) => el("th", { className: c === view.now.cell ? "now" : "" }, c.name, " ", c.buffer.space !== "global" && el("small", {}, c.buffer.space));
   return [

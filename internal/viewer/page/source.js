@@ -39,6 +39,12 @@ function drawSource() {
   if (row && (top < margin || top + row.offsetHeight > pane.clientHeight - margin)) pane.scrollTop = row.offsetTop - 0.55 * pane.clientHeight;
 }
 
+const VERBS = {
+  allocate: "allocates", free: "frees", launch: "launches", synchronize: "has waited for", "copy from": "copies from", "copy to": "copies to",
+  CopyAsync: "enqueues a copy.", FillAsync: "enqueues a fill.", record: "records an event.", "wait for event": "waits for an event.",
+  Go: "starts a host thread.", start: "starts.", join: "has waited for a host thread.",
+};
+
 function describeAction(e) {
   const { kind, op, scope } = e.site, code = (text) => el("code", {}, text), cell = e.cell && code(e.cell.name);
   if (kind === "meet") return [`${plural(e.arrivals?.length ?? 0, "thread")} meet at `, code(op), scope ? ", which orders their accesses." : ", which orders no memory."];
@@ -47,7 +53,7 @@ function describeAction(e) {
   if (kind === "retry") return [`loses the lock of `, cell, `: ${plural(e.losers, "lane")} must try again.`];
   if (kind === "fault") return [`gets no further than this ${op}.`];
   if (kind === "earlier") return [`made this ${op} before the part of the run that this page keeps.`];
-  if (!cell) return [`${op} `, e.subject && code(e.subject)];
+  if (!cell) return [VERBS[op], " ", e.subject ? code(e.subject) : op === "synchronize" && "a stream."];
   if (kind === "store") return ["stores ", code(e.stored), " in ", cell, "."];
   if (e.stored) return ["changes ", cell, " from ", code(e.loaded), " to ", code(e.stored), "."];
   return [kind === "load" ? "loads " : "changes nothing, and finds ", code(e.loaded), kind === "load" ? " from " : " in ", cell, "."];

@@ -23,7 +23,7 @@ const WIDEST = 7.5, CAPTION_WIDTH = 3.3, TALLEST = 7, CAPTION_HEIGHT = 2.9, SHOR
 
 const involved = (moment) => [...new Set([...moment.events, moment.at].flatMap((e) => (e ? threadsOf(e) : [])))];
 const canFocus = () => view.moment.events.length > 0 && involved(view.moment).length < trace.threads.length;
-const placement = (g) => (g.kernel && g.viewer !== "host" ? g.viewer : "");
+const placement = (g) => (g.kernel ? g.viewer : "");
 
 function focusRows() {
   return involved(view.moment).map((t) => {
