@@ -30,11 +30,15 @@ func (v verdict) String() string {
 	return [...]string{"skipped", "exact", "near", "among", "reordered", "varies", "FAIL"}[v]
 }
 
+// enoughRuns is how many simulated runs it takes to show what depends on the schedule.
+const enoughRuns = 8
+
 // A comparison judges the results of one launch.
 type comparison struct {
 	*record.Launch
 	tolerance float64
-	worst     float64 // the largest error that was let pass
+	fickle    map[string]bool // the memories that depend on the schedule in any launch of the kernel
+	worst     float64         // the largest error that was let pass
 }
 
 // judge returns the verdict on one result of the GPU, and what it rests on.
@@ -66,9 +70,13 @@ func (c *comparison) judge(got [][]byte) (verdict, string) {
 	for i, m := range c.Memories {
 		d, where := c.distance(i, c.Outcomes[0].After[i], got[i])
 		switch {
-		case steady[i] && d > c.tolerance:
-			return failed, fmt.Sprintf("%s, natively and in %s", where, count(c.Simulated, "simulated run", "simulated runs"))
+		case d <= c.tolerance && steady[i]:
+		case c.fickle[m.Name] && c.Simulated < enoughRuns: // a large launch, which the simulator had no time for
+			if !slices.Equal(c.sorted(i, got[i]), c.sorted(i, c.Outcomes[0].After[i])) {
+				v, varying = varies, append(varying, where)
+			}
 		case steady[i]:
+			return failed, fmt.Sprintf("%s, natively and in %s", where, count(c.Simulated, "simulated run", "simulated runs"))
 		case !c.isPermutation(i):
 			v, varying = varies, append(varying, where)
 		case !slices.Equal(c.sorted(i, got[i]), c.sorted(i, c.Outcomes[0].After[i])):
@@ -77,7 +85,7 @@ func (c *comparison) judge(got [][]byte) (verdict, string) {
 	}
 	detail := strings.Join(slices.DeleteFunc(varying, func(s string) bool { return s == "" }), "; ")
 	// If no result came up only once, further runs are unlikely to find a new one.
-	if v == varies && !slices.ContainsFunc(c.Outcomes, func(o record.Outcome) bool { return o.Runs == 1 }) {
+	if v == varies && c.Simulated >= enoughRuns && !slices.ContainsFunc(c.Outcomes, func(o record.Outcome) bool { return o.Runs == 1 }) {
 		return failed, fmt.Sprintf("none of the %d results of %d simulated runs is the GPU's: %s", len(c.Outcomes), c.Simulated, detail)
 	}
 	return v, detail

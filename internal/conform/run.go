@@ -131,6 +131,14 @@ func judgeKernel(k kernel, jobs []*job, tolerance float64) (worst verdict, notes
 	if len(jobs) == 0 {
 		return skipped, []string{"never launched"}
 	}
+	fickle := map[string]bool{}
+	for _, j := range jobs {
+		if j.Problem == "" {
+			for i, steady := range (&comparison{Launch: j.Launch, tolerance: tolerance}).steady() {
+				fickle[j.Memories[i].Name] = fickle[j.Memories[i].Name] || !steady
+			}
+		}
+	}
 	var why string
 	var largest float64
 	var ran, onGPU, onCPU int
@@ -152,7 +160,7 @@ func judgeKernel(k kernel, jobs []*job, tolerance float64) (worst verdict, notes
 				}
 			}
 		}
-		c := comparison{Launch: j.Launch, tolerance: tolerance}
+		c := comparison{Launch: j.Launch, tolerance: tolerance, fickle: fickle}
 		for _, o := range j.outcomes {
 			weigh(c.judge(o.After))
 		}

@@ -20,6 +20,7 @@ var twins = map[string]map[string]string{
 		"Log10": "log10", "Log1p": "log1p", "Log2": "log2", "Logb": "logb", "Mod": "fmod", "Nextafter": "nextafter",
 		"Nextafter32": "nextafterf", "Pow": "pow", "Remainder": "remainder", "Round": "round", "RoundToEven": "rint",
 		"Sin": "sin", "Sinh": "sinh", "Sqrt": "sqrt", "Tan": "tan", "Tanh": "tanh", "Trunc": "trunc", "Y0": "y0", "Y1": "y1",
+		"Jn": "::jn(int($0), $1)", "Yn": "::yn(int($0), $1)", "Ilogb": "simt::exponentOf($0)",
 		"IsNaN": "isnan", "Signbit": "bool(::signbit($0))", "Pow10": "::exp10(double($0))",
 		"NaN": "::__longlong_as_double(0x7ff8000000000001)", "Inf": "($0 >= 0 ? double(INFINITY) : -double(INFINITY))",
 		"IsInf": "simt::isInf($0, $1)", "Ldexp": "simt::scaled($0, $1)", "Min": "simt::least($0, $1)", "Max": "(-simt::least(-$0, -$1))",
@@ -43,6 +44,8 @@ var twins = map[string]map[string]string{
 		"Log10": "log10f", "Log1p": "log1pf", "Log2": "log2f", "Max": "fmax", "Min": "fmin", "Mod": "fmodf", "Normcdf": "normcdff",
 		"Pow": "powf", "Remainder": "remainderf", "Rint": "rintf", "Round": "roundf", "Rsqrt": "rsqrtf", "Saturate": "__saturatef",
 		"Sin": "sinf", "Sinh": "sinhf", "Sinpi": "sinpif", "Sqrt": "sqrtf", "Tan": "tanf", "Tanh": "tanhf", "Trunc": "truncf",
+		"Erfcx": "erfcxf", "Erfcinv": "erfcinvf", "Normcdfinv": "normcdfinvf", "BesselI0": "cyl_bessel_i0f", "BesselI1": "cyl_bessel_i1f",
+		"Rcbrt": "rcbrtf", "Logb": "logbf", "ToUint64": "__float2ull_rz",
 		"Inf": "INFINITY", "ToInt32": "__float2int_rz", "ToUint32": "__float2uint_rz", "ToInt64": "__float2ll_rz",
 
 		"Popc": "__popc", "Popc64": "__popcll", "Clz": "__clz", "Clz64": "__clzll", "Ffs": "__ffs", "Ffs64": "__ffsll",

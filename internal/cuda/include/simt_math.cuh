@@ -7,6 +7,7 @@ namespace simt {
 
 SIMT_INLINE bool isInf(double x, int64_t sign) { return ::isinf(x) && (sign == 0 || (sign > 0) == (x > 0)); }
 SIMT_INLINE double scaled(double x, int64_t exponent) { return ::ldexp(x, int(simt::min(simt::max(int64(exponent), -9999), 9999).v)); }
+SIMT_INLINE int exponentOf(double x) { return x != x ? INT32_MAX : ::ilogb(x); }
 SIMT_INLINE double least(double a, double b) { return isInf(a, -1) || isInf(b, -1) ? -double(INFINITY) : simt::min(a, b); }
 
 template <class Results>

@@ -25,13 +25,16 @@ func (k *Floats) Run(t *grid.Thread) {
 	sin, cos := dm.Sincos(x)
 	fraction, exponent := dm.Frexp(x)
 	whole, part := dm.Modf(3 * x)
+	remainder, quotient := dm.Remquo(3*x, y)
 	put(t, k.out,
 		dm.Abs(-x), dm.Acos(x), dm.Acosh(x+1), dm.Asin(x), dm.Asinh(x), dm.Atan(x), dm.Atan2(x, y), dm.Atanh(x), dm.Cbrt(x), dm.Ceil(3*x),
 		dm.Copysign(x, -y), dm.Cos(x), dm.Cosh(x), dm.Cospi(x), dm.Dim(x, y), dm.Erf(x), dm.Erfc(x), dm.Erfinv(x), dm.Exp(x), dm.Exp10(x),
 		dm.Exp2(x), dm.Expm1(x), dm.FMA(x, y, 1), dm.FastCos(x), dm.FastPow(x, y), dm.FastSin(x), dm.FastTan(x), dm.Floor(3*x), dm.Gamma(x),
 		dm.Hypot(x, y), dm.Lgamma(x), dm.Log(x), dm.Log10(x), dm.Log1p(x), dm.Log2(x), dm.Max(x, dm.NaN()), dm.Min(x, dm.Inf()), dm.Mod(x, y),
 		dm.Normcdf(x), dm.Pow(x, y), dm.Remainder(x, y), dm.Rint(3*x), dm.Round(3*x), dm.Rsqrt(x), dm.Saturate(2*x), dm.Sin(x), dm.Sinh(x),
-		dm.Sinpi(x), dm.Sqrt(x), dm.Tan(x), dm.Tanh(x), dm.Trunc(3*x), dm.Ldexp(x, 2), sin, cos, fraction, float32(exponent), whole, part)
+		dm.Sinpi(x), dm.Sqrt(x), dm.Tan(x), dm.Tanh(x), dm.Trunc(3*x), dm.Ldexp(x, 2), sin, cos, fraction, float32(exponent), whole, part,
+		dm.Erfcx(x), dm.Erfcinv(x), dm.Normcdfinv(x), dm.BesselI0(x), dm.BesselI1(x), dm.BesselJ(2, x), dm.BesselY(1, x), dm.Rcbrt(x), dm.Logb(x),
+		float32(dm.Ilogb(x)), dm.Norm(x, y, 1, 2), dm.Rnorm(x, y, 1, 2), remainder, float32(quotient))
 }
 
 // Doubles calls package math, on the same values.
@@ -82,6 +85,8 @@ func (k *Bits) Run(t *grid.Thread) {
 		uint32(bits.RotateLeft8(uint8(x), int(y))), uint32(hi), uint32(lo), sum, carry, uint32(less), uint32(borrow),
 		bit(math.IsNaN(d)), bit(math.IsInf(d, 0)), bit(math.Signbit(d)), uint32(cmp.Compare(f, g)), bit(cmp.Less(x, y)),
 		uint32(half.ToFloat16(f)), math.Float32bits(a.Float32()), uint32(a.Add(b)), uint32(a.FMA(b, a)), uint32(a.Min(b)),
+		uint32(dm.ToUint64(f)>>20), dm.Dp2a(x, y, 1), dm.PerByte(x, y, func(a, b int8) int8 { return min(a, b) }), uint32(math.Ilogb(d)),
+		math.Float32bits(dm.Rounding(y&3).FMA(float32(x), 0.3, float32(y))), math.Float32bits(dm.Rounding(y&3).Div(float32(x), 0.7)),
 		uint32(half.ToBFloat16(f)), uint32(half.BFloat16(x).Mul(half.BFloat16(y))))
 }
 

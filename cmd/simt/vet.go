@@ -1,0 +1,54 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/tools/go/analysis/unitchecker"
+
+	"github.com/simt/simt/internal/front"
+	"github.com/simt/simt/internal/vet"
+)
+
+func init() {
+	if calledByGoVet(os.Args[1:]) {
+		unitchecker.Main(vet.Analyzer) // exits
+	}
+	register(command{
+		name: "vet", args: "[packages]", summary: "report the mistakes in kernels that no run can show",
+		help: `It reports kernel code that writes Go memory which all threads share; that uses
+channels, mutexes or go; that lets its Thread escape; that loads a whole row or
+struct to use one element; and buffers of int, which is 64 bits wide.
+
+A comment //simt:allow silences its line, or the next if it stands alone.
+The same checks run under go vet -vettool=$(which simt).`,
+		setup: func(*flag.FlagSet) runFunc { return vetPackages },
+	})
+}
+
+// calledByGoVet recognises the three command lines that go vet gives its tool.
+func calledByGoVet(args []string) bool {
+	if len(args) == 0 {
+		return false
+	}
+	isCommand := !strings.HasPrefix(args[0], "-") && len(args) > 1
+	return args[0] == "-V=full" || args[0] == "-flags" || !isCommand && strings.HasSuffix(args[len(args)-1], ".cfg")
+}
+
+func vetPackages(patterns []string, _, stderr io.Writer) error {
+	prog, err := front.Load(front.Config{Tests: true}, patterns...)
+	if err != nil {
+		return err
+	}
+	problems, err := vet.Check(prog)
+	for _, d := range problems {
+		fmt.Fprintln(stderr, d)
+	}
+	if len(problems) > 0 {
+		return fmt.Errorf("problems found: %d", len(problems))
+	}
+	return err
+}
