@@ -15,6 +15,9 @@ type Position struct {
 type mark struct {
 	count int       // of a loop's iterations, or of a statement's calls, so far
 	calls []uintptr // those calls, but for the present one
+
+	// A loop has been seen to make a call in every iteration: anywhere, and outside its inner loops.
+	ticks, ticksItself bool
 }
 
 // Reset returns p to the start.
@@ -51,7 +54,12 @@ func (p *Position) Advance(to *Path) {
 	p.nodes = to.nodes
 	p.marks = slices.Grow(p.marks[:keep], len(to.nodes)-keep)[:len(to.nodes)]
 	for i := keep; i < len(p.marks); i++ {
-		p.marks[i].count, p.marks[i].calls = 0, p.marks[i].calls[:0]
+		p.marks[i] = mark{calls: p.marks[i].calls[:0]}
+	}
+	for i, innermost := len(p.marks)-1, true; i >= to.sure; i-- {
+		if m := &p.marks[i]; p.nodes[i].kind == loop {
+			m.ticks, m.ticksItself, innermost = true, m.ticksItself || innermost, false
+		}
 	}
 }
 
@@ -98,20 +106,25 @@ func (p *Position) Instruction() uint64 {
 }
 
 // Starves reports whether a real warp, too, could keep a lane waiting at its position
-// for as long as p goes round its loop. That is in doubt if p may really be going
-// round an outer loop, and passing by the other lane's call.
+// for as long as p goes round its loop. That is in doubt if the two may not belong in
+// one iteration of an outer loop, or if p may really be going round that loop, and passing by the other lane's call.
 func (p *Position) Starves(waiter *Position) bool {
 	n := shared(p.nodes, waiter.nodes)
 	if p.looped <= n || p.looped > len(p.nodes) || n == len(waiter.nodes) {
 		return false
 	}
-	if !slices.ContainsFunc(p.nodes[:n], func(n node) bool { return n.kind == loop }) {
-		return true
-	}
-	for i := range n {
-		if p.marks[i].count != waiter.marks[i].count {
+	certain, abreast := true, true
+	for i, m := range p.marks[:n] {
+		if p.nodes[i].kind != loop {
+			continue
+		}
+		if !m.ticks {
 			return false
 		}
+		certain, abreast = m.ticksItself, abreast && m.count == waiter.marks[i].count
+	}
+	if certain || !abreast {
+		return certain
 	}
 	skips := p.nodes[n].skipsThrough
 	for _, w := range waiter.nodes[n:] {

@@ -17,6 +17,7 @@ import (
 // A Path is a stack read against the source, outermost first.
 type Path struct {
 	nodes []node
+	sure  int // each loop from this node on makes the call in every iteration
 	// Missing names a file of the user's that could not be read. The path then means nothing.
 	Missing string
 }
@@ -86,7 +87,13 @@ func (r *Reader) Path(s *event.Stack) *Path {
 			nodes = []node{{kind: statement, pos: token.Pos(f.Line)}}
 		}
 		nodes[len(nodes)-1].pc = f.PC
-		p.nodes = append(p.nodes, nodes...)
+		skips := 0
+		for _, n := range nodes {
+			if n.kind == branch || n.skipsBefore > skips {
+				p.sure = len(p.nodes)
+			}
+			p.nodes, skips = append(p.nodes, n), n.skipsBefore
+		}
 	}
 	return p
 }

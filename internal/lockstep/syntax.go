@@ -55,9 +55,10 @@ func (f *file) locate(function string, line int) []node {
 	return w.nodes
 }
 
-var closureName = regexp.MustCompile(`\.func\d+`)
+// closureName matches the end of a closure's name, which has one part for each literal around its body.
+var closureName = regexp.MustCompile(`\.func\d+(\.(func)?\d+)*(-range\d+)*(\.deferwrap\d+)?$`)
 
-// function returns the body of the innermost function at a line.
+// function returns the body of the named function at a line.
 func (f *file) function(name string, line int) (body *ast.BlockStmt) {
 	i := slices.IndexFunc(f.syntax.Decls, func(d ast.Decl) bool { return f.spans(d, line) })
 	if i < 0 {
@@ -69,21 +70,16 @@ func (f *file) function(name string, line int) (body *ast.BlockStmt) {
 		}
 		body = d.Body
 	}
-	if !closureName.MatchString(name) {
-		return body
-	}
-	ast.PreorderStack(f.syntax.Decls[i], nil, func(n ast.Node, outer []ast.Node) bool {
+	// Lines have no columns, so only the name tells a literal from the function that it shares a line with.
+	parts, _, _ := strings.Cut(closureName.FindString(name), ".deferwrap")
+	depth := strings.Count(parts, ".")
+	for n := range ast.Preorder(f.syntax.Decls[i]) {
 		lit, ok := n.(*ast.FuncLit)
-		if !ok || !f.spans(lit.Body, line) {
-			return true
-		}
-		// Lines have no columns. On a line that it shares with a call that takes it, the literal is the less likely frame.
-		shared := f.line(lit.Body.Lbrace) == line || f.line(lit.Body.Rbrace) == line
-		if _, taken := outer[len(outer)-1].(*ast.CallExpr); !shared || !taken || body == nil {
+		if ok && depth > 0 && f.spans(lit.Body, line) && (body == nil || lit.End() <= body.End()) {
 			body = lit.Body
+			depth--
 		}
-		return true
-	})
+	}
 	return body
 }
 

@@ -273,7 +273,6 @@ func (d *device) cancel(why core.Finding) {
 // warnOnce records a warning, unless the device has one with the same message.
 func (d *device) warnOnce(t *thread, f core.Finding) {
 	if !slices.ContainsFunc(d.warnings, func(o core.Finding) bool { return o.Message == f.Message }) {
-		f = t.core.Locate("call", f)
 		d.warnings = append(d.warnings, f)
 		tell(d.world, t, event.Listener.Fault, &f)
 	}

@@ -29,8 +29,9 @@ type sm struct {
 // A launch is a kernel task that has begun.
 type launch struct {
 	*task
-	world   *world
-	horizon memory.Horizon
+	world    *world
+	horizon  memory.Horizon
+	lockstep bool
 
 	blocks, started int
 	order           blockOrder
@@ -69,7 +70,7 @@ type block struct {
 // start begins a kernel task. It sees all that happened up to a time.
 func (d *device) start(t *task, since event.Seq) {
 	w, threads := d.world, t.Launch.Block.Count()
-	l := &launch{task: t, world: w, horizon: memory.NewHorizon(since), blocks: t.Launch.Grid.Count(), order: blockOrder{0, 1}}
+	l := &launch{task: t, world: w, horizon: memory.NewHorizon(since), lockstep: d.Arch.Lockstep, blocks: t.Launch.Grid.Count(), order: blockOrder{0, 1}}
 	l.share = smCapacity / uint64(d.Arch.Occupancy(threads, t.Launch.SharedBytes, 0))
 	l.narrow = max(2, windowThreads/threads)
 	if l.blocks <= smallGrid/threads || t.Launch.Cooperative {
@@ -172,7 +173,7 @@ func (l *launch) place(on int) {
 	for i, p := range b.warps {
 		first := i * core.WarpSize
 		p.lanes = b.threads[first:min(first+core.WarpSize, n)]
-		p.lockstep = d.Arch.Lockstep && len(p.lanes) > 1
+		p.lockstep = l.lockstep && len(p.lanes) > 1
 		p.live, p.drowsy = 1<<len(p.lanes)-1, 0
 		p.actor.reset(choice.ID{Role: choice.Warp, Task: l.ID, Block: rank, Thread: first})
 		for _, t := range p.lanes {

@@ -32,10 +32,24 @@ func (t *thread) advance() {
 		t.position.Advance(path)
 		return
 	}
-	t.warp.split()
-	f := core.Errorf(core.Unsupported, "the lanes of a warp run independently, and not in lockstep, because the source of %s cannot be read", filepath.Base(path.Missing))
-	f.Severity, f.Fix = core.Warning, "build without -trimpath, or pass the source files with grid.WithSource."
-	t.block.launch.stream.device.warnOnce(t, f)
+	t.giveUpLockstep("the source of "+filepath.Base(path.Missing)+" cannot be read",
+		"build without -trimpath, or pass the source files with grid.WithSource.")
+}
+
+// giveUpLockstep lets the lanes of t's launch run independently from now on, and says why.
+func (t *thread) giveUpLockstep(because, fix string) {
+	l := t.block.launch
+	l.lockstep = false
+	for _, b := range l.resident {
+		for _, p := range b.warps {
+			if p.lockstep {
+				p.split()
+			}
+		}
+	}
+	f := core.Errorf(core.Unsupported, "the lanes of a warp run independently, and not in lockstep, because %s", because)
+	f.Severity, f.Fix, f.Kernel, f.Sites = core.Warning, fix, l.Launch.Name(), []core.Site{t.Site("call", t.Stack)}
+	l.stream.device.warnOnce(t, f)
 }
 
 // split makes each lane an actor of its own.

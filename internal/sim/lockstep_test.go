@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/simt/simt/atomics"
+	"github.com/simt/simt/fence"
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/warp"
 	"github.com/simt/simt/sharedmem"
@@ -156,6 +157,18 @@ func lock(t *grid.Thread, x grid.Buffer[int32]) {
 	}
 }
 
+func withLock(t *grid.Thread, x grid.Buffer[int32], f func()) {
+	func() {
+		for {
+			if atomics.CAS(t, x, 0, 0, 1) == 0 {
+				return
+			}
+		}
+	}()
+	defer atomics.Exch(t, x, 0, 0)
+	f()
+}
+
 func TestLockstepHangsOnlyWhereACardWould(t *testing.T) {
 	for name, c := range map[string]struct {
 		hangs  bool
@@ -165,6 +178,114 @@ func TestLockstepHangsOnlyWhereACardWould(t *testing.T) {
 			for range 2 {
 				lock(t, x)
 				atomics.Exch(t, x, 0, 0)
+			}
+		}},
+		"lock in a loop": {true, func(t *grid.Thread, x grid.Buffer[int32]) {
+			for range 4 {
+				for atomics.CAS(t, x, 0, 0, 1) != 0 {
+				}
+				fence.Device(t)
+				x.Store(t, 1, x.Load(t, 1)+1)
+				fence.Device(t)
+				atomics.Exch(t, x, 0, 0)
+			}
+		}},
+		"break, then unlock": {true, func(t *grid.Thread, x grid.Buffer[int32]) {
+			for i := 0; i < 2; i++ {
+				if x.Load(t, 1) == int32(t.Lane()) {
+					continue
+				}
+				for {
+					if atomics.Exch(t, x, 0, 1) == 0 {
+						break
+					}
+					t.Sleep(10)
+				}
+				atomics.Store(t, x, 0, 0)
+			}
+		}},
+		"helper that returns from its loop": {true, func(t *grid.Thread, x grid.Buffer[int32]) {
+			for range 2 {
+				withLock(t, x, func() { x.Store(t, 1, 1) })
+			}
+		}},
+		"test, then test and set": {true, func(t *grid.Thread, x grid.Buffer[int32]) {
+			for range 2 {
+				for won := false; !won; won = atomics.CAS(t, x, 0, 0, 1) == 0 {
+					for x.Volatile().Load(t, 0) != 0 {
+					}
+				}
+				atomics.Exch(t, x, 0, 0)
+			}
+		}},
+		"ticket lock": {true, func(t *grid.Thread, x grid.Buffer[int32]) {
+			for mine := atomics.Add(t, x, 1, 1); atomics.Load(t, x, 0) != mine; {
+			}
+			atomics.Add(t, x, 0, 1)
+		}},
+		"one lane waits for a later branch": {true, func(t *grid.Thread, x grid.Buffer[int32]) {
+			if t.Lane() == 0 {
+				for atomics.Load(t, x, 0) == 0 {
+				}
+			} else {
+				atomics.Store(t, x, 0, 1)
+			}
+		}},
+		"continue until the lock is won": {false, func(t *grid.Thread, x grid.Buffer[int32]) {
+			for left := 3; left > 0; {
+				if atomics.CAS(t, x, 0, 0, 1) != 0 {
+					continue
+				}
+				x.Store(t, 1, x.Load(t, 1)+1)
+				atomics.Exch(t, x, 0, 0)
+				left--
+			}
+		}},
+		"a helper that tries once": {false, func(t *grid.Thread, x grid.Buffer[int32]) {
+			try := func() bool {
+				if atomics.CAS(t, x, 0, 0, 1) != 0 {
+					return false
+				}
+				defer atomics.Exch(t, x, 0, 0)
+				x.Store(t, 1, x.Load(t, 1)+1)
+				return true
+			}
+			for range 2 {
+				for !try() {
+				}
+			}
+		}},
+		"a wait for what another lane did in the last iteration": {false, func(t *grid.Thread, x grid.Buffer[int32]) {
+			for i := range int32(2) {
+				for atomics.Load(t, x, 0) < i {
+				}
+				if t.Lane() == 1 {
+					atomics.Max(t, x, 0, i+1)
+				}
+			}
+		}},
+		"lanes take turns": {false, func(t *grid.Thread, x grid.Buffer[int32]) {
+			for turn := range 4 {
+				if t.Lane() == turn {
+					withLock(t, x, func() { x.Store(t, 1, 1) })
+				}
+			}
+		}},
+		"lanes take turns, by continue": {false, func(t *grid.Thread, x grid.Buffer[int32]) {
+			for turn := 0; turn < 4; turn++ {
+				if t.Lane() != turn {
+					continue
+				}
+				lock(t, x)
+				atomics.Exch(t, x, 0, 0)
+			}
+		}},
+		"lanes take turns, with Converge": {false, func(t *grid.Thread, x grid.Buffer[int32]) {
+			for turn := range 4 {
+				t.Converge()
+				if t.Lane() == turn {
+					withLock(t, x, func() { x.Store(t, 1, 1) })
+				}
 			}
 		}},
 		"unlock inside the retry loop": {false, func(t *grid.Thread, x grid.Buffer[int32]) {
@@ -202,8 +323,8 @@ func TestLockstepHangsOnlyWhereACardWould(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for _, card := range []grid.Arch{grid.Pascal, grid.Turing} {
 				d := newDevice(t, 1, grid.WithArch(card), impatient)
-				x := zeros(d, "x", 1)
-				if err := d.LaunchFunc(shape(1, 4), func(t *grid.Thread) { c.kernel(t, x) }); c.hangs && card.Lockstep {
+				x := zeros(d, "x", 2)
+				if err := d.LaunchFunc(shape(2, 32), func(t *grid.Thread) { c.kernel(t, x) }); c.hangs && card.Lockstep {
 					findingOf(t, err, grid.NoProgress)
 				} else {
 					require.NoError(t, err)

@@ -184,10 +184,16 @@ func (t *thread) activeMask() uint32 {
 			return p.group
 		}
 	}
+	t.touchWarp(choice.Write)
 	if !t.prepaid && !w.memory.Hardware && p.live != t.bit && w.decide(choice.Diverge, 2) == 1 {
 		return t.bit
 	}
 	return 0
+}
+
+// touchWarp tells an observer of an effect on which lanes ActiveMask will find.
+func (t *thread) touchWarp(e choice.Effect) {
+	t.world.touch(e, blockObject, t.block.name, uint64(t.Thread.Warp()))
 }
 
 // gather completes ActiveMask for the earliest lanes at it, once no other lane is on its way.

@@ -121,6 +121,7 @@ func (t *thread) signalEnd() {
 	w.touch(choice.Signal, barrierObject, b.name, b.phase)
 	w.touch(choice.Signal, gridObject, uint64(l.ID), l.phase)
 	w.touchObject(choice.Signal, t.laneObject())
+	t.touchWarp(choice.Signal)
 }
 
 func (w *world) await(objects []uint64) {

@@ -208,7 +208,7 @@ func (t *thread) repeats() bool {
 
 func (t *thread) isSuspect() bool { return t.world.probing && t.probe.look == t.world.look }
 
-// splitDoubtful lets the lanes of a warp run independently where it is not sure that lockstep would starve one.
+// splitDoubtful lets the lanes of a launch run independently if it is not sure that lockstep would starve one.
 func (w *world) splitDoubtful() (split bool) {
 	for _, t := range w.suspects {
 		if t.warp == nil || !t.warp.lockstep {
@@ -216,7 +216,8 @@ func (w *world) splitDoubtful() (split bool) {
 		}
 		for lane := range core.Lanes(t.warp.awake) {
 			if o := t.warp.lanes[lane]; !o.isSuspect() && !t.position.Starves(&o.position) {
-				t.warp.split()
+				t.giveUpLockstep("a lane waits here for another lane of its warp, which hangs a real card unless they are in different iterations of a loop",
+					"if they are, call t.Converge() in every iteration of that loop; if not, let no lane wait for its own warp.")
 				split = true
 				break
 			}
