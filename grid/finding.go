@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -142,9 +143,15 @@ func (f Finding) hasLinesOf(g Finding) bool {
 
 // Allow silences a simulated device's findings of one kind on the buffers of one
 // name, such as an intended race. An empty name stands for the findings that
-// concern no buffer. Every other check stays on, and faults cannot be allowed.
+// concern no buffer. Every other check stays on.
+//
+// Faults end a kernel, and cannot be allowed. So the option is invalid unless kind is
+// [BadMask], [UseAfterFree], or one of those that only a simulation finds.
 func Allow(kind Kind, buffer string) Option {
 	return Option{func(o *core.Options) {
+		if kind != BadMask && kind != UseAfterFree && (kind < DataRace || kind > Nondeterministic) {
+			must(core.Errorf(core.BadArgument, "grid.Allow cannot allow %q: it silences checkers, and a fault ends the kernel", kind))
+		}
 		o.Extra = append(slices.Clip(o.Extra), core.Allowance{Kind: core.Kind(kind), Buffer: buffer})
 	}}
 }
@@ -171,7 +178,7 @@ func exportOne(c core.Finding) Finding {
 	for _, s := range c.Sites {
 		f.Sites = append(f.Sites, Site{
 			Op: s.Op, Kernel: s.Kernel, Block: Dim3(s.Block), Thread: Dim3(s.Thread), Stream: s.Stream,
-			File: s.File, Line: s.Line, Source: core.SourceLine(s.File, s.Line),
+			File: s.File, Line: s.Line, Source: cmp.Or(s.Source, core.SourceLine(s.File, s.Line)),
 		})
 	}
 	return f

@@ -64,11 +64,18 @@ func (f Finding) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads what [Finding.MarshalJSON] wrote, in this release or an earlier one. Cause keeps only its text.
 func (f *Finding) UnmarshalJSON(data []byte) error {
 	var j findingJSON
+	var header struct{ Version int }
+	if err := json.Unmarshal(data, &header); err != nil {
+		return err
+	}
+	if header.Version != findingVersion {
+		return fmt.Errorf("grid: the finding has version %d, and this release reads version %d", header.Version, findingVersion)
+	}
 	if err := json.Unmarshal(data, &j); err != nil {
 		return err
 	}
-	if j.Version != findingVersion {
-		return fmt.Errorf("grid: the finding has version %d, and this release reads version %d", j.Version, findingVersion)
+	if j.Kind == 0 {
+		return errors.New("grid: the finding has no kind")
 	}
 	*f = Finding{
 		Kind: j.Kind, Severity: j.Severity, Kernel: j.Kernel, Buffer: j.Buffer, Index: core.NoIndex,

@@ -168,7 +168,7 @@ func (c *clock) covers(w *crew, who id, time event.Seq) bool {
 // leftBehind reports whether r is a write that its thread followed with no barrier, but returned.
 func (b *block) leftBehind(r record) bool {
 	t := &b.threads[r.who()-b.first]
-	return t.returned && r.time() > t.met && r.writes()
+	return t.returned && r.time() > max(t.met, t.warpTime) && r.writes()
 }
 
 // learn adds to what t knows.

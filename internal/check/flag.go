@@ -307,7 +307,11 @@ func (a *access) carry(f *flag, found *byScope) *flag {
 	if a.shadow.space == core.Shared {
 		widest = 0
 	}
-	for i := widest; i >= 0; i-- {
+	narrowest := 0
+	if b.size == 1 { // it has no one to tell
+		narrowest = wideScopes
+	}
+	for i := widest; i >= narrowest; i-- {
 		sum := found[i].with(t, heads[i])
 		if t.pooled != nil {
 			sum = sum.join(t.pooled.released[i])

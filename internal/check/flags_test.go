@@ -14,14 +14,14 @@ var flagIdioms = []idiom{
 	{name: "flag with fences", program: flagWithFences, mistakes: map[mistake]verdict{
 		"no release":           race(grid.MissingRelease),
 		"no acquire":           race(grid.MissingAcquire),
-		"fence before data":    race(grid.MissingRelease),
 		"fence before flag":    race(grid.MissingAcquire),
 		"block fence":          race(grid.MissingScope),
 		"acquire for release":  race(grid.MissingRelease),
 		"data after the flag":  race(grid.MissingGridSync),
 		"plain flag":           race(grid.MissingAtomic),
 		"volatile flag":        caution(grid.MissingAtomic),
-		"volatile and no wait": race(grid.MissingAcquire),
+		"volatile, no acquire": race(grid.MissingAcquire),
+		"volatile data":        caution(grid.MissingAcquire),
 	}},
 	{name: "flag with orders", program: flagWithOrders, mistakes: map[mistake]verdict{
 		"relaxed store":         race(grid.MissingRelease),
@@ -70,10 +70,13 @@ func flagWithFences(d *grid.Device, m mistake) {
 	data, flag := zeros(d, "data", 1), zeros(d, "flag", 1)
 	set := func(t *grid.Thread) { atomics.Exch(t, flag, 0, 1) }
 	get := func(t *grid.Thread) int32 { return atomics.Add(t, flag, 0, 0) }
-	if m == "volatile flag" || m == "volatile and no wait" {
+	if m == "volatile data" {
+		data, m = data.Volatile(), "no acquire"
+	}
+	if m == "volatile flag" || m == "volatile, no acquire" {
 		flag = flag.Volatile()
 	}
-	if m == "volatile flag" || m == "volatile and no wait" || m == "plain flag" {
+	if m == "volatile flag" || m == "volatile, no acquire" || m == "plain flag" {
 		set = func(t *grid.Thread) { flag.Store(t, 0, 1) }
 		get = func(t *grid.Thread) int32 { return flag.Load(t, 0) }
 	}
@@ -84,7 +87,7 @@ func flagWithFences(d *grid.Device, m mistake) {
 			}
 			for get(t) == 0 {
 			}
-			if m != "no acquire" && m != "fence before flag" && m != "volatile and no wait" {
+			if m != "no acquire" && m != "fence before flag" && m != "volatile, no acquire" {
 				fence.Device(t)
 			}
 			data.Load(t, 0)
@@ -93,7 +96,7 @@ func flagWithFences(d *grid.Device, m mistake) {
 		fence.Device(t)
 		data.Store(t, 0, 1)
 		switch m {
-		case "no release", "fence before data":
+		case "no release":
 		case "block fence":
 			fence.Block(t)
 		case "acquire for release":

@@ -114,6 +114,7 @@ func (c *Checker) describe(n *note, at *event.At, f core.Finding) {
 	if first := f.Sites[0].Kernel; first == f.Sites[len(f.Sites)-1].Kernel {
 		f.Kernel = first
 	}
+	quote(f.Sites, n.devices[0])
 	if n.isNew() {
 		for _, extra := range n.devices[0].Extra {
 			if w, ok := extra.(Watcher); ok {

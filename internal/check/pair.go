@@ -106,6 +106,8 @@ func (p *pair) insight(h hazard) insight {
 	a, b := p.earlier, p.later
 	polls := func(r record) bool { return r.class() == plainRead && r.isMarked() }
 	switch {
+	case h == volatileRace:
+		return guess
 	case h != plainRace:
 		return certain
 	case a.class() == plainWrite && b.class() == plainWrite && a.isMarked() && b.isMarked() && a.stackSlot() == b.stackSlot() && p.distance < apart:

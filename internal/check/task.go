@@ -145,11 +145,11 @@ func (c *Checker) Fork(at *event.At, child *event.Thread) {
 // Join implements [event.Listener].
 func (c *Checker) Join(at *event.At, child *event.Thread) {
 	t := c.thread(child)
-	c.thread(at.Thread).learn(t.past(at.Seq))
 	if !t.returned {
-		t.returned = true
+		t.clock, t.returned = t.past(at.Seq), true
 		c.children--
 	}
+	c.thread(at.Thread).learn(t.clock)
 	c.trySettle(at.Seq)
 }
 

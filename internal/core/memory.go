@@ -30,9 +30,9 @@ type Mem struct {
 	Engine   any  // the simulator's state for it
 	OnFree   func()
 
-	mu      sync.Mutex // guards handles and freed
+	mu      sync.Mutex // guards handles and freedAt
 	handles []*Handle  // the plain ones, one for each device that sees it
-	freed   bool
+	freedAt []uintptr  // the stack of its Free
 }
 
 // A Handle is a device's way into a Mem. Every Buffer holds one.
@@ -72,7 +72,7 @@ func (m *Mem) Attach(d *Device) (*Handle, error) {
 func (m *Mem) handle(d *Device) (h *Handle, fresh bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.freed {
+	if m.freedAt != nil {
 		return nil, false
 	}
 	for _, h := range m.handles {
@@ -89,7 +89,9 @@ func (m *Mem) handle(d *Device) (h *Handle, fresh bool) {
 func (m *Mem) Free() {
 	m.mu.Lock()
 	handles := m.handles
-	m.handles, m.freed = nil, true
+	if m.handles = nil; m.freedAt == nil {
+		m.freedAt = Callers()
+	}
 	m.mu.Unlock()
 	if len(handles) == 0 {
 		return
@@ -117,14 +119,19 @@ func SetKey(key *uint64, v uint64) { *key = v }
 func (m *Mem) CheckLive() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.freed {
+	if m.freedAt != nil {
 		return m.freedError()
 	}
 	return nil
 }
 
 func (m *Mem) freedError() Finding {
-	return OnBuffer(m.Name, Errorf(UseAfterFree, "the %s memory has been freed", m.Space))
+	f, free := OnBuffer(m.Name, Errorf(UseAfterFree, "the %s memory has been freed", m.Space)), Site{Op: "Free"}
+	if free.File, free.Line = UserLine(m.freedAt); free.File != "" {
+		f.Sites = []Site{free}
+		f.Fix = "move the Free at " + free.Position() + " after the last use of any view of the buffer, and after the wait for it."
+	}
+	return f
 }
 
 // A Mode says how memory is accessed.

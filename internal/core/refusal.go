@@ -10,7 +10,7 @@ func (h *Handle) Refusal(d *Device, i, n int) Finding {
 	case h != nil && h.Device != d:
 		f = Errorf(WrongDevice, "the buffer belongs to another device")
 	case h != nil && h.Key == 0:
-		f = h.Mem.freedError()
+		f = AsFinding(h.Mem.CheckLive())
 	case uint(i) >= uint(n):
 		return h.RangeError(i, n)
 	default: // only the thread's key is off
@@ -27,6 +27,10 @@ func (h *Handle) RangeError(i, n int) Finding {
 	}
 	f := Errorf(OutOfBounds, "index %d is out of range for length %d in %s memory", i, n, h.Mem.Space)
 	f.Buffer, f.Index = h.Mem.Name, i
+	f.Fix = "mend the index, or skip the access unless it is at least 0 and below Len()."
+	if h.Mem.Name == DynamicName {
+		f.Fix = "mend the index, or raise Config.SharedBytes, which counts bytes and not elements."
+	}
 	return f
 }
 
@@ -49,7 +53,7 @@ func (h *Handle) CheckHost() error {
 	case h.Mem.Space == Shared:
 		return OnBuffer(h.Mem.Name, Errorf(BadArgument, "shared memory belongs to its block, and the host cannot use it"))
 	case h.Key == 0:
-		return h.Mem.freedError()
+		return h.Mem.CheckLive()
 	}
 	return nil
 }
