@@ -14,6 +14,7 @@ import (
 	"go/types"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/checker"
@@ -70,8 +71,9 @@ type pass struct {
 
 func run(a *analysis.Pass) (any, error) {
 	isEngine := func(p *types.Package) bool { return p.Path() == front.Module+"/internal/core" }
-	if a.Module == nil || a.Module.Path == "" || a.Module.Version != "" || isEngine(a.Pkg) || slices.ContainsFunc(a.Pkg.Imports(), isEngine) {
-		return nil, nil //nolint:nilnil // the standard library, a dependency, or the engines: nothing that a user can mend
+	isStandard := (a.Module == nil || a.Module.Path == "") && !strings.HasPrefix(a.Pkg.Path(), "command-line-arguments")
+	if isStandard || isEngine(a.Pkg) || slices.ContainsFunc(a.Pkg.Imports(), isEngine) {
+		return nil, nil //nolint:nilnil // nothing here is a kernel
 	}
 	p := &pass{
 		Pass: a, info: a.TypesInfo, functions: map[types.Object]*function{},
@@ -92,8 +94,9 @@ func run(a *analysis.Pass) (any, error) {
 		p.checkLoads(f)
 	}
 	p.checkWidths()
+	isDependency := a.Module != nil && a.Module.Version != "" // whose locks and caches are its own affair
 	for obj, f := range p.functions {
-		if _, ok := obj.(*types.Func); ok && obj.Exported() {
+		if _, ok := obj.(*types.Func); ok && obj.Exported() && !isDependency {
 			p.export(obj, f)
 		}
 	}
