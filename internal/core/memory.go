@@ -126,10 +126,10 @@ func (m *Mem) CheckLive() error {
 }
 
 func (m *Mem) freedError() Finding {
-	f, free := OnBuffer(m.Name, Errorf(UseAfterFree, "the %s memory has been freed", m.Space)), Site{Op: "Free"}
+	f, free := OnBuffer(m.Name, Errorf(UseAfterFree, "the %s memory has been freed", m.Space)), Site{}
 	if free.File, free.Line = UserLine(m.freedAt); free.File != "" {
-		f.Sites = []Site{free}
-		f.Fix = "move the Free at " + free.Position() + " after the last use of any view of the buffer, and after the wait for it."
+		f.Detail = "It was freed at " + free.Position() + "."
+		f.Fix = "move that Free after the last use of any view of the buffer, and after the wait for it."
 	}
 	return f
 }
