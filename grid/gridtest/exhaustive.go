@@ -16,11 +16,17 @@ type Coverage struct {
 	Complete bool
 	// Schedules counts the runs that differed in more than that.
 	Schedules int
+	// Spins says that threads went round loops while nothing changed. The search takes it
+	// that the number of such rounds does not matter, unless it has seen a loop end by counting.
+	Spins bool
 	// Reason says why it did not finish, and what is left.
 	Reason string
 }
 
 func (c *Coverage) String() string {
+	if c.Complete && c.Spins {
+		return fmt.Sprintf("exhaustive search finished: %s, which is all that differ in more than how long threads spin", plural(c.Schedules, "schedule"))
+	}
 	if c.Complete {
 		return fmt.Sprintf("exhaustive search finished: %s, which is all that differ", plural(c.Schedules, "schedule"))
 	}
@@ -34,14 +40,14 @@ func (s *search) exhaust(arch grid.Arch) bool {
 	}
 	c := s.report.Coverage
 	var tree explore.Tree
+	defer func() { c.Schedules, c.Spins = c.Schedules+tree.Distinct, c.Spins || tree.Spun }()
 	reason := ""
 	for runs, spent := 1, 0; reason == ""; runs++ {
 		recorder := explore.Record(&tree)
-		r := s.simulate(script{arch: arch, seed: s.seed, origin: "exhaustive search"}, recorder)
+		r := s.simulate(script{arch: arch, seed: s.seed, origin: "exhaustive search"}, recorder, listeners(&tree)...)
 		record, _ := recorder.Schedule()
 		r.chooser = func() choice.Chooser { return record.Chooser() }
 		s.accept(r)
-		c.Schedules++
 		spent += r.meter.cost()
 
 		more := tree.Advance()
@@ -52,7 +58,6 @@ func (s *search) exhaust(arch grid.Arch) bool {
 		case err != nil:
 			reason = err.Error()
 		case !more:
-			c.Schedules -= tree.Redundant
 			return true
 		case s.over():
 			reason = "one of them failed"
@@ -61,7 +66,6 @@ func (s *search) exhaust(arch grid.Arch) bool {
 			reason = fmt.Sprintf("it ran out of runs with %s still open, the first at step %d; use fewer threads, or more gridtest.Runs", plural(open, "choice"), first+1)
 		}
 	}
-	c.Schedules -= tree.Redundant
 	c.Complete, c.Reason = false, reason
 	return false
 }

@@ -49,6 +49,15 @@ func (f *Failure) Device(opts ...grid.Option) *grid.Device {
 	return grid.NewDevice(append(f.script.options(f.on, f.script.chooser()), opts...)...)
 }
 
+func (f *Failure) headline() string {
+	text := f.text
+	if len(f.findings) > 0 {
+		text = f.findings[0].Error()
+	}
+	line, _, _ := strings.Cut(text, "\n")
+	return strings.TrimRight(line, ": ")
+}
+
 func (f *Failure) shows(finding grid.Finding) bool {
 	return slices.ContainsFunc(f.findings, finding.Same)
 }

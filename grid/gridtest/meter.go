@@ -8,9 +8,9 @@ import (
 )
 
 // Effort is counted and not timed, so that a search is the same everywhere.
-// A unit is about a tenth of a microsecond, with the checkers on.
+// The units are such that second of them take about that long, with the checkers on.
 const (
-	second = 10_000_000
+	second = 6_000_000
 
 	runCost      = 600
 	launchCost   = 100
@@ -19,7 +19,7 @@ const (
 	stepCost     = 2
 	atomicCost   = 3
 	orderingCost = 20 // a fence, or an update that may pass one on
-	bytesPerUnit = 128
+	bytesPerUnit = 64
 )
 
 // A meter listens for what a run costs, and for the devices that it adds.

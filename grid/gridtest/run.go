@@ -137,7 +137,12 @@ func (r *run) close(d *grid.Device) {
 			r.findings = append(r.findings, public(f))
 		}
 	}
-	if !r.failed() {
+	if r.skipped || errors.As(r.err, new(*testFailure)) {
+		// A kernel that has called FailNow has said why.
+		r.findings = slices.DeleteFunc(r.findings, func(f grid.Finding) bool {
+			return f.Kind == grid.Panic && len(f.Sites) > 0 && f.Sites[0].Op == "Goexit"
+		})
+	} else if !r.failed() {
 		r.err = err
 	}
 }

@@ -53,8 +53,7 @@ func (s *search) save(f *Failure, plan *explore.Schedule) string {
 	if plan == nil && !f.script.seeded {
 		return "The schedule was not saved: it is too long."
 	}
-	headline, _, _ := strings.Cut(f.text, "\n")
-	data, err := json.MarshalIndent(saved{savedVersion, strings.TrimSpace(headline), f.Arch.Name, f.Seed, plan}, "", "\t")
+	data, err := json.MarshalIndent(saved{savedVersion, f.headline(), f.Arch.Name, f.Seed, plan}, "", "\t")
 	sum := sha256.Sum256(data)
 	path := filepath.Join(s.savedDir(), fmt.Sprintf("%x.json", sum[:6]))
 	if err == nil {

@@ -53,7 +53,9 @@ func newSearch(opts []Option, body func(*grid.Device, *run)) *search {
 	s := &search{config: configure(opts), body: body, flags: flags{shards: 1}}
 	s.report.err = s.err
 	for _, a := range s.archs {
-		if err := new(core.Arch(a)).Validate(); err != nil {
+		o := s.device
+		o.Arch = core.Arch(a)
+		if err := new(core.Device).Init(o); err != nil {
 			s.report.err = core.Export(err)
 		}
 	}

@@ -3,7 +3,6 @@ package gridtest
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/trace"
@@ -18,8 +17,7 @@ func (s *search) writeTrace(f *Failure) string {
 	r := &run{script: f.script}
 	<-s.start(r, grid.NewDevice(append(r.options(s.on, r.chooser(), &r.meter), r.output(), recorder.Option())...))
 
-	headline, _, _ := strings.Cut(f.text, "\n")
-	if recorder.Title = headline; s.tb != nil {
+	if recorder.Title = f.headline(); s.tb != nil {
 		recorder.Title = s.tb.Name()
 	}
 	if len(f.findings) == 0 && r.err != nil {

@@ -11,6 +11,7 @@ import (
 type step struct {
 	actor   actor
 	touches []choice.Touch
+	spins   bool // it showed that its actor spins, and counts for nothing
 	// clock holds, for each actor, 1 + the index of its last step that must come before this one, or is it.
 	clock []uint16
 }
@@ -114,7 +115,7 @@ func (o *order) initials(i int) (first []actor) {
 	var heads []int // each actor's first step among them
 	for j := i + 1; j < len(o.steps); j++ {
 		s := o.steps[j]
-		if j < len(o.steps)-1 && s.follows(o.steps[i].actor, i) ||
+		if s.spins || j < len(o.steps)-1 && s.follows(o.steps[i].actor, i) ||
 			slices.ContainsFunc(heads, func(h int) bool { return o.steps[h].actor == s.actor }) {
 			continue
 		}

@@ -17,7 +17,7 @@ const (
 // ErrDiverged says that a run did not follow the one before it, although it was given the same answers.
 var ErrDiverged = errors.New("a run took another course under the same choices")
 
-// A Tree is a depth-first search of all runs. It is the chooser of each in turn:
+// A Tree is a depth-first search of all runs. It is the chooser and a listener of each in turn:
 //
 //	for more := true; more; more = tree.Advance() {
 //		run(tree)
@@ -28,8 +28,12 @@ var ErrDiverged = errors.New("a run took another course under the same choices")
 type Tree struct {
 	// Unreduced asks for every order, to test the reduction.
 	Unreduced bool
-	// Redundant counts the runs that turned out to be such reorderings.
-	Redundant int
+	// Distinct counts the runs that turned out to be new.
+	Distinct int
+	// Spun says that some were not, because a thread went round a loop to no effect.
+	Spun bool
+
+	spins
 
 	path   []*node // the steps of the current run; it follows them as far as they go
 	fixed  int     // how many of them are as in the last run
@@ -95,6 +99,9 @@ func (t *Tree) here() (n *node, fresh bool) {
 	n = new(node)
 	if t.depth > 0 && !t.Unreduced {
 		before := t.path[t.depth-1]
+		if before.spins {
+			n.sleep = append(n.sleep, sleeper{actor: before.actor}) // for good
+		}
 		for _, s := range before.sleep {
 			if commute(s.touches, before.touches) {
 				n.sleep = append(n.sleep, s)
@@ -161,8 +168,12 @@ func (t *Tree) Pick(_ *choice.Actor, _ choice.Kind, of int) int {
 
 // Stepped implements [choice.Observer].
 func (t *Tree) Stepped(who *choice.Actor, touched []choice.Touch) {
+	spins := t.stepped(who) && !t.Unreduced
 	if t.idle() {
 		return
+	}
+	if spins {
+		touched, t.Spun = nil, true
 	}
 	n, _ := t.here()
 	a := t.number(who.ID)
@@ -173,12 +184,11 @@ func (t *Tree) Stepped(who *choice.Actor, touched []choice.Touch) {
 		}
 	case n.sleeps(a):
 		t.asleep, t.path = true, t.path[:t.depth]
-		t.Redundant++
 		return
 	case t.depth == MaxSteps:
 		t.giveUp(fmt.Errorf("a run has more than %d steps", MaxSteps))
 	default:
-		n.step = step{actor: a, touches: slices.Clone(touched)}
+		n.step = step{actor: a, touches: slices.Clone(touched), spins: spins}
 		for _, touch := range touched {
 			if !slices.Contains(n.union, touch) {
 				n.union = append(n.union, touch)
@@ -226,8 +236,13 @@ func (t *Tree) Advance() bool {
 	if t.err != nil {
 		return false
 	}
+	if t.finish() && !t.Unreduced {
+		*t = Tree{spins: t.spins} // start again, knowing better
+		return true
+	}
 	t.path = t.path[:t.depth]
 	if !t.asleep {
+		t.Distinct++
 		t.tryCutOff()
 	}
 	t.depth, t.picks, t.asleep = 0, 0, false
