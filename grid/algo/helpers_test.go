@@ -15,14 +15,14 @@ import (
 
 var schedules = flag.Int("schedules", 1, "simulated runs of each case on each card")
 
-// A tile has from 128 items, in an input of up to 4096, to 16384.
+// A tile has from 1024 items, in an input of up to 16384, to 16384. The radix sort's have at least 4096.
 var (
-	simulatedSizes = []int{0, 1, 7, 33, 65, 128, 129, 385}
-	nativeSizes    = []int{0, 1, 2, 129, 4095, 4097, 5121, 16385}
+	simulatedSizes = []int{0, 1, 7, 33, 65, 1025}
+	nativeSizes    = []int{0, 1, 2, 1024, 4097, 17413}
 )
 
-// hugeSize is one past a whole number of the largest tiles, and their totals again pass one tile.
-const hugeSize = 129<<14 + 1
+// hugeSize is one past a whole number of the largest tiles.
+const hugeSize = 17<<14 + 1
 
 // A trial is one device, and a source of inputs that are the same for every schedule.
 type trial struct {
@@ -38,7 +38,7 @@ func newTrial(tb testing.TB, d *grid.Device, n int) trial {
 // native runs body compiled and uncompiled.
 func native(t *testing.T, n int, body func(x trial, n int)) {
 	t.Run(fmt.Sprint("native/", n), func(t *testing.T) {
-		for _, way := range []grid.Option{{}} {
+		for _, way := range []grid.Option{{}, grid.WithoutCompiled()} {
 			d := grid.NewDevice(way)
 			body(newTrial(t, d, n), n)
 			require.NoError(t, d.Close())
@@ -56,14 +56,14 @@ func simulated(t *testing.T, n int, body func(x trial, n int), cards ...grid.Arc
 	})
 }
 
-// eachSize runs body natively and simulated. The size that is one past a tile meets every card, and the others take turns.
+// eachSize runs body natively and simulated. One size meets every card, and the others take turns.
 func eachSize(t *testing.T, body func(x trial, n int)) {
 	for _, n := range nativeSizes {
 		native(t, n, body)
 	}
 	cards := []grid.Arch{grid.Hopper, grid.Kepler, grid.Turing, grid.Maxwell, grid.Pascal}
 	for i, n := range simulatedSizes {
-		if n == 129 || *schedules > 1 {
+		if n == 65 || *schedules > 1 {
 			simulated(t, n, body)
 		} else {
 			simulated(t, n, body, cards[i%len(cards)])

@@ -16,7 +16,7 @@ type Counter interface{ ~int32 | ~uint32 }
 func DeviceHistogram[T coop.Integer, C Counter](d *grid.Device, in grid.Buffer[T], counts grid.Buffer[C]) error {
 	c := &call{name: "DeviceHistogram", d: d}
 	h := newHistogram(c, in, counts)
-	return h.launch(c, &shiftBinsKernel[T]{histogram: h})
+	return h.launch(c, &valueBinsKernel[T]{h})
 }
 
 // DeviceHistogramEven is cub::DeviceHistogram::HistogramEven. It divides the range
@@ -33,8 +33,11 @@ func DeviceHistogramEven[T, L coop.Number, C Counter](d *grid.Device, in grid.Bu
 		return c.end()
 	case isFloat[T]() || isFloat[L]() || wrapsInto[T](lower, upper):
 		return h.launch(c, &floatBinsKernel[T]{h, float64(lower), float64(upper)})
-	case span%bins == 0 && bits.OnesCount64(span/bins) == 1:
-		return h.launch(c, &shiftBinsKernel[T]{h, uint64(lower), uint(bits.TrailingZeros64(span / bins))})
+	case lower == 0 && span == bins:
+		return h.launch(c, &valueBinsKernel[T]{h})
+	case span > bins && span <= 1<<32:
+		scale, rest := bits.Div64(bins, 0, span)
+		return h.launch(c, &scaledBinsKernel[T]{h, uint64(lower), scale + min(rest, 1)})
 	default:
 		return h.launch(c, &integerBinsKernel[T]{h, uint64(lower), span})
 	}
@@ -98,11 +101,11 @@ func (h *histogram[T]) launch(c *call, k grid.Kernel) error {
 func (h *histogram[T]) run(t *grid.Thread, binOf func(T) uint64) {
 	in := h.in.Slice(h.tiling.bounds(t.BlockIdx.X))
 	row := h.rows.Slice(t.BlockIdx.X*h.stride, t.BlockIdx.X*h.stride+h.counts.Len())
-	for i := range in.Len() {
-		if bin := binOf(in.Load(t, i)); bin < uint64(row.Len()) {
+	each(t, in, func(v T) {
+		if bin := binOf(v); bin < uint64(row.Len()) {
 			row.Store(t, int(bin), row.Load(t, int(bin))+1)
 		}
-	}
+	})
 }
 
 type addRowsKernel struct {
@@ -123,16 +126,27 @@ func (k *addRowsKernel) Run(t *grid.Thread) {
 
 const noBin = math.MaxUint64
 
-// shiftBinsKernel serves integers in bins whose width is a power of two.
-type shiftBinsKernel[T coop.Number] struct {
+// valueBinsKernel serves integers that are their own bins.
+type valueBinsKernel[T coop.Number] struct{ histogram[T] }
+
+//simt:kernel
+func (k *valueBinsKernel[T]) Run(t *grid.Thread) {
+	k.run(t, func(v T) uint64 { return uint64(v) })
+}
+
+// scaledBinsKernel multiplies where integerBinsKernel divides. scale is 2⁶⁴·bins/span,
+// rounded up, which gives exact bins for a span of up to 2³².
+type scaledBinsKernel[T coop.Number] struct {
 	histogram[T]
-	lower uint64
-	shift uint
+	lower, scale uint64
 }
 
 //simt:kernel
-func (k *shiftBinsKernel[T]) Run(t *grid.Thread) {
-	k.run(t, func(v T) uint64 { return (uint64(v) - k.lower) >> (k.shift & 63) })
+func (k *scaledBinsKernel[T]) Run(t *grid.Thread) {
+	k.run(t, func(v T) uint64 {
+		bin, _ := bits.Mul64(uint64(v)-k.lower, k.scale)
+		return bin
+	})
 }
 
 type integerBinsKernel[T coop.Number] struct {

@@ -42,13 +42,18 @@ func (p *Pass[T]) pass() *Pass[T] { return p }
 
 // Apply does the thread's part of the pass. A kernel's Run calls it once, and does nothing else.
 func (p *Pass[T]) Apply(t *grid.Thread, op func(a, b T) T) {
+	// Left to right, the branches of an operator like Max seldom change direction.
+	p.apply(t, op, func(v T, q quad[T]) T { return op(op(op(op(v, q.a), q.b), q.c), q.d) })
+}
+
+func (p *Pass[T]) apply(t *grid.Thread, op func(a, b T) T, opQuad func(T, quad[T]) T) {
 	tile := t.BlockIdx.X
 	if p.mode != reducing {
 		tile = p.claim(t)
 	}
 	lo, hi := p.tiling.bounds(tile)
-	in := p.in.Slice(lo, hi)
-	total := foldWide(t, in, op)
+	total := p.in.Load(t, lo)
+	byQuads(t, p.in.Slice(lo+1, hi), func(_ int, q quad[T]) { total = opQuad(total, q) }, func(_ int, x T) { total = op(total, x) })
 	if p.mode == reducing {
 		if t.GridDim.X == 1 {
 			total = op(p.initial, total)
@@ -56,36 +61,19 @@ func (p *Pass[T]) Apply(t *grid.Thread, op func(a, b T) T) {
 		p.out.Store(t, tile, total)
 		return
 	}
-	v, out := p.link(t, tile, total, op), p.out.Slice(lo, hi)
+
+	v := p.link(t, tile, total, op)
 	if p.mode == inclusive {
-		for i := range in.Len() {
-			v = op(v, in.Load(t, i))
-			out.Store(t, i, v)
-		}
+		mapInOrder(t, p.in.Slice(lo, hi), p.out.Slice(lo, hi), func(x T) T {
+			v = op(v, x)
+			return v
+		})
 	} else {
-		for i := range in.Len() {
-			next := op(v, in.Load(t, i))
-			out.Store(t, i, v)
-			v = next
-		}
+		mapInOrder(t, p.in.Slice(lo, hi), p.out.Slice(lo, hi), func(x T) (before T) {
+			before, v = v, op(v, x)
+			return before
+		})
 	}
-}
-
-// A quad is four consecutive items.
-type quad[T any] struct{ a, b, c, d T }
-
-// foldWide combines the elements of in, which is not empty. Loading four at a time
-// saves checks, and shortens the chain of operations that wait for each other.
-func foldWide[T any](t *grid.Thread, in grid.Buffer[T], op func(a, b T) T) T {
-	v, quads := in.Load(t, 0), grid.View[quad[T]](in.Slice(1, in.Len()))
-	for i := range quads.Len() {
-		q := quads.Load(t, i)
-		v = op(v, op(op(q.a, q.b), op(q.c, q.d)))
-	}
-	for i := 1 + 4*quads.Len(); i < in.Len(); i++ {
-		v = op(v, in.Load(t, i))
-	}
-	return v
 }
 
 // The package's own operators.
@@ -108,7 +96,10 @@ func newFuncKernel[T any](c *call, op func(a, b T) T) *funcKernel[T] {
 func (k *funcKernel[T]) Run(t *grid.Thread) { k.Apply(t, k.op) }
 
 //simt:kernel
-func (k *sumKernel[T]) Run(t *grid.Thread) { k.Apply(t, coop.Plus[T]) }
+func (k *sumKernel[T]) Run(t *grid.Thread) {
+	// In a tree, the additions do not all wait for each other.
+	k.apply(t, coop.Plus[T], func(v T, q quad[T]) T { return v + ((q.a + q.b) + (q.c + q.d)) })
+}
 
 //simt:kernel
 func (k *minKernel[T]) Run(t *grid.Thread) { k.Apply(t, coop.Min[T]) }

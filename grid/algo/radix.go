@@ -69,21 +69,20 @@ func radixSort[K Key, V any](c *call, keys, keysOut grid.Buffer[K], values, valu
 
 // An encoding maps a key's bits to a number that is in the wanted order.
 type encoding struct {
-	bits      uint
-	add       uint64 // moves the least key to 0
-	flip      uint64 // reverses the order, or is 0
+	bits      int
 	floatSign uint64 // the sign bit of a floating-point key, or 0
+	flip      uint64 // the bits that then run the wrong way: a sign, and all of a descending key
 }
 
 func encodingOf[K Key](descending bool) encoding {
 	var zero K
 	key := reflect.TypeFor[K]()
-	e := encoding{bits: uint(key.Bits())}
+	e := encoding{bits: key.Bits()}
 	if K(1)/2 != 0 || key == reflect.TypeFor[half.Float16]() || key == reflect.TypeFor[half.BFloat16]() {
 		e.floatSign = 1 << (e.bits - 1)
 	}
 	if e.floatSign != 0 || zero-1 < 0 {
-		e.add = 1 << (e.bits - 1)
+		e.flip = 1 << (e.bits - 1)
 	}
 	if descending {
 		e.flip = ^e.flip
@@ -91,97 +90,37 @@ func encodingOf[K Key](descending bool) encoding {
 	return e
 }
 
-// encode is right in its low e.bits bits. It turns a float's sign and magnitude into two's complement, where zeros are equal.
-func (e encoding) encode(key uint64) uint64 {
-	negative := uint64(-int64(key&e.floatSign) >> 63)
-	return (key&^e.floatSign ^ negative - negative + e.add) ^ e.flip
+// integer turns a float's sign and magnitude into two's complement, where zeros are equal. It leaves other keys alone.
+func (e encoding) integer(key uint64) uint64 {
+	if e.floatSign != 0 {
+		negative := uint64(-int64(key&e.floatSign) >> 63)
+		key = (key&^e.floatSign ^ negative) - negative
+	}
+	return key
 }
 
-const (
-	maxDigitBits = 8
-	maxDigits    = 1 << maxDigitBits
-)
-
-// sortBits sorts by each digit in turn, from the lowest. The passes alternate
-// between a spare buffer and the output, and there is an even number of them.
+// sortBits sorts by each byte in turn, from the lowest. The passes alternate
+// between a spare buffer and the output.
 func sortBits[U unsigned, V any](c *call, e encoding, keys, keysOut grid.Buffer[U], values, valuesOut grid.Buffer[V]) {
-	const maxTile = 1 << 16
-	digitBits := min(e.bits/2, maxDigitBits)
-	p := radixPass[U]{encoding: e, digits: 1 << digitBits}
-	p.tiling = tiling{keys.Len(), min(max(keys.Len()/minTiles, maxDigits), maxTile)}
-	p.table = temp[int64](c, "digit table", p.digits*p.tiling.tiles())
+	const leastTile, mostTile = 16 * digits, 1 << 16
+	p := radixPass[U]{tiling: tiling{keys.Len(), min(max(keys.Len()/minTiles, leastTile), mostTile)}, encoding: e, in: keys}
+	shifts := p.shifts(c)
+	if len(shifts)%2 == 1 && (grid.Overlap(keys, keysOut) || grid.Overlap(values, valuesOut)) {
+		shifts = append(shifts, shifts[len(shifts)-1]) // the first pass cannot store where it loads, and a repeat is harmless
+	}
+	p.table = temp[int64](c, "digit table", digits*p.tiling.tiles())
 	keysTo := [2]grid.Buffer[U]{temp[U](c, "spare keys", keys.Len()), keysOut}
 	valuesTo := [2]grid.Buffer[V]{temp[V](c, "spare values", values.Len()), valuesOut}
-	for pass := range e.bits / digitBits {
-		p.shift, p.in, p.out = pass*digitBits, keys, keysTo[pass%2]
+	for pass, shift := range shifts {
+		to := (len(shifts) - pass) % 2
+		p.shift, p.in, p.out = shift, keys, keysTo[to]
 		c.launch(p.tiling.config(), &countDigitsKernel[U]{p})
 		scan(c, new(sumKernel[int64]), p.table, p.table, 0, exclusive)
 		if values.Len() == 0 {
 			c.launch(p.tiling.config(), &moveKeysKernel[U]{p})
 		} else {
-			c.launch(p.tiling.config(), &movePairsKernel[U, V]{p, values, valuesTo[pass%2]})
+			c.launch(p.tiling.config(), &movePairsKernel[U, V]{p, values, valuesTo[to]})
 		}
-		keys, values = p.out, valuesTo[pass%2]
+		keys, values = p.out, valuesTo[to]
 	}
-}
-
-// A radixPass is a stable sort by one digit. Its table has an entry for each
-// digit and tile: first a count, and after a scan the place of the first such key.
-type radixPass[U unsigned] struct {
-	tiling   tiling
-	encoding encoding
-	shift    uint
-	digits   int
-	in, out  grid.Buffer[U]
-	table    grid.Buffer[int64]
-}
-
-func (p *radixPass[U]) digit(key U) uint8 {
-	return uint8(p.encoding.encode(uint64(key))>>(p.shift&63)) & uint8(p.digits-1)
-}
-
-// move stores the caller's keys in their places, and tells moved of each.
-func (p *radixPass[U]) move(t *grid.Thread, moved func(from, to int)) {
-	lo, hi := p.tiling.bounds(t.BlockIdx.X)
-	var next [maxDigits]int64
-	for digit, tiles := 0, p.tiling.tiles(); digit < p.digits; digit++ {
-		next[digit] = p.table.Load(t, digit*tiles+t.BlockIdx.X)
-	}
-	for i := lo; i < hi; i++ {
-		key := p.in.Load(t, i)
-		digit := p.digit(key)
-		to := next[digit]
-		next[digit] = to + 1
-		p.out.Store(t, int(to), key)
-		moved(i, int(to))
-	}
-}
-
-type (
-	countDigitsKernel[U unsigned]      struct{ radixPass[U] }
-	moveKeysKernel[U unsigned]         struct{ radixPass[U] }
-	movePairsKernel[U unsigned, V any] struct {
-		radixPass[U]
-		values, valuesOut grid.Buffer[V]
-	}
-)
-
-//simt:kernel
-func (k *countDigitsKernel[U]) Run(t *grid.Thread) {
-	lo, hi := k.tiling.bounds(t.BlockIdx.X)
-	var counts [maxDigits]int32
-	for i := lo; i < hi; i++ {
-		counts[k.digit(k.in.Load(t, i))]++
-	}
-	for digit, tiles := 0, k.tiling.tiles(); digit < k.digits; digit++ {
-		k.table.Store(t, digit*tiles+t.BlockIdx.X, int64(counts[digit]))
-	}
-}
-
-//simt:kernel
-func (k *moveKeysKernel[U]) Run(t *grid.Thread) { k.move(t, func(_, _ int) {}) }
-
-//simt:kernel
-func (k *movePairsKernel[U, V]) Run(t *grid.Thread) {
-	k.move(t, func(from, to int) { k.valuesOut.Store(t, to, k.values.Load(t, from)) })
 }

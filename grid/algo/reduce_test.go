@@ -37,6 +37,25 @@ func TestDeviceReduce(t *testing.T) {
 	native(t, hugeSize, body)
 }
 
+func TestReductionOfManyTiles(t *testing.T) {
+	d := grid.NewDevice()
+	defer d.Close()
+	const n = 1025<<14 + 1 // even the tiles' totals pass one tile
+	sum, err := algo.DeviceSum(d, grid.Wrap(d, "in", slices.Repeat([]uint8{3}, n)))
+	require.NoError(t, err)
+	assert.EqualValues(t, 3*n%256, sum)
+}
+
+func TestLargeElements(t *testing.T) {
+	type row [1000]int64
+	native(t, 9, func(x trial, n int) {
+		op := func(a, b row) row { a[999] += b[999]; return a }
+		host, in := upload(x, n, func() row { return row{999: x.rand.Int64()} })
+		require.NoError(x, algo.DeviceExclusiveScan(x.d, in, in, row{}, op))
+		same(x, running(row{}, host, op)[:n], in.Download(), "the scan")
+	})
+}
+
 func TestDeviceTransformReduce(t *testing.T) {
 	eachSize(t, func(x trial, n int) {
 		f := func(v uint32) affine { return affine{v | 1, v >> 3} }
@@ -97,8 +116,8 @@ func TestFloatResultsHaveTheSameBitsEverywhere(t *testing.T) {
 		require.NoError(x, algo.DeviceInclusiveSum(x.d, in, in))
 		results[[2]uint32{math.Float32bits(sum), math.Float32bits(in.Download()[n-1])}] = true
 	}
-	native(t, 1000, body)
-	simulated(t, 1000, body)
+	native(t, 3000, body)
+	simulated(t, 3000, body)
 	assert.Len(t, results, 1)
 }
 
@@ -123,7 +142,7 @@ func TestDeviceScansWithAKernel(t *testing.T) {
 		same(x, running(identity, host, then)[1:], in.Download(), "the inclusive scan")
 	}
 	eachSize(t, body)
-	native(t, hugeSize/4, body)
+	native(t, hugeSize, body)
 }
 
 func TestDevicePrefixSums(t *testing.T) {
@@ -137,14 +156,14 @@ func TestDevicePrefixSums(t *testing.T) {
 	})
 }
 
-func TestScanNeedsOnlyOneResidentBlock(t *testing.T) {
-	tiny := grid.Hopper
+func TestLookBack(t *testing.T) {
+	tiny := grid.Hopper // holds one block at a time
 	tiny.SMs, tiny.BlocksPerSM = 1, 1
-	simulated(t, 1000, func(x trial, n int) {
+	simulated(t, 4100, func(x trial, n int) {
 		host, in := upload(x, n, x.affine)
 		require.NoError(x, algo.DeviceInclusiveScan(x.d, in, in, then))
 		same(x, running(identity, host, then)[1:], in.Download(), "the scan")
-	}, tiny)
+	}, grid.Hopper, grid.Turing, grid.Pascal, grid.Maxwell, grid.Kepler, tiny)
 }
 
 func TestByKey(t *testing.T) {

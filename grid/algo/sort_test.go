@@ -42,6 +42,9 @@ func TestRadixSort(t *testing.T) {
 	eachSize(t, func(x trial, n int) {
 		checkRadix(x, generate(n, func() int8 { return int8(x.rand.Uint32()) }), cmp.Compare, n%3 == 0)
 	})
+	simulated(t, 4097, func(x trial, n int) {
+		checkRadix(x, generate(n, func() int32 { return x.rand.Int32N(999) }), cmp.Compare, false)
+	}, grid.Hopper)
 }
 
 func TestRadixSortOfEveryKeyType(t *testing.T) {

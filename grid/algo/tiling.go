@@ -3,8 +3,8 @@ package algo
 import "github.com/simt/simt/grid"
 
 const (
-	minTiles   = 32      // tiles grow only once the input makes this many
-	minTile    = 128     // items
+	minTiles   = 16      // tiles grow only once the input makes this many
+	minTile    = 1 << 10 // items
 	cachedTile = 1 << 14 // the most items that can be read again from cache
 )
 
