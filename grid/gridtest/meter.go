@@ -27,6 +27,7 @@ type meter struct {
 	event.Deaf
 	work     int
 	ordering bool // there has been a release
+	strong   bool // there has been an atomic or volatile access
 	faulted  bool // so the run ended early
 	slots    int  // of blocks
 	peers    []*core.Device
@@ -44,7 +45,7 @@ func (m *meter) Fault(_ *event.At, f *core.Finding) {
 }
 
 func (m *meter) Access(a *event.Access) {
-	m.ordering = m.ordering || a.Order != core.Relaxed
+	m.strong, m.ordering = m.strong || a.Scope != 0, m.ordering || a.Order != core.Relaxed
 	switch {
 	case a.Scope == 0:
 		m.work += stepCost + a.Size/bytesPerUnit

@@ -19,7 +19,9 @@ const (
 	searchBudget     = 1 * second
 	exhaustiveBudget = 4 * second
 	shrinkBudget     = 2 * second
-	maxRuns          = 1000
+	maxRuns          = 4000
+	// Without atomic or volatile accesses, one schedule shows the checkers nearly all that another would.
+	maxQuietRuns = 200
 	// A costly run is still repeated, with each strategy if largeBudget can afford that.
 	strategies  = 8
 	largeBudget = 4 * second
@@ -133,15 +135,16 @@ func (s *search) sample(arch grid.Arch) {
 			}
 		}
 	}
-	runs, spent := 0, 0
+	runs, spent, quiet := 0, 0, true
 	for r := range s.runAll(scripts) {
 		s.accept(r)
-		runs, spent = runs+1, spent+r.meter.cost()
+		runs, spent, quiet = runs+1, spent+r.meter.cost(), quiet && !r.meter.strong && !s.counting
 		budget := searchBudget
 		if runs < strategies {
 			budget = largeBudget
 		}
-		if s.over() || s.runs == 0 && spent >= s.effort(budget/len(s.archs)) || s.late() {
+		enough := spent >= s.effort(budget/len(s.archs)) || quiet && runs >= s.effort(maxQuietRuns/len(s.archs))
+		if s.over() || s.runs == 0 && enough || s.late() {
 			return
 		}
 	}

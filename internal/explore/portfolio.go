@@ -21,6 +21,8 @@ func ForSeed(seed uint64) Strategy {
 		return newPriorities(m, byBlock)
 	case 6:
 		return newPriorities(m, byThread)
+	case 4:
+		return newRivals(m)
 	default:
 		return newStalls(m)
 	}

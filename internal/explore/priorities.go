@@ -1,6 +1,8 @@
 package explore
 
 import (
+	"math"
+
 	"github.com/simt/simt/internal/choice"
 	"github.com/simt/simt/internal/core"
 )
@@ -31,7 +33,8 @@ type priorities struct {
 	turns   map[*choice.Actor]uint32 // where threads mingle, how far each has fallen behind in its unit
 	clock   uint32
 
-	gapDivisor int
+	gapDivisor int // 0 for no drops
+	dropOdds   int // one planned drop in this many happens
 	dropAt     uint64
 }
 
@@ -39,7 +42,13 @@ func newPriorities(m *memory, g grain) *priorities {
 	s := &priorities{memory: m, grain: g, salt: m.pcg.Uint64(), demoted: map[choice.ID]uint64{}, turns: map[*choice.Actor]uint32{}}
 	s.queue.rank = s.rank
 	s.mingle = g != byThread && s.below(2) == 0
-	s.gapDivisor = s.oneOf(1, 1, 2, 4, 16)
+	switch style := s.below(6); style {
+	case 0: // the priorities alone decide
+	case 1, 2:
+		s.gapDivisor, s.dropOdds = 2, 4*style
+	default:
+		s.gapDivisor, s.dropOdds = s.oneOf(1, 4, 16), 1
+	}
 	s.planDrop(0)
 	return s
 }
@@ -49,6 +58,10 @@ func (s *priorities) String() string {
 }
 
 func (s *priorities) planDrop(now uint64) {
+	if s.gapDivisor == 0 {
+		s.dropAt = math.MaxUint64
+		return
+	}
 	s.dropAt = now + 1 + uint64(s.below(3+2*int(min(now, 1<<30))/s.gapDivisor))
 }
 
@@ -77,8 +90,10 @@ func (s *priorities) Next(p *choice.Point) (*choice.Actor, int) {
 	s.queue.admit(p)
 	if last := p.Last; last != nil {
 		if p.Step >= s.dropAt {
-			s.drops++
-			s.demoted[s.unit(last)] = s.drops
+			if s.below(s.dropOdds) == 0 {
+				s.drops++
+				s.demoted[s.unit(last)] = s.drops
+			}
 			s.planDrop(p.Step)
 		}
 		if s.mingle {
