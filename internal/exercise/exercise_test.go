@@ -60,7 +60,7 @@ func TestEachStarterFailsAndEachSolutionPasses(t *testing.T) {
 
 			failed, text = e.solution.run(t)
 			assert.False(t, failed)
-			assert.Empty(t, text)
+			assert.NotContains(t, text, "warning")
 		})
 	}
 }

@@ -122,6 +122,8 @@ type momentDoc struct {
 	Report   string `json:"report,omitempty"`
 	At       ref    `json:"at,omitempty"`
 	Events   []ref  `json:"events,omitempty"`
+	// Alone hides the other events of their threads, which would crowd them out.
+	Alone bool `json:"alone,omitempty"`
 	// Missing is what should have ordered the first two of Events.
 	Missing string `json:"missing,omitempty"`
 	Panel   string `json:"panel,omitempty"`

@@ -11,6 +11,9 @@ import (
 	"github.com/simt/simt/internal/core"
 )
 
+// unseen stands for the event of a finding that the recorder was not told of. It is later than any other.
+const unseen = math.MaxUint64 - 1
+
 // findings returns those of the devices and the others given, errors first, each with the event at which it was met.
 func (r *Recorder) findings(others []grid.Finding) (all []sighting) {
 	var listed []grid.Finding
@@ -24,9 +27,10 @@ func (r *Recorder) findings(others []grid.Finding) (all []sighting) {
 		if slices.ContainsFunc(all, same) {
 			continue
 		}
-		s := sighting{f, math.MaxUint64}
-		if i := slices.IndexFunc(r.found, same); i >= 0 {
-			s.seq = r.found[i].seq
+		// A checker may come to prefer another instance to the one that it first met. That may lie outside the window.
+		s := sighting{f, unseen}
+		if i := slices.IndexFunc(r.found, same); i >= 0 && (r.total > r.limit || sameThreads(&r.found[i].Finding, &f)) {
+			s.seq, s.Sites, s.Index = r.found[i].seq, r.found[i].Sites, r.found[i].Index
 		}
 		all = append(all, s)
 	}
@@ -42,6 +46,10 @@ func export(c core.Finding) (f grid.Finding) {
 func alike(f, g *grid.Finding) bool {
 	return f.Kind == g.Kind && f.Buffer == g.Buffer &&
 		slices.EqualFunc(f.Sites, g.Sites, func(a, b grid.Site) bool { return a.File == b.File && a.Line == b.Line })
+}
+
+func sameThreads(f, g *grid.Finding) bool {
+	return f.Index == g.Index && slices.EqualFunc(f.Sites, g.Sites, func(a, b grid.Site) bool { return a.Block == b.Block && a.Thread == b.Thread })
 }
 
 // cutSites returns a record for each site that came before the window, if its finding lies in it.
@@ -76,10 +84,22 @@ func (r *Recorder) standIn(s *grid.Site, records []record) *thread {
 	return t
 }
 
+// locateAll returns the events of those of a finding's sites that the page has.
+func (b *builder) locateAll(f sighting) (events []ref) {
+	for _, s := range slices.Backward(f.Sites) {
+		if e := b.locate(&f, &s); e != 0 {
+			if events = slices.Insert(events, 0, e); f.Kind == grid.DataRace {
+				f.seq = b.record(e).seq // the other access came before
+			}
+		}
+	}
+	return events
+}
+
 // locate returns the event of a finding's site: the last that fits, up to when the finding was met.
 func (b *builder) locate(f *sighting, s *grid.Site) (best ref) {
-	end, _ := search(b.records, min(f.seq, math.MaxUint64-1)+1)
-	if !b.whole && f.seq != math.MaxUint64 && end == len(b.records) && b.records[end-1].seq < f.seq {
+	end, _ := search(b.records, f.seq+1)
+	if b.Cut != "" && f.seq != unseen && b.records[len(b.records)-1].seq < f.seq {
 		return 0
 	}
 	for i := end - 1; i >= 0; i-- {

@@ -10,24 +10,21 @@ import (
 	"github.com/simt/simt/internal/core"
 )
 
-// chooseMoments lists the findings and then what else is worth a look, the most telling first.
+// chooseMoments lists the harm that a race has done, the findings, and then what else is worth a look.
 func (b *builder) chooseMoments(findings []sighting) {
-	stale, caused := b.staleMoment(findings)
-	if caused {
-		b.Moments = append(b.Moments, stale)
+	var notes []momentDoc
+	for _, m := range []momentDoc{b.abaMoment(), b.staleMoment(findings), b.outdatedMoment(findings), b.retryMoment(), b.conflictMoment(), b.sectorMoment()} {
+		if m.Level == levelNote {
+			notes = append(notes, m)
+		} else if m.Level == levelError && len(b.Moments) == 0 {
+			b.Moments = append(b.Moments, m)
+		}
 	}
 	for i := range findings {
 		b.Moments = append(b.Moments, b.findingMoment(&findings[i]))
 	}
 	b.tellApart()
-	if caused {
-		stale = momentDoc{}
-	}
-	for _, m := range []momentDoc{b.abaMoment(), b.lostUpdateMoment(), stale, b.retryMoment(), b.conflictMoment(), b.sectorMoment()} {
-		if m.At != 0 {
-			b.Moments = append(b.Moments, m)
-		}
-	}
+	b.Moments = append(b.Moments, notes...)
 	if len(b.Moments) == 0 {
 		m := momentDoc{Title: "No findings", Level: levelNote, Sentence: "The checkers found nothing in this run."}
 		if len(b.Arrows) > 0 {
@@ -102,12 +99,10 @@ func (b *builder) findingMoment(f *sighting) momentDoc {
 	if f.Buffer != "" {
 		m.Title += " on " + f.Buffer
 	}
-	for i := range f.Sites {
-		if e := b.locate(f, &f.Sites[i]); e != 0 {
-			m.Events, m.At = append(m.Events, e), max(m.At, e)
-			if b.record(e).kind == kindCut {
-				b.event(e).Subject = f.Buffer
-			}
+	m.Events = b.locateAll(*f)
+	for _, e := range m.Events {
+		if m.At = max(m.At, e); b.record(e).kind == kindCut {
+			b.event(e).Subject = f.Buffer
 		}
 	}
 	m.Sentence = fmt.Sprintf("%s: %s.", m.Title, f.Message)
@@ -126,8 +121,8 @@ func (b *builder) findingMoment(f *sighting) momentDoc {
 func missing(f *sighting) string { return cmp.Or(f.Missing.String(), "order") }
 
 // staleMoment returns a read that got the wrong value, by missing a store or by coming
-// before the first. It prefers one that a data race has caused, and says if it is one.
-func (b *builder) staleMoment(findings []sighting) (m momentDoc, caused bool) {
+// before the first. It prefers one that a data race has caused.
+func (b *builder) staleMoment(findings []sighting) (m momentDoc) {
 	for i := range b.Events {
 		e, d := ref(i+1), &b.Events[i]
 		store := d.Missed
@@ -137,29 +132,37 @@ func (b *builder) staleMoment(findings []sighting) (m momentDoc, caused bool) {
 		if store == 0 || store == e || b.event(store).Stored == d.Loaded {
 			continue
 		}
-		if race := slices.IndexFunc(findings, func(f sighting) bool { return b.isInstance(&f, store, e) }); race >= 0 {
-			f := &findings[race]
-			m = b.describeStale(store, e)
-			m.Level, m.Missing, m.Fix, m.Report = levelError, missing(f), f.Fix, f.Error()
-			m.Sentence += fmt.Sprintf(" It is a data race: %s.", f.Message)
-			return m, true
+		if f := b.raceOf(findings, store, e); f != nil {
+			return b.describeStale(store, e).blame(f)
 		}
 		if r := b.record(e); m.At == 0 && r.stale && (r.scope == 0 || r.writes()) { // a poll may well be late
 			m = b.describeStale(store, e)
 		}
 	}
-	return m, false
+	return m
 }
 
-// isInstance reports whether two events are at the lines of a race that is an error.
-func (b *builder) isInstance(f *sighting, events ...ref) bool {
-	if f.Kind != grid.DataRace || f.Severity != grid.Error || b.record(events[0]).buffer.name != f.Buffer {
-		return false
+// raceOf returns the error that reports a race between the lines of two threads' events, or nil.
+func (b *builder) raceOf(findings []sighting, x, y ref) *sighting {
+	for i := range findings {
+		f := &findings[i]
+		names := func(e ref) bool {
+			file, line := b.record(e).position()
+			return slices.ContainsFunc(f.Sites, func(s grid.Site) bool { return s.File == file && s.Line == line })
+		}
+		if f.Kind == grid.DataRace && f.Severity == grid.Error && f.Buffer == b.record(x).buffer.name &&
+			b.record(x).thread != b.record(y).thread && names(x) && names(y) {
+			return f
+		}
 	}
-	return b.record(events[0]).thread != b.record(events[1]).thread && !slices.ContainsFunc(events, func(e ref) bool {
-		file, line := b.record(e).position()
-		return !slices.ContainsFunc(f.Sites, func(s grid.Site) bool { return s.File == file && s.Line == line })
-	})
+	return nil
+}
+
+// blame makes m the harm done by a race between its first two events.
+func (m momentDoc) blame(f *sighting) momentDoc {
+	m.Level, m.Missing, m.Fix, m.Report = levelError, missing(f), f.Fix, f.Error()
+	m.Sentence += fmt.Sprintf(" It is a data race: %s.", f.Message)
+	return m
 }
 
 func (b *builder) describeStale(store, e ref) momentDoc {

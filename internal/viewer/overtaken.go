@@ -1,12 +1,13 @@
 package viewer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/simt/simt/internal/core"
 )
 
-// The moments in which a thread acts on values that others have changed since it read them. No checker objects to those.
+// The moments in which a thread acts on values that others have changed since it read them.
 
 // abaMoment returns a CAS that succeeds although its location has changed and changed back, while
 // something else that the thread read in between has changed for good.
@@ -43,30 +44,57 @@ func (b *builder) abaMoment() momentDoc {
 func (b *builder) describeABA(read, outdated, cas ref) momentDoc {
 	changes := b.cells[b.record(cas).place].writesBetween(read, cas)
 	outdating := b.cells[b.record(outdated).place].writesBetween(outdated, cas)
+	const changesShown = 3 // and the last
+	events := slices.Concat([]ref{read, outdated, cas, outdating[len(outdating)-1], changes[len(changes)-1]}, changes[:min(len(changes), changesShown)])
+	slices.Sort(events)
 	return momentDoc{
 		Title: "ABA on " + b.record(cas).buffer.name, Level: levelNote, At: cas,
-		Events: []ref{read, outdated, cas, changes[0], outdating[len(outdating)-1], changes[len(changes)-1]},
+		Events: slices.Compact(events), Alone: true,
 		Sentence: sentence("%s and %s from %s. Others then change %s %d times, back to %s, so its CAS succeeds although %s is no longer %s.",
 			b.clause(read), b.event(outdated).Loaded, b.where(outdated), b.where(cas), len(changes), b.event(cas).Loaded, b.where(outdated), b.event(outdated).Loaded),
 	}
 }
 
-// lostUpdateMoment returns an atomic store or exchange that overwrites a change made since its thread's last load.
-func (b *builder) lostUpdateMoment() momentDoc {
-	previous := map[*thread]ref{}
+// outdatedMoment returns a store or an exchange that follows a load whose value has changed since.
+// That load must be of the same place, or else be in a race.
+func (b *builder) outdatedMoment(findings []sighting) (m momentDoc) {
+	const lookBack = 3
+	loads := map[*thread][]ref{} // since the thread last did anything else
 	for i := range b.records {
 		r, e := &b.records[i], ref(i+1)
-		read := previous[r.thread]
-		previous[r.thread] = e
-		if read == 0 || (r.op != core.OpExch.String() && r.op != core.OpStore.String()) || b.record(read).kind != kindLoad || b.record(read).place != r.place {
+		earlier := loads[r.thread]
+		if r.kind == kindLoad && r.isElement() {
+			loads[r.thread] = append(earlier[max(0, len(earlier)-lookBack):], e)
 			continue
 		}
-		if changes := b.cells[r.place].writesBetween(read, e); len(changes) > 0 {
-			return momentDoc{
-				Title: "Lost update of " + r.buffer.name, Level: levelNote, At: e, Events: []ref{read, changes[0], e},
-				Sentence: sentence("%s. Then %s, and %s overwrites that with %s.", b.clause(read), b.clause(changes[0]), b.who(e), b.cells[r.place].format.text(r.stored)),
+		delete(loads, r.thread)
+		if !r.isElement() || (r.kind != kindStore && r.op != core.OpExch.String()) {
+			continue
+		}
+		for _, read := range earlier {
+			change := cmp.Or(b.cells[b.record(read).place].writesBetween(read, e)...)
+			if change == 0 {
+				continue
+			}
+			if f := b.raceOf(findings, read, change); f != nil {
+				return b.describeOutdated(read, change, e).blame(f)
+			}
+			if m.At == 0 && b.record(read).place == r.place {
+				m = b.describeOutdated(read, change, e)
 			}
 		}
 	}
-	return momentDoc{}
+	return m
+}
+
+func (b *builder) describeOutdated(read, change, e ref) momentDoc {
+	r := b.record(e)
+	title, verb := "Outdated load of ", "goes on to put"
+	if b.record(read).place == r.place {
+		title, verb = "Lost update of ", "overwrites that: it puts"
+	}
+	return momentDoc{
+		Title: title + b.record(read).buffer.name, Level: levelNote, At: e, Events: []ref{read, change, e},
+		Sentence: sentence("%s. Then %s, but %s %s %s in %s.", b.clause(read), b.clause(change), b.who(e), verb, b.cells[r.place].format.text(r.stored), b.where(e)),
+	}
 }

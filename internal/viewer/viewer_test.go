@@ -96,6 +96,24 @@ func TestOnlyFencesThatReachEachOtherGetAnArrow(t *testing.T) {
 	assert.Equal(t, []string{"store", "load"}, narrow.ops(narrow.Moments[0].Events...))
 }
 
+func TestEveryRaceIsDrawnBetweenTwoEvents(t *testing.T) {
+	for seed := range uint64(16) {
+		doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
+			b := zeros(d, "b", 40)
+			return d.LaunchFunc(grid.Cover(40, 40), func(t *grid.Thread) {
+				v := b.Load(t, 39-t.ThreadIdx.X)
+				b.Store(t, t.ThreadIdx.X, v+1)
+			})
+		}, grid.Simulate(seed))
+		for _, m := range doc.Moments {
+			if m.Level == levelError {
+				require.NotEmpty(t, m.Missing, "seed %d: %s", seed, m.Sentence)
+				require.Equal(t, doc.Events[m.Events[0]-1].Cell, doc.Events[m.Events[1]-1].Cell)
+			}
+		}
+	}
+}
+
 func TestALockHasOneArrowForEachHandOver(t *testing.T) {
 	doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
 		k := cases.MutexFenced(cases.NewGuarded(d))

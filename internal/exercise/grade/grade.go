@@ -42,12 +42,7 @@ const inputSets, defaultSchedules = 2, 6
 func (e exam) run(tb testing.TB) {
 	tb.Helper()
 	number := cmp.Or(*inputsFlag, 1+rand.Uint64N(999_999))
-	defer func() {
-		tb.Helper()
-		if tb.Failed() {
-			tb.Logf("The inputs were random. To get the same again, add -inputs=%d to go test.", number)
-		}
-	}()
+	tb.Logf("The inputs are random. To get the same again, add -inputs=%d to go test.", number)
 	if e.cards == nil {
 		e.cards = []grid.Arch{grid.Hopper}
 	}

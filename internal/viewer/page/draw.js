@@ -130,7 +130,7 @@ function drawArrows() {
     const near = a.from === now || a.to === now;
     if (!near && (budget <= 0 || xOf(a.to) < 0 || xOf(a.from) > view.width)) continue;
     budget--;
-    labels.push(drawArrow(a.from, a.to, "sync", (near ? 2.5 : 1.3) * unit, [], near && "synchronizes"));
+    labels.push(drawArrow(a.from, a.to, "sync", (near ? 2.5 : 1.3) * unit, [], a.to === now && a.from === now.after[0] && "synchronizes"));
   }
   if (now.thread?.group.kernel) {
     const { group, events } = now.thread;

@@ -181,9 +181,9 @@ function listenToPointer() {
 function start() {
   $("moments").append(...trace.moments.map((m) => el("button", { onclick: () => openMoment(m) }, `${SIGNS[m.level]} ${m.title}`)));
   $("buffer").append(el("option", {}, "Near this step"), ...[...new Set(trace.buffers.map((b) => b.name))].map((name) => el("option", { value: name }, name)));
-  // Lanes get rows of their own if they are few, and warps if they are.
+  // Lanes get rows of their own if they are few, and warps do if the blocks are few.
   if (trace.threads.length <= 9) trace.threads.forEach(openUp);
-  else if (trace.threads.length <= 8 * WARP && trace.groups.length <= 5) for (const g of trace.groups) if (g.threads.length > 1) view.opened.add(g);
+  else if (trace.groups.filter((g) => g.kernel).length <= 4) for (const g of trace.groups) if (g.threads.length > 1) view.opened.add(g);
   readColours();
   openMoment(trace.moments[0]);
   listenToKeys();

@@ -22,7 +22,7 @@ const WARP = 32;
 const WIDEST = 7.5, CAPTION_WIDTH = 3.3, TALLEST = 7, CAPTION_HEIGHT = 2.9, SHORTEST = 1.3;
 
 const involved = (moment) => [...new Set([...moment.events, moment.at].flatMap((e) => (e ? threadsOf(e) : [])))];
-const canFocus = () => view.moment.events.length > 0 && involved(view.moment).length < trace.threads.length;
+const canFocus = () => view.moment.events.length > 0 && (view.moment.alone || involved(view.moment).length < trace.threads.length);
 const placement = (g) => (g.kernel ? g.viewer : "");
 
 function focusRows() {
@@ -61,7 +61,8 @@ function layOut() {
   view.rows = view.focused ? focusRows() : treeRows();
   view.rowOf.clear();
   view.rows.forEach((row, i) => row.threads.forEach((t) => view.rowOf.set(t, i)));
-  view.columns = view.focused ? trace.events.filter((e) => threadsOf(e).some((t) => view.rowOf.has(t))) : trace.events;
+  if (!view.focused) view.columns = trace.events;
+  else view.columns = view.moment.alone ? view.moment.events : trace.events.filter((e) => threadsOf(e).some((t) => view.rowOf.has(t)));
   measure();
 }
 
@@ -91,7 +92,7 @@ function frame() {
   const first = Math.min(...columns), last = Math.max(...columns);
   const roomy = view.rowHeight >= CAPTION_HEIGHT * view.rem;
   const whole = view.width / view.columns.length, least = (roomy ? CAPTION_WIDTH + 1.2 : 0.9) * view.rem;
-  view.columnWidth = Math.min(WIDEST * view.rem, view.width / (last - first + 2.5), Math.max(whole, least));
+  view.columnWidth = Math.min(WIDEST * view.rem, Math.max(view.width - 7 * view.rem, 1) / (last - first + 1), Math.max(whole, least));
   view.left = (first + last + 1 - inSight()) / 2;
   view.top = 0;
   reveal();
@@ -116,7 +117,7 @@ function nearest(row, column) {
   const id = view.columns[clamp(Math.round(column), 0, view.columns.length - 1)].id;
   for (const { events } of view.rows[row]?.threads ?? []) {
     const i = lowerBound(events, id);
-    for (const e of events.slice(Math.max(0, i - 1), i + 1)) {
+    for (const e of events.slice(Math.max(0, i - 1), i + 1).filter(isShown)) {
       if (!best || Math.abs(columnOf(e) - column) < Math.abs(columnOf(best) - column)) best = e;
     }
   }
