@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/simt/simt/atomics"
-	"github.com/simt/simt/bench/kernels"
 	"github.com/simt/simt/fence"
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/coop"
@@ -104,21 +103,5 @@ func BenchmarkScaling(b *testing.B) {
 				})
 			}
 		}
-	}
-}
-
-// BenchmarkKernels times the simulator with all checks on, over a few seeds.
-func BenchmarkKernels(b *testing.B) {
-	for _, c := range kernels.Core {
-		job := c.New(c.Simulated)
-		b.Run(c.Name, func(b *testing.B) {
-			for seed := uint64(0); b.Loop(); seed++ {
-				d := grid.NewDevice(grid.Simulate(seed % 8))
-				k, _ := job.Upload(d)
-				require.NoError(b, d.Launch(job.Config, k))
-				require.NoError(b, d.Close())
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*job.Threads()), "ns/thread")
-		})
 	}
 }
