@@ -10,7 +10,7 @@ import (
 	"github.com/simt/simt/internal/core"
 )
 
-var hasVectors = cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3, cpuid.BMI1, cpuid.BMI2) && os.Getenv("SIMT_VECTORS") != "off"
+var hasVectors = cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3, cpuid.BMI1, cpuid.BMI2, cpuid.LZCNT) && os.Getenv("SIMT_VECTORS") != "off"
 
 func vectorsOn(d *core.Device) bool {
 	return hasVectors && !slices.Contains(d.Extra, any(core.NoVectors{}))
@@ -26,7 +26,10 @@ var KnownExp = func() bool {
 }()
 
 // Between reports whether lo <= x <= hi.
-func Between(x int, lo, hi int64) bool { return uint64(int64(x)-lo) <= uint64(hi-lo) }
+func Between(x, lo, hi int64) bool { return uint64(x-lo) <= uint64(hi-lo) }
+
+// Aligned reports whether x is a multiple of a power of two, and is neither negative nor huge.
+func Aligned(x int, power int64) bool { return int64(x)&^(1<<40-power) == 0 }
 
 // Mask returns a bool as vector code takes it.
 func Mask[T ~bool](p T) int64 {

@@ -17,6 +17,11 @@ type access struct {
 	indices x86.Reg
 	first   linear
 	stride  int64
+
+	// order is not none if the lanes have swapped places among neighbouring elements.
+	// Its low bits say which lane each has swapped with.
+	order x86.Reg
+	index ir.Expr
 }
 
 // accesses returns each group's access to an element of mem.
@@ -28,7 +33,7 @@ func (e *emitter) accesses(mem *ir.Var, index ir.Expr) []access {
 	}
 	for g := range all {
 		a := &all[g]
-		a.memory, a.group = e.memories[mem], g
+		a.memory, a.group, a.index = e.memories[mem], g, index
 		if e.mask() != nil {
 			a.mask = e.mask()[g]
 		}
@@ -38,14 +43,26 @@ func (e *emitter) accesses(mem *ir.Var, index ir.Expr) []access {
 		} else {
 			a.stride = e.shape(index).stride
 			a.first = e.scalar(index).at(int64(g*lanes) * a.stride)
+			e.prefetch(*a)
 		}
 	}
 	return all
 }
 
+// lineBytes is the size of a cache line.
+const lineBytes = 64
+
+// prefetch asks for what the next blocks along x will want of the same row. A
+// block of many short rows makes more streams than the processor can follow.
+func (e *emitter) prefetch(a access) {
+	if e.kernel.Dims > 1 && a.isContiguous() && !a.slice.Shared && a.isSlice() && int64(a.group*lanes)*a.size%lineBytes == 0 {
+		e.Do("PREFETCHT0 {1}", e.address(a.memory, a.first).Plus(2*lineBytes))
+	}
+}
+
 // limitLength makes Go check that 32 bits hold the offset of each element of m.
 func (e *emitter) limitLength(m memory) {
-	if m.cells == 0 {
+	if m.isSlice() {
 		e.limits[m.slice] = (math.MaxInt32 - 8) / (m.size / gatherScale(m))
 	}
 }
@@ -57,6 +74,8 @@ func gatherScale(m memory) int64 {
 	}
 	return min(m.size&-m.size, 8)
 }
+
+func (m memory) isSlice() bool { return m.cells == 0 && m.table == nil }
 
 // isDense reports whether the leaves of neighbouring elements touch.
 func (m memory) isDense() bool { return m.size == sizeOf(m.t) }
@@ -86,20 +105,39 @@ func (e *emitter) laneIndices(a access) vec {
 }
 
 // ifNeighbours runs contiguous if a's indices turn out to follow one another, as
-// they mostly do after clamping, wrapping or dividing. Otherwise it runs general.
+// they mostly do after clamping, wrapping or dividing, or to be swapped among
+// eight that do, as in a butterfly. Otherwise it runs general.
 func (e *emitter) ifNeighbours(a access, contiguous, general func(access) vec) vec {
 	switch {
 	case a.isContiguous():
 		return contiguous(a)
-	case a.indices == 0 || !a.isDense():
+	case a.indices == 0 || !a.isDense() || e.hasPitch(a.index):
 		return general(a)
 	}
-	near := a
+	near, step := a, "VPADDD"
+	near.indices, near.first, near.stride = 0, e.firstLane(a.indices, int32Type), 1
+	if sizeOf(a.t) == 4 && (hasXor(a.index) || mentions(a.index, e.swapped)) {
+		near.order, near.first, step = a.indices, of(e.Modify(e.register(near.first), "ANDQ {1}, {0}", -lanes)), "VPXOR"
+	}
+	want := e.op(step, e.each("VPBROADCASTD {x1}, {0}", vec{a.indices}), e.spreadOut(linear{}, 1, 4))
 	return e.either(func(slow x86.Label) {
-		near.indices, near.first, near.stride = 0, e.firstLane(a.indices, int32Type), 1
-		want := e.op("VPADDD", e.each("VPBROADCASTD {x1}, {0}", vec{a.indices}), e.spreadOut(linear{}, 1, 4))
-		e.unlessAll(e.op("VPCMPEQD", want, vec{a.indices})[0], a.mask, slow)
-	}, func() vec { return contiguous(near) }, func() vec { return general(a) })
+		if near.order == 0 {
+			e.unlessAll(e.op("VPCMPEQD", want, vec{a.indices})[0], a.mask, slow)
+			return
+		}
+		e.unlessAll(e.op("VPCMPEQD", want, vec{a.indices})[0], 0, slow)
+		if a.mask != 0 {
+			near.mask = e.reorder(near, vec{a.mask})[0]
+		}
+	}, func() vec { return e.reorder(near, contiguous(near)) }, func() vec { return general(a) })
+}
+
+// reorder takes lanes to the order of a's elements, or back.
+func (e *emitter) reorder(a access, v vec) vec {
+	if a.order == 0 || v == nil {
+		return v
+	}
+	return e.op("VPERMD", vec{a.order}, v)
 }
 
 // unlessAll jumps unless cond holds for all the lanes of the mask, or of the group if that is none.

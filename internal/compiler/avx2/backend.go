@@ -6,6 +6,7 @@
 //
 // The passes, in order:
 //
+//	align.go     finds quotients and remainders of the thread's index
 //	flatten.go   splits structs and arrays into numbers; what does not change becomes an input
 //	replay.go    makes sure that the scalar loop can repeat a fault
 //	live.go      finds which variables are still needed where paths meet
@@ -85,7 +86,11 @@ func (b *backend) add(e *emitter) string {
 func (e *emitter) goCall(name string, lo, hi [3]string, g ir.GoScope) string {
 	runtime := g.Import(ir.Runtime)
 	checks := []string{g.Handle(ir.TheBlock) + ".Vectors()", fmt.Sprintf("%s-%s >= %d", hi[0], lo[0], lanes)}
-	check := func(format string, args ...any) { checks = append(checks, fmt.Sprintf(format, args...)) }
+	check := func(format string, args ...any) {
+		if c := fmt.Sprintf(format, args...); !slices.Contains(checks, c) {
+			checks = append(checks, c)
+		}
+	}
 	var args []string
 	for d := range e.kernel.Dims {
 		if args = append(args, lo[d], hi[d]); d > 0 {
@@ -100,7 +105,15 @@ func (e *emitter) goCall(name string, lo, hi [3]string, g ir.GoScope) string {
 	}
 	for i, in := range e.inputs {
 		if s := e.spans[in.v]; i < 64 && e.guessed&(1<<i) != 0 {
-			check("%s.Between(%s, %d, %d)", runtime, g.Expr(in.value), s.lo, s.hi)
+			check("%s.Between(int64(%s), %d, %d)", runtime, g.Expr(in.value), s.lo, s.hi)
+		}
+	}
+	if width := int64(e.widest * lanes); e.aligned != nil {
+		check("%s%%%d == 0", lo[0], width)
+		for _, x := range e.aligned {
+			if n, isConst := ir.IntValue(x); !isConst || n%width != 0 {
+				check("%s.Aligned(%s, %d)", runtime, g.Expr(x), width)
+			}
 		}
 	}
 	for _, pair := range e.apart {
@@ -115,6 +128,8 @@ func (e *emitter) goCall(name string, lo, hi [3]string, g ir.GoScope) string {
 			if limit, ok := e.limits[p.value.(*ir.Var)]; ok {
 				check("len(%s) <= %d", g.Expr(p.value), limit)
 			}
+		case !isScalar(p.value.Type()):
+			args = append(args, fmt.Sprintf("%s.Start(%s[:])", runtime, g.Expr(p.value)))
 		case isInteger(p.value.Type()):
 			args = append(args, fmt.Sprintf("int64(%s)", g.Expr(p.value)))
 		case isBool(p.value.Type()):

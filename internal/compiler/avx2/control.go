@@ -11,9 +11,10 @@ import (
 // varies, or a Loop or a Block that lanes leave at different times. Whatever
 // touches memory or may fail runs only while at least one lane is active.
 type region struct {
-	label *ir.Label
-	mask  *ir.Var // the active lanes
-	end   *join   // where to go once there are none
+	label  *ir.Label
+	mask   *ir.Var // the active lanes
+	end    *join   // where to go once there are none
+	random bool    // the mask depends on data
 }
 
 // mask returns the active lanes, or nil if all are.
@@ -32,12 +33,14 @@ func (e *emitter) active(cond vec) vec {
 	return cond
 }
 
-func (e *emitter) enter(label *ir.Label, mask vec, end *join) *ir.Var {
+func (e *emitter) enter(label *ir.Label, cond ir.Expr, mask vec, end *join) *ir.Var {
 	v := &ir.Var{T: ir.Bool}
 	e.shapes[v], e.env[v] = varying, value{vec: mask}
-	e.regions = append(e.regions, region{label, v, end})
+	e.regions = append(e.regions, region{label, v, end, e.isRandom() || mentions(cond, e.loaded)})
 	return v
 }
+
+func (e *emitter) isRandom() bool { return len(e.regions) > 0 && e.regions[len(e.regions)-1].random }
 
 func (e *emitter) leave() { e.regions = e.regions[:len(e.regions)-1] }
 
@@ -153,7 +156,7 @@ func (e *emitter) maskedIf(s *ir.If) {
 		if !isCheap(arm) {
 			e.jumpIfNone(masks[i], end)
 		}
-		e.enter(nil, masks[i], end)
+		e.enter(nil, s.Cond, masks[i], end)
 		e.scoped(arm, end)
 		e.leave()
 		e.land(end)
@@ -180,7 +183,7 @@ func (e *emitter) labelled(s ir.Stmt) {
 	e.exits[label] = end
 	var mask []*ir.Var
 	if e.masked[label] {
-		mask = append(mask, e.enter(label, e.active(e.splat(-1)), end))
+		mask = append(mask, e.enter(label, ir.NewBool(true), e.active(e.splat(-1)), end))
 		defer e.leave()
 	}
 	loop, isLoop := s.(*ir.Loop)

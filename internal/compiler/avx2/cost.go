@@ -1,6 +1,7 @@
 package avx2
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/simt/simt/internal/compiler/ir"
@@ -35,20 +36,28 @@ func ownWork(s ir.Stmt) (n int) {
 	return n
 }
 
-// gain guesses how many operations a thread saves in vector code. Those in a loop count eight times.
-func (l *loop) gain(list []ir.Stmt) (n int) {
+// weigh sums the costs of statements. Those in a loop count eight times.
+func weigh(list []ir.Stmt, cost func(ir.Stmt) int) (n int) {
 	for _, s := range list {
-		n += ownWork(s) - l.serialWork(s)
+		n += cost(s)
 		for _, inner := range ir.Lists(s) {
 			if _, isLoop := s.(*ir.Loop); isLoop {
-				n += 8 * l.gain(*inner)
+				n += 8 * weigh(*inner, cost)
 			} else {
-				n += l.gain(*inner)
+				n += weigh(*inner, cost)
 			}
 		}
 	}
 	return n
 }
+
+// What an access that is not contiguous costs for each lane, in scalar operations.
+const (
+	stridedLoad  = 2
+	gatheredLoad = 3
+	scattering   = 4
+	laneUpdate   = 6
+)
 
 // serialWork guesses how many operations an access still takes for each lane.
 func (l *loop) serialWork(s ir.Stmt) int {
@@ -58,23 +67,38 @@ func (l *loop) serialWork(s ir.Stmt) int {
 	}
 	index := l.shape(reads(s)[0])
 	contiguous := index.stride == 1 && m.isDense()
+	if _, isUpdate := s.(*ir.Update); !isUpdate && index.varies && m.isDense() && !mentions(reads(s)[0], l.loaded) && !l.hasPitch(reads(s)[0]) {
+		return 1 // see ifNeighbours
+	}
 	switch s := s.(type) {
 	case *ir.Load:
-		if index.varies {
-			return 2
+		if index.varies || sizeOf(m.t) < 4 && !contiguous && index != uniform {
+			return gatheredLoad
 		} else if !contiguous && index != uniform {
-			return 1
+			return stridedLoad
 		}
 	case *ir.Store:
 		if !contiguous && (index != uniform || l.shape(s.Value) != uniform) {
-			return 2
+			return scattering
 		}
 	case *ir.Update:
 		if !(contiguous && m.slice.Shared || index == uniform && s.Old == nil) {
-			return 6
+			return laneUpdate
 		}
 	}
 	return 0
+}
+
+// findPitched finds the variables that come from a strided value times a uniform one, as a row's start does.
+func (l *loop) findPitched() {
+	l.pitched = l.derived(func(s ir.Stmt) bool { return slices.ContainsFunc(reads(s), l.hasPitch) })
+}
+
+func (l *loop) hasPitch(e ir.Expr) bool {
+	return mentions(e, l.pitched) || ir.Any(e, func(e ir.Expr) bool {
+		b, ok := e.(*ir.Binary)
+		return ok && b.Op == token.MUL && l.shape(b.X).stride+l.shape(b.Y).stride != 0 && l.shape(b).varies
+	})
 }
 
 // maxSpilled is the share of instructions that may go to spills before fewer groups run at once.
@@ -87,19 +111,22 @@ func (l *loop) compile() *emitter {
 	switch {
 	case size > maxWork:
 		decline("the loop is too long")
-	case l.gain(l.body) <= 0:
+	case weigh(l.body, l.serialWork) >= weigh(l.body, ownWork):
 		decline("most of the work is scattered accesses")
 	}
 	limits := []int{200, 16} // on the work for 2 groups, and for 4
 	if ir.Has[*ir.Loop](l.body...) {
 		limits = []int{400, 60}
 	}
-	if l.kernel.Dims > 1 { // rows of 16 threads are common
+	switch {
+	case ir.Contains(l.body, l.walksRows):
+		limits = nil
+	case l.kernel.Dims > 1: // rows of 16 threads are common
 		limits = limits[:1]
 	}
 	groups := 1
 	for _, limit := range limits {
-		if size <= limit {
+		if size <= limit && groups < l.mostGroups {
 			groups *= 2
 		}
 	}
@@ -109,4 +136,10 @@ func (l *loop) compile() *emitter {
 			return e
 		}
 	}
+}
+
+// walksRows reports whether s is a loop in which each lane has a cache line of its own. More than eight of those may evict one another.
+func (l *loop) walksRows(s ir.Stmt) bool {
+	loop, ok := s.(*ir.Loop)
+	return ok && ir.Contains(loop.Body, func(s ir.Stmt) bool { return l.serialWork(s) >= stridedLoad })
 }

@@ -63,6 +63,9 @@ type memory struct {
 	// cells is not 0 if slice is a local variable that is indexed at run time.
 	// It then lies in the frame: each of that many leaves, for all lanes in turn.
 	cells int64
+
+	// table is not nil if slice stands for an array that all threads share, and that none writes.
+	table ir.Expr
 }
 
 // A flattener rewrites statements so that every variable is a number or a bool, and no expression reads memory.
@@ -71,12 +74,13 @@ type flattener struct {
 	assigned varSet
 	inFrame  varSet
 	parts    map[*ir.Var][]*ir.Var
+	tableOf  map[*ir.Var]ir.Expr
 	known    map[memory]*ir.Var
 	out      []ir.Stmt
 }
 
 func (l *loop) flatten() {
-	f := &flattener{loop: l, assigned: ir.Assigned(l.body...), inFrame: varSet{}, parts: map[*ir.Var][]*ir.Var{}, known: map[memory]*ir.Var{}}
+	f := &flattener{loop: l, assigned: ir.Assigned(l.body...), inFrame: varSet{}, parts: map[*ir.Var][]*ir.Var{}, tableOf: map[*ir.Var]ir.Expr{}, known: map[memory]*ir.Var{}}
 	find := func(e ir.Expr) ir.Expr {
 		ir.Any(e, func(e ir.Expr) bool {
 			if x, ok := e.(*ir.Index); ok && !ir.Speculable(&ir.Index{X: ir.Zero(x.X.Type()), I: x.I}) {
@@ -208,15 +212,20 @@ func (f *flattener) cells(e ir.Expr) (cells []cell) {
 	root, first := f.locate(e)
 	n, isConst := ir.IntValue(first)
 	switch v, _ := root.(*ir.Var); {
-	case f.inFrame[v]:
-		all := leavesOf(v.T)
-		if slices.ContainsFunc(all, func(l leaf) bool { return sizeOf(l.t) != sizeOf(all[0].t) }) {
-			decline("threads index an array of mixed sizes")
-		}
+	case f.isTable(root):
+		size := cellSize(root.Type())
 		for i, l := range leaves {
-			mem := f.memoryVar(memory{v, leaf{t: l.t}, sizeOf(l.t), int64(len(all))})
+			mem := f.memoryVar(memory{slice: f.tableVar(root), leaf: leaf{t: l.t}, size: size, table: f.tableOf[f.tableVar(root)]})
+			cells = append(cells, cell{mem: mem, index: ir.Add(first, ir.NewInt(int64(i)))})
+		}
+	case f.inFrame[v]:
+		size := cellSize(v.T)
+		for i, l := range leaves {
+			mem := f.memoryVar(memory{slice: v, leaf: leaf{t: l.t}, size: size, cells: int64(len(leavesOf(v.T)))})
 			cells = append(cells, cell{mem: mem, index: ir.Add(ir.Mul(ir.Add(first, ir.NewInt(int64(i))), f.width), f.lane)})
 		}
+	case v != nil && !f.assigned[v]:
+		decline("threads index an array that they share")
 	case v != nil:
 		if f.parts[v] == nil {
 			for _, l := range leavesOf(v.T) {
@@ -230,8 +239,11 @@ func (f *flattener) cells(e ir.Expr) (cells []cell) {
 		elem := root.(*ir.Index)
 		all, index := leavesOf(elem.Type()), f.scalar(elem.I)
 		slice, isVar := elem.X.(*ir.Var)
-		if !isVar || f.assigned[slice] || !isConst || sizeOf(elem.Type()) > maxElemSize {
+		switch {
+		case !isVar || f.assigned[slice]:
 			decline("threads choose their own buffers")
+		case !isConst || sizeOf(elem.Type()) > maxElemSize:
+			decline("a buffer's elements are too large")
 		}
 		for _, l := range all[n:][:len(leaves)] {
 			cells = append(cells, cell{mem: f.memoryVar(memory{slice: slice, leaf: l, size: sizeOf(elem.Type())}), index: index})
@@ -240,8 +252,46 @@ func (f *flattener) cells(e ir.Expr) (cells []cell) {
 	return cells
 }
 
-// locate returns the variable or the element of a slice that e is part of, and the number of e's first leaf in it.
+// cellSize returns the size that all the leaves of a type have.
+func cellSize(t types.Type) int64 {
+	if array, ok := t.Underlying().(*types.Array); ok {
+		return cellSize(array.Elem())
+	}
+	all := leavesOf(t)
+	if len(all) == 0 || slices.ContainsFunc(all, func(l leaf) bool { return sizeOf(l.t) != sizeOf(all[0].t) }) {
+		decline("threads index an array of mixed sizes")
+	}
+	return sizeOf(all[0].t)
+}
+
+// isFixed reports whether Go can compute e before the loop.
+func (f *flattener) isFixed(e ir.Expr) bool {
+	return ir.Speculable(e) && !ir.AnyVar(e, func(v *ir.Var) bool { return f.assigned[v] || f.isIndex(v) })
+}
+
+// isTable reports whether e is a fixed array whose address Go can take.
+func (f *flattener) isTable(e ir.Expr) bool {
+	_, isArray := e.Type().Underlying().(*types.Array)
+	return isArray && rootOf(e) != nil && f.isFixed(e)
+}
+
+// tableVar returns the variable that stands for a table.
+func (f *flattener) tableVar(table ir.Expr) *ir.Var {
+	for v, other := range f.tableOf {
+		if ir.Equal(table, other) {
+			return v
+		}
+	}
+	v := &ir.Var{T: table.Type()}
+	f.tableOf[v] = table
+	return v
+}
+
+// locate returns the variable, the table or the element of a slice that e is part of, and the number of e's first leaf in it.
 func (f *flattener) locate(e ir.Expr) (root, first ir.Expr) {
+	if f.isTable(e) {
+		return e, ir.NewInt(0)
+	}
 	switch e := e.(type) {
 	case *ir.Field:
 		root, first = f.locate(e.X)
@@ -270,10 +320,9 @@ func (f *flattener) memoryVar(m memory) *ir.Var {
 
 // values returns an expression for each leaf of e.
 func (f *flattener) values(e ir.Expr) (values []ir.Expr) {
-	moves := ir.AnyVar(e, func(v *ir.Var) bool { return f.assigned[v] || f.isIndex(v) || ir.IsMem(v.T) })
 	compose, isCompose := e.(*ir.Compose)
 	switch root := rootOf(e); {
-	case f.assigned[root] || root != nil && ir.IsMem(root.T):
+	case root != nil && !f.isIndex(root) && !f.isFixed(e):
 		for i, c := range f.cells(e) {
 			if c.v == nil {
 				c.v = &ir.Var{T: leavesOf(e.Type())[i].t}
@@ -287,7 +336,7 @@ func (f *flattener) values(e ir.Expr) (values []ir.Expr) {
 		}
 	case isScalar(e.Type()):
 		return []ir.Expr{f.operation(e)}
-	case moves:
+	case !f.isFixed(e):
 		decline("threads compute a value of type %s", types.TypeString(e.Type(), (*types.Package).Name))
 	case len(leavesOf(e.Type())) > 0:
 		for _, part := range partsOf(e) {
@@ -327,7 +376,7 @@ func (f *flattener) operation(e ir.Expr) ir.Expr {
 	if _, isConst := e.(*ir.Const); isConst {
 		return e
 	}
-	if ir.Speculable(e) && !ir.AnyVar(e, func(v *ir.Var) bool { return f.assigned[v] || f.isIndex(v) }) {
+	if f.isFixed(e) {
 		return f.input(e)
 	}
 	switch e := e.(type) {

@@ -1,6 +1,7 @@
 package avx2
 
 import (
+	"cmp"
 	"fmt"
 	"go/types"
 
@@ -34,6 +35,7 @@ type emitter struct {
 	groups  int // in the chunk of threads that is being written
 	env     map[*ir.Var]value
 	bases   map[*ir.Var]x86.Mem
+	room    map[*ir.Var]x86.Reg // how many elements of a Shared slice have a whole group's from them on
 	regions []region
 	exits   map[*ir.Label]*join
 	gone    bool // control does not reach the current point
@@ -53,7 +55,7 @@ type value struct {
 // bounds hold, and returns the first column that is left. It takes chunks of
 // each number of groups in turn.
 func (l *loop) emit(chunks []int) *emitter {
-	e := &emitter{loop: l, Func: x86.NewFunc(), limits: map[*ir.Var]int64{}, needs: map[string]bool{}, widest: chunks[0], env: map[*ir.Var]value{}, bases: map[*ir.Var]x86.Mem{}, exits: map[*ir.Label]*join{}}
+	e := &emitter{loop: l, Func: x86.NewFunc(), limits: map[*ir.Var]int64{}, needs: map[string]bool{}, widest: chunks[0], env: map[*ir.Var]value{}, bases: map[*ir.Var]x86.Mem{}, room: map[*ir.Var]x86.Reg{}, exits: map[*ir.Label]*join{}}
 	var lo, hi [3]x86.Reg
 	for d := range l.kernel.Dims {
 		lo[d] = e.Read(x86.General, "MOVQ {1}, {0}", e.param(fmt.Sprint("lo", d), "int", nil))
@@ -134,8 +136,12 @@ func (e *emitter) findBases() {
 		case m.cells > 0:
 			e.bases[m.slice] = e.Scratch(m.cells * m.size * maxGroups * lanes)
 		default:
-			at := e.param(fmt.Sprint("mem", len(e.bases)), "genv1.Pointer", m.slice)
+			at := e.param(fmt.Sprint("mem", len(e.bases)), "genv1.Pointer", cmp.Or(m.table, ir.Expr(m.slice)))
 			e.bases[m.slice] = x86.Mem{Base: e.Read(x86.General, "MOVQ {1}, {0}", at)}
+		}
+		if _, isLoad := s.(*ir.Load); isAccess && !isLoad && m.slice.Shared && e.underMask[s] && e.room[m.slice] == 0 {
+			at := e.param(fmt.Sprint("room", len(e.room)), "int64", ir.Max(ir.Sub(ir.Len(m.slice), ir.NewInt(lanes-1)), ir.NewInt(0)))
+			e.room[m.slice] = e.Read(x86.General, "MOVQ {1}, {0}", at)
 		}
 	}
 }

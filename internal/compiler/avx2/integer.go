@@ -36,11 +36,29 @@ func (e *emitter) lowInteger(x ir.Expr) vec {
 	case e.fit(b.X, b.Y) == tooWide:
 		return nil
 	}
-	quotient := e.lowQuotient(b.X, b.Y)
-	if b.Op == token.QUO {
-		return quotient
+	divide := func() vec {
+		quotient := e.lowQuotient(b.X, b.Y)
+		if b.Op == token.QUO {
+			return quotient
+		}
+		return e.op("VPSUBD", e.low(b.X), e.op("VPMULLD", quotient, e.low(b.Y)))
 	}
-	return e.op("VPSUBD", e.low(b.X), e.op("VPMULLD", quotient, e.low(b.Y)))
+	if _, isConst := b.Y.(*ir.Const); isConst || e.shape(b.Y) != uniform {
+		return divide()
+	}
+	// The divisor is often a power of two, and the dividend not negative.
+	a, y := e.low(b.X), e.scalar(b.Y)
+	return e.either(func(slow x86.Label) {
+		e.Branch(slow, "BLSRQ {1}, AX; JNE", e.register(y))
+		if !e.isNatural(b.X) {
+			e.Branch(slow, "VTESTPS {1}, {1}; JNE", e.reduce("VPOR", a))
+		}
+	}, func() vec {
+		if b.Op == token.REM {
+			return e.op("VPAND", a, e.spreadOut(y.at(-1), 0, 4))
+		}
+		return e.op("VPSRLVD", a, e.spreadOut(of(e.Pure(x86.General, "TZCNTQ {1}, {0}", e.register(y))), 0, 4))
+	}, divide)
 }
 
 // lowQuotient divides integers that fit 32 bits. A float64 holds them, and the whole part of their quotient, exactly.

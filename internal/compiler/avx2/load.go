@@ -43,21 +43,22 @@ func (e *emitter) loadOne(at x86.Mem, t types.Type) (linear, vec) {
 	return of(r), e.repeat(e.broadcast(r, size), size)
 }
 
-func (e *emitter) loadContiguous(a access) (v vec) {
+func (e *emitter) loadContiguous(a access) vec {
 	at, size := e.address(a.memory, a.first), sizeOf(a.t)
 	if size < 4 {
 		name := map[bool]string{true: "VPMOVSX", false: "VPMOVZX"}[isInteger(a.t) && !isUnsigned(a.t)] + suffix(size) + "D"
 		return e.ifAllActive(a, func() vec { return vec{e.Read(x86.Vector, name+" {1}, {0}", at)} }, func() vec { return e.gather(a) })
 	}
-	for _, mask := range e.laneMask(a) {
-		if a.mask == 0 {
-			v = append(v, e.Load(at))
-		} else {
-			v = append(v, e.Read(x86.Vector, "VPMASKMOVD {1}, {2}, {0}", at, mask))
+	masked := func() (v vec) {
+		for i, mask := range e.laneMask(a) {
+			v = append(v, e.Read(x86.Vector, "VPMASKMOVD {1}, {2}, {0}", at.Plus(int64(i*x86.VectorBytes)), mask))
 		}
-		at = at.Plus(x86.VectorBytes)
+		return v
 	}
-	return v
+	if a.mask != 0 && (a.slice.Shared || e.isRandom()) {
+		return masked()
+	}
+	return e.ifAllActive(a, func() vec { return e.loadAll(at, size) }, masked)
 }
 
 func (e *emitter) loadScattered(a access) vec {

@@ -2,6 +2,7 @@ package avx2
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -22,6 +23,13 @@ type loop struct {
 	memories map[*ir.Var]memory
 	apart    [][2]*ir.Var // slices that must not overlap
 
+	aligned    []ir.Expr // ints that must be multiples of a chunk's width, as must the lower bound
+	mostGroups int
+
+	loaded  varSet // the variables that come from memory
+	swapped varSet // from an exclusive or
+	pitched varSet // and from the start of a thread's own row
+
 	live
 	spans   map[*ir.Var]span
 	guessed uint64 // the inputs whose guessed spans are relied on
@@ -40,17 +48,32 @@ type refusal string
 
 func decline(format string, args ...any) { panic(refusal(fmt.Sprintf(format, args...))) }
 
-// analyse runs the passes that do not depend on the number of lanes.
+// analyse runs the passes that do not depend on the number of lanes. It is bold
+// only if that saves scattered accesses, since the code then serves fewer launches.
 func analyse(k *ir.Kernel, threads *ir.Threads) *loop {
-	l := &loop{kernel: k, lane: &ir.Var{T: ir.Int}, width: &ir.Var{T: ir.Int}, memories: map[*ir.Var]memory{}}
+	plain, bold := runPasses(k, threads, false), runPasses(k, threads, true)
+	if weigh(bold.body, bold.serialWork) < weigh(plain.body, plain.serialWork) {
+		return bold
+	}
+	return plain
+}
+
+func runPasses(k *ir.Kernel, threads *ir.Threads, bold bool) *loop {
+	l := &loop{kernel: k, mostGroups: maxGroups, lane: &ir.Var{T: ir.Int}, width: &ir.Var{T: ir.Int}, memories: map[*ir.Var]memory{}}
 	l.body = ir.Clone(threads.Body, func(*ir.Var) bool { return false })
 	l.spellRank()
+	if bold {
+		l.splitIndices()
+	}
 	l.flatten()
 	l.body = dropRepeatedGuards(l.body, nil)
 	l.planReplay()
 	l.findLive()
-	l.findSpans()
+	l.findSpans(bold)
 	l.findShapes()
+	l.loaded = l.derived(func(s ir.Stmt) bool { return ir.MemOfAccess(s) != nil })
+	l.findPitched()
+	l.swapped = l.derived(func(s ir.Stmt) bool { return slices.ContainsFunc(reads(s), hasXor) })
 	return l
 }
 
@@ -71,7 +94,34 @@ func (l *loop) spellRank() {
 	}
 }
 
-func (l *loop) isIndex(v *ir.Var) bool { return l.kernel.IsThreadIndex(v) }
+func (l *loop) isIndex(v *ir.Var) bool { return v == l.lane || l.kernel.IsThreadIndex(v) }
+
+// derived returns the variables that the chosen statements assign, and those that are computed from them.
+func (l *loop) derived(chosen func(ir.Stmt) bool) varSet {
+	set := varSet{}
+	for size := -1; size != len(set); {
+		size = len(set)
+		for s := range ir.All(l.body...) {
+			for _, v := range ir.Written(s) {
+				if chosen(s) || mentions(reads(s)[0], set) {
+					set[v] = true
+				}
+			}
+		}
+	}
+	return set
+}
+
+func mentions(e ir.Expr, set varSet) bool {
+	return ir.AnyVar(e, func(v *ir.Var) bool { return set[v] })
+}
+
+func hasXor(e ir.Expr) bool {
+	return ir.Any(e, func(e ir.Expr) bool {
+		b, ok := e.(*ir.Binary)
+		return ok && b.Op == token.XOR
+	})
+}
 
 // input returns the variable that holds a value which is the same for the whole loop.
 func (l *loop) input(value ir.Expr) *ir.Var {

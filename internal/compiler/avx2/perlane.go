@@ -15,7 +15,7 @@ func (e *emitter) stage(n int) x86.Mem {
 // perLane does what AVX2 has no instruction for. It writes one group of each
 // operand to the frame, and then runs body for each lane of the mask in order,
 // or for all if that is none. Body may write a result of size bytes.
-func (e *emitter) perLane(mask x86.Reg, size int64, operands []vec, body func(lane linear, in []x86.Mem, out x86.Mem)) (result vec) {
+func (e *emitter) perLane(mask x86.Reg, size int64, operands []vec, body func(lane linear, in []x86.Mem, out x86.Mem)) vec {
 	for n, v := range operands {
 		e.storeAll(e.stage(n), v)
 	}
@@ -53,10 +53,7 @@ func (e *emitter) perLane(mask x86.Reg, size int64, operands []vec, body func(la
 		e.Close()
 		e.Mark(end)
 	}
-	for at := int64(0); at < size*lanes; at += x86.VectorBytes {
-		result = append(result, e.Load(out.Plus(at)))
-	}
-	return result
+	return e.loadAll(out, size)
 }
 
 // perLaneResult is perLane for all the lanes of the chunk.
@@ -69,6 +66,14 @@ func (e *emitter) perLaneResult(size int64, operands []vec, body func(in []x86.M
 		result = append(result, e.perLane(0, size, own, func(_ linear, in []x86.Mem, out x86.Mem) { body(in, out) })...)
 	}
 	return result
+}
+
+// loadAll reads one group's lanes of size bytes.
+func (e *emitter) loadAll(at x86.Mem, size int64) (v vec) {
+	for n := int64(0); n < size*lanes; n += x86.VectorBytes {
+		v = append(v, e.Load(at.Plus(n)))
+	}
+	return v
 }
 
 func (e *emitter) storeAll(at x86.Mem, v vec) {

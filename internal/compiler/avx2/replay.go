@@ -16,7 +16,7 @@ func dropRepeatedGuards(list []ir.Stmt, held []ir.Expr) (out []ir.Stmt) {
 			held = append(slices.Clip(held), g.Cond)
 		}
 		assigned := ir.Assigned(s)
-		held = slices.DeleteFunc(slices.Clone(held), func(e ir.Expr) bool { return ir.AnyVar(e, func(v *ir.Var) bool { return assigned[v] }) })
+		held = slices.DeleteFunc(slices.Clone(held), func(e ir.Expr) bool { return mentions(e, assigned) })
 		for _, inner := range ir.Lists(s) {
 			*inner = dropRepeatedGuards(*inner, held)
 		}
@@ -62,7 +62,7 @@ func (l *loop) decidingSlices() (found []*ir.Var) {
 			}
 			ir.ReadVars(s, func(v *ir.Var) { matters[v] = true })
 			if m, ok := l.memories[ir.MemOfAccess(s)]; ok && !matters[m.slice] {
-				if matters[m.slice] = true; m.cells == 0 {
+				if matters[m.slice] = true; m.isSlice() {
 					found = append(found, m.slice)
 				}
 			}

@@ -30,15 +30,16 @@ func strided(n int64) shape {
 
 // divergence records where lanes part ways.
 type divergence struct {
-	masked  map[*ir.Label]bool // lanes leave the Loop or Block at different times
-	blends  map[ir.Stmt]bool   // the assignment must keep the old value for lanes that are not active
-	blended varSet             // the variables of those
+	masked    map[*ir.Label]bool // lanes leave the Loop or Block at different times
+	blends    map[ir.Stmt]bool   // the assignment must keep the old value for lanes that are not active
+	underMask map[ir.Stmt]bool   // some lanes may not be active
+	blended   varSet             // the variables of those
 }
 
 // findShapes starts from the hope that all is uniform, and gives up what it must until nothing changes.
 func (l *loop) findShapes() {
 	l.shapes = map[*ir.Var]shape{l.kernel.Thread[0]: {stride: 1}, l.lane: {stride: 1}}
-	l.divergence = divergence{map[*ir.Label]bool{}, map[ir.Stmt]bool{}, varSet{}}
+	l.divergence = divergence{map[*ir.Label]bool{}, map[ir.Stmt]bool{}, map[ir.Stmt]bool{}, varSet{}}
 	for w := (&shaper{loop: l, changed: true}); w.changed; {
 		w.changed = false
 		w.list(l.body, nil)
@@ -60,6 +61,7 @@ type fork struct {
 func (w *shaper) list(list []ir.Stmt, around []fork) {
 	inside := func(f fork) []fork { return append(slices.Clip(around), f) }
 	for _, s := range list {
+		w.underMask[s] = slices.ContainsFunc(around, func(f fork) bool { return f.parts })
 		switch s := s.(type) {
 		case *ir.Assign:
 			w.assign(s, w.shape(s.Src), around)

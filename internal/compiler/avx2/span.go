@@ -65,17 +65,25 @@ func (s span) widened(old span) span {
 }
 
 // findSpans gives each integer variable one span for the whole loop.
-func (l *loop) findSpans() {
+// If bold, it guesses that the 32-bit inputs which go into an index are small too.
+func (l *loop) findSpans(bold bool) {
 	l.spans = map[*ir.Var]span{l.lane: {hi: maxGroups*lanes - 1}, l.width: {lo: lanes, hi: maxGroups * lanes}}
 	for _, v := range l.kernel.Thread {
 		l.spans[v] = span{hi: ir.MaxThreads - 1}
 	}
 	positive := l.likelyPositive()
+	indices := varSet{}
+	if bold {
+		indices = l.indexVars()
+	}
 	for i, in := range l.inputs {
 		switch v, _ := in.value.(*ir.Var); {
 		case v != nil && (v == l.kernel.Size || slices.Contains(l.kernel.BlockDim[:], v)):
 			l.spans[in.v] = span{lo: 1, hi: ir.MaxThreads}
-		case i >= 64 || !types.Identical(in.v.T, ir.Int):
+		case i >= 64:
+		case indices[in.v] && isInteger(in.v.T) && sizeOf(in.v.T) == 4:
+			l.spans[in.v] = span{map[bool]int64{false: -small}[isUnsigned(in.v.T)], small, 1 << i}
+		case !types.Identical(in.v.T, ir.Int):
 		case positive[in.v]:
 			l.spans[in.v] = span{0, small, 1 << i}
 		default:
@@ -89,6 +97,20 @@ func (l *loop) findSpans() {
 			return
 		}
 	}
+}
+
+// indexVars returns the variables from which the indices of accesses are computed.
+func (l *loop) indexVars() varSet {
+	set := varSet{}
+	for size := -1; size != len(set); {
+		size = len(set)
+		for s := range ir.All(l.body...) {
+			if a, isAssign := s.(*ir.Assign); isAssign && set[a.Dst.(*ir.Var)] || ir.MemOfAccess(s) != nil {
+				addVars(set, reads(s)[0])
+			}
+		}
+	}
+	return set
 }
 
 // likelyPositive returns the variables that serve as lengths, divisors or steps.
@@ -140,7 +162,7 @@ func (l *loop) spread(list []ir.Stmt, held []ir.Expr, widen bool) {
 			l.spans[v] = to.as(v.T)
 		}
 		assigned := ir.Assigned(s)
-		held = slices.DeleteFunc(slices.Clone(held), func(e ir.Expr) bool { return ir.AnyVar(e, func(v *ir.Var) bool { return assigned[v] }) })
+		held = slices.DeleteFunc(slices.Clone(held), func(e ir.Expr) bool { return mentions(e, assigned) })
 		switch s := s.(type) {
 		case *ir.If:
 			l.spread(s.Then, slices.Concat(held, ir.Conjuncts(s.Cond)), widen)

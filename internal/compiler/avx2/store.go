@@ -18,13 +18,29 @@ func (e *emitter) store(s *ir.Store) {
 	}
 	for g, a := range e.accesses(s.Mem, s.Index) {
 		v := e.group(values, g)
-		e.ifNeighbours(a, func(a access) vec { return e.storeContiguous(a, v) }, func(a access) vec { return e.scatter(a, v) })
+		e.ifNeighbours(a, func(a access) vec { return e.storeContiguous(a, e.reorder(a, v)) }, func(a access) vec { return e.scatter(a, v) })
 	}
 }
 
 // storeContiguous and scatter return nil, to fit where a load does.
 func (e *emitter) storeContiguous(a access, v vec) vec {
 	at, size := e.address(a.memory, a.first), sizeOf(a.t)
+	masked := func() vec {
+		if size < 4 {
+			return e.scatter(a, v)
+		}
+		for i, mask := range e.laneMask(a) {
+			e.Do("VPMASKMOVD {1}, {2}, {3}", v[i], mask, at.Plus(int64(i*x86.VectorBytes)))
+		}
+		return nil
+	}
+	if room := e.room[a.slice]; room != 0 && a.mask != 0 && size >= 4 {
+		// A masked store is slow, and no other core can see the other lanes' elements being written back.
+		return e.either(func(slow x86.Label) { e.Branch(slow, "CMPQ {1}, {m2}; JCC", e.register(a.first), room) }, func() vec {
+			e.storeAll(at, e.blend(vec{a.mask}, v, e.loadAll(at, size)))
+			return nil
+		}, masked)
+	}
 	return e.ifAllActive(a, func() vec {
 		if size >= 4 {
 			e.storeAll(at, v)
@@ -35,18 +51,21 @@ func (e *emitter) storeContiguous(a access, v vec) vec {
 		join := map[int64]string{1: "VPUNPCKLDQ", 2: "VPUNPCKLQDQ"}[size]
 		e.Do("VEXTRACTI128 $1, {1}, X15; "+join+" X15, {x1}, X15; "+map[int64]string{1: "VMOVQ", 2: "VMOVDQU"}[size]+" X15, {2}", packed[0], at)
 		return nil
-	}, func() vec {
-		if size < 4 {
-			return e.scatter(a, v)
-		}
-		for i, mask := range e.laneMask(a) {
-			e.Do("VPMASKMOVD {1}, {2}, {3}", v[i], mask, at.Plus(int64(i*x86.VectorBytes)))
-		}
-		return nil
-	})
+	}, masked)
 }
 
 func (e *emitter) scatter(a access, v vec) vec {
+	if a.mask != 0 && a.indices != 0 && len(v) == 1 && e.isRandom() {
+		// A loop over the active lanes would be mispredicted. Instead the others repeat the store of the last.
+		none, bits := e.NewLabel(), e.Pure(x86.General, "VMOVMSKPS {1}, {0}", a.mask)
+		e.Branch(none, "TESTL {1}, {1}; JEQ", bits)
+		e.Open(false)
+		defer e.Mark(none)
+		defer e.Close()
+		last := vec{e.broadcast(e.Pure(x86.General, "LZCNTL {1}, {0}; XORL $31, {0}", bits), 4)}
+		from := e.blend(vec{a.mask}, e.spreadOut(linear{}, 1, 4)[:1], last)
+		a.mask, a.indices, v = 0, e.op("VPERMD", from, vec{a.indices})[0], e.op("VPERMD", from, v)
+	}
 	e.eachElement(a, v, func(elem, value, _ x86.Mem) {
 		e.Do("MOV"+suffix(laneSize(a.t))+" {1}, AX; MOV"+suffix(sizeOf(a.t))+" AX, {2}", value, elem)
 	})

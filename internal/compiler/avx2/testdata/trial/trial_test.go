@@ -149,6 +149,21 @@ func TestMemory(t *testing.T) {
 	}))
 }
 
+func TestIndices(t *testing.T) {
+	in := someIntegers[int32]()
+	lookUp := &tables{weights: [3][4]int32{{1, 2, 3, 4}, {50, 60, 70, 80}, {900, 1000, 1100, 1200}}}
+	for i := range lookUp.bytes {
+		lookUp.bytes[i] = int8(i * 7)
+	}
+	agree(t, lookUp, in.with(3))
+	in.config = grid.Cover(4096, 64)
+	for _, n := range []int{0, 3, 8, 64, -64} {
+		agree(t, new(tiles), in.with(n))
+		agree(t, new(words), in.with(n))
+		agree(t, new(butterfly), in.with(max(n, 0)))
+	}
+}
+
 func TestBlockShapes(t *testing.T) {
 	in := someIntegers[int32]()
 	for _, block := range []grid.Dim3{grid.Dim(16, 16), grid.Dim(27, 3, 2), grid.Dim(7, 9), grid.Dim(8, 1, 5)} {
