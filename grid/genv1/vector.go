@@ -26,7 +26,7 @@ var KnownExp = func() bool {
 }()
 
 // Between reports whether lo <= x <= hi.
-func Between(x, lo, hi int64) bool { return uint64(x-lo) <= uint64(hi-lo) }
+func Between[T Integer](x T, lo, hi int64) bool { return uint64(int64(x)-lo) <= uint64(hi-lo) }
 
 // Aligned reports whether x is a multiple of a power of two, and is neither negative nor huge.
 func Aligned(x int, power int64) bool { return int64(x)&^(1<<40-power) == 0 }

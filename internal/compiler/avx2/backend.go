@@ -105,7 +105,7 @@ func (e *emitter) goCall(name string, lo, hi [3]string, g ir.GoScope) string {
 	}
 	for i, in := range e.inputs {
 		if s := e.spans[in.v]; i < 64 && e.guessed&(1<<i) != 0 {
-			check("%s.Between(int64(%s), %d, %d)", runtime, g.Expr(in.value), s.lo, s.hi)
+			check("%s.Between(%s, %d, %d)", runtime, g.Expr(in.value), s.lo, s.hi)
 		}
 	}
 	if width := int64(e.widest * lanes); e.aligned != nil {

@@ -50,6 +50,7 @@ func (k *structs) Run(t *grid.Thread) {
 		a.pair[0], a.pair[1] = a.pair[1], a.pair[0]
 		b.flag = a.wide < int64(b.small)
 	}
+	a.wide += int64(collatz(int(b.small&63) + 1)) // work that makes vectors pay
 	put(a)
 	put(b)
 }
