@@ -38,7 +38,7 @@ func newTrial(tb testing.TB, d *grid.Device, n int) trial {
 // native runs body compiled and uncompiled.
 func native(t *testing.T, n int, body func(x trial, n int)) {
 	t.Run(fmt.Sprint("native/", n), func(t *testing.T) {
-		for _, way := range []grid.Option{{}, grid.WithoutCompiled()} {
+		for _, way := range []grid.Option{grid.RequireCompiled(), grid.WithoutCompiled()} {
 			d := grid.NewDevice(way)
 			body(newTrial(t, d, n), n)
 			require.NoError(t, d.Close())

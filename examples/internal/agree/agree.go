@@ -1,0 +1,52 @@
+// Package agree tests that an example's generated code does exactly what its kernels do.
+package agree
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/simt/simt/grid"
+)
+
+// compiled are the two ways in which generated code runs.
+var compiled = map[string][]grid.Option{
+	"vector": {grid.RequireCompiled()},
+	"scalar": {grid.RequireCompiled(), grid.WithoutVectors()},
+}
+
+// Results checks that run gives the very same value compiled and uncompiled.
+func Results[R any](t *testing.T, run func(*grid.Device) (R, error)) {
+	t.Helper()
+	on := func(opts ...grid.Option) R {
+		d := grid.NewDevice(opts...)
+		defer d.Close()
+		r, err := run(d)
+		require.NoError(t, err)
+		return r
+	}
+	want := on(grid.WithoutCompiled())
+	for way, opts := range compiled {
+		assert.Equal(t, want, on(opts...), way)
+	}
+}
+
+// Faults checks that a kernel which overruns a buffer does so in the same thread,
+// at the same line and index, compiled and uncompiled. Only one block may overrun.
+func Faults(t *testing.T, c grid.Config, kernel func(*grid.Device) grid.Kernel) {
+	t.Helper()
+	on := func(opts ...grid.Option) error {
+		d := grid.NewDevice(opts...)
+		defer d.Close()
+		return d.Launch(c, kernel(d))
+	}
+	want := on(grid.WithoutCompiled())
+	require.ErrorIs(t, want, grid.OutOfBounds)
+	for way, opts := range compiled {
+		assert.EqualError(t, on(opts...), want.Error(), way)
+	}
+}
+
+// Zeros returns a buffer of n zeros.
+func Zeros[T any](d *grid.Device, n int) grid.Buffer[T] { return grid.Upload(d, "zeros", make([]T, n)) }
