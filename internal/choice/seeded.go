@@ -33,7 +33,7 @@ type Seeded struct {
 // running as far as it can, and then has a burst of short turns.
 const (
 	firstCredit = 1 << 14
-	largeCost   = 1 << 4 // of a question in a large grid, while it has its first credit
+	largeCost   = 1 << 4 // of a question in a large grid or a crowd, while it has its first credit
 	burstCredit = 1 << 8
 	coastSteps  = 1 << 14 // at least
 
@@ -112,7 +112,7 @@ func (s *Seeded) spend(p *Point) {
 	if p.Idle != s.idle {
 		s.idle, s.credit, s.until = p.Idle, firstCredit, 0
 	}
-	if s.credit--; p.Large && s.credit > burstCredit {
+	if s.credit--; (p.Large || len(p.Ready) > crowd) && s.credit > burstCredit {
 		s.credit -= largeCost
 	}
 	if s.credit == 0 {

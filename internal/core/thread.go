@@ -18,6 +18,7 @@ type State struct {
 	Exec   Exec
 	Launch *Launch
 	Block  *Block
+	small  Bits // the scratch of most values
 
 	// The operation in hand lives here so that passing it to Exec allocates nothing.
 	Call    WarpCall
@@ -35,14 +36,6 @@ func (t *Thread) Bind(l *Launch, b *Block) {
 
 // Rank returns the thread's linear index in its block.
 func (t *Thread) Rank() int { return t.BlockDim.Rank(t.ThreadIdx) }
-
-// Scratch returns n aligned bytes that are the thread's until the next call.
-func (t *Thread) Scratch(n int) []byte {
-	if n > len(t.scratch) {
-		t.scratch = make([]byte, RoundUp(n, 16))
-	}
-	return t.scratch[:n]
-}
 
 // Woken follows a wait. It ends the thread if the wait failed, or the launch was stopped meanwhile.
 func (t *Thread) Woken(ok bool) {

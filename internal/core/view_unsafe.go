@@ -36,33 +36,59 @@ func (v View[T]) Offset() int {
 
 // At checks a thread's access to element i. It faults rather than return a bad one.
 func (v View[T]) At(t *Thread, op string, i int) Access {
-	h := v.H
-	if uint(i) >= uint(cap(v.D)) || h.Key != t.Key {
-		t.Fail(op, h.Refusal(t.Launch.Device, i, cap(v.D)))
+	if uint(i) >= uint(cap(v.D)) || v.H.Key != t.Key {
+		t.refuse(op, v.H, i, cap(v.D))
 	}
-	size := SizeOf[T]()
-	a := Access{Mem: h.Mem, Offset: v.Offset() + i*size, Size: size}
+	var zero T
+	return v.H.access(unsafe.Pointer(unsafe.SliceData(v.D)), i, int(unsafe.Sizeof(zero)))
+}
+
+func (t *Thread) refuse(op string, h *Handle, i, n int) { t.Fail(op, h.Refusal(t.Launch.Device, i, n)) }
+
+// access names element i of those that begin at first.
+func (h *Handle) access(first unsafe.Pointer, i, size int) Access {
+	a := Access{Mem: h.Mem, Offset: int(uintptr(first)-Address(h.Mem.Data)) + i*size, Size: size}
 	if h.IsVolatile() {
 		a.Mode = Volatile
 	}
 	return a
 }
 
+// Load and Store spell out At, which is too large to inline.
+
 // Load is a thread's load by way of the engine.
-func (v View[T]) Load(t *Thread, i int) T {
-	a := v.At(t, "load", i)
-	b := t.Scratch(a.Size)
-	t.Exec.Load(t, a, b)
+func (v View[T]) Load(t *Thread, i int) (value T) {
+	if uint(i) >= uint(cap(v.D)) || v.H.Key != t.Key {
+		t.refuse("load", v.H, i, cap(v.D))
+	}
+	b := t.Scratch(int(unsafe.Sizeof(value)))
+	t.Exec.Load(t, v.H.access(unsafe.Pointer(unsafe.SliceData(v.D)), i, len(b)), b)
 	return *As[T](b)
 }
 
 // Store is a thread's store by way of the engine.
 func (v View[T]) Store(t *Thread, i int, value T) {
-	a := v.At(t, "store", i)
-	t.CheckWritable("store", a)
-	b := t.Scratch(a.Size)
+	if uint(i) >= uint(cap(v.D)) || v.H.Key != t.Key {
+		t.refuse("store", v.H, i, cap(v.D))
+	}
+	b := t.Scratch(int(unsafe.Sizeof(value)))
+	a := v.H.access(unsafe.Pointer(unsafe.SliceData(v.D)), i, len(b))
+	if a.Mem.ReadOnly {
+		t.CheckWritable("store", a)
+	}
 	*As[T](b) = value
 	t.Exec.Store(t, a, b)
+}
+
+// Scratch returns n aligned bytes that are the thread's until the next call.
+func (t *Thread) Scratch(n int) []byte {
+	if n <= int(unsafe.Sizeof(t.small)) {
+		return unsafe.Slice((*byte)(unsafe.Pointer(&t.small)), unsafe.Sizeof(t.small))[:n]
+	}
+	if n > len(t.scratch) {
+		t.scratch = make([]byte, RoundUp(n, 16))
+	}
+	return t.scratch[:n]
 }
 
 // Whole checks a host transfer of the entire view, which must not be the zero one.

@@ -41,13 +41,13 @@ type Source struct{ fs.FS }
 // and then in each [Source], under every tail of its name.
 type Reader struct {
 	sources []Source
-	paths   map[*event.Stack]*Path
+	paths   []*Path // by the slot of the stack
 	files   map[string][]*file
 }
 
 // NewReader returns a reader for a device.
 func NewReader(o *core.Options) *Reader {
-	r := &Reader{paths: map[*event.Stack]*Path{}, files: map[string][]*file{}}
+	r := &Reader{files: map[string][]*file{}}
 	for _, extra := range o.Extra {
 		if s, ok := extra.(Source); ok {
 			r.sources = append(r.sources, s)
@@ -66,11 +66,17 @@ func (r *Reader) Text(name string) string {
 
 // Path returns the path of a stack.
 func (r *Reader) Path(s *event.Stack) *Path {
-	if p := r.paths[s]; p != nil {
-		return p
+	if s.Slot >= len(r.paths) {
+		r.paths = slices.Grow(r.paths, s.Slot+1-len(r.paths))[:s.Slot+1]
 	}
+	if r.paths[s.Slot] == nil {
+		r.paths[s.Slot] = r.read(s)
+	}
+	return r.paths[s.Slot]
+}
+
+func (r *Reader) read(s *event.Stack) *Path {
 	p := &Path{}
-	r.paths[s] = p
 	for _, f := range slices.Backward(s.Frames()) {
 		if !event.IsKernelFrame(f) {
 			// Calls that were inlined on one line can share their caller's PC, but not the PCs within them.

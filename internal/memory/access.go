@@ -190,18 +190,19 @@ func (m *Model) observe(t *Thread, r *Region, a *event.Access, scope core.Scope,
 			found = found.join(s.trail.heads)
 		}
 	}
-	address := r.Address(a.Offset)
-	if found != nil {
-		t.pending.put(address, found)
-	}
 	if c := t.block.cache; c.mayHold(r) {
 		c.drop(r, a)
 	}
+	address, taken := r.Address(a.Offset), found == nil
 	if order.Acquires() && m.Without != AcquireLoad {
+		taken = t.acquire(found, scope)
 		t.acquire(t.pending.at(address), scope)
 		if scope > core.BlockScope {
 			t.block.cache.Invalidate()
 		}
+	}
+	if !taken {
+		t.pending.put(address, found)
 	}
 	return found
 }

@@ -1,6 +1,8 @@
 package memory
 
 import (
+	"slices"
+
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/event"
 )
@@ -94,12 +96,17 @@ func (t *Thread) head(scope core.Scope, v *view) heads {
 	return heads{{t.block.lo, t.block.hi, t.side, scope, v}}
 }
 
-func (t *Thread) acquire(hs heads, scope core.Scope) {
-	for i := range hs {
+// acquire takes the heads that reach t, and reports whether all did.
+func (t *Thread) acquire(hs heads, scope core.Scope) (all bool) {
+	all = true
+	for i := range slices.Backward(hs) { // the later ones tend to include the earlier
 		if h := &hs[i]; h.reaches(t, scope) {
 			t.view = t.view.join(h.view)
+		} else {
+			all = false
 		}
 	}
+	return all
 }
 
 // Fence carries out a fence.
@@ -108,9 +115,12 @@ func (m *Model) Fence(t *Thread, scope core.Scope, order core.Order, now event.S
 		t.block.cache.Invalidate()
 	}
 	if order.Acquires() && m.Without != AcquireFence {
-		t.acquire(t.pending.anywhere, scope)
+		all := t.acquire(t.pending.anywhere, scope)
 		for _, p := range t.pending.places {
-			t.acquire(p.heads, scope)
+			all = t.acquire(p.heads, scope) && all
+		}
+		if all {
+			t.pending.reset()
 		}
 	}
 	if !order.Releases() {

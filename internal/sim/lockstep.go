@@ -85,7 +85,11 @@ func (p *warp) earliest() (group uint32) {
 		if t.lock.held {
 			holders |= t.bit
 		}
-		if first != nil {
+		switch {
+		case first == nil:
+		case t.Stack == first.Stack && p.group&t.bit != 0 && p.group&first.bit != 0:
+			order = 0 // they have come the same way
+		default:
 			order = lockstep.Compare(&t.position, &first.position)
 		}
 		if order < 0 {

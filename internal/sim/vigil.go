@@ -129,7 +129,7 @@ func (w *world) newRound() {
 	}
 	w.round++
 	quiet := w.now() - w.progressed
-	if w.stuck++; (w.polled && w.stuck >= pollingRounds) || w.stuck >= workingRounds {
+	if w.stuck++; (w.polled && w.stuck >= pollingRounds && !w.owesWakes()) || (w.stuck >= workingRounds && w.stuck%8 == 0) {
 		w.widen()
 	}
 	if quiet >= turnsPerRound || w.stuck%workingRounds == 0 {

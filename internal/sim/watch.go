@@ -1,6 +1,9 @@
 package sim
 
-import "container/heap"
+import (
+	"container/heap"
+	"slices"
+)
 
 // A watch is a sleeper's interest in a location.
 type watch struct {
@@ -81,6 +84,16 @@ func (w *world) notify(b *buffer, offset int) {
 			wakes--
 		}
 	}
+}
+
+// owesWakes reports whether some sleeper's location has changed.
+func (w *world) owesWakes() bool {
+	for _, q := range w.watches {
+		if slices.ContainsFunc(*q, func(o watch) bool { return o.nap == o.actor.naps && !o.seen.holds() }) {
+			return true
+		}
+	}
+	return false
 }
 
 // forgetWatches is for when all sleepers have woken.

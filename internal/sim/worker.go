@@ -22,8 +22,17 @@ type worker struct {
 // maxIdleWorkers is how many are kept from launch to launch.
 const maxIdleWorkers = 2048
 
+// growStack takes a goroutine's stack to the 4 KiB that any kernel needs, while there is little to move.
+//
+//go:noinline
+func growStack(i uint8) byte {
+	var frame [1280]byte
+	return frame[i]
+}
+
 // work is the body of a worker.
 func (w *world) work(k *worker) {
+	growStack(0)
 	defer func() {
 		p := recover()
 		if t := k.thread; t != nil && !t.stopped {
