@@ -9,18 +9,9 @@ import (
 // under one chain of callers. each reports that every iteration of the innermost makes the call.
 func (p *Path) Loops() (names []string, each bool) {
 	var name []byte
-	var inner *node
-	for i := range p.nodes {
-		n := &p.nodes[i]
-		name = fmt.Appendf(name, "%d.%d/", n.pos, n.pc)
-		switch {
-		case n.kind == loop:
-			names, inner, each = append(names, string(name)), n, true
-		case n.kind == branch, inner != nil && n.skipsBefore > inner.skipsBefore:
-			each = false
-		}
-		if n.kind == statement && inner != nil {
-			inner = &node{} // the next node is in a called function, which counts its skips from 0
+	for i, n := range p.nodes {
+		if name = fmt.Appendf(name, "%d.%d/", n.pos, n.pc); n.kind == loop {
+			names, each = append(names, string(name)), i >= p.sure
 		}
 	}
 	return names, each

@@ -45,6 +45,12 @@ func NewRecorder(limit int) *Recorder {
 
 // Found is called by the checkers, when they first meet a finding.
 func (r *Recorder) Found(seq event.Seq, f core.Finding) {
+	allows := func(d *core.Device) bool {
+		return slices.Contains(d.Extra, any(core.Allowance{Kind: f.Kind, Buffer: f.Buffer}))
+	}
+	if slices.ContainsFunc(r.devices, allows) {
+		return
+	}
 	r.found = append(r.found, sighting{export(f), seq})
 	r.mark(grid.Severity(f.Severity))
 }

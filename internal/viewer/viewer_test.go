@@ -172,6 +172,17 @@ func TestALongRunKeepsThePartAroundItsFinding(t *testing.T) {
 	assert.Len(t, doc.Events, 400+1)
 }
 
+func TestAnAllowedRaceDoesNotHoldTheWindow(t *testing.T) {
+	doc := traceOf(t, 400, func(d *grid.Device) error {
+		own, x := zeros(d, "own", 2), zeros(d, "x", 1)
+		return d.LaunchFunc(grid.Cover(2, 1), func(t *grid.Thread) {
+			x.Store(t, 0, int32(t.BlockIdx.X))
+			busy(t, own, 3000)
+		})
+	}, grid.Allow(grid.DataRace, "x"))
+	assert.Contains(t, doc.Cut, "the last of them")
+}
+
 func TestAnErrorDisplacesAnEarlierWarning(t *testing.T) {
 	doc := traceOf(t, 400, func(d *grid.Device) error {
 		own, x := zeros(d, "own", 2), zeros(d, "x", 1)

@@ -93,7 +93,7 @@ func Reduce[K ~inOut, P kernel[K]](tb testing.TB) {
 	tb.Helper()
 	const block = 128
 	exam{try: func(in *inputs, d *grid.Device) error {
-		v := in.values(in.ragged(block)-block, 1, 999)
+		v := in.values(in.ragged(block), 1, 999)
 		c := grid.Cover(len(v), block)
 		out := output(d, "Out", c.Grid.X)
 		return check(d, c, P(&K{grid.Upload(d, "In", v), out}), "Out", out, table(c.Grid.X, func(b int) int32 { return sum(v[b*block : min(len(v), (b+1)*block)]) }))

@@ -34,7 +34,7 @@ func Multiply[K ~struct{ Cell grid.Buffer[int32] }, P interface {
 	tb.Helper()
 	exam{try: func(in *inputs, d *grid.Device) error {
 		c, want := blocks(in.between(2, 3), 4), int32(1)
-		factors := table(c.Grid.X*4, func(int) int32 { return int32(2*in.between(1, 4) + 1) }) // odd, so the product never wraps to 0
+		factors := in.values(c.Grid.X*4, 2, 5)
 		for _, f := range factors {
 			want *= f
 		}
