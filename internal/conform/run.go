@@ -156,7 +156,7 @@ func judgeKernel(k kernel, jobs []*job, tolerance float64) (worst verdict, notes
 		weigh := func(v verdict, detail string) {
 			if v > worst {
 				if worst, why = v, ""; detail != "" {
-					why = fmt.Sprintf("grid %v, block %v: %s", j.Config.Grid, j.Config.Block, detail)
+					why = fmt.Sprintf("grid %s, block %s: %s", j.Config.Grid.Position(), j.Config.Block.Position(), detail)
 				}
 			}
 		}

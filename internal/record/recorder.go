@@ -63,7 +63,7 @@ func (r *Recorder) Record(l *core.Launch) error {
 	c := capture(l.Kernel, params)
 	rec := &c.Launch
 	rec.Kernel, rec.Config = id, l.Config
-	class := fmt.Sprint(id, l.Block, bits.Len(uint(l.Grid.X*l.Grid.Y*l.Grid.Z)), bits.Len(uint(c.bytes)))
+	class := fmt.Sprint(id, l.Block, bits.Len(uint(l.Grid.Count())), bits.Len(uint(c.bytes)))
 	if c.bytes > maxBytes {
 		rec.Problem, class = fmt.Sprintf("its memory passes the limit of %d MiB", maxBytes>>20), id+" too large"
 		rec.Args, rec.Memories = nil, nil

@@ -115,3 +115,5 @@ func (k Constants) Run(t *grid.Thread) {
 	w := complex128(z) - complex(g, g)
 	s.put(t, int64(real(z)), int64(imag(w)), bit(w == 0), bit(z != z))
 }
+
+var _ Integers[celsius]

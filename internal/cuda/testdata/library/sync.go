@@ -173,3 +173,5 @@ func (k *GridSync) Run(t *grid.Thread) {
 	t.Assert(i == 0, "one thread is left")
 	t.Printf("%d of %v: %08x, %.1f%% %t %s\n", i, n, k.out.Load(t, 0), float32(i), i == 0, "done")
 }
+
+var _ Atomics[float32]

@@ -1,0 +1,223 @@
+// Package refused has kernels that cannot be exported, with the reason on the line that is reported.
+package refused
+
+import (
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/simt/simt/atomics"
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/grid/coop"
+	"github.com/simt/simt/grid/half"
+	"github.com/simt/simt/sharedmem"
+)
+
+type args struct {
+	b     grid.Buffer[int32]
+	n     int
+	table map[int]int
+	ch    chan int
+	mu    *sync.Mutex
+}
+
+var (
+	counter int
+	squares = func() [2]int { return [2]int{0, 1} }()
+	names   = [...]string{"a", "b"}
+)
+
+//simt:kernel
+type generic[T any] struct{} // want never instantiate it
+
+func (generic[T]) Run(*grid.Thread) {}
+
+//simt:kernel
+type callback struct {
+	f func() // want a function in the field f is known only at run time
+}
+
+func (k *callback) Run(*grid.Thread) { k.f() }
+
+//simt:kernel
+type maps args
+
+func (k *maps) Run(t *grid.Thread) {
+	_ = k.table[1] // want a GPU has no maps
+}
+
+//simt:kernel
+type channels args
+
+func (k *channels) Run(t *grid.Thread) {
+	k.ch <- 1 // want a GPU has no channels
+}
+
+//simt:kernel
+type goroutine args
+
+func (k *goroutine) Run(t *grid.Thread) {
+	go t.SyncThreads() // want cannot start a goroutine
+}
+
+//simt:kernel
+type mutex args
+
+func (k *mutex) Run(t *grid.Thread) {
+	k.mu.Lock() // want sync.Mutex exists only on the host
+}
+
+//simt:kernel
+type printing args
+
+func (k *printing) Run(t *grid.Thread) {
+	fmt.Println(k.n) // want fmt.Println has no twin on a GPU
+}
+
+//simt:kernel
+type hostCall args
+
+func (k *hostCall) Run(t *grid.Thread) {
+	_ = k.b.Download() // want grid.Buffer[T].Download has no twin
+}
+
+//simt:kernel
+type interfaces args
+
+func (k *interfaces) Run(t *grid.Thread) {
+	var g coop.Group = coop.ThisBlock(t) // want the interface coop.Group has no CUDA form
+	g.Sync()
+}
+
+//simt:kernel
+type assertion args
+
+func (k *assertion) Run(t *grid.Thread) {
+	_ = any(k.n).(int) // want needs an interface
+}
+
+//simt:kernel
+type appending args
+
+func (k *appending) Run(t *grid.Thread) {
+	_ = append([]int{}, 1) // want append may allocate
+}
+
+//simt:kernel
+type making args
+
+func (k *making) Run(t *grid.Thread) {
+	_ = make([]int, k.n) // want make needs a constant size
+}
+
+//simt:kernel
+type strings args
+
+func (k *strings) Run(t *grid.Thread) {
+	_ = len(k.b.Name()) // want no operations on strings
+}
+
+//simt:kernel
+type indirectly args
+
+func (k *indirectly) Run(t *grid.Thread) {
+	_ = half.Float16(k.n).String() // want strconv.FormatFloat has no twin on a GPU, in half.go:
+}
+
+//simt:kernel
+type pointers args
+
+func (k *pointers) Run(t *grid.Thread) {
+	_ = *(*int32)(unsafe.Pointer(&k.n)) // want unsafe.Pointer has no CUDA form
+}
+
+//simt:kernel
+type writing args
+
+func (k *writing) Run(t *grid.Thread) {
+	counter++ // want cannot write the package variable counter
+}
+
+//simt:kernel
+type reading args
+
+func (k *reading) Run(t *grid.Thread) {
+	k.b.Store(t, counter, 0) // want the package variable counter may change
+}
+
+//simt:kernel
+type computed args
+
+func (k *computed) Run(t *grid.Thread) {
+	k.b.Store(t, squares[0], 0) // want squares is not made of constants
+}
+
+//simt:kernel
+type naming args
+
+func (k *naming) Run(t *grid.Thread) {
+	sharedmem.Array[int32](t, names[k.n], 1) // want name must be a constant
+}
+
+//simt:kernel
+type clashing args
+
+func (k *clashing) Run(t *grid.Thread) {
+	sharedmem.Array[int32](t, "s", 1)
+	sharedmem.Array[int32](t, "s", 2) // want one name is one array
+}
+
+//simt:kernel
+type tooLarge args
+
+func (k *tooLarge) Run(t *grid.Thread) {
+	sharedmem.Array[int32](t, "s", 1<<14) // want pass CUDA's limit of 49152 bytes
+}
+
+//simt:kernel
+type smallAtomic args
+
+func (k *smallAtomic) Run(t *grid.Thread) {
+	atomics.Add(t, grid.View[int8](k.b), 0, 1) // want CUDA has no atomics.Add for int8
+}
+
+//simt:kernel
+type formatting args
+
+func (k *formatting) Run(t *grid.Thread) {
+	t.Printf("%b", k.n) // want printf has no %b for int
+}
+
+//simt:kernel
+type deferring args
+
+func (k *deferring) Run(t *grid.Thread) {
+	if k.n > 0 {
+		defer t.SyncThreads() // want defer is exported only directly
+	}
+}
+
+//simt:kernel
+type outliving args
+
+func (k *outliving) Run(t *grid.Thread) {
+	var p *int
+	for i := range k.n {
+		p = &i // want may outlive the variable
+	}
+	_ = *p
+}
+
+//simt:kernel
+type closing args
+
+func (k *closing) Run(t *grid.Thread) {
+	_ = func() func() { n := 0; return func() { n++ } }() // want may outlive the variable
+}
+
+//simt:kernel
+type constructing args
+
+func (k *constructing) Run(t *grid.Thread) {
+	_ = func() *args { a := &args{}; return a }() // want may outlive the variable
+}
