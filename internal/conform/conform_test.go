@@ -79,8 +79,8 @@ func TestRecordAndRun(t *testing.T) {
 	require.EqualError(t, Run(dir, run, out), "2 kernels failed")
 	assert.Equal(t, `recorded 5 launches of 4 kernels
 ran 4 launches, 1 time each, on a stand-in
-skipped  tiny.add[int32]       never launched
 exact    tiny.add[tiny.count]  2 launches
+skipped  tiny.add[int32]       never launched
 FAIL     tiny.crash            1 launch; grid (1,1,1), block (2,1,1): the kernel faults: an illegal memory access
 FAIL     tiny.subtract         1 launch; grid (1,1,1), block (2,1,1): "data"[0] is 2 on the GPU, and 0 on the CPU, natively and in 3 simulated runs
 skipped  tiny.overrun          0 launches; a launch is left out: on the CPU it ends with: out of bounds

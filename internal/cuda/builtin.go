@@ -51,10 +51,7 @@ func (f *function) builtin(e *ast.CallExpr) code {
 	case "make":
 		return f.makeSlice(e)
 	case "panic":
-		if is(f.typ(e.Args[0]), types.IsString) && !contains(e.Args[0], func(*ast.CallExpr) bool { return true }) {
-			return apply("trap", f.expr(e.Args[0]))
-		}
-		return apply("trap", atom(quote("panic: "+types.ExprString(e.Args[0]))))
+		return apply("trap", f.operand(e.Args[0]).message())
 	case "unsafe.Sizeof":
 		return atom(fmt.Sprintf("uint64(%d)", sizes.Sizeof(f.typ(e.Args[0]))))
 	case "append":
@@ -62,6 +59,14 @@ func (f *function) builtin(e *ast.CallExpr) code {
 	}
 	f.refuse(e.Pos(), "%s has no twin on a GPU", name)
 	return code{}
+}
+
+// message translates what a trap prints. If a GPU could not compute it, that is its source text.
+func (o operand) message() code {
+	if o.expr == nil || is(o.typ, types.IsString) && (o.f.isConstant(o.expr) || variable(o.f.info, o.expr) != nil) {
+		return o.as(nil)
+	}
+	return atom(quote(types.ExprString(o.expr)))
 }
 
 // makeSlice puts a slice on the stack, so its capacity must have a bound.

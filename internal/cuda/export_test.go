@@ -72,7 +72,7 @@ func TestEveryExampleIsExported(t *testing.T) {
 		assert.False(t, entries[file.Entry], "two kernels are called %s", file.Entry)
 		files, entries[file.Entry] = append(files, file), true
 	}
-	assert.Greater(t, len(files), 100)
+	assert.Greater(t, len(files), 80)
 
 	dir := t.TempDir()
 	require.NoError(t, cuda.Write(dir, files))

@@ -17,7 +17,7 @@ var renamed = map[front.Intrinsic]string{
 	"grid.Thread.Rank": "threadRank", "grid.Thread.Lane": "laneId",
 	"grid.Thread.SyncThreads": "__syncthreads", "grid.Thread.SyncThreadsCount": "__syncthreads_count",
 	"grid.Thread.SyncThreadsAnd": "__syncthreads_and", "grid.Thread.SyncThreadsOr": "__syncthreads_or",
-	"grid.Thread.Sleep": "__nanosleep", "grid.Thread.Assert": "require",
+	"grid.Thread.Sleep": "__nanosleep",
 
 	"grid.Buffer.Load": ".load", "grid.Buffer.Store": ".store", "grid.Buffer.Slice": ".slice",
 	"grid.Buffer.Volatile": ".asVolatile", "grid.Buffer.Matrix": ".matrix",
@@ -79,6 +79,8 @@ func (f *function) intrinsic(s site) (code, bool) {
 			return "gridBarrier"
 		})
 		return apply("gridBarrier.sync"), true
+	case "grid.Thread.Assert":
+		return apply("require", s.args[0].as(nil), s.args[1].message()), true
 	case "grid.Thread.Printf":
 		return f.printf(s), true
 	case "grid.Thread.Converge":

@@ -125,7 +125,7 @@ func (f *function) sharedArray(s site, perType bool) code {
 		this.key += "<" + shorten(reflectName(elem)) + ">"
 	}
 	for _, a := range f.shared {
-		if a.key != this.key {
+		if a.key != this.key || perType && a.ctype != this.ctype {
 			continue
 		}
 		if a.ctype != this.ctype || a.length.exact && length.exact && a.length != length {
