@@ -196,6 +196,10 @@ func TestABodyThatIsNotDeterministicIsNamed(t *testing.T) {
 			grid.Upload(d, "in", []int32{calls}).Download()
 			return nil
 		},
+		"inputs of a failure": func(d *grid.Device) error {
+			grid.Upload(d, "in", []int32{calls})
+			return errWrong
+		},
 		"one failure":       func(*grid.Device) error { return expect(calls != 3, nil) },
 		"frequent failures": func(*grid.Device) error { return expect(calls%2 == 0, nil) },
 	} {

@@ -111,14 +111,15 @@ func (s *search) explain(found *run) {
 		shrunk.plan, shrunk.preemptions = nil, 0
 		last, story = s.tell(found.script)
 	}
+	hints := last.absences.hint()
 	if !last.failsLike(found) || shrunk.diverged {
-		warning := nondeterministic("it failed, and then did something else under the same schedule")
-		s.addFindings(found, warning)
-		s.publish(newFailure(found, warning), found, "")
+		hints = append(hints, nondeterministic("it failed, and then did something else under the same schedule"))
+	}
+	if !last.failsLike(found) {
+		s.addFindings(found, hints...)
+		s.publish(newFailure(found, hints...), found, "")
 		return
 	}
-
-	hints := last.absences.hint()
 	s.addFindings(found, slices.Concat(last.findings, hints)...)
 	f := newFailure(last, append(found.errors(), hints...)...)
 	f.Preemptions, f.StaleReads = story.preemptions, story.staleReads
@@ -164,7 +165,7 @@ func nondeterministic(what string) grid.Finding {
 	return grid.Finding{
 		Kind: grid.Nondeterministic, Severity: grid.Warning, Index: math.MinInt,
 		Message: "the body is not deterministic: " + what,
-		Detail:  "So its runs cannot be compared, shrunk or replayed.",
+		Detail:  "So its runs cannot be compared, and a failure may not shrink or repeat.",
 		Fix:     "seed its random inputs inside the body, and keep clocks, map order, goroutines and state from earlier runs out of it.",
 	}
 }

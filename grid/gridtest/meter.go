@@ -15,7 +15,10 @@ const (
 	runCost      = 600
 	launchCost   = 100
 	threadCost   = 3
-	residentCost = 25 // for a thread that needs a stack of its own
+	residentCost = 25      // for a thread that needs a stack of its own
+	crowd        = 1 << 13 // resident threads, past which they outgrow the caches
+	crowdedCost  = 80
+	arrivalCost  = 3
 	stepCost     = 2
 	atomicCost   = 3
 	orderingCost = 20 // a fence, or an update that may pass one on
@@ -36,7 +39,7 @@ type meter struct {
 func (m *meter) cost() int { return runCost + m.work }
 
 func (m *meter) Alloc(_ *event.At, b *event.Buffer) { m.work += stepCost + len(b.Data)/bytesPerUnit }
-func (m *meter) Arrive(*event.At, event.MeetKind)   { m.work += stepCost }
+func (m *meter) Arrive(*event.At, event.MeetKind)   { m.work += arrivalCost }
 func (m *meter) Converge(*event.At)                 { m.work += stepCost }
 func (m *meter) Fence(*event.Fence)                 { m.work, m.ordering = m.work+orderingCost, true }
 
@@ -57,9 +60,13 @@ func (m *meter) Access(a *event.Access) {
 }
 
 func (m *meter) BeginBlock(_ *event.At, b *event.Block) {
-	if m.work += b.Threads * threadCost; b.Slot >= m.slots {
-		m.work, m.slots = m.work+b.Threads*residentCost, b.Slot+1
+	cost := threadCost
+	if b.Slot >= m.slots {
+		if m.slots, cost = b.Slot+1, residentCost; m.slots*b.Threads > crowd {
+			cost = crowdedCost
+		}
 	}
+	m.work += b.Threads * cost
 }
 
 func (m *meter) Enqueue(_ *event.At, t *event.Task) {

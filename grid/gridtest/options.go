@@ -29,7 +29,7 @@ type config struct {
 }
 
 // Runs sets how many schedules to try on each card. The default is as many as take
-// about a second, counted in steps so that it is the same number on every machine.
+// about a second, and at most 4000. It is counted in steps, so it is the same on every machine.
 func Runs(n int) Option {
 	return Option{func(c *config) {
 		if c.runs = n; n < 1 {
@@ -59,10 +59,10 @@ func Archs(archs ...grid.Arch) Option {
 // several goroutines: it may not write what it captures. The report is the same without it.
 func Parallel() Option { return Option{func(c *config) { c.parallel = true }} }
 
-// Exhaustive tries every schedule and every stale read, leaving out those that only
-// reorder independent steps. It suits kernels in which a few threads contend. It gives
-// up after [Runs] schedules, or by default after a few seconds' worth of steps, and
-// [Report.Coverage] says which.
+// Exhaustive tries every schedule and every stale read, leaving out those that only reorder
+// independent steps or spin for longer. It suits kernels in which a few threads contend. It gives
+// up after [Runs] runs, or by default after a few seconds' worth of steps, and
+// [Report.Coverage] says whether it finished. If it did not, [Run] goes on to sample as usual.
 func Exhaustive() Option { return Option{func(c *config) { c.exhaustive = true }} }
 
 // SimulatedOnly leaves out the native run of [Run].

@@ -26,12 +26,12 @@ const hangPatience sim.Patience = 1 << 12
 // A shrinker makes the trials of one failure.
 type shrinker struct {
 	*search
-	found  *run
-	hang   bool
-	early  bool // a fault ends the run, so one that goes on can be cut short
-	budget int
-	seed   uint64 // the next to try
-	steps  uint64 // of the shortest failing run
+	found, last *run
+	hang        bool
+	early       bool // a fault ends the run, so one that goes on can be cut short
+	budget      int
+	seed        uint64 // the next to try
+	steps       uint64 // of the shortest failing run
 }
 
 func (s *search) shrink(found *run) shrinking {
@@ -43,8 +43,9 @@ func (s *search) shrink(found *run) shrinking {
 		return shrinking{script: found.script}
 	}
 	record, fails, whole := sh.record(found.chooser(), 0)
+	diverged := !sh.hang && (!fails || len(found.results.differences(sh.last.results)) > 0)
 	if !fails || !whole {
-		return shrinking{script: found.script, diverged: !fails && !sh.hang}
+		return shrinking{script: found.script, diverged: diverged}
 	}
 	preemptions := record.Preemptions()
 	if sh.early {
@@ -63,7 +64,7 @@ func (s *search) shrink(found *run) shrinking {
 	}
 	sc := found.script
 	sc.chooser = func() choice.Chooser { return plan.Chooser() }
-	return shrinking{script: sc, plan: &plan, preemptions: preemptions}
+	return shrinking{script: sc, plan: &plan, preemptions: preemptions, diverged: diverged}
 }
 
 func (sh *shrinker) affords(reserve int) bool {
@@ -78,7 +79,7 @@ func (sh *shrinker) trial(c choice.Chooser, limit uint64, more ...any) bool {
 	}
 	l := &leash{limit: limit}
 	r := sh.simulate(sh.found.script, c, append(more, l)...)
-	sh.budget -= r.meter.cost()
+	sh.last, sh.budget = r, sh.budget-r.meter.cost()
 	fails := !l.pulled && r.failsLike(sh.found)
 	if fails && (sh.steps == 0 || l.step < sh.steps) {
 		sh.steps = l.step
