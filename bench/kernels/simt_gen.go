@@ -29,42 +29,42 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Setup:  simt_Saxpy,
 	Sum:    "b09e08fcd2c3dbc226afd6d3",
 	Uses:   []string{"Saxpy", "Saxpy.Run"},
-	Sites:  [][2]int{{1, 53}, {1, 64}, {1, 39}},
+	Sites:  [][2]int{{1, 64}},
 }, genv1.Kernel{
 	Type:   "Reduce",
 	Fields: "In Sum",
 	Setup:  simt_Reduce,
 	Sum:    "e50a603944061a2ea194f05f",
 	Uses:   []string{"Reduce", "Reduce.Run", "block"},
-	Sites:  [][2]int{{1, 72}, {1, 83}, {1, 128}, {1, 137}, {1, 120}, {1, 164}},
+	Sites:  [][2]int{{1, 83}, {1, 137}, {1, 164}},
 }, genv1.Kernel{
 	Type:   "Matmul",
 	Fields: "N A B C",
 	Setup:  simt_Matmul,
 	Sum:    "7648cf6c7a72b78dba3e5b11",
 	Uses:   []string{"Matmul", "Matmul.Run", "tile"},
-	Sites:  [][2]int{{1, 97}, {1, 127}, {1, 115}, {1, 157}, {1, 145}, {1, 197}, {1, 208}, {1, 231}},
+	Sites:  [][2]int{{1, 97}, {1, 127}, {1, 115}, {1, 157}, {1, 197}, {1, 208}, {1, 231}},
 }, genv1.Kernel{
 	Type:   "Histogram",
 	Fields: "In Bins",
 	Setup:  simt_Histogram,
 	Sum:    "4aaca235c568b90c691e8915",
 	Uses:   []string{"Histogram", "Histogram.Run", "block"},
-	Sites:  [][2]int{{1, 42}, {1, 78}, {1, 90}, {1, 123}, {1, 111}},
+	Sites:  [][2]int{{1, 42}, {1, 78}, {1, 111}},
 }, genv1.Kernel{
 	Type:   "Scan",
 	Fields: "In Out",
 	Setup:  simt_Scan,
 	Sum:    "18e6281cee6c77c7a24474e9",
 	Uses:   []string{"Scan", "Scan.Run", "block"},
-	Sites:  [][2]int{{1, 72}, {1, 83}, {1, 124}, {1, 151}, {1, 143}, {1, 192}, {1, 184}},
+	Sites:  [][2]int{{1, 83}, {1, 124}, {1, 184}},
 }, genv1.Kernel{
 	Type:   "WarpReduce",
 	Fields: "In Sum",
 	Setup:  simt_WarpReduce,
 	Sum:    "171483fb8e56429863a89a5b",
 	Uses:   []string{"WarpReduce", "WarpReduce.Run"},
-	Sites:  [][2]int{{1, 45}, {1, 101}},
+	Sites:  [][2]int{{1, 101}},
 }, genv1.Kernel{
 	Type:   "Transpose",
 	Fields: "N In Out",
@@ -85,14 +85,14 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Setup:  simt_Bitonic,
 	Sum:    "75b032f3e48761d4f677e4a0",
 	Uses:   []string{"Bitonic", "Bitonic.Run", "block"},
-	Sites:  [][2]int{{1, 52}, {1, 42}, {1, 82}, {1, 115}, {1, 124}, {1, 148}, {1, 159}, {1, 198}, {1, 186}},
+	Sites:  [][2]int{{1, 52}, {1, 42}, {1, 82}, {1, 124}, {1, 186}},
 }, genv1.Kernel{
 	Type:   "Softmax",
 	Fields: "In Out",
 	Setup:  simt_Softmax,
 	Sum:    "b50b77d6f1aa6ab7c6e5207c",
 	Uses:   []string{"Softmax", "Softmax.Run", "block", "max"},
-	Sites:  [][2]int{{1, 54}, {1, 63}, {1, 110}, {1, 119}, {1, 100}, {1, 172}, {1, 217}, {1, 226}, {1, 209}, {1, 250}},
+	Sites:  [][2]int{{1, 54}, {1, 63}, {1, 119}, {1, 226}, {1, 250}},
 }, genv1.Kernel{
 	Type:   "NBody",
 	Fields: "Bodies Acc",
@@ -104,31 +104,23 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "Adding",
 	Fields: "Pass",
 	Setup:  simt_Adding,
-	Sum:    "948d9c8309fc26c03786b489",
+	Sum:    "0e90de59e93e7332872bb7f2",
 	Uses: []string{
 		"Adding", "github.com/simt/simt/grid/algo Pass",
 		"github.com/simt/simt/grid/algo lookBack", "github.com/simt/simt/grid/algo tiling",
 		"github.com/simt/simt/grid/algo mode", "Adding.Run",
-		"github.com/simt/simt/grid/algo Pass.Apply",
-		"github.com/simt/simt/grid/algo reducing", "github.com/simt/simt/grid/algo rake",
+		"github.com/simt/simt/grid/algo Pass.Apply", "github.com/simt/simt/grid/algo quad",
+		"github.com/simt/simt/grid/algo Pass.apply",
+		"github.com/simt/simt/grid/algo reducing",
 		"github.com/simt/simt/grid/algo inclusive",
-		"github.com/simt/simt/grid/algo newRake",
-		"github.com/simt/simt/grid/algo maxSlots",
-		"github.com/simt/simt/grid/algo rowSlots",
-		"github.com/simt/simt/grid/algo maxRows",
-		"github.com/simt/simt/grid/algo scanTile", "github.com/simt/simt/grid/algo min",
-		"github.com/simt/simt/grid/algo tileThreads",
+		"github.com/simt/simt/grid/algo lookBack.claim",
 		"github.com/simt/simt/grid/algo tiling.bounds",
-		"github.com/simt/simt/grid/algo fold", "Add",
-		"github.com/simt/simt/grid/algo tiling.runs",
-		"github.com/simt/simt/grid/algo rake.scan",
-		"github.com/simt/simt/grid/algo scanInPlace",
-		"github.com/simt/simt/grid/algo lookBack.scan",
-		"github.com/simt/simt/grid/algo lookBack.link",
+		"github.com/simt/simt/grid/algo min", "github.com/simt/simt/grid/algo byQuads",
+		"Add", "github.com/simt/simt/grid/algo lookBack.link",
 		"github.com/simt/simt/grid/algo ownTotal",
 		"github.com/simt/simt/grid/algo nothing",
 		"github.com/simt/simt/grid/algo runningTotal",
-		"github.com/simt/simt/grid/algo rake.through", "Adding.Apply",
+		"github.com/simt/simt/grid/algo mapInOrder", "Adding.Apply",
 	},
 	Sites: [][2]int{{5, 18}},
 })
@@ -147,51 +139,39 @@ func simt_Saxpy(b *genv1.Block) func() {
 		Y grid.Buffer[float32]
 	}](b)
 	threads := b.Size()
-	X_mem := genv1.Plain(b, k.X)
-	Y_mem := genv1.Writable(b, k.Y)
+	XMem := genv1.Plain(b, k.X)
+	YMem := genv1.Writable(b, k.Y)
 	A := k.A
-	X_len := k.X.Len()
-	Y_len := k.Y.Len()
+	XLen := k.X.Len()
+	YLen := k.Y.Len()
 	b.RequireDims(1)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
-		edge := min(max(X_len-baseX, 0), threads)
-		if 0 >= edge || (uint(baseX) < uint(X_len) && uint(baseX+(edge-1)) < uint(X_len) && uint(baseX) < uint(Y_len) && uint(baseX+(edge-1)) < uint(Y_len)) {
+		edge := min(max(XLen-baseX, 0), threads)
+		if 0 >= edge || (uint(baseX) < uint(YLen) && uint(baseX+(edge-1)) < uint(YLen)) {
 			{
 				fromX, toX := 0, edge
 				if b.Vectors() && toX-fromX >= 8 && genv1.Unfused {
-					fromX = simtVector805851F389(fromX, toX, genv1.Start(X_mem), genv1.Start(Y_mem), int64(baseX), genv1.Bits32(A))
+					fromX = simtVector805851F389(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(baseX), genv1.Bits32(A))
 				}
 				for id := fromX; id < toX; id++ {
-					v := *X_mem.At(baseX + id)
-					v2 := *Y_mem.At(baseX + id)
-					*Y_mem.At(baseX + id) = A*v + v2
+					v := *XMem.At(baseX + id)
+					v2 := *YMem.At(baseX + id)
+					*YMem.At(baseX + id) = A*v + v2
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if baseX+id < X_len {
-					if uint(baseX+id) >= uint(X_len) {
-						b.At(0, id)
-						k.X.Load(t, baseX+id)
-						panic(genv1.Unreachable)
+				if baseX+id < XLen {
+					v := *XMem.At(baseX + id)
+					if uint(baseX+id) >= uint(YLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.Y, baseX+id))
 					}
-					v := *X_mem.At(baseX + id)
-					if uint(baseX+id) >= uint(Y_len) {
-						b.At(1, id)
-						k.Y.Load(t, baseX+id)
-						panic(genv1.Unreachable)
-					}
-					v2 := *Y_mem.At(baseX + id)
-					if uint(baseX+id) >= uint(Y_len) {
-						b.At(2, id)
-						k.Y.Store(t, baseX+id, float32(0))
-						panic(genv1.Unreachable)
-					}
-					*Y_mem.At(baseX + id) = A*v + v2
+					v2 := *YMem.At(baseX + id)
+					*YMem.At(baseX + id) = A*v + v2
 				}
 			}
 		}
@@ -206,119 +186,92 @@ func simt_Reduce(b *genv1.Block) func() {
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
-	In_mem := genv1.Plain(b, k.In)
-	Sum_mem := genv1.Writable(b, k.Sum)
-	In_len := k.In.Len()
-	Sum_len := k.Sum.Len()
+	InMem := genv1.Plain(b, k.In)
+	SumMem := genv1.Writable(b, k.Sum)
+	InLen := k.In.Len()
+	SumLen := k.Sum.Len()
 	b.RequireDims(1)
 	s := sharedmem.Array[int32](t, "s", 256)
-	s_mem := genv1.Elems(s)
-	sums, combined := genv1.Combine(b, Sum_mem)
+	sMem := genv1.Elems(s)
+	sums, combined := genv1.Combine(b, SumMem)
 	v := threads - 1
 	v2 := uint(threads-1) < 256
-	v3 := 0 < uint(Sum_len)
+	v3 := 0 < uint(SumLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
-		if baseX+v < In_len && uint(baseX) < uint(In_len) && uint(baseX+v) < uint(In_len) && v2 {
+		if baseX+v < InLen && v2 {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector4DC0087B74(fromX, toX, genv1.Start(In_mem), genv1.Start(s_mem), int64(baseX))
+					fromX = simtVector4DC0087B74(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
-					v4 := *In_mem.At(baseX + id)
-					*s_mem.At(id) = v4
+					v4 := *InMem.At(baseX + id)
+					*sMem.At(id) = v4
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				v4 := int32(0)
-				if baseX+id < In_len {
-					if uint(baseX+id) >= uint(In_len) {
-						b.At(0, id)
-						k.In.Load(t, baseX+id)
-						panic(genv1.Unreachable)
-					}
-					v5 := *In_mem.At(baseX + id)
-					v4 = v5
+				if baseX+id < InLen {
+					v4 = *InMem.At(baseX + id)
 				}
 				if uint(id) >= 256 {
-					b.At(1, id)
-					s.Store(t, id, int32(0))
-					panic(genv1.Unreachable)
+					panic(genv1.BadStore(b.At(0, id), s, id))
 				}
-				*s_mem.At(id) = v4
+				*sMem.At(id) = v4
 			}
 		}
 		d := 128
 		for d > 0 {
 			edge := min(d, threads)
-			if 0 >= edge || (uint(edge-1) < 256 && uint(d+(edge-1)) < 256) {
+			if 0 >= edge || uint(d+(edge-1)) < 256 {
 				{
 					fromX, toX := 0, edge
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVectorD3D9A99596(fromX, toX, genv1.Start(s_mem), int64(d))
+						fromX = simtVectorD3D9A99596(fromX, toX, genv1.Start(sMem), int64(d))
 					}
 					for id := fromX; id < toX; id++ {
-						v4 := *s_mem.At(id)
-						v5 := *s_mem.At(d + id)
-						*s_mem.At(id) = v4 + v5
+						v4 := *sMem.At(id)
+						v5 := *sMem.At(d + id)
+						*sMem.At(id) = v4 + v5
 					}
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
 					if id < d {
-						if uint(id) >= 256 {
-							b.At(2, id)
-							s.Load(t, id)
-							panic(genv1.Unreachable)
-						}
-						v4 := *s_mem.At(id)
+						v4 := *sMem.At(id)
 						if uint(id+d) >= 256 {
-							b.At(3, id)
-							s.Load(t, id+d)
-							panic(genv1.Unreachable)
+							panic(genv1.BadLoad(b.At(1, id), s, id+d))
 						}
-						v5 := *s_mem.At(id + d)
-						if uint(id) >= 256 {
-							b.At(4, id)
-							s.Store(t, id, int32(0))
-							panic(genv1.Unreachable)
-						}
-						*s_mem.At(id) = v4 + v5
+						v5 := *sMem.At(id + d)
+						*sMem.At(id) = v4 + v5
 					}
 				}
 			}
 			d >>= 1
 		}
-		if v3 {
-			if combined {
-				for id := 0; id < 1; id++ {
-					v4 := *s_mem.At(0)
-					*sums.At(0) += v4
+		if combined {
+			for id := 0; id < 1; id++ {
+				v4 := *sMem.At(0)
+				if !v3 {
+					atomics.Add[int32](b.At(2, id), k.Sum, 0, int32(0))
+					panic(genv1.Unreachable)
 				}
-			} else {
-				for id := 0; id < 1; id++ {
-					v4 := *s_mem.At(0)
-					genv1.Add(Sum_mem.At(0), v4)
-				}
+				*sums.At(0) += v4
 			}
 		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if id == 0 {
-					v4 := *s_mem.At(0)
-					if 0 >= uint(Sum_len) {
-						b.At(5, id)
-						atomics.Add[int32](t, k.Sum, 0, int32(0))
-						panic(genv1.Unreachable)
-					}
-					genv1.Add(Sum_mem.At(0), v4)
+			for id := 0; id < 1; id++ {
+				v4 := *sMem.At(0)
+				if !v3 {
+					atomics.Add[int32](b.At(2, id), k.Sum, 0, int32(0))
+					panic(genv1.Unreachable)
 				}
+				genv1.Add(SumMem.At(0), v4)
 			}
 		}
 	}
@@ -335,25 +288,25 @@ func simt_Matmul(b *genv1.Block) func() {
 	dimX := b.Thread().BlockDim.X
 	dimY := b.Thread().BlockDim.Y
 	t := b.Thread()
-	A_mem := genv1.Plain(b, k.A)
-	B_mem := genv1.Plain(b, k.B)
-	C_mem := genv1.Writable(b, k.C)
+	AMem := genv1.Plain(b, k.A)
+	BMem := genv1.Plain(b, k.B)
+	CMem := genv1.Writable(b, k.C)
 	N := k.N
-	A_len := k.A.Len()
-	B_len := k.B.Len()
-	C_len := k.C.Len()
+	ALen := k.A.Len()
+	BLen := k.B.Len()
+	CLen := k.C.Len()
 	b.RequireDims(2)
 	as := sharedmem.Array[float32](t, "as", 256)
-	as_mem := genv1.Elems(as)
+	asMem := genv1.Elems(as)
 	bs := sharedmem.Array[float32](t, "bs", 256)
-	bs_mem := genv1.Elems(bs)
+	bsMem := genv1.Elems(bs)
 	accOf := genv1.PerThread[float32](b)
 	v := uint(N) < 268435456
 	v2 := (dimY - 1) * N
 	v3 := dimX - 1
 	v4 := uint(dimX-1) < 16
 	v5 := uint((dimY-1)*16+(dimX-1)) < 256
-	v6 := uint((dimY-1)*16+15) < 256 && uint(dimX-1) < 16 && uint(dimX+239) < 256
+	v6 := uint((dimY-1)*16+15) < 256 && uint(dimX+239) < 256
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -376,31 +329,29 @@ func simt_Matmul(b *genv1.Block) func() {
 		}
 		for k0 < N {
 			if b.Stopped() {
-				b.At(0, b.First())
-				b.Poll()
-				panic(genv1.Unreachable)
+				panic(b.Stop(0, b.First()))
 			}
 			if v &&
-				uint(baseY*N+k0) < uint(A_len) &&
-				uint(baseY*N+k0+v2+v3) < uint(A_len) &&
+				uint(baseY*N+k0) < uint(ALen) &&
+				uint(baseY*N+k0+v2+v3) < uint(ALen) &&
 				v4 &&
 				v5 &&
-				uint(k0*N+baseX) < uint(B_len) &&
-				uint(k0*N+baseX+v2+v3) < uint(B_len) {
+				uint(k0*N+baseX) < uint(BLen) &&
+				uint(k0*N+baseX+v2+v3) < uint(BLen) {
 				v7 := baseY*N + k0
 				v8 := k0*N + baseX
 				{
 					fromX, toX := 0, dimX
 					fromY, toY := 0, dimY
 					if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-						fromX = simtVectorCA6D741613(fromX, toX, fromY, toY, genv1.Start(A_mem), genv1.Start(as_mem), genv1.Start(B_mem), genv1.Start(bs_mem), int64(v7), int64(N), int64(v8))
+						fromX = simtVector566EA4DEAB(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8))
 					}
 					for ty := fromY; ty < toY; ty++ {
 						for tx := fromX; tx < toX; tx++ {
-							v9 := *A_mem.At(v7 + ty*N + tx)
-							*as_mem.At(ty*16 + tx) = v9
-							v10 := *B_mem.At(v8 + ty*N + tx)
-							*bs_mem.At(ty*16 + tx) = v10
+							v9 := *AMem.At(v7 + ty*N + tx)
+							*asMem.At(ty*16 + tx) = v9
+							v10 := *BMem.At(v8 + ty*N + tx)
+							*bsMem.At(ty*16 + tx) = v10
 						}
 					}
 				}
@@ -409,40 +360,23 @@ func simt_Matmul(b *genv1.Block) func() {
 				for ty := 0; ty < dimY; ty++ {
 					for tx := 0; tx < dimX; tx++ {
 						rank := ty*dimX + tx
-						if uint((baseY+ty)*N+k0+tx) >= uint(A_len) {
-							b.At(1, rank)
-							k.A.Load(t, (baseY+ty)*N+k0+tx)
-							panic(genv1.Unreachable)
+						if uint((baseY+ty)*N+k0+tx) >= uint(ALen) {
+							panic(genv1.BadLoad(b.At(1, rank), k.A, (baseY+ty)*N+k0+tx))
 						}
-						v7 := *A_mem.At((baseY+ty)*N + k0 + tx)
+						v7 := *AMem.At((baseY+ty)*N + k0 + tx)
 						if uint(tx) >= 16 {
-							b.At(2, rank)
-							genv1.Matrix(as, 16).Store(t, ty, tx, float32(0))
+							genv1.Matrix(as, 16).Store(b.At(2, rank), ty, tx, float32(0))
 							panic(genv1.Unreachable)
 						}
 						if uint(ty*16+tx) >= 256 {
-							b.At(2, rank)
-							as.Store(t, ty*16+tx, float32(0))
-							panic(genv1.Unreachable)
+							panic(genv1.BadStore(b.At(2, rank), as, ty*16+tx))
 						}
-						*as_mem.At(ty*16 + tx) = v7
-						if uint((k0+ty)*N+(baseX+tx)) >= uint(B_len) {
-							b.At(3, rank)
-							k.B.Load(t, (k0+ty)*N+(baseX+tx))
-							panic(genv1.Unreachable)
+						*asMem.At(ty*16 + tx) = v7
+						if uint((k0+ty)*N+(baseX+tx)) >= uint(BLen) {
+							panic(genv1.BadLoad(b.At(3, rank), k.B, (k0+ty)*N+(baseX+tx)))
 						}
-						v8 := *B_mem.At((k0+ty)*N + (baseX + tx))
-						if uint(tx) >= 16 {
-							b.At(4, rank)
-							genv1.Matrix(bs, 16).Store(t, ty, tx, float32(0))
-							panic(genv1.Unreachable)
-						}
-						if uint(ty*16+tx) >= 256 {
-							b.At(4, rank)
-							bs.Store(t, ty*16+tx, float32(0))
-							panic(genv1.Unreachable)
-						}
-						*bs_mem.At(ty*16 + tx) = v8
+						v8 := *BMem.At((k0+ty)*N + (baseX + tx))
+						*bsMem.At(ty*16 + tx) = v8
 					}
 				}
 			}
@@ -451,60 +385,60 @@ func simt_Matmul(b *genv1.Block) func() {
 					fromX, toX := 0, dimX
 					fromY, toY := 0, dimY
 					if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Unfused {
-						fromX = simtVector2ED67189AB(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(as_mem), genv1.Start(bs_mem), int64(dimX))
+						fromX = simtVector2ED67189AB(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
 					}
 					for ty := fromY; ty < toY; ty++ {
 						for tx := fromX; tx < toX; tx++ {
 							rank := ty*dimX + tx
 							acc := *accOf.At(rank)
 							v7 := ty * 16
-							v8 := *as_mem.At(v7)
-							v9 := *bs_mem.At(tx)
+							v8 := *asMem.At(v7)
+							v9 := *bsMem.At(tx)
 							acc += v8 * v9
-							v10 := *as_mem.At(v7 + 1)
-							v11 := *bs_mem.At(tx + 16)
+							v10 := *asMem.At(v7 + 1)
+							v11 := *bsMem.At(tx + 16)
 							acc += v10 * v11
-							v12 := *as_mem.At(v7 + 2)
-							v13 := *bs_mem.At(tx + 32)
+							v12 := *asMem.At(v7 + 2)
+							v13 := *bsMem.At(tx + 32)
 							acc += v12 * v13
-							v14 := *as_mem.At(v7 + 3)
-							v15 := *bs_mem.At(tx + 48)
+							v14 := *asMem.At(v7 + 3)
+							v15 := *bsMem.At(tx + 48)
 							acc += v14 * v15
-							v16 := *as_mem.At(v7 + 4)
-							v17 := *bs_mem.At(tx + 64)
+							v16 := *asMem.At(v7 + 4)
+							v17 := *bsMem.At(tx + 64)
 							acc += v16 * v17
-							v18 := *as_mem.At(v7 + 5)
-							v19 := *bs_mem.At(tx + 80)
+							v18 := *asMem.At(v7 + 5)
+							v19 := *bsMem.At(tx + 80)
 							acc += v18 * v19
-							v20 := *as_mem.At(v7 + 6)
-							v21 := *bs_mem.At(tx + 96)
+							v20 := *asMem.At(v7 + 6)
+							v21 := *bsMem.At(tx + 96)
 							acc += v20 * v21
-							v22 := *as_mem.At(v7 + 7)
-							v23 := *bs_mem.At(tx + 112)
+							v22 := *asMem.At(v7 + 7)
+							v23 := *bsMem.At(tx + 112)
 							acc += v22 * v23
-							v24 := *as_mem.At(v7 + 8)
-							v25 := *bs_mem.At(tx + 128)
+							v24 := *asMem.At(v7 + 8)
+							v25 := *bsMem.At(tx + 128)
 							acc += v24 * v25
-							v26 := *as_mem.At(v7 + 9)
-							v27 := *bs_mem.At(tx + 144)
+							v26 := *asMem.At(v7 + 9)
+							v27 := *bsMem.At(tx + 144)
 							acc += v26 * v27
-							v28 := *as_mem.At(v7 + 10)
-							v29 := *bs_mem.At(tx + 160)
+							v28 := *asMem.At(v7 + 10)
+							v29 := *bsMem.At(tx + 160)
 							acc += v28 * v29
-							v30 := *as_mem.At(v7 + 11)
-							v31 := *bs_mem.At(tx + 176)
+							v30 := *asMem.At(v7 + 11)
+							v31 := *bsMem.At(tx + 176)
 							acc += v30 * v31
-							v32 := *as_mem.At(v7 + 12)
-							v33 := *bs_mem.At(tx + 192)
+							v32 := *asMem.At(v7 + 12)
+							v33 := *bsMem.At(tx + 192)
 							acc += v32 * v33
-							v34 := *as_mem.At(v7 + 13)
-							v35 := *bs_mem.At(tx + 208)
+							v34 := *asMem.At(v7 + 13)
+							v35 := *bsMem.At(tx + 208)
 							acc += v34 * v35
-							v36 := *as_mem.At(v7 + 14)
-							v37 := *bs_mem.At(tx + 224)
+							v36 := *asMem.At(v7 + 14)
+							v37 := *bsMem.At(tx + 224)
 							acc += v36 * v37
-							v38 := *as_mem.At(v7 + 15)
-							v39 := *bs_mem.At(tx + 240)
+							v38 := *asMem.At(v7 + 15)
+							v39 := *bsMem.At(tx + 240)
 							acc += v38 * v39
 							*accOf.At(rank) = acc
 						}
@@ -519,27 +453,17 @@ func simt_Matmul(b *genv1.Block) func() {
 						j := 0
 						for j < 16 {
 							if uint(j) >= 16 {
-								b.At(5, rank)
-								genv1.Matrix(as, 16).Load(t, ty, j)
+								genv1.Matrix(as, 16).Load(b.At(4, rank), ty, j)
 								panic(genv1.Unreachable)
 							}
 							if uint(ty*16+j) >= 256 {
-								b.At(5, rank)
-								as.Load(t, ty*16+j)
-								panic(genv1.Unreachable)
+								panic(genv1.BadLoad(b.At(4, rank), as, ty*16+j))
 							}
-							v7 := *as_mem.At(ty*16 + j)
-							if uint(tx) >= 16 {
-								b.At(6, rank)
-								genv1.Matrix(bs, 16).Load(t, j, tx)
-								panic(genv1.Unreachable)
-							}
+							v7 := *asMem.At(ty*16 + j)
 							if uint(j*16+tx) >= 256 {
-								b.At(6, rank)
-								bs.Load(t, j*16+tx)
-								panic(genv1.Unreachable)
+								panic(genv1.BadLoad(b.At(5, rank), bs, j*16+tx))
 							}
-							v8 := *bs_mem.At(j*16 + tx)
+							v8 := *bsMem.At(j*16 + tx)
 							acc += v7 * v8
 							j++
 						}
@@ -549,19 +473,19 @@ func simt_Matmul(b *genv1.Block) func() {
 			}
 			k0 += 16
 		}
-		if v && uint(baseY*N+baseX) < uint(C_len) && uint(baseY*N+baseX+v2+v3) < uint(C_len) {
+		if v && uint(baseY*N+baseX) < uint(CLen) && uint(baseY*N+baseX+v2+v3) < uint(CLen) {
 			v7 := baseY*N + baseX
 			{
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector4CA8AEA8FE(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(C_mem), int64(dimX), int64(v7), int64(N))
+					fromX = simtVector49D7787731(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(CMem), int64(dimX), int64(v7), int64(N))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
 						rank := ty*dimX + tx
 						acc := *accOf.At(rank)
-						*C_mem.At(v7 + ty*N + tx) = acc
+						*CMem.At(v7 + ty*N + tx) = acc
 					}
 				}
 			}
@@ -571,12 +495,10 @@ func simt_Matmul(b *genv1.Block) func() {
 				for tx := 0; tx < dimX; tx++ {
 					rank := ty*dimX + tx
 					acc := *accOf.At(rank)
-					if uint((baseY+ty)*N+(baseX+tx)) >= uint(C_len) {
-						b.At(7, rank)
-						k.C.Store(t, (baseY+ty)*N+(baseX+tx), float32(0))
-						panic(genv1.Unreachable)
+					if uint((baseY+ty)*N+(baseX+tx)) >= uint(CLen) {
+						panic(genv1.BadStore(b.At(6, rank), k.C, (baseY+ty)*N+(baseX+tx)))
 					}
-					*C_mem.At((baseY+ty)*N + (baseX + tx)) = acc
+					*CMem.At((baseY+ty)*N + (baseX + tx)) = acc
 				}
 			}
 		}
@@ -591,16 +513,16 @@ func simt_Histogram(b *genv1.Block) func() {
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
-	In_mem := genv1.Plain(b, k.In)
-	Bins_mem := genv1.Writable(b, k.Bins)
-	In_len := k.In.Len()
-	Bins_len := k.Bins.Len()
+	InMem := genv1.Plain(b, k.In)
+	BinsMem := genv1.Writable(b, k.Bins)
+	InLen := k.In.Len()
+	BinsLen := k.Bins.Len()
 	b.RequireDims(1)
 	s := sharedmem.Array[uint32](t, "s", 256)
-	s_mem := genv1.Elems(s)
-	sums, combined := genv1.Combine(b, Bins_mem)
+	sMem := genv1.Elems(s)
+	sums, combined := genv1.Combine(b, BinsMem)
 	v := uint(threads-1) < 256
-	v2 := uint(threads-1) < 256 && 0 < uint(Bins_len) && uint(threads-1) < uint(Bins_len)
+	v2 := 0 < uint(BinsLen) && uint(threads-1) < uint(BinsLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -609,86 +531,57 @@ func simt_Histogram(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector271ACD6791(fromX, toX, genv1.Start(s_mem))
+					fromX = simtVector271ACD6791(fromX, toX, genv1.Start(sMem))
 				}
 				for id := fromX; id < toX; id++ {
-					*s_mem.At(id) = 0
+					*sMem.At(id) = 0
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				if uint(id) >= 256 {
-					b.At(0, id)
-					s.Store(t, id, uint32(0))
-					panic(genv1.Unreachable)
+					panic(genv1.BadStore(b.At(0, id), s, id))
 				}
-				*s_mem.At(id) = 0
+				*sMem.At(id) = 0
 			}
 		}
-		edge := min(max(In_len-baseX, 0), threads)
-		if 0 >= edge || (uint(baseX) < uint(In_len) && uint(baseX+(edge-1)) < uint(In_len)) {
-			for id := 0; id < edge; id++ {
-				v3 := *In_mem.At(baseX + id)
-				if uint(int(v3)) >= 256 {
-					b.At(1, id)
-					atomics.Add[uint32](t, s, int(v3), uint32(0))
-					panic(genv1.Unreachable)
-				}
-				*s_mem.At(int(v3)) += 1
+		edge := min(max(InLen-baseX, 0), threads)
+		for id := 0; id < edge; id++ {
+			v3 := *InMem.At(baseX + id)
+			if uint(int(v3)) >= 256 {
+				atomics.Add[uint32](b.At(1, id), s, int(v3), uint32(0))
+				panic(genv1.Unreachable)
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if baseX+id < In_len {
-					if uint(baseX+id) >= uint(In_len) {
-						b.At(2, id)
-						k.In.Load(t, baseX+id)
-						panic(genv1.Unreachable)
-					}
-					v3 := *In_mem.At(baseX + id)
-					if uint(int(v3)) >= 256 {
-						b.At(1, id)
-						atomics.Add[uint32](t, s, int(v3), uint32(0))
-						panic(genv1.Unreachable)
-					}
-					*s_mem.At(int(v3)) += 1
-				}
-			}
+			*sMem.At(int(v3)) += 1
 		}
 		if v2 {
 			if combined {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector691AE02439(fromX, toX, genv1.Start(s_mem), genv1.Start(sums))
+						fromX = simtVector691AE02439(fromX, toX, genv1.Start(sMem), genv1.Start(sums))
 					}
 					for id := fromX; id < toX; id++ {
-						v3 := *s_mem.At(id)
+						v3 := *sMem.At(id)
 						*sums.At(id) += v3
 					}
 				}
 			} else {
 				for id := 0; id < threads; id++ {
-					v3 := *s_mem.At(id)
-					genv1.Add(Bins_mem.At(id), v3)
+					v3 := *sMem.At(id)
+					genv1.Add(BinsMem.At(id), v3)
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if uint(id) >= 256 {
-					b.At(3, id)
-					s.Load(t, id)
+				v3 := *sMem.At(id)
+				if uint(id) >= uint(BinsLen) {
+					atomics.Add[uint32](b.At(2, id), k.Bins, id, uint32(0))
 					panic(genv1.Unreachable)
 				}
-				v3 := *s_mem.At(id)
-				if uint(id) >= uint(Bins_len) {
-					b.At(4, id)
-					atomics.Add[uint32](t, k.Bins, id, uint32(0))
-					panic(genv1.Unreachable)
-				}
-				genv1.Add(Bins_mem.At(id), v3)
+				genv1.Add(BinsMem.At(id), v3)
 			}
 		}
 	}
@@ -702,13 +595,13 @@ func simt_Scan(b *genv1.Block) func() {
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
-	In_mem := genv1.Plain(b, k.In)
-	Out_mem := genv1.Writable(b, k.Out)
-	In_len := k.In.Len()
-	Out_len := k.Out.Len()
+	InMem := genv1.Plain(b, k.In)
+	OutMem := genv1.Writable(b, k.Out)
+	InLen := k.In.Len()
+	OutLen := k.Out.Len()
 	b.RequireDims(1)
 	s := sharedmem.Array[int32](t, "s", 256)
-	s_mem := genv1.Elems(s)
+	sMem := genv1.Elems(s)
 	vOf := genv1.PerThread[int32](b)
 	v := threads - 1
 	v2 := uint(threads-1) < 256
@@ -716,42 +609,34 @@ func simt_Scan(b *genv1.Block) func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
-		if baseX+v < In_len && uint(baseX) < uint(In_len) && uint(baseX+v) < uint(In_len) && v2 {
+		if baseX+v < InLen && v2 {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector4DC0087B74(fromX, toX, genv1.Start(In_mem), genv1.Start(s_mem), int64(baseX))
+					fromX = simtVector4DC0087B74(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
-					own := *In_mem.At(baseX + id)
-					*s_mem.At(id) = own
+					own := *InMem.At(baseX + id)
+					*sMem.At(id) = own
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				own := int32(0)
-				if baseX+id < In_len {
-					if uint(baseX+id) >= uint(In_len) {
-						b.At(0, id)
-						k.In.Load(t, baseX+id)
-						panic(genv1.Unreachable)
-					}
-					own2 := *In_mem.At(baseX + id)
-					own = own2
+				if baseX+id < InLen {
+					own = *InMem.At(baseX + id)
 				}
 				if uint(id) >= 256 {
-					b.At(1, id)
-					s.Store(t, id, int32(0))
-					panic(genv1.Unreachable)
+					panic(genv1.BadStore(b.At(0, id), s, id))
 				}
-				*s_mem.At(id) = own
+				*sMem.At(id) = own
 			}
 		}
 		d := 1
 		for d < 256 {
 			edge := min(max(d, 0), threads)
-			if edge >= threads || (uint(0-d+edge) < 256 && uint(0-d+v) < 256) {
+			if edge >= threads || (uint(edge-d) < 256 && uint(threads-d-1) < 256) {
 				{
 					fromX, toX := 0, edge
 					if b.Vectors() && toX-fromX >= 8 {
@@ -765,10 +650,10 @@ func simt_Scan(b *genv1.Block) func() {
 				{
 					fromX, toX := edge, threads
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector4DC0087B74(fromX, toX, genv1.Start(s_mem), genv1.Start(vOf), int64(v3))
+						fromX = simtVector4DC0087B74(fromX, toX, genv1.Start(sMem), genv1.Start(vOf), int64(v3))
 					}
 					for id := fromX; id < toX; id++ {
-						v4 := *s_mem.At(v3 + id)
+						v4 := *sMem.At(v3 + id)
 						*vOf.At(id) = v4
 					}
 				}
@@ -778,76 +663,47 @@ func simt_Scan(b *genv1.Block) func() {
 					v3 := int32(0)
 					if id >= d {
 						if uint(id-d) >= 256 {
-							b.At(2, id)
-							s.Load(t, id-d)
-							panic(genv1.Unreachable)
+							panic(genv1.BadLoad(b.At(1, id), s, id-d))
 						}
-						v4 := *s_mem.At(id - d)
-						v3 = v4
+						v3 = *sMem.At(id - d)
 					}
 					*vOf.At(id) = v3
 				}
 			}
-			if v2 {
-				{
-					fromX, toX := 0, threads
-					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector237C5827D6(fromX, toX, genv1.Start(vOf), genv1.Start(s_mem))
-					}
-					for id := fromX; id < toX; id++ {
-						v3 := *vOf.At(id)
-						v4 := *s_mem.At(id)
-						*s_mem.At(id) = v4 + v3
-					}
+			{
+				fromX, toX := 0, threads
+				if b.Vectors() && toX-fromX >= 8 {
+					fromX = simtVector237C5827D6(fromX, toX, genv1.Start(vOf), genv1.Start(sMem))
 				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
+				for id := fromX; id < toX; id++ {
 					v3 := *vOf.At(id)
-					if uint(id) >= 256 {
-						b.At(3, id)
-						s.Load(t, id)
-						panic(genv1.Unreachable)
-					}
-					v4 := *s_mem.At(id)
-					if uint(id) >= 256 {
-						b.At(4, id)
-						s.Store(t, id, int32(0))
-						panic(genv1.Unreachable)
-					}
-					*s_mem.At(id) = v4 + v3
+					v4 := *sMem.At(id)
+					*sMem.At(id) = v4 + v3
 				}
 			}
 			d <<= 1
 		}
-		edge := min(max(In_len-baseX, 0), threads)
-		if 0 >= edge || (uint(edge-1) < 256 && uint(baseX) < uint(Out_len) && uint(baseX+(edge-1)) < uint(Out_len)) {
+		edge := min(max(InLen-baseX, 0), threads)
+		if 0 >= edge || (uint(baseX) < uint(OutLen) && uint(baseX+(edge-1)) < uint(OutLen)) {
 			{
 				fromX, toX := 0, edge
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector1D2E1AC6D2(fromX, toX, genv1.Start(s_mem), genv1.Start(Out_mem), int64(baseX))
+					fromX = simtVector1D2E1AC6D2(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
-					v3 := *s_mem.At(id)
-					*Out_mem.At(baseX + id) = v3
+					v3 := *sMem.At(id)
+					*OutMem.At(baseX + id) = v3
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if baseX+id < In_len {
-					if uint(id) >= 256 {
-						b.At(5, id)
-						s.Load(t, id)
-						panic(genv1.Unreachable)
+				if baseX+id < InLen {
+					v3 := *sMem.At(id)
+					if uint(baseX+id) >= uint(OutLen) {
+						panic(genv1.BadStore(b.At(2, id), k.Out, baseX+id))
 					}
-					v3 := *s_mem.At(id)
-					if uint(baseX+id) >= uint(Out_len) {
-						b.At(6, id)
-						k.Out.Store(t, baseX+id, int32(0))
-						panic(genv1.Unreachable)
-					}
-					*Out_mem.At(baseX + id) = v3
+					*OutMem.At(baseX + id) = v3
 				}
 			}
 		}
@@ -861,29 +717,29 @@ func simt_WarpReduce(b *genv1.Block) func() {
 		Sum grid.Buffer[int32]
 	}](b)
 	threads := b.Size()
-	In_mem := genv1.Plain(b, k.In)
-	Sum_mem := genv1.Writable(b, k.Sum)
-	In_len := k.In.Len()
-	Sum_len := k.Sum.Len()
+	InMem := genv1.Plain(b, k.In)
+	SumMem := genv1.Writable(b, k.Sum)
+	InLen := k.In.Len()
+	SumLen := k.Sum.Len()
 	b.RequireDims(1)
 	results := genv1.PerThread[int32](b)
 	vOf := genv1.PerThread[int32](b)
-	sums, combined := genv1.Combine(b, Sum_mem)
+	sums, combined := genv1.Combine(b, SumMem)
 	v := threads - 1
-	v2 := 0 < uint(Sum_len)
+	v2 := 0 < uint(SumLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
 		d := 16
-		if baseX+v < In_len && uint(baseX) < uint(In_len) && uint(baseX+v) < uint(In_len) {
+		if baseX+v < InLen {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector4DC0087B74(fromX, toX, genv1.Start(In_mem), genv1.Start(vOf), int64(baseX))
+					fromX = simtVector4DC0087B74(fromX, toX, genv1.Start(InMem), genv1.Start(vOf), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
-					v3 := *In_mem.At(baseX + id)
+					v3 := *InMem.At(baseX + id)
 					*vOf.At(id) = v3
 				}
 			}
@@ -891,14 +747,8 @@ func simt_WarpReduce(b *genv1.Block) func() {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				v3 := int32(0)
-				if baseX+id < In_len {
-					if uint(baseX+id) >= uint(In_len) {
-						b.At(0, id)
-						k.In.Load(t, baseX+id)
-						panic(genv1.Unreachable)
-					}
-					v4 := *In_mem.At(baseX + id)
-					v3 = v4
+				if baseX+id < InLen {
+					v3 = *InMem.At(baseX + id)
 				}
 				*vOf.At(id) = v3
 			}
@@ -924,7 +774,7 @@ func simt_WarpReduce(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector33C30CB353(fromX, toX, genv1.Start(vOf), genv1.Start(sums))
+						fromX = simtVectorE5125CA98D(fromX, toX, genv1.Start(vOf), genv1.Start(sums), int64(max(len(sums)-7, 0)))
 					}
 					for id := fromX; id < toX; id++ {
 						v3 := *vOf.At(id)
@@ -937,12 +787,12 @@ func simt_WarpReduce(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector0311F88137(fromX, toX, genv1.Start(vOf), genv1.Start(Sum_mem))
+						fromX = simtVector0311F88137(fromX, toX, genv1.Start(vOf), genv1.Start(SumMem))
 					}
 					for id := fromX; id < toX; id++ {
 						v3 := *vOf.At(id)
 						if id&31 == 0 {
-							genv1.Add(Sum_mem.At(0), v3)
+							genv1.Add(SumMem.At(0), v3)
 						}
 					}
 				}
@@ -952,12 +802,11 @@ func simt_WarpReduce(b *genv1.Block) func() {
 			for id := 0; id < threads; id++ {
 				v3 := *vOf.At(id)
 				if id&31 == 0 {
-					if 0 >= uint(Sum_len) {
-						b.At(1, id)
-						atomics.Add[int32](t, k.Sum, 0, int32(0))
+					if 0 >= uint(SumLen) {
+						atomics.Add[int32](b.At(0, id), k.Sum, 0, int32(0))
 						panic(genv1.Unreachable)
 					}
-					genv1.Add(Sum_mem.At(0), v3)
+					genv1.Add(SumMem.At(0), v3)
 				}
 			}
 		}
@@ -974,14 +823,14 @@ func simt_Transpose(b *genv1.Block) func() {
 	dimX := b.Thread().BlockDim.X
 	dimY := b.Thread().BlockDim.Y
 	t := b.Thread()
-	In_mem := genv1.Plain(b, k.In)
-	Out_mem := genv1.Writable(b, k.Out)
+	InMem := genv1.Plain(b, k.In)
+	OutMem := genv1.Writable(b, k.Out)
 	N := k.N
-	In_len := k.In.Len()
-	Out_len := k.Out.Len()
+	InLen := k.In.Len()
+	OutLen := k.Out.Len()
 	b.RequireDims(2)
 	s := sharedmem.Array[float32](t, "s", 272)
-	s_mem := genv1.Elems(s)
+	sMem := genv1.Elems(s)
 	v := uint(N) < 268435456
 	return func() {
 		t := b.Thread()
@@ -991,18 +840,18 @@ func simt_Transpose(b *genv1.Block) func() {
 		baseY := blockY * dimY
 		edge := min(max(N, baseX), baseX+dimX) - baseX
 		edge2 := min(max(N, baseY), baseY+dimY) - baseY
-		if 0 >= edge || 0 >= edge2 || (v && uint(baseY*N+baseX) < uint(In_len) && uint(baseY*N+baseX+(edge2-1)*N+(edge-1)) < uint(In_len) && uint(edge-1) < 17 && uint((edge2-1)*17+(edge-1)) < 272) {
+		if 0 >= edge || 0 >= edge2 || (v && uint(baseY*N+baseX) < uint(InLen) && uint(baseY*N+baseX+(edge2-1)*N+(edge-1)) < uint(InLen) && uint(edge-1) < 17 && uint((edge2-1)*17+(edge-1)) < 272) {
 			v2 := baseY*N + baseX
 			{
 				fromX, toX := 0, edge
 				fromY, toY := 0, edge2
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector0A56844807(fromX, toX, fromY, toY, genv1.Start(In_mem), genv1.Start(s_mem), int64(v2), int64(N))
+					fromX = simtVector356C0CA971(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(sMem), int64(v2), int64(N))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
-						v3 := *In_mem.At(v2 + ty*N + tx)
-						*s_mem.At(ty*17 + tx) = v3
+						v3 := *InMem.At(v2 + ty*N + tx)
+						*sMem.At(ty*17 + tx) = v3
 					}
 				}
 			}
@@ -1012,41 +861,36 @@ func simt_Transpose(b *genv1.Block) func() {
 				for tx := 0; tx < dimX; tx++ {
 					rank := ty*dimX + tx
 					if baseX+tx < N && baseY+ty < N {
-						if uint((baseY+ty)*N+(baseX+tx)) >= uint(In_len) {
-							b.At(0, rank)
-							k.In.Load(t, (baseY+ty)*N+(baseX+tx))
-							panic(genv1.Unreachable)
+						if uint((baseY+ty)*N+(baseX+tx)) >= uint(InLen) {
+							panic(genv1.BadLoad(b.At(0, rank), k.In, (baseY+ty)*N+(baseX+tx)))
 						}
-						v2 := *In_mem.At((baseY+ty)*N + (baseX + tx))
+						v2 := *InMem.At((baseY+ty)*N + (baseX + tx))
 						if uint(tx) >= 17 {
-							b.At(1, rank)
-							genv1.Matrix(s, 17).Store(t, ty, tx, float32(0))
+							genv1.Matrix(s, 17).Store(b.At(1, rank), ty, tx, float32(0))
 							panic(genv1.Unreachable)
 						}
 						if uint(ty*17+tx) >= 272 {
-							b.At(1, rank)
-							s.Store(t, ty*17+tx, float32(0))
-							panic(genv1.Unreachable)
+							panic(genv1.BadStore(b.At(1, rank), s, ty*17+tx))
 						}
-						*s_mem.At(ty*17 + tx) = v2
+						*sMem.At(ty*17 + tx) = v2
 					}
 				}
 			}
 		}
 		edge3 := min(max(N, blockY*16), blockY*16+dimX) - blockY*16
 		edge4 := min(max(N, blockX*16), blockX*16+dimY) - blockX*16
-		if 0 >= edge3 || 0 >= edge4 || (uint(edge4-1) < 17 && uint((edge3-1)*17+(edge4-1)) < 272 && v && uint(blockX*16*N+blockY*16) < uint(Out_len) && uint(blockX*16*N+blockY*16+(edge4-1)*N+(edge3-1)) < uint(Out_len)) {
+		if 0 >= edge3 || 0 >= edge4 || (uint(edge4-1) < 17 && uint((edge3-1)*17+(edge4-1)) < 272 && v && uint(blockX*16*N+blockY*16) < uint(OutLen) && uint(blockX*16*N+blockY*16+(edge4-1)*N+(edge3-1)) < uint(OutLen)) {
 			v2 := blockX*16*N + blockY*16
 			{
 				fromX, toX := 0, edge3
 				fromY, toY := 0, edge4
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector5BEF86B996(fromX, toX, fromY, toY, genv1.Start(s_mem), genv1.Start(Out_mem), int64(v2), int64(N))
+					fromX = simtVectorD523A2CC5D(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
-						v3 := *s_mem.At(tx*17 + ty)
-						*Out_mem.At(v2 + ty*N + tx) = v3
+						v3 := *sMem.At(tx*17 + ty)
+						*OutMem.At(v2 + ty*N + tx) = v3
 					}
 				}
 			}
@@ -1057,22 +901,17 @@ func simt_Transpose(b *genv1.Block) func() {
 					rank := ty*dimX + tx
 					if blockY*16+tx < N && blockX*16+ty < N {
 						if uint(ty) >= 17 {
-							b.At(2, rank)
-							genv1.Matrix(s, 17).Load(t, tx, ty)
+							genv1.Matrix(s, 17).Load(b.At(2, rank), tx, ty)
 							panic(genv1.Unreachable)
 						}
 						if uint(tx*17+ty) >= 272 {
-							b.At(2, rank)
-							s.Load(t, tx*17+ty)
-							panic(genv1.Unreachable)
+							panic(genv1.BadLoad(b.At(2, rank), s, tx*17+ty))
 						}
-						v2 := *s_mem.At(tx*17 + ty)
-						if uint((blockX*16+ty)*N+(blockY*16+tx)) >= uint(Out_len) {
-							b.At(3, rank)
-							k.Out.Store(t, (blockX*16+ty)*N+(blockY*16+tx), float32(0))
-							panic(genv1.Unreachable)
+						v2 := *sMem.At(tx*17 + ty)
+						if uint((blockX*16+ty)*N+(blockY*16+tx)) >= uint(OutLen) {
+							panic(genv1.BadStore(b.At(3, rank), k.Out, (blockX*16+ty)*N+(blockY*16+tx)))
 						}
-						*Out_mem.At((blockX*16+ty)*N + (blockY*16 + tx)) = v2
+						*OutMem.At((blockX*16+ty)*N + (blockY*16 + tx)) = v2
 					}
 				}
 			}
@@ -1089,11 +928,11 @@ func simt_Stencil(b *genv1.Block) func() {
 	}](b)
 	dimX := b.Thread().BlockDim.X
 	dimY := b.Thread().BlockDim.Y
-	In_mem := genv1.Plain(b, k.In)
-	Out_mem := genv1.Writable(b, k.Out)
+	InMem := genv1.Plain(b, k.In)
+	OutMem := genv1.Writable(b, k.Out)
 	N := k.N
-	In_len := k.In.Len()
-	Out_len := k.Out.Len()
+	InLen := k.In.Len()
+	OutLen := k.Out.Len()
 	b.RequireDims(2)
 	v := N - 1
 	v2 := uint(N) < 268435456
@@ -1107,24 +946,26 @@ func simt_Stencil(b *genv1.Block) func() {
 		edge2 := max(1-baseY, 0)
 		edge3 := min(max(v, baseX+edge), baseX+dimX) - baseX
 		edge4 := min(max(v, baseY+edge2), baseY+dimY) - baseY
-		if edge >= edge3 || edge2 >= edge4 || (v2 && uint(baseY*N+baseX+edge2*N+edge) < uint(In_len) && uint(baseY*N+baseX+(edge4-1)*N+(edge3-1)) < uint(In_len) && uint(baseY*N+baseX-1+edge2*N+edge) < uint(In_len) && uint(baseY*N+baseX-1+(edge4-1)*N+(edge3-1)) < uint(In_len) && uint(baseY*N+baseX+1+edge2*N+edge) < uint(In_len) && uint(baseY*N+baseX+1+(edge4-1)*N+(edge3-1)) < uint(In_len) && uint(baseY*N+baseX-N+edge2*N+edge) < uint(In_len) && uint(baseY*N+baseX-N+(edge4-1)*N+(edge3-1)) < uint(In_len) && uint(baseY*N+baseX+N+edge2*N+edge) < uint(In_len) && uint(baseY*N+baseX+N+(edge4-1)*N+(edge3-1)) < uint(In_len) && uint(baseY*N+baseX+edge2*N+edge) < uint(Out_len) && uint(baseY*N+baseX+(edge4-1)*N+(edge3-1)) < uint(Out_len)) {
-			v3 := baseY*N + baseX
-			v4 := baseY*N + baseX - N
-			v5 := baseY*N + baseX + N
+		v3 := baseY*N + baseX + edge2*N
+		v4 := baseY*N + baseX + (edge4-1)*N
+		if edge >= edge3 || edge2 >= edge4 || (v2 && uint(v3+edge) < uint(InLen) && uint(v4+(edge3-1)) < uint(InLen) && uint(baseY*N+baseX-1+edge2*N+edge) < uint(InLen) && uint(baseY*N+baseX+(edge4-1)*N+edge3-2) < uint(InLen) && uint(baseY*N+baseX+1+edge2*N+edge) < uint(InLen) && uint(baseY*N+baseX+(edge4-1)*N+edge3) < uint(InLen) && uint(baseY*N+baseX-N+edge2*N+edge) < uint(InLen) && uint(baseY*N+baseX-N+(edge4-1)*N+(edge3-1)) < uint(InLen) && uint(baseY*N+baseX+N+edge2*N+edge) < uint(InLen) && uint(baseY*N+baseX+N+(edge4-1)*N+(edge3-1)) < uint(InLen) && uint(v3+edge) < uint(OutLen) && uint(v4+(edge3-1)) < uint(OutLen)) {
+			v5 := baseY*N + baseX
+			v6 := baseY*N + baseX - N
+			v7 := baseY*N + baseX + N
 			{
 				fromX, toX := edge, edge3
 				fromY, toY := edge2, edge4
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Unfused {
-					fromX = simtVectorA42F9C18ED(fromX, toX, fromY, toY, genv1.Start(In_mem), genv1.Start(Out_mem), int64(v3), int64(N), int64(v4), int64(v5))
+					fromX = simtVector30859F93A7(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v5), int64(N), int64(v6), int64(v7))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
-						v6 := *In_mem.At(v3 + ty*N + tx)
-						v7 := *In_mem.At(v3 + ty*N + tx - 1)
-						v8 := *In_mem.At(v3 + ty*N + tx + 1)
-						v9 := *In_mem.At(v4 + ty*N + tx)
-						v10 := *In_mem.At(v5 + ty*N + tx)
-						*Out_mem.At(v3 + ty*N + tx) = 0.2 * (v6 + v7 + v8 + v9 + v10)
+						v8 := *InMem.At(v5 + ty*N + tx)
+						v9 := *InMem.At(v5 + ty*N + tx - 1)
+						v10 := *InMem.At(v5 + ty*N + tx + 1)
+						v11 := *InMem.At(v6 + ty*N + tx)
+						v12 := *InMem.At(v7 + ty*N + tx)
+						*OutMem.At(v5 + ty*N + tx) = 0.2 * (v8 + v9 + v10 + v11 + v12)
 					}
 				}
 			}
@@ -1134,42 +975,30 @@ func simt_Stencil(b *genv1.Block) func() {
 				for tx := 0; tx < dimX; tx++ {
 					rank := ty*dimX + tx
 					if baseX+tx >= 1 && baseY+ty >= 1 && baseX+tx < N-1 && baseY+ty < N-1 {
-						if uint((baseY+ty)*N+(baseX+tx)) >= uint(In_len) {
-							b.At(0, rank)
-							k.In.Load(t, (baseY+ty)*N+(baseX+tx))
-							panic(genv1.Unreachable)
+						if uint((baseY+ty)*N+(baseX+tx)) >= uint(InLen) {
+							panic(genv1.BadLoad(b.At(0, rank), k.In, (baseY+ty)*N+(baseX+tx)))
 						}
-						v3 := *In_mem.At((baseY+ty)*N + (baseX + tx))
-						if uint((baseY+ty)*N+(baseX+tx)-1) >= uint(In_len) {
-							b.At(1, rank)
-							k.In.Load(t, (baseY+ty)*N+(baseX+tx)-1)
-							panic(genv1.Unreachable)
+						v5 := *InMem.At((baseY+ty)*N + (baseX + tx))
+						if uint((baseY+ty)*N+(baseX+tx)-1) >= uint(InLen) {
+							panic(genv1.BadLoad(b.At(1, rank), k.In, (baseY+ty)*N+(baseX+tx)-1))
 						}
-						v4 := *In_mem.At((baseY+ty)*N + (baseX + tx) - 1)
-						if uint((baseY+ty)*N+(baseX+tx)+1) >= uint(In_len) {
-							b.At(2, rank)
-							k.In.Load(t, (baseY+ty)*N+(baseX+tx)+1)
-							panic(genv1.Unreachable)
+						v6 := *InMem.At((baseY+ty)*N + (baseX + tx) - 1)
+						if uint((baseY+ty)*N+(baseX+tx)+1) >= uint(InLen) {
+							panic(genv1.BadLoad(b.At(2, rank), k.In, (baseY+ty)*N+(baseX+tx)+1))
 						}
-						v5 := *In_mem.At((baseY+ty)*N + (baseX + tx) + 1)
-						if uint((baseY+ty)*N+(baseX+tx)-N) >= uint(In_len) {
-							b.At(3, rank)
-							k.In.Load(t, (baseY+ty)*N+(baseX+tx)-N)
-							panic(genv1.Unreachable)
+						v7 := *InMem.At((baseY+ty)*N + (baseX + tx) + 1)
+						if uint((baseY+ty)*N+(baseX+tx)-N) >= uint(InLen) {
+							panic(genv1.BadLoad(b.At(3, rank), k.In, (baseY+ty)*N+(baseX+tx)-N))
 						}
-						v6 := *In_mem.At((baseY+ty)*N + (baseX + tx) - N)
-						if uint((baseY+ty)*N+(baseX+tx)+N) >= uint(In_len) {
-							b.At(4, rank)
-							k.In.Load(t, (baseY+ty)*N+(baseX+tx)+N)
-							panic(genv1.Unreachable)
+						v8 := *InMem.At((baseY+ty)*N + (baseX + tx) - N)
+						if uint((baseY+ty)*N+(baseX+tx)+N) >= uint(InLen) {
+							panic(genv1.BadLoad(b.At(4, rank), k.In, (baseY+ty)*N+(baseX+tx)+N))
 						}
-						v7 := *In_mem.At((baseY+ty)*N + (baseX + tx) + N)
-						if uint((baseY+ty)*N+(baseX+tx)) >= uint(Out_len) {
-							b.At(5, rank)
-							k.Out.Store(t, (baseY+ty)*N+(baseX+tx), float32(0))
-							panic(genv1.Unreachable)
+						v9 := *InMem.At((baseY+ty)*N + (baseX + tx) + N)
+						if uint((baseY+ty)*N+(baseX+tx)) >= uint(OutLen) {
+							panic(genv1.BadStore(b.At(5, rank), k.Out, (baseY+ty)*N+(baseX+tx)))
 						}
-						*Out_mem.At((baseY+ty)*N + (baseX + tx)) = 0.2 * (v3 + v4 + v5 + v6 + v7)
+						*OutMem.At((baseY+ty)*N + (baseX + tx)) = 0.2 * (v5 + v6 + v7 + v8 + v9)
 					}
 				}
 			}
@@ -1185,45 +1014,41 @@ func simt_Bitonic(b *genv1.Block) func() {
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
-	In_mem := genv1.Plain(b, k.In)
-	Out_mem := genv1.Writable(b, k.Out)
-	In_len := k.In.Len()
-	Out_len := k.Out.Len()
+	InMem := genv1.Plain(b, k.In)
+	OutMem := genv1.Writable(b, k.Out)
+	InLen := k.In.Len()
+	OutLen := k.Out.Len()
 	b.RequireDims(1)
 	s := sharedmem.Array[int32](t, "s", 256)
-	s_mem := genv1.Elems(s)
+	sMem := genv1.Elems(s)
 	v := threads - 1
 	v2 := uint(threads-1) < 256
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
-		if uint(baseX) < uint(In_len) && uint(baseX+v) < uint(In_len) && v2 {
+		if uint(baseX) < uint(InLen) && uint(baseX+v) < uint(InLen) && v2 {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector4DC0087B74(fromX, toX, genv1.Start(In_mem), genv1.Start(s_mem), int64(baseX))
+					fromX = simtVector4DC0087B74(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
-					v3 := *In_mem.At(baseX + id)
-					*s_mem.At(id) = v3
+					v3 := *InMem.At(baseX + id)
+					*sMem.At(id) = v3
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if uint(baseX+id) >= uint(In_len) {
-					b.At(0, id)
-					k.In.Load(t, baseX+id)
-					panic(genv1.Unreachable)
+				if uint(baseX+id) >= uint(InLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.In, baseX+id))
 				}
-				v3 := *In_mem.At(baseX + id)
+				v3 := *InMem.At(baseX + id)
 				if uint(id) >= 256 {
-					b.At(1, id)
-					s.Store(t, id, int32(0))
-					panic(genv1.Unreachable)
+					panic(genv1.BadStore(b.At(1, id), s, id))
 				}
-				*s_mem.At(id) = v3
+				*sMem.At(id) = v3
 			}
 		}
 		size := 2
@@ -1231,65 +1056,41 @@ func simt_Bitonic(b *genv1.Block) func() {
 			d := size >> 1
 			for d > 0 {
 				if b.Stopped() {
-					b.At(2, b.First())
-					b.Poll()
-					panic(genv1.Unreachable)
+					panic(b.Stop(2, b.First()))
 				}
+				v3 := max(min(v, genv1.Ones(v|d)-1), 0)
 				if 0 <= d &&
 					uint(d) < 17179869184 &&
-					uint(max(min(v, genv1.Ones(v|d)-1), 0)) < 256 &&
-					uint(min(1, genv1.Ones(max(min(v, genv1.Ones(v|d)-1), 0)|d))) < 256 &&
-					uint(genv1.Ones(max(min(v, genv1.Ones(v|d)-1), 0)|d)) < 256 {
+					uint(min(1, genv1.Ones(v3|d))) < 256 &&
+					uint(genv1.Ones(v3|d)) < 256 {
 					{
 						fromX, toX := 0, threads
-						if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) && len(s_mem) <= 2147483639 {
-							fromX = simtVectorBB3080B9E1(fromX, toX, genv1.Start(s_mem), int64(d), int64(size))
+						if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) && len(sMem) <= 2147483639 {
+							fromX = simtVectorA54D298D30(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-7, 0)), int64(d), int64(size))
 						}
 						for id := fromX; id < toX; id++ {
 							if id^d > id {
-								a := *s_mem.At(id)
-								b2 := *s_mem.At(id ^ d)
+								a := *sMem.At(id)
+								b2 := *sMem.At(id ^ d)
 								if a > b2 == (id&size == 0) {
-									*s_mem.At(id) = b2
-									*s_mem.At(id ^ d) = a
+									*sMem.At(id) = b2
+									*sMem.At(id ^ d) = a
 								}
 							}
 						}
 					}
 				} else {
-					{
-						fromX, toX := 0, threads
-						if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) && len(s_mem) <= 2147483639 {
-							fromX = simtVector9318BDD8F0(fromX, toX, genv1.Start(s_mem), int64(d), int64(size))
-						}
-						for id := fromX; id < toX; id++ {
-							if id^d > id {
-								if uint(id) >= 256 {
-									b.At(3, id)
-									s.Load(t, id)
-									panic(genv1.Unreachable)
-								}
-								a := *s_mem.At(id)
-								if uint(id^d) >= 256 {
-									b.At(4, id)
-									s.Load(t, id^d)
-									panic(genv1.Unreachable)
-								}
-								b2 := *s_mem.At(id ^ d)
-								if a > b2 == (id&size == 0) {
-									if uint(id) >= 256 {
-										b.At(5, id)
-										s.Store(t, id, int32(0))
-										panic(genv1.Unreachable)
-									}
-									*s_mem.At(id) = b2
-									if uint(id^d) >= 256 {
-										b.At(6, id)
-										s.Store(t, id^d, int32(0))
-										panic(genv1.Unreachable)
-									}
-									*s_mem.At(id ^ d) = a
-								}
+					// The same with every check, for what the fast code does not cover.
+					for id := 0; id < threads; id++ {
+						if id^d > id {
+							a := *sMem.At(id)
+							if uint(id^d) >= 256 {
+								panic(genv1.BadLoad(b.At(3, id), s, id^d))
+							}
+							b2 := *sMem.At(id ^ d)
+							if a > b2 == (id&size == 0) {
+								*sMem.At(id) = b2
+								*sMem.At(id ^ d) = a
 							}
 						}
 					}
@@ -1298,32 +1099,25 @@ func simt_Bitonic(b *genv1.Block) func() {
 			}
 			size <<= 1
 		}
-		if v2 && uint(baseX) < uint(Out_len) && uint(baseX+v) < uint(Out_len) {
+		if uint(baseX) < uint(OutLen) && uint(baseX+v) < uint(OutLen) {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector1D2E1AC6D2(fromX, toX, genv1.Start(s_mem), genv1.Start(Out_mem), int64(baseX))
+					fromX = simtVector1D2E1AC6D2(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
-					v3 := *s_mem.At(id)
-					*Out_mem.At(baseX + id) = v3
+					v3 := *sMem.At(id)
+					*OutMem.At(baseX + id) = v3
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if uint(id) >= 256 {
-					b.At(7, id)
-					s.Load(t, id)
-					panic(genv1.Unreachable)
+				v3 := *sMem.At(id)
+				if uint(baseX+id) >= uint(OutLen) {
+					panic(genv1.BadStore(b.At(4, id), k.Out, baseX+id))
 				}
-				v3 := *s_mem.At(id)
-				if uint(baseX+id) >= uint(Out_len) {
-					b.At(8, id)
-					k.Out.Store(t, baseX+id, int32(0))
-					panic(genv1.Unreachable)
-				}
-				*Out_mem.At(baseX + id) = v3
+				*OutMem.At(baseX + id) = v3
 			}
 		}
 	}
@@ -1337,13 +1131,13 @@ func simt_Softmax(b *genv1.Block) func() {
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
-	In_mem := genv1.Plain(b, k.In)
-	Out_mem := genv1.Writable(b, k.Out)
-	In_len := k.In.Len()
-	Out_len := k.Out.Len()
+	InMem := genv1.Plain(b, k.In)
+	OutMem := genv1.Writable(b, k.Out)
+	InLen := k.In.Len()
+	OutLen := k.Out.Len()
 	b.RequireDims(1)
 	s := sharedmem.Array[float32](t, "s", 256)
-	s_mem := genv1.Elems(s)
+	sMem := genv1.Elems(s)
 	xOf := genv1.PerThread[float32](b)
 	eOf := genv1.PerThread[float32](b)
 	v := threads - 1
@@ -1352,79 +1146,63 @@ func simt_Softmax(b *genv1.Block) func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
-		if uint(baseX) < uint(In_len) && uint(baseX+v) < uint(In_len) && v2 {
+		if uint(baseX) < uint(InLen) && uint(baseX+v) < uint(InLen) && v2 {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVectorE214689F0E(fromX, toX, genv1.Start(In_mem), genv1.Start(xOf), genv1.Start(s_mem), int64(baseX))
+					fromX = simtVectorE214689F0E(fromX, toX, genv1.Start(InMem), genv1.Start(xOf), genv1.Start(sMem), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
-					x := *In_mem.At(baseX + id)
+					x := *InMem.At(baseX + id)
 					*xOf.At(id) = x
-					*s_mem.At(id) = x
+					*sMem.At(id) = x
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if uint(baseX+id) >= uint(In_len) {
-					b.At(0, id)
-					k.In.Load(t, baseX+id)
-					panic(genv1.Unreachable)
+				if uint(baseX+id) >= uint(InLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.In, baseX+id))
 				}
-				x := *In_mem.At(baseX + id)
+				x := *InMem.At(baseX + id)
 				*xOf.At(id) = x
 				if uint(id) >= 256 {
-					b.At(1, id)
-					s.Store(t, id, float32(0))
-					panic(genv1.Unreachable)
+					panic(genv1.BadStore(b.At(1, id), s, id))
 				}
-				*s_mem.At(id) = x
+				*sMem.At(id) = x
 			}
 		}
 		d := 128
 		for d > 0 {
 			edge := min(d, threads)
-			if 0 >= edge || (uint(edge-1) < 256 && uint(d+(edge-1)) < 256) {
+			if 0 >= edge || uint(d+(edge-1)) < 256 {
 				{
 					fromX, toX := 0, edge
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVectorE6F9BF65EF(fromX, toX, genv1.Start(s_mem), int64(d))
+						fromX = simtVectorE6F9BF65EF(fromX, toX, genv1.Start(sMem), int64(d))
 					}
 					for id := fromX; id < toX; id++ {
-						v3 := *s_mem.At(id)
-						v4 := *s_mem.At(d + id)
-						*s_mem.At(id) = max(v3, v4)
+						v3 := *sMem.At(id)
+						v4 := *sMem.At(d + id)
+						*sMem.At(id) = max(v3, v4)
 					}
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
 					if id < d {
-						if uint(id) >= 256 {
-							b.At(2, id)
-							s.Load(t, id)
-							panic(genv1.Unreachable)
-						}
-						v3 := *s_mem.At(id)
+						v3 := *sMem.At(id)
 						if uint(id+d) >= 256 {
-							b.At(3, id)
-							s.Load(t, id+d)
-							panic(genv1.Unreachable)
+							panic(genv1.BadLoad(b.At(2, id), s, id+d))
 						}
-						v4 := *s_mem.At(id + d)
-						if uint(id) >= 256 {
-							b.At(4, id)
-							s.Store(t, id, float32(0))
-							panic(genv1.Unreachable)
-						}
-						*s_mem.At(id) = max(v3, v4)
+						v4 := *sMem.At(id + d)
+						*sMem.At(id) = max(v3, v4)
 					}
 				}
 			}
 			d >>= 1
 		}
-		v3 := *s_mem.At(0)
+		v3 := *sMem.At(0)
 		{
 			fromX, toX := 0, threads
 			if b.Vectors() && toX-fromX >= 8 && genv1.KnownExp && genv1.Unfused {
@@ -1435,93 +1213,66 @@ func simt_Softmax(b *genv1.Block) func() {
 				*eOf.At(id) = float32(math.Exp(float64(x - v3)))
 			}
 		}
-		if v2 {
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector76C87EEF57(fromX, toX, genv1.Start(eOf), genv1.Start(s_mem))
-				}
-				for id := fromX; id < toX; id++ {
-					e := *eOf.At(id)
-					*s_mem.At(id) = e
-				}
+		{
+			fromX, toX := 0, threads
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector76C87EEF57(fromX, toX, genv1.Start(eOf), genv1.Start(sMem))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
+			for id := fromX; id < toX; id++ {
 				e := *eOf.At(id)
-				if uint(id) >= 256 {
-					b.At(5, id)
-					s.Store(t, id, float32(0))
-					panic(genv1.Unreachable)
-				}
-				*s_mem.At(id) = e
+				*sMem.At(id) = e
 			}
 		}
 		d2 := 128
 		for d2 > 0 {
 			edge := min(d2, threads)
-			if 0 >= edge || (uint(edge-1) < 256 && uint(d2+(edge-1)) < 256) {
+			if 0 >= edge || uint(d2+(edge-1)) < 256 {
 				{
 					fromX, toX := 0, edge
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector13FBEDF2CB(fromX, toX, genv1.Start(s_mem), int64(d2))
+						fromX = simtVector13FBEDF2CB(fromX, toX, genv1.Start(sMem), int64(d2))
 					}
 					for id := fromX; id < toX; id++ {
-						v4 := *s_mem.At(id)
-						v5 := *s_mem.At(d2 + id)
-						*s_mem.At(id) = v4 + v5
+						v4 := *sMem.At(id)
+						v5 := *sMem.At(d2 + id)
+						*sMem.At(id) = v4 + v5
 					}
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
 					if id < d2 {
-						if uint(id) >= 256 {
-							b.At(6, id)
-							s.Load(t, id)
-							panic(genv1.Unreachable)
-						}
-						v4 := *s_mem.At(id)
+						v4 := *sMem.At(id)
 						if uint(id+d2) >= 256 {
-							b.At(7, id)
-							s.Load(t, id+d2)
-							panic(genv1.Unreachable)
+							panic(genv1.BadLoad(b.At(3, id), s, id+d2))
 						}
-						v5 := *s_mem.At(id + d2)
-						if uint(id) >= 256 {
-							b.At(8, id)
-							s.Store(t, id, float32(0))
-							panic(genv1.Unreachable)
-						}
-						*s_mem.At(id) = v4 + v5
+						v5 := *sMem.At(id + d2)
+						*sMem.At(id) = v4 + v5
 					}
 				}
 			}
 			d2 >>= 1
 		}
-		v4 := *s_mem.At(0)
-		if uint(baseX) < uint(Out_len) && uint(baseX+v) < uint(Out_len) {
+		v4 := *sMem.At(0)
+		if uint(baseX) < uint(OutLen) && uint(baseX+v) < uint(OutLen) {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVectorF62DB37CF4(fromX, toX, genv1.Start(eOf), genv1.Start(Out_mem), genv1.Bits32(v4), int64(baseX))
+					fromX = simtVectorF62DB37CF4(fromX, toX, genv1.Start(eOf), genv1.Start(OutMem), genv1.Bits32(v4), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
 					e := *eOf.At(id)
-					*Out_mem.At(baseX + id) = e / v4
+					*OutMem.At(baseX + id) = e / v4
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				e := *eOf.At(id)
-				if uint(baseX+id) >= uint(Out_len) {
-					b.At(9, id)
-					k.Out.Store(t, baseX+id, float32(0))
-					panic(genv1.Unreachable)
+				if uint(baseX+id) >= uint(OutLen) {
+					panic(genv1.BadStore(b.At(4, id), k.Out, baseX+id))
 				}
-				*Out_mem.At(baseX + id) = e / v4
+				*OutMem.At(baseX + id) = e / v4
 			}
 		}
 	}
@@ -1535,154 +1286,138 @@ func simt_NBody(b *genv1.Block) func() {
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
-	Bodies_mem := genv1.Plain(b, k.Bodies)
-	Acc_mem := genv1.Writable(b, k.Acc)
-	Bodies_len := k.Bodies.Len()
-	Acc_len := k.Acc.Len()
+	BodiesMem := genv1.Plain(b, k.Bodies)
+	AccMem := genv1.Writable(b, k.Acc)
+	BodiesLen := k.Bodies.Len()
+	AccLen := k.Acc.Len()
 	b.RequireDims(1)
 	s := sharedmem.Array[Body](t, "s", 256)
-	s_mem := genv1.Elems(s)
-	acc_WOut := genv1.PerThread[float32](b)
-	me_XOf := genv1.PerThread[float32](b)
-	me_YOf := genv1.PerThread[float32](b)
-	me_ZOf := genv1.PerThread[float32](b)
-	acc_XOf := genv1.PerThread[float32](b)
-	acc_YOf := genv1.PerThread[float32](b)
-	acc_ZOf := genv1.PerThread[float32](b)
+	sMem := genv1.Elems(s)
+	accWOut := genv1.PerThread[float32](b)
+	meXOf := genv1.PerThread[float32](b)
+	meYOf := genv1.PerThread[float32](b)
+	meZOf := genv1.PerThread[float32](b)
+	accXOf := genv1.PerThread[float32](b)
+	accYOf := genv1.PerThread[float32](b)
+	accZOf := genv1.PerThread[float32](b)
 	v := threads - 1
 	v2 := uint(threads-1) < 256
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
-		acc_W := float32(0)
+		accW := float32(0)
 		first := 0
-		if uint(baseX) < uint(Bodies_len) && uint(baseX+v) < uint(Bodies_len) {
+		if uint(baseX) < uint(BodiesLen) && uint(baseX+v) < uint(BodiesLen) {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVectorCDB6A3E731(fromX, toX, genv1.Start(Bodies_mem), genv1.Start(me_XOf), genv1.Start(me_YOf), genv1.Start(me_ZOf), genv1.Start(acc_XOf), genv1.Start(acc_YOf), genv1.Start(acc_ZOf), int64(baseX))
+					fromX = simtVectorCDB6A3E731(fromX, toX, genv1.Start(BodiesMem), genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
-					v3 := *Bodies_mem.At(baseX + id)
-					*me_XOf.At(id) = v3.X
-					*me_YOf.At(id) = v3.Y
-					*me_ZOf.At(id) = v3.Z
-					*acc_XOf.At(id) = 0
-					*acc_YOf.At(id) = 0
-					*acc_ZOf.At(id) = 0
+					v3 := *BodiesMem.At(baseX + id)
+					*meXOf.At(id) = v3.X
+					*meYOf.At(id) = v3.Y
+					*meZOf.At(id) = v3.Z
+					*accXOf.At(id) = 0
+					*accYOf.At(id) = 0
+					*accZOf.At(id) = 0
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if uint(baseX+id) >= uint(Bodies_len) {
-					b.At(0, id)
-					k.Bodies.Load(t, baseX+id)
-					panic(genv1.Unreachable)
+				if uint(baseX+id) >= uint(BodiesLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.Bodies, baseX+id))
 				}
-				v3 := *Bodies_mem.At(baseX + id)
-				*me_XOf.At(id) = v3.X
-				*me_YOf.At(id) = v3.Y
-				*me_ZOf.At(id) = v3.Z
-				*acc_XOf.At(id) = 0
-				*acc_YOf.At(id) = 0
-				*acc_ZOf.At(id) = 0
+				v3 := *BodiesMem.At(baseX + id)
+				*meXOf.At(id) = v3.X
+				*meYOf.At(id) = v3.Y
+				*meZOf.At(id) = v3.Z
+				*accXOf.At(id) = 0
+				*accYOf.At(id) = 0
+				*accZOf.At(id) = 0
 			}
 		}
-		for first < Bodies_len {
+		for first < BodiesLen {
 			if b.Stopped() {
-				b.At(1, b.First())
-				b.Poll()
-				panic(genv1.Unreachable)
+				panic(b.Stop(1, b.First()))
 			}
-			if uint(first) < uint(Bodies_len) && uint(first+v) < uint(Bodies_len) && v2 {
+			if uint(first) < uint(BodiesLen) && uint(first+v) < uint(BodiesLen) && v2 {
 				for id := 0; id < threads; id++ {
-					v3 := *Bodies_mem.At(first + id)
-					*s_mem.At(id) = Body{X: v3.X, Y: v3.Y, Z: v3.Z, W: v3.W}
+					v3 := *BodiesMem.At(first + id)
+					*sMem.At(id) = Body{X: v3.X, Y: v3.Y, Z: v3.Z, W: v3.W}
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
-					if uint(first+id) >= uint(Bodies_len) {
-						b.At(2, id)
-						k.Bodies.Load(t, first+id)
-						panic(genv1.Unreachable)
+					if uint(first+id) >= uint(BodiesLen) {
+						panic(genv1.BadLoad(b.At(2, id), k.Bodies, first+id))
 					}
-					v3 := *Bodies_mem.At(first + id)
+					v3 := *BodiesMem.At(first + id)
 					if uint(id) >= 256 {
-						b.At(3, id)
-						s.Store(t, id, Body{})
-						panic(genv1.Unreachable)
+						panic(genv1.BadStore(b.At(3, id), s, id))
 					}
-					*s_mem.At(id) = Body{X: v3.X, Y: v3.Y, Z: v3.Z, W: v3.W}
+					*sMem.At(id) = Body{X: v3.X, Y: v3.Y, Z: v3.Z, W: v3.W}
 				}
 			}
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Unfused {
-					fromX = simtVectorCF6CC6AFAB(fromX, toX, genv1.Start(me_XOf), genv1.Start(me_YOf), genv1.Start(me_ZOf), genv1.Start(acc_XOf), genv1.Start(acc_YOf), genv1.Start(acc_ZOf), genv1.Start(s_mem), genv1.Start(acc_WOut), genv1.Bits32(acc_W))
+					fromX = simtVectorCF6CC6AFAB(fromX, toX, genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(sMem), genv1.Start(accWOut), genv1.Bits32(accW))
 				}
 				for id := fromX; id < toX; id++ {
-					me_X := *me_XOf.At(id)
-					me_Y := *me_YOf.At(id)
-					me_Z := *me_ZOf.At(id)
-					acc_X := *acc_XOf.At(id)
-					acc_Y := *acc_YOf.At(id)
-					acc_Z := *acc_ZOf.At(id)
-					acc_W2 := acc_W
+					meX := *meXOf.At(id)
+					meY := *meYOf.At(id)
+					meZ := *meZOf.At(id)
+					accX := *accXOf.At(id)
+					accY := *accYOf.At(id)
+					accZ := *accZOf.At(id)
+					accW2 := accW
 					j := 0
 					for j < 256 {
-						v3 := *s_mem.At(j)
-						other_X := v3.X
-						other_Y := v3.Y
-						other_Z := v3.Z
-						other_W := v3.W
-						dx := other_X - me_X
-						dy := other_Y - me_Y
-						dz := other_Z - me_Z
+						v3 := *sMem.At(j)
+						otherX := v3.X
+						otherY := v3.Y
+						otherZ := v3.Z
+						otherW := v3.W
+						dx := otherX - meX
+						dy := otherY - meY
+						dz := otherZ - meZ
 						inv := 1 / float32(math.Sqrt(float64(dx*dx+dy*dy+dz*dz+0.01)))
-						f := other_W * inv * inv * inv
-						acc_X += dx * f
-						acc_Y += dy * f
-						acc_Z += dz * f
-						acc_W2 = 0
+						f := otherW * inv * inv * inv
+						accX += dx * f
+						accY += dy * f
+						accZ += dz * f
+						accW2 = 0
 						j++
 					}
-					*acc_ZOf.At(id) = acc_Z
-					*acc_YOf.At(id) = acc_Y
-					*acc_XOf.At(id) = acc_X
-					*acc_WOut.At(0) = acc_W2
+					*accZOf.At(id) = accZ
+					*accYOf.At(id) = accY
+					*accXOf.At(id) = accX
+					*accWOut.At(0) = accW2
 				}
 			}
-			acc_W = *acc_WOut.At(0)
+			accW = *accWOut.At(0)
 			first += 256
 		}
-		if uint(baseX) < uint(Acc_len) && uint(baseX+v) < uint(Acc_len) {
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector1AB5DC6E62(fromX, toX, genv1.Start(acc_XOf), genv1.Start(acc_YOf), genv1.Start(acc_ZOf), genv1.Start(Acc_mem), genv1.Bits32(acc_W), int64(baseX))
-				}
-				for id := fromX; id < toX; id++ {
-					acc_X := *acc_XOf.At(id)
-					acc_Y := *acc_YOf.At(id)
-					acc_Z := *acc_ZOf.At(id)
-					*Acc_mem.At(baseX + id) = Body{X: acc_X, Y: acc_Y, Z: acc_Z, W: acc_W}
-				}
+		if uint(baseX) < uint(AccLen) && uint(baseX+v) < uint(AccLen) {
+			for id := 0; id < threads; id++ {
+				accX := *accXOf.At(id)
+				accY := *accYOf.At(id)
+				accZ := *accZOf.At(id)
+				*AccMem.At(baseX + id) = Body{X: accX, Y: accY, Z: accZ, W: accW}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				acc_X := *acc_XOf.At(id)
-				acc_Y := *acc_YOf.At(id)
-				acc_Z := *acc_ZOf.At(id)
-				if uint(baseX+id) >= uint(Acc_len) {
-					b.At(4, id)
-					k.Acc.Store(t, baseX+id, Body{})
-					panic(genv1.Unreachable)
+				accX := *accXOf.At(id)
+				accY := *accYOf.At(id)
+				accZ := *accZOf.At(id)
+				if uint(baseX+id) >= uint(AccLen) {
+					panic(genv1.BadStore(b.At(4, id), k.Acc, baseX+id))
 				}
-				*Acc_mem.At(baseX + id) = Body{X: acc_X, Y: acc_Y, Z: acc_Z, W: acc_W}
+				*AccMem.At(baseX + id) = Body{X: accX, Y: accY, Z: accZ, W: accW}
 			}
 		}
 	}
@@ -1695,12 +1430,11 @@ func simt_Adding(b *genv1.Block) func() {
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
-	t := b.Thread()
-	Pass_lookBack_tickets_mem := genv1.Writable(b, genv1.As[struct {
+	ticketsMem := genv1.Writable(b, genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1712,11 +1446,11 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).lookBack.tickets)
-	Pass_lookBack_own_mem := genv1.Writable(b, genv1.As[struct {
+	ownMem := genv1.Writable(b, genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1728,11 +1462,11 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).lookBack.own)
-	Pass_lookBack_running_mem := genv1.Writable(b, genv1.As[struct {
+	runningMem := genv1.Writable(b, genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1744,11 +1478,11 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).lookBack.running)
-	Pass_in_mem := genv1.Plain(b, genv1.As[struct {
+	inMem := genv1.Plain(b, genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1760,11 +1494,11 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).in)
-	Pass_out_mem := genv1.Writable(b, genv1.As[struct {
+	outMem := genv1.Writable(b, genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1776,11 +1510,11 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).out)
-	Pass_lookBack_tiling_n := genv1.As[struct {
+	tilingN := genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1792,11 +1526,11 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).lookBack.tiling.n
-	Pass_lookBack_tiling_run := genv1.As[struct {
+	tilingSize := genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1807,12 +1541,12 @@ func simt_Adding(b *genv1.Block) func() {
 		in   grid.Buffer[int32]
 		out  grid.Buffer[int32]
 		mode uint8
-	}](k.Pass).lookBack.tiling.run
-	Pass_lookBack_initial := genv1.As[struct {
+	}](k.Pass).lookBack.tiling.size
+	lookBackInitial := genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1824,11 +1558,11 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).lookBack.initial
-	Pass_lookBack_tickets_len := genv1.As[struct {
+	ticketsLen := genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1840,11 +1574,11 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).lookBack.tickets.Len()
-	Pass_lookBack_own_len := genv1.As[struct {
+	ownLen := genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1856,11 +1590,11 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).lookBack.own.Len()
-	Pass_lookBack_running_len := genv1.As[struct {
+	runningLen := genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1872,11 +1606,11 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).lookBack.running.Len()
-	Pass_in_len := genv1.As[struct {
+	inLen := genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1888,11 +1622,11 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).in.Len()
-	Pass_out_len := genv1.As[struct {
+	outLen := genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1904,11 +1638,11 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).out.Len()
-	Pass_mode := genv1.As[struct {
+	PassMode := genv1.As[struct {
 		lookBack struct {
 			tiling struct {
-				n   int
-				run int
+				n    int
+				size int
 			}
 			initial int32
 			tickets grid.Buffer[uint32]
@@ -1920,1186 +1654,119 @@ func simt_Adding(b *genv1.Block) func() {
 		out  grid.Buffer[int32]
 		mode uint8
 	}](k.Pass).mode
-	b.RequireDims(1)
-	slots := sharedmem.PerType[int32](t, "algo slots", 256)
-	slots_mem := genv1.Elems(slots)
-	rows := sharedmem.PerType[int32](t, "algo rows", 16)
-	rows_mem := genv1.Elems(rows)
-	ticket := sharedmem.Array[uint32](t, "algo ticket", 1)
-	ticket_mem := genv1.Elems(ticket)
-	slots2 := sharedmem.PerType[int32](t, "algo slots", 256)
-	slots_mem2 := genv1.Elems(slots2)
-	rows2 := sharedmem.PerType[int32](t, "algo rows", 16)
-	rows_mem2 := genv1.Elems(rows2)
-	carry := sharedmem.PerType[int32](t, "algo carry", 1)
-	carry_mem := genv1.Elems(carry)
-	nOut := genv1.PerThread[int](b)
-	rowsOut := genv1.PerThread[int](b)
-	nOut2 := genv1.PerThread[int](b)
-	rowsOut2 := genv1.PerThread[int](b)
+	tileOf := genv1.PerThread[int](b)
+	hiOf := genv1.PerThread[int](b)
+	totalOf := genv1.PerThread[int32](b)
 	beforeOf := genv1.PerThread[int32](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
-	exited := b.Exited()
-	v := Pass_mode == 0
-	v2 := uint(Pass_lookBack_tiling_run) < 268435456
-	v3 := (threads - 1) * Pass_lookBack_tiling_run
-	v4 := uint(threads-1) < 256
-	v5 := Pass_lookBack_tiling_run != 0
-	v6 := Pass_lookBack_tiling_n + Pass_lookBack_tiling_run - 1
-	v7 := 1 >= threads
-	v8 := gridX == 1
-	v9 := 0 < uint(Pass_lookBack_tickets_len)
-	v10 := Pass_mode != 1
-	v11 := Pass_mode == 1
+	v := PassMode == 0 || 0 < uint(ticketsLen)
+	v2 := PassMode != 0
+	v3 := 0 - tilingSize
+	v4 := PassMode == 0
+	v5 := gridX == 1
+	v6 := PassMode == 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		if v {
-			if v2 &&
-				blockX*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run <= blockX*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+v3 &&
-				0-(0-blockX*32*Pass_lookBack_tiling_run) <= v3-(0-blockX*32*Pass_lookBack_tiling_run) &&
-				blockX*32*Pass_lookBack_tiling_run <= blockX*32*Pass_lookBack_tiling_run+(max(min(v3-(0-blockX*32*Pass_lookBack_tiling_run), min(blockX*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+v3, Pass_lookBack_tiling_n)-1), 0-(0-blockX*32*Pass_lookBack_tiling_run))+(0-blockX*32*Pass_lookBack_tiling_run)) &&
-				uint(blockX*32*Pass_lookBack_tiling_run) < uint(Pass_in_len) &&
-				uint(max(min(blockX*32*Pass_lookBack_tiling_run+(max(min(v3-(0-blockX*32*Pass_lookBack_tiling_run), min(blockX*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+v3, Pass_lookBack_tiling_n)-1), 0-(0-blockX*32*Pass_lookBack_tiling_run))+(0-blockX*32*Pass_lookBack_tiling_run)), min(blockX*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+v3, Pass_lookBack_tiling_n)-1), blockX*32*Pass_lookBack_tiling_run)) < uint(Pass_in_len) &&
-				v4 &&
-				v5 {
-				v12 := blockX*32*Pass_lookBack_tiling_run + Pass_lookBack_tiling_run
-				v13 := blockX * 32 * Pass_lookBack_tiling_run
-				v14 := blockX * 32
-				{
-					fromX, toX := 0, threads
-					if b.Vectors() && toX-fromX >= 8 && genv1.Between(v12, -536870912, 536870912) && genv1.Between(Pass_lookBack_tiling_run, 0, 536870912) && genv1.Between(Pass_lookBack_tiling_n, -536870912, 536870912) && genv1.Between(v13, -536870912, 536870912) && genv1.Between(Pass_in_len, 0, 536870912) && len(Pass_in_mem) <= 2147483639 {
-						fromX = simtVector95759C1143(fromX, toX, b, genv1.Start(Pass_in_mem), genv1.Start(slots_mem), genv1.Start(nOut), genv1.Start(rowsOut), int64(v12), int64(Pass_lookBack_tiling_run), int64(Pass_lookBack_tiling_n), int64(v13), int64(Pass_in_len), int64(v6), int64(v14))
-					}
-					for id := fromX; id < toX; id++ {
-						hi := min(v12+id*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)
-						if v13+id*Pass_lookBack_tiling_run < hi {
-							v15 := *Pass_in_mem.At(v13 + id*Pass_lookBack_tiling_run)
-							v16 := v15
-							i := v13 + id*Pass_lookBack_tiling_run + 1
-							for i+4 <= hi {
-								if b.Stopped() {
-									b.At(0, id)
-									b.Poll()
-									panic(genv1.Unreachable)
-								}
-								if uint(i) >= uint(Pass_in_len) {
-									b.At(0, id)
-									genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).in.Load(t, i)
-									panic(genv1.Unreachable)
-								}
-								a := *Pass_in_mem.At(i)
-								if uint(i+1) >= uint(Pass_in_len) {
-									b.At(0, id)
-									genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).in.Load(t, i+1)
-									panic(genv1.Unreachable)
-								}
-								b2 := *Pass_in_mem.At(i + 1)
-								if uint(i+2) >= uint(Pass_in_len) {
-									b.At(0, id)
-									genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).in.Load(t, i+2)
-									panic(genv1.Unreachable)
-								}
-								a2 := *Pass_in_mem.At(i + 2)
-								if uint(i+3) >= uint(Pass_in_len) {
-									b.At(0, id)
-									genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).in.Load(t, i+3)
-									panic(genv1.Unreachable)
-								}
-								b3 := *Pass_in_mem.At(i + 3)
-								v16 += a + b2 + (a2 + b3)
-								i += 4
-							}
-							for i < hi {
-								if b.Stopped() {
-									b.At(0, id)
-									b.Poll()
-									panic(genv1.Unreachable)
-								}
-								if uint(i) >= uint(Pass_in_len) {
-									b.At(0, id)
-									genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).in.Load(t, i)
-									panic(genv1.Unreachable)
-								}
-								b2 := *Pass_in_mem.At(i)
-								v16 += b2
-								i++
-							}
-							*slots_mem.At(id) = v16
-						}
-						n := min(v6/Pass_lookBack_tiling_run-v14, 32)
-						rows3 := (n + 16) / 17
-						*nOut.At(0) = n
-						*rowsOut.At(0) = rows3
-					}
+			for id := 0; id < threads; id++ {
+				tile := blockX
+				if v2 {
+					old := genv1.Add(ticketsMem.At(0), 1)
+					tile = int(old)
 				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					hi := min((blockX*32+id)*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)
-					if (blockX*32+id)*Pass_lookBack_tiling_run < hi {
-						if uint((blockX*32+id)*Pass_lookBack_tiling_run) >= uint(Pass_in_len) {
-							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n   int
-										run int
-									}
-									initial int32
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[int32]
-									running grid.Buffer[int32]
-								}
-								in   grid.Buffer[int32]
-								out  grid.Buffer[int32]
-								mode uint8
-							}](k.Pass).in.Load(t, (blockX*32+id)*Pass_lookBack_tiling_run)
-							panic(genv1.Unreachable)
+				*tileOf.At(id) = tile
+				hi := min(tilingSize+tile*tilingSize, tilingN)
+				*hiOf.At(id) = hi
+				if uint(tile*tilingSize) >= uint(inLen) {
+					panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
+						lookBack struct {
+							tiling struct {
+								n    int
+								size int
+							}
+							initial int32
+							tickets grid.Buffer[uint32]
+							status  grid.Buffer[uint32]
+							own     grid.Buffer[int32]
+							running grid.Buffer[int32]
 						}
-						v12 := *Pass_in_mem.At((blockX*32 + id) * Pass_lookBack_tiling_run)
-						v13 := v12
-						i := (blockX*32+id)*Pass_lookBack_tiling_run + 1
-						for i+4 <= hi {
-							if b.Stopped() {
-								b.At(0, id)
-								b.Poll()
-								panic(genv1.Unreachable)
-							}
-							if uint(i) >= uint(Pass_in_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in.Load(t, i)
-								panic(genv1.Unreachable)
-							}
-							a := *Pass_in_mem.At(i)
-							if uint(i+1) >= uint(Pass_in_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in.Load(t, i+1)
-								panic(genv1.Unreachable)
-							}
-							b2 := *Pass_in_mem.At(i + 1)
-							if uint(i+2) >= uint(Pass_in_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in.Load(t, i+2)
-								panic(genv1.Unreachable)
-							}
-							a2 := *Pass_in_mem.At(i + 2)
-							if uint(i+3) >= uint(Pass_in_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in.Load(t, i+3)
-								panic(genv1.Unreachable)
-							}
-							b3 := *Pass_in_mem.At(i + 3)
-							v13 += a + b2 + (a2 + b3)
-							i += 4
-						}
-						for i < hi {
-							if b.Stopped() {
-								b.At(0, id)
-								b.Poll()
-								panic(genv1.Unreachable)
-							}
-							if uint(i) >= uint(Pass_in_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in.Load(t, i)
-								panic(genv1.Unreachable)
-							}
-							b2 := *Pass_in_mem.At(i)
-							v13 += b2
-							i++
-						}
-						if uint(id) >= 256 {
-							b.At(0, id)
-							slots.Store(t, id, int32(0))
-							panic(genv1.Unreachable)
-						}
-						*slots_mem.At(id) = v13
-					}
-					if Pass_lookBack_tiling_run == 0 {
-						b.At(0, id)
-						_ = genv1.Dynamic(Pass_lookBack_tiling_n+Pass_lookBack_tiling_run-1) / genv1.Dynamic(Pass_lookBack_tiling_run)
-						panic(genv1.Unreachable)
-					}
-					n := min((Pass_lookBack_tiling_n+Pass_lookBack_tiling_run-1)/Pass_lookBack_tiling_run-blockX*32, 32)
-					rows3 := (n + 16) / 17
-					*nOut.At(0) = n
-					*rowsOut.At(0) = rows3
+						in   grid.Buffer[int32]
+						out  grid.Buffer[int32]
+						mode uint8
+					}](k.Pass).in, tile*tilingSize))
 				}
-			}
-			n := *nOut.At(0)
-			rows3 := *rowsOut.At(0)
-			edge := min(max(rows3, 0), threads)
-			if 0 >= edge || (uint((edge-1)*17) < 256 && uint(min((edge-1)*17+17, n)+8589934591) < 17179869184 && uint(max(min((edge-1)*17+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
-				{
-					fromX, toX := 0, edge
-					if b.Vectors() && toX-fromX >= 8 && genv1.Between(n, -536870912, 536870912) && len(slots_mem) <= 2147483639 {
-						fromX = simtVector08E61EF963(fromX, toX, b, genv1.Start(slots_mem), genv1.Start(rows_mem), int64(n))
-					}
-					for id := fromX; id < toX; id++ {
-						v12 := *slots_mem.At(id * 17)
-						v13 := v12
-						i := id*17 + 1
-						for i < min(id*17+17, n) {
-							if b.Stopped() {
-								b.At(0, id)
-								b.Poll()
-								panic(genv1.Unreachable)
+				total := *inMem.At(tile * tilingSize)
+				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
+					b.At(0, id)
+					genv1.As[struct {
+						lookBack struct {
+							tiling struct {
+								n    int
+								size int
 							}
-							b2 := *slots_mem.At(i)
-							v13 += b2
-							*slots_mem.At(i) = v13
-							i++
+							initial int32
+							tickets grid.Buffer[uint32]
+							status  grid.Buffer[uint32]
+							own     grid.Buffer[int32]
+							running grid.Buffer[int32]
 						}
-						*rows_mem.At(id) = v13
-					}
+						in   grid.Buffer[int32]
+						out  grid.Buffer[int32]
+						mode uint8
+					}](k.Pass).in.Slice(tile*tilingSize+1, hi)
+					panic(genv1.Unreachable)
 				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					if id < rows3 {
-						if uint(id*17) >= 256 {
-							b.At(0, id)
-							slots.Load(t, id*17)
-							panic(genv1.Unreachable)
+				b.At(0, id)
+				quads := grid.View[struct {
+					a int32
+					b int32
+					c int32
+					d int32
+				}](genv1.Window(genv1.As[struct {
+					lookBack struct {
+						tiling struct {
+							n    int
+							size int
 						}
-						v12 := *slots_mem.At(id * 17)
-						v13 := v12
-						i := id*17 + 1
-						for i < min((id+1)*17, n) {
-							if b.Stopped() {
-								b.At(0, id)
-								b.Poll()
-								panic(genv1.Unreachable)
-							}
-							if uint(i) >= 256 {
-								b.At(0, id)
-								slots.Load(t, i)
-								panic(genv1.Unreachable)
-							}
-							b2 := *slots_mem.At(i)
-							v13 += b2
-							if uint(i) >= 256 {
-								b.At(0, id)
-								slots.Store(t, i, int32(0))
-								panic(genv1.Unreachable)
-							}
-							*slots_mem.At(i) = v13
-							i++
-						}
-						if uint(id) >= 16 {
-							b.At(0, id)
-							rows.Store(t, id, int32(0))
-							panic(genv1.Unreachable)
-						}
-						*rows_mem.At(id) = v13
+						initial int32
+						tickets grid.Buffer[uint32]
+						status  grid.Buffer[uint32]
+						own     grid.Buffer[int32]
+						running grid.Buffer[int32]
 					}
+					in   grid.Buffer[int32]
+					out  grid.Buffer[int32]
+					mode uint8
+				}](k.Pass).in, tile*tilingSize+1, hi))
+				quadsMem := genv1.Reinterpret(inMem, quads)
+				quadsLen := quads.Len()
+				i := 0
+				if b.Stopped() {
+					panic(b.Stop(0, id))
 				}
-			}
-			if uint(rows3+8589934591) < 17179869184 && uint(max(rows3-1, 1)) < 16 {
-				for id := 0; id < 1; id++ {
-					v12 := *rows_mem.At(0)
-					v13 := v12
-					i := 1
-					for i < rows3 {
-						if b.Stopped() {
-							b.At(0, id)
-							b.Poll()
-							panic(genv1.Unreachable)
-						}
-						b2 := *rows_mem.At(i)
-						v13 += b2
-						*rows_mem.At(i) = v13
-						i++
+				for i < quadsLen {
+					if uint(i) >= uint(quadsLen) {
+						panic(genv1.BadLoad(b.At(0, id), quads, i))
 					}
+					v7 := *quadsMem.At(i)
+					total = total + v7.a + v7.b + v7.c + v7.d
+					i++
 				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					if id == 0 {
-						v12 := *rows_mem.At(0)
-						v13 := v12
-						i := 1
-						for i < rows3 {
-							if b.Stopped() {
-								b.At(0, id)
-								b.Poll()
-								panic(genv1.Unreachable)
-							}
-							if uint(i) >= 16 {
-								b.At(0, id)
-								rows.Load(t, i)
-								panic(genv1.Unreachable)
-							}
-							b2 := *rows_mem.At(i)
-							v13 += b2
-							if uint(i) >= 16 {
-								b.At(0, id)
-								rows.Store(t, i, int32(0))
-								panic(genv1.Unreachable)
-							}
-							*rows_mem.At(i) = v13
-							i++
-						}
+				i2 := quadsLen * 4
+				v7 := hi + tile*v3 - 1
+				v8 := tile * tilingSize
+				for i2 < hi+tile*v3-1 {
+					if b.Stopped() {
+						panic(b.Stop(0, id))
 					}
-				}
-			}
-			if uint(rows3-1) < 16 && uint(blockX) < uint(Pass_out_len) && (v7 || uint(rows3-1) < 16) {
-				v12 := rows3 - 1
-				for id := 0; id < 1; id++ {
-					total := *rows_mem.At(v12)
-					total2 := total
-					if v8 {
-						total2 = Pass_lookBack_initial + total
-					}
-					*Pass_out_mem.At(blockX) = total2
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					if uint(rows3-1) >= 16 {
-						b.At(0, id)
-						rows.Load(t, rows3-1)
-						panic(genv1.Unreachable)
-					}
-					total := *rows_mem.At(rows3 - 1)
-					total2 := total
-					if id == 0 {
-						if gridX == 1 {
-							total2 = Pass_lookBack_initial + total
-						}
-						if uint(blockX) >= uint(Pass_out_len) {
-							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n   int
-										run int
-									}
-									initial int32
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[int32]
-									running grid.Buffer[int32]
-								}
-								in   grid.Buffer[int32]
-								out  grid.Buffer[int32]
-								mode uint8
-							}](k.Pass).out.Store(t, blockX, int32(0))
-							panic(genv1.Unreachable)
-						}
-						*Pass_out_mem.At(blockX) = total2
-					}
-				}
-			}
-		} else {
-			if v9 {
-				for id := 0; id < 1; id++ {
-					old := genv1.Add(Pass_lookBack_tickets_mem.At(0), 1)
-					*ticket_mem.At(0) = old
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					if id == 0 {
-						if 0 >= uint(Pass_lookBack_tickets_len) {
-							b.At(0, id)
-							atomics.Add[uint32](t, genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n   int
-										run int
-									}
-									initial int32
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[int32]
-									running grid.Buffer[int32]
-								}
-								in   grid.Buffer[int32]
-								out  grid.Buffer[int32]
-								mode uint8
-							}](k.Pass).lookBack.tickets, 0, uint32(0))
-							panic(genv1.Unreachable)
-						}
-						old := genv1.Add(Pass_lookBack_tickets_mem.At(0), 1)
-						*ticket_mem.At(0) = old
-					}
-				}
-			}
-			v12 := *ticket_mem.At(0)
-			tile := int(v12)
-			if v2 &&
-				tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+v3 &&
-				0-(0-tile*32*Pass_lookBack_tiling_run) <= v3-(0-tile*32*Pass_lookBack_tiling_run) &&
-				tile*32*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(max(min(v3-(0-tile*32*Pass_lookBack_tiling_run), min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+v3, Pass_lookBack_tiling_n)-1), 0-(0-tile*32*Pass_lookBack_tiling_run))+(0-tile*32*Pass_lookBack_tiling_run)) &&
-				uint(tile*32*Pass_lookBack_tiling_run) < uint(Pass_in_len) &&
-				uint(max(min(tile*32*Pass_lookBack_tiling_run+(max(min(v3-(0-tile*32*Pass_lookBack_tiling_run), min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+v3, Pass_lookBack_tiling_n)-1), 0-(0-tile*32*Pass_lookBack_tiling_run))+(0-tile*32*Pass_lookBack_tiling_run)), min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+v3, Pass_lookBack_tiling_n)-1), tile*32*Pass_lookBack_tiling_run)) < uint(Pass_in_len) &&
-				v4 &&
-				v5 {
-				v13 := tile*32*Pass_lookBack_tiling_run + Pass_lookBack_tiling_run
-				v14 := tile * 32 * Pass_lookBack_tiling_run
-				v15 := tile * 32
-				{
-					fromX, toX := 0, threads
-					if b.Vectors() && toX-fromX >= 8 && genv1.Between(v13, -536870912, 536870912) && genv1.Between(Pass_lookBack_tiling_run, 0, 536870912) && genv1.Between(Pass_lookBack_tiling_n, -536870912, 536870912) && genv1.Between(v14, -536870912, 536870912) && genv1.Between(Pass_in_len, 0, 536870912) && len(Pass_in_mem) <= 2147483639 {
-						fromX = simtVector95759C1143(fromX, toX, b, genv1.Start(Pass_in_mem), genv1.Start(slots_mem2), genv1.Start(nOut2), genv1.Start(rowsOut2), int64(v13), int64(Pass_lookBack_tiling_run), int64(Pass_lookBack_tiling_n), int64(v14), int64(Pass_in_len), int64(v6), int64(v15))
-					}
-					for id := fromX; id < toX; id++ {
-						hi := min(v13+id*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)
-						if v14+id*Pass_lookBack_tiling_run < hi {
-							v16 := *Pass_in_mem.At(v14 + id*Pass_lookBack_tiling_run)
-							v17 := v16
-							i := v14 + id*Pass_lookBack_tiling_run + 1
-							for i+4 <= hi {
-								if b.Stopped() {
-									b.At(0, id)
-									b.Poll()
-									panic(genv1.Unreachable)
-								}
-								if uint(i) >= uint(Pass_in_len) {
-									b.At(0, id)
-									genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).in.Load(t, i)
-									panic(genv1.Unreachable)
-								}
-								a := *Pass_in_mem.At(i)
-								if uint(i+1) >= uint(Pass_in_len) {
-									b.At(0, id)
-									genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).in.Load(t, i+1)
-									panic(genv1.Unreachable)
-								}
-								b2 := *Pass_in_mem.At(i + 1)
-								if uint(i+2) >= uint(Pass_in_len) {
-									b.At(0, id)
-									genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).in.Load(t, i+2)
-									panic(genv1.Unreachable)
-								}
-								a2 := *Pass_in_mem.At(i + 2)
-								if uint(i+3) >= uint(Pass_in_len) {
-									b.At(0, id)
-									genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).in.Load(t, i+3)
-									panic(genv1.Unreachable)
-								}
-								b3 := *Pass_in_mem.At(i + 3)
-								v17 += a + b2 + (a2 + b3)
-								i += 4
-							}
-							for i < hi {
-								if b.Stopped() {
-									b.At(0, id)
-									b.Poll()
-									panic(genv1.Unreachable)
-								}
-								if uint(i) >= uint(Pass_in_len) {
-									b.At(0, id)
-									genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).in.Load(t, i)
-									panic(genv1.Unreachable)
-								}
-								b2 := *Pass_in_mem.At(i)
-								v17 += b2
-								i++
-							}
-							*slots_mem2.At(id) = v17
-						}
-						n := min(v6/Pass_lookBack_tiling_run-v15, 32)
-						rows3 := (n + 16) / 17
-						*nOut2.At(0) = n
-						*rowsOut2.At(0) = rows3
-					}
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					hi := min((tile*32+id)*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)
-					if (tile*32+id)*Pass_lookBack_tiling_run < hi {
-						if uint((tile*32+id)*Pass_lookBack_tiling_run) >= uint(Pass_in_len) {
-							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n   int
-										run int
-									}
-									initial int32
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[int32]
-									running grid.Buffer[int32]
-								}
-								in   grid.Buffer[int32]
-								out  grid.Buffer[int32]
-								mode uint8
-							}](k.Pass).in.Load(t, (tile*32+id)*Pass_lookBack_tiling_run)
-							panic(genv1.Unreachable)
-						}
-						v13 := *Pass_in_mem.At((tile*32 + id) * Pass_lookBack_tiling_run)
-						v14 := v13
-						i := (tile*32+id)*Pass_lookBack_tiling_run + 1
-						for i+4 <= hi {
-							if b.Stopped() {
-								b.At(0, id)
-								b.Poll()
-								panic(genv1.Unreachable)
-							}
-							if uint(i) >= uint(Pass_in_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in.Load(t, i)
-								panic(genv1.Unreachable)
-							}
-							a := *Pass_in_mem.At(i)
-							if uint(i+1) >= uint(Pass_in_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in.Load(t, i+1)
-								panic(genv1.Unreachable)
-							}
-							b2 := *Pass_in_mem.At(i + 1)
-							if uint(i+2) >= uint(Pass_in_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in.Load(t, i+2)
-								panic(genv1.Unreachable)
-							}
-							a2 := *Pass_in_mem.At(i + 2)
-							if uint(i+3) >= uint(Pass_in_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in.Load(t, i+3)
-								panic(genv1.Unreachable)
-							}
-							b3 := *Pass_in_mem.At(i + 3)
-							v14 += a + b2 + (a2 + b3)
-							i += 4
-						}
-						for i < hi {
-							if b.Stopped() {
-								b.At(0, id)
-								b.Poll()
-								panic(genv1.Unreachable)
-							}
-							if uint(i) >= uint(Pass_in_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in.Load(t, i)
-								panic(genv1.Unreachable)
-							}
-							b2 := *Pass_in_mem.At(i)
-							v14 += b2
-							i++
-						}
-						if uint(id) >= 256 {
-							b.At(0, id)
-							slots2.Store(t, id, int32(0))
-							panic(genv1.Unreachable)
-						}
-						*slots_mem2.At(id) = v14
-					}
-					if Pass_lookBack_tiling_run == 0 {
-						b.At(0, id)
-						_ = genv1.Dynamic(Pass_lookBack_tiling_n+Pass_lookBack_tiling_run-1) / genv1.Dynamic(Pass_lookBack_tiling_run)
-						panic(genv1.Unreachable)
-					}
-					n := min((Pass_lookBack_tiling_n+Pass_lookBack_tiling_run-1)/Pass_lookBack_tiling_run-tile*32, 32)
-					rows3 := (n + 16) / 17
-					*nOut2.At(0) = n
-					*rowsOut2.At(0) = rows3
-				}
-			}
-			n := *nOut2.At(0)
-			rows3 := *rowsOut2.At(0)
-			edge := min(max(rows3, 0), threads)
-			if 0 >= edge || (uint((edge-1)*17) < 256 && uint(min((edge-1)*17+17, n)+8589934591) < 17179869184 && uint(max(min((edge-1)*17+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
-				{
-					fromX, toX := 0, edge
-					if b.Vectors() && toX-fromX >= 8 && genv1.Between(n, -536870912, 536870912) && len(slots_mem2) <= 2147483639 {
-						fromX = simtVector08E61EF963(fromX, toX, b, genv1.Start(slots_mem2), genv1.Start(rows_mem2), int64(n))
-					}
-					for id := fromX; id < toX; id++ {
-						v13 := *slots_mem2.At(id * 17)
-						v14 := v13
-						i := id*17 + 1
-						for i < min(id*17+17, n) {
-							if b.Stopped() {
-								b.At(0, id)
-								b.Poll()
-								panic(genv1.Unreachable)
-							}
-							b2 := *slots_mem2.At(i)
-							v14 += b2
-							*slots_mem2.At(i) = v14
-							i++
-						}
-						*rows_mem2.At(id) = v14
-					}
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					if id < rows3 {
-						if uint(id*17) >= 256 {
-							b.At(0, id)
-							slots2.Load(t, id*17)
-							panic(genv1.Unreachable)
-						}
-						v13 := *slots_mem2.At(id * 17)
-						v14 := v13
-						i := id*17 + 1
-						for i < min((id+1)*17, n) {
-							if b.Stopped() {
-								b.At(0, id)
-								b.Poll()
-								panic(genv1.Unreachable)
-							}
-							if uint(i) >= 256 {
-								b.At(0, id)
-								slots2.Load(t, i)
-								panic(genv1.Unreachable)
-							}
-							b2 := *slots_mem2.At(i)
-							v14 += b2
-							if uint(i) >= 256 {
-								b.At(0, id)
-								slots2.Store(t, i, int32(0))
-								panic(genv1.Unreachable)
-							}
-							*slots_mem2.At(i) = v14
-							i++
-						}
-						if uint(id) >= 16 {
-							b.At(0, id)
-							rows2.Store(t, id, int32(0))
-							panic(genv1.Unreachable)
-						}
-						*rows_mem2.At(id) = v14
-					}
-				}
-			}
-			if uint(rows3+8589934591) < 17179869184 && uint(max(rows3-1, 1)) < 16 {
-				for id := 0; id < 1; id++ {
-					v13 := *rows_mem2.At(0)
-					v14 := v13
-					i := 1
-					for i < rows3 {
-						if b.Stopped() {
-							b.At(0, id)
-							b.Poll()
-							panic(genv1.Unreachable)
-						}
-						b2 := *rows_mem2.At(i)
-						v14 += b2
-						*rows_mem2.At(i) = v14
-						i++
-					}
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					if id == 0 {
-						v13 := *rows_mem2.At(0)
-						v14 := v13
-						i := 1
-						for i < rows3 {
-							if b.Stopped() {
-								b.At(0, id)
-								b.Poll()
-								panic(genv1.Unreachable)
-							}
-							if uint(i) >= 16 {
-								b.At(0, id)
-								rows2.Load(t, i)
-								panic(genv1.Unreachable)
-							}
-							b2 := *rows_mem2.At(i)
-							v14 += b2
-							if uint(i) >= 16 {
-								b.At(0, id)
-								rows2.Store(t, i, int32(0))
-								panic(genv1.Unreachable)
-							}
-							*rows_mem2.At(i) = v14
-							i++
-						}
-					}
-				}
-			}
-			if uint(rows3-1) >= 16 {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					if uint(rows3-1) >= 16 {
-						b.At(0, id)
-						rows2.Load(t, rows3-1)
-						panic(genv1.Unreachable)
-					}
-				}
-			}
-			total := *rows_mem2.At(rows3 - 1)
-			// Each pass runs one thread from where it waited to its next wait.
-			for b.Start(); b.Next(); {
-				id := b.Rank()
-				before := *beforeOf.At(id)
-				from := *fromOf.At(id)
-				status := *statusOf.At(id)
-				at := b.Resumed()
-				{
-					if (at == 0 && id == 0) || (at != 0 && at <= 1) {
-						if at == 0 {
-							before = Pass_lookBack_initial
-						}
-						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
-							if at == 0 {
-								if uint(tile) >= uint(Pass_lookBack_own_len) {
-									b.At(0, id)
-									genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).lookBack.own.Store(t, tile, int32(0))
-									panic(genv1.Unreachable)
-								}
-								*Pass_lookBack_own_mem.At(tile) = total
-								b.At(0, id)
-								atomics.Store[uint32](t, genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).lookBack.status, tile, uint32(1), atomics.Option(10))
-								from = tile - 1
-								status = 0
-							}
-							for at != 0 || status != 2 {
-								if b.Stopped() {
-									b.At(0, id)
-									b.Poll()
-									panic(genv1.Unreachable)
-								}
-								if at == 0 {
-									b.At(0, id)
-									status2 := atomics.Load[uint32](t, genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).lookBack.status, from, atomics.Option(9))
-									status = status2
-									if status2 == 1 {
-										from -= 1
-									}
-									b.At(0, id)
-									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-									goto threadEnd
-								}
-								at = 0
-							}
-							if uint(from) >= uint(Pass_lookBack_running_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).lookBack.running.Load(t, from)
-								panic(genv1.Unreachable)
-							}
-							before2 := *Pass_lookBack_running_mem.At(from)
-							before = before2
-							i := from + 1
-							for i < tile {
-								if b.Stopped() {
-									b.At(0, id)
-									b.Poll()
-									panic(genv1.Unreachable)
-								}
-								if uint(i) >= uint(Pass_lookBack_own_len) {
-									b.At(0, id)
-									genv1.As[struct {
-										lookBack struct {
-											tiling struct {
-												n   int
-												run int
-											}
-											initial int32
-											tickets grid.Buffer[uint32]
-											status  grid.Buffer[uint32]
-											own     grid.Buffer[int32]
-											running grid.Buffer[int32]
-										}
-										in   grid.Buffer[int32]
-										out  grid.Buffer[int32]
-										mode uint8
-									}](k.Pass).lookBack.own.Load(t, i)
-									panic(genv1.Unreachable)
-								}
-								b2 := *Pass_lookBack_own_mem.At(i)
-								before += b2
-								i++
-							}
-						}
-						if uint(tile) >= uint(Pass_lookBack_running_len) {
-							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n   int
-										run int
-									}
-									initial int32
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[int32]
-									running grid.Buffer[int32]
-								}
-								in   grid.Buffer[int32]
-								out  grid.Buffer[int32]
-								mode uint8
-							}](k.Pass).lookBack.running.Store(t, tile, int32(0))
-							panic(genv1.Unreachable)
-						}
-						*Pass_lookBack_running_mem.At(tile) = before + total
-						b.At(0, id)
-						atomics.Store[uint32](t, genv1.As[struct {
+					if uint(i2) >= uint(v7) {
+						panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
 							lookBack struct {
 								tiling struct {
-									n   int
-									run int
+									n    int
+									size int
 								}
 								initial int32
 								tickets grid.Buffer[uint32]
@@ -3110,297 +1777,645 @@ func simt_Adding(b *genv1.Block) func() {
 							in   grid.Buffer[int32]
 							out  grid.Buffer[int32]
 							mode uint8
-						}](k.Pass).lookBack.status, tile, uint32(2), atomics.Option(10))
-						*carry_mem.At(0) = before
+						}](k.Pass).in, tile*tilingSize+1, hi), i2))
 					}
+					x := *inMem.At(v8 + i2 + 1)
+					total += x
+					i2++
+				}
+				*totalOf.At(id) = total
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				tile := blockX
+				if PassMode != 0 {
+					if 0 >= uint(ticketsLen) {
+						atomics.Add[uint32](b.At(0, id), genv1.As[struct {
+							lookBack struct {
+								tiling struct {
+									n    int
+									size int
+								}
+								initial int32
+								tickets grid.Buffer[uint32]
+								status  grid.Buffer[uint32]
+								own     grid.Buffer[int32]
+								running grid.Buffer[int32]
+							}
+							in   grid.Buffer[int32]
+							out  grid.Buffer[int32]
+							mode uint8
+						}](k.Pass).lookBack.tickets, 0, uint32(0))
+						panic(genv1.Unreachable)
+					}
+					old := genv1.Add(ticketsMem.At(0), 1)
+					tile = int(old)
+				}
+				*tileOf.At(id) = tile
+				hi := min((tile+1)*tilingSize, tilingN)
+				*hiOf.At(id) = hi
+				if uint(tile*tilingSize) >= uint(inLen) {
+					panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
+						lookBack struct {
+							tiling struct {
+								n    int
+								size int
+							}
+							initial int32
+							tickets grid.Buffer[uint32]
+							status  grid.Buffer[uint32]
+							own     grid.Buffer[int32]
+							running grid.Buffer[int32]
+						}
+						in   grid.Buffer[int32]
+						out  grid.Buffer[int32]
+						mode uint8
+					}](k.Pass).in, tile*tilingSize))
+				}
+				total := *inMem.At(tile * tilingSize)
+				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
 					b.At(0, id)
-					b.Leave(genv1.SyncThreads)
+					genv1.As[struct {
+						lookBack struct {
+							tiling struct {
+								n    int
+								size int
+							}
+							initial int32
+							tickets grid.Buffer[uint32]
+							status  grid.Buffer[uint32]
+							own     grid.Buffer[int32]
+							running grid.Buffer[int32]
+						}
+						in   grid.Buffer[int32]
+						out  grid.Buffer[int32]
+						mode uint8
+					}](k.Pass).in.Slice(tile*tilingSize+1, hi)
+					panic(genv1.Unreachable)
 				}
-			threadEnd:
-				;
-				*statusOf.At(id) = status
-				*fromOf.At(id) = from
-				*beforeOf.At(id) = before
+				b.At(0, id)
+				quads := grid.View[struct {
+					a int32
+					b int32
+					c int32
+					d int32
+				}](genv1.Window(genv1.As[struct {
+					lookBack struct {
+						tiling struct {
+							n    int
+							size int
+						}
+						initial int32
+						tickets grid.Buffer[uint32]
+						status  grid.Buffer[uint32]
+						own     grid.Buffer[int32]
+						running grid.Buffer[int32]
+					}
+					in   grid.Buffer[int32]
+					out  grid.Buffer[int32]
+					mode uint8
+				}](k.Pass).in, tile*tilingSize+1, hi))
+				quadsMem := genv1.Reinterpret(inMem, quads)
+				quadsLen := quads.Len()
+				i := 0
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < quadsLen {
+					if uint(i) >= uint(quadsLen) {
+						panic(genv1.BadLoad(b.At(0, id), quads, i))
+					}
+					v7 := *quadsMem.At(i)
+					total = total + v7.a + v7.b + v7.c + v7.d
+					i++
+				}
+				i2 := 4 * quadsLen
+				for i2 < hi-(tile*tilingSize+1) {
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					if uint(i2) >= uint(hi-(tile*tilingSize+1)) {
+						panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
+							lookBack struct {
+								tiling struct {
+									n    int
+									size int
+								}
+								initial int32
+								tickets grid.Buffer[uint32]
+								status  grid.Buffer[uint32]
+								own     grid.Buffer[int32]
+								running grid.Buffer[int32]
+							}
+							in   grid.Buffer[int32]
+							out  grid.Buffer[int32]
+							mode uint8
+						}](k.Pass).in, tile*tilingSize+1, hi), i2))
+					}
+					x := *inMem.At(tile*tilingSize + 1 + i2)
+					total += x
+					i2++
+				}
+				*totalOf.At(id) = total
 			}
-			first, end, dense := b.Live()
-			if first == end {
-				return
-			}
-			before := *carry_mem.At(0)
-			edge2 := min(max(1, first), end)
-			edge3 := min(max(18, edge2), end)
-			if dense &&
-				(first >= edge2 || ((v10 || (v2 && tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run && tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run && uint(tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)+8589934591) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run) < uint(Pass_in_len) && uint(max(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)-1, tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run)) < uint(Pass_in_len))) && (v10 || (v2 && tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run && tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run && uint(tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)+8589934591) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run) < uint(Pass_out_len) && uint(max(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)-1, tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run)) < uint(Pass_out_len))) && (v11 || (v2 && tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run && tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run && uint(tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)+8589934591) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run) < uint(Pass_in_len) && uint(max(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)-1, tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run)) < uint(Pass_in_len))) && (v11 || (v2 && tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run && tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run && uint(tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)+8589934591) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run) < uint(Pass_out_len) && uint(max(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge2-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)-1, tile*32*Pass_lookBack_tiling_run+first*Pass_lookBack_tiling_run)) < uint(Pass_out_len))))) &&
-				(edge2 >= edge3 || (uint(edge2-1) < 256 && uint(edge3-2) < 256 && (v10 || (v2 && tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run && tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run && uint(tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)+8589934591) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run) < uint(Pass_in_len) && uint(max(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)-1, tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run)) < uint(Pass_in_len))) && (v10 || (v2 && tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run && tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run && uint(tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)+8589934591) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run) < uint(Pass_out_len) && uint(max(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)-1, tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run)) < uint(Pass_out_len))) && (v11 || (v2 && tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run && tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run && uint(tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)+8589934591) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run) < uint(Pass_in_len) && uint(max(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)-1, tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run)) < uint(Pass_in_len))) && (v11 || (v2 && tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run && tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run && uint(tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)+8589934591) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run) < uint(Pass_out_len) && uint(max(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(edge3-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)-1, tile*32*Pass_lookBack_tiling_run+edge2*Pass_lookBack_tiling_run)) < uint(Pass_out_len))))) &&
-				(edge3 >= end || (uint(edge3-1) < 256 && uint(end-2) < 256 && 0 <= edge3-1 && uint(end-2) < 17179869184 && uint((edge3-1)/17-1) < 16 && uint((end-2)/17-1) < 16 && (v10 || (v2 && tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run && tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run && uint(tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)+8589934591) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run) < uint(Pass_in_len) && uint(max(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)-1, tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run)) < uint(Pass_in_len))) && (v10 || (v2 && tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run && tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run && uint(tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)+8589934591) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run) < uint(Pass_out_len) && uint(max(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)-1, tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run)) < uint(Pass_out_len))) && (v11 || (v2 && tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run && tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run && uint(tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)+8589934591) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run) < uint(Pass_in_len) && uint(max(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)-1, tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run)) < uint(Pass_in_len))) && (v11 || (v2 && tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run && tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run <= tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run && uint(tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run+8589934592) < 17179869184 && uint(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)+8589934591) < 17179869184 && uint(tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run) < uint(Pass_out_len) && uint(max(min(tile*32*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run+(end-1)*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)-1, tile*32*Pass_lookBack_tiling_run+edge3*Pass_lookBack_tiling_run)) < uint(Pass_out_len))))) {
-				v13 := tile*32*Pass_lookBack_tiling_run + Pass_lookBack_tiling_run
-				v14 := tile * 32 * Pass_lookBack_tiling_run
-				{
-					fromX, toX := first, edge2
-					if b.Vectors() && toX-fromX >= 8 && genv1.Between(Pass_lookBack_tiling_run, -536870912, 536870912) && len(Pass_in_mem) <= 2147483639 && len(Pass_out_mem) <= 2147483639 {
-						fromX = simtVector28FEA5D553(fromX, toX, b, genv1.Start(Pass_in_mem), genv1.Start(Pass_out_mem), int64(v13), int64(Pass_lookBack_tiling_run), int64(Pass_lookBack_tiling_n), int64(before), genv1.Mask(v11), int64(v14))
+		}
+		// Each pass runs one thread from where it waited to its next wait.
+		for b.Start(); b.Next(); {
+			id := b.Rank()
+			total := *totalOf.At(id)
+			tile := *tileOf.At(id)
+			before := *beforeOf.At(id)
+			from := *fromOf.At(id)
+			status := *statusOf.At(id)
+			hi := *hiOf.At(id)
+			at := b.Resumed()
+			{
+				if (at == 0 && v4) || (at != 0 && at <= 0) {
+					if v5 {
+						total = lookBackInitial + total
 					}
-					for id := fromX; id < toX; id++ {
-						hi := min(v13+id*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)
-						v15 := before
-						if v11 {
-							i := v14 + id*Pass_lookBack_tiling_run
-							for i < hi {
-								if b.Stopped() {
-									b.At(0, id)
-									b.Poll()
-									panic(genv1.Unreachable)
+					if uint(tile) >= uint(outLen) {
+						panic(genv1.BadStore(b.At(0, id), genv1.As[struct {
+							lookBack struct {
+								tiling struct {
+									n    int
+									size int
 								}
-								b2 := *Pass_in_mem.At(i)
-								v15 += b2
-								*Pass_out_mem.At(i) = v15
-								i++
+								initial int32
+								tickets grid.Buffer[uint32]
+								status  grid.Buffer[uint32]
+								own     grid.Buffer[int32]
+								running grid.Buffer[int32]
 							}
-						} else {
-							i := v14 + id*Pass_lookBack_tiling_run
-							for i < hi {
-								if b.Stopped() {
-									b.At(0, id)
-									b.Poll()
-									panic(genv1.Unreachable)
+							in   grid.Buffer[int32]
+							out  grid.Buffer[int32]
+							mode uint8
+						}](k.Pass).out, tile))
+					}
+					*outMem.At(tile) = total
+				} else {
+					if at == 0 {
+						before = lookBackInitial
+					}
+					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							if uint(tile) >= uint(ownLen) {
+								panic(genv1.BadStore(b.At(0, id), genv1.As[struct {
+									lookBack struct {
+										tiling struct {
+											n    int
+											size int
+										}
+										initial int32
+										tickets grid.Buffer[uint32]
+										status  grid.Buffer[uint32]
+										own     grid.Buffer[int32]
+										running grid.Buffer[int32]
+									}
+									in   grid.Buffer[int32]
+									out  grid.Buffer[int32]
+									mode uint8
+								}](k.Pass).lookBack.own, tile))
+							}
+							*ownMem.At(tile) = total
+							atomics.Store[uint32](b.At(0, id), genv1.As[struct {
+								lookBack struct {
+									tiling struct {
+										n    int
+										size int
+									}
+									initial int32
+									tickets grid.Buffer[uint32]
+									status  grid.Buffer[uint32]
+									own     grid.Buffer[int32]
+									running grid.Buffer[int32]
 								}
-								b2 := *Pass_in_mem.At(i)
-								*Pass_out_mem.At(i) = v15
-								v15 += b2
-								i++
+								in   grid.Buffer[int32]
+								out  grid.Buffer[int32]
+								mode uint8
+							}](k.Pass).lookBack.status, tile, uint32(1), atomics.Option(10))
+							from = tile - 1
+							status = 0
+						}
+						for at != 0 || status != 2 {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
 							}
+							if at == 0 {
+								status2 := atomics.Load[uint32](b.At(0, id), genv1.As[struct {
+									lookBack struct {
+										tiling struct {
+											n    int
+											size int
+										}
+										initial int32
+										tickets grid.Buffer[uint32]
+										status  grid.Buffer[uint32]
+										own     grid.Buffer[int32]
+										running grid.Buffer[int32]
+									}
+									in   grid.Buffer[int32]
+									out  grid.Buffer[int32]
+									mode uint8
+								}](k.Pass).lookBack.status, from, atomics.Option(9))
+								status = status2
+								if status2 == 1 {
+									from -= 1
+								}
+								b.At(0, id)
+								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+								goto threadEnd
+							}
+							at = 0
+						}
+						if uint(from) >= uint(runningLen) {
+							panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
+								lookBack struct {
+									tiling struct {
+										n    int
+										size int
+									}
+									initial int32
+									tickets grid.Buffer[uint32]
+									status  grid.Buffer[uint32]
+									own     grid.Buffer[int32]
+									running grid.Buffer[int32]
+								}
+								in   grid.Buffer[int32]
+								out  grid.Buffer[int32]
+								mode uint8
+							}](k.Pass).lookBack.running, from))
+						}
+						before = *runningMem.At(from)
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(i) >= uint(ownLen) {
+								panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
+									lookBack struct {
+										tiling struct {
+											n    int
+											size int
+										}
+										initial int32
+										tickets grid.Buffer[uint32]
+										status  grid.Buffer[uint32]
+										own     grid.Buffer[int32]
+										running grid.Buffer[int32]
+									}
+									in   grid.Buffer[int32]
+									out  grid.Buffer[int32]
+									mode uint8
+								}](k.Pass).lookBack.own, i))
+							}
+							b2 := *ownMem.At(i)
+							before += b2
+							i++
 						}
 					}
-				}
-				v15 := tile*32*Pass_lookBack_tiling_run + Pass_lookBack_tiling_run
-				v16 := tile * 32 * Pass_lookBack_tiling_run
-				{
-					fromX, toX := edge2, edge3
-					if b.Vectors() && toX-fromX >= 8 && genv1.Between(Pass_lookBack_tiling_run, -536870912, 536870912) && len(Pass_in_mem) <= 2147483639 && len(Pass_out_mem) <= 2147483639 {
-						fromX = simtVector08D308998D(fromX, toX, b, genv1.Start(slots_mem2), genv1.Start(Pass_in_mem), genv1.Start(Pass_out_mem), int64(v15), int64(Pass_lookBack_tiling_run), int64(Pass_lookBack_tiling_n), int64(before), int64(v16), genv1.Mask(v11))
-					}
-					for id := fromX; id < toX; id++ {
-						hi := min(v15+id*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)
-						before2 := before
-						if v16+id*Pass_lookBack_tiling_run < hi {
-							v17 := *slots_mem2.At(id - 1)
-							before2 = before + v17
-						}
-						v17 := before2
-						if v11 {
-							i := v16 + id*Pass_lookBack_tiling_run
-							for i < hi {
-								if b.Stopped() {
-									b.At(0, id)
-									b.Poll()
-									panic(genv1.Unreachable)
+					if uint(tile) >= uint(runningLen) {
+						panic(genv1.BadStore(b.At(0, id), genv1.As[struct {
+							lookBack struct {
+								tiling struct {
+									n    int
+									size int
 								}
-								b2 := *Pass_in_mem.At(i)
-								v17 += b2
-								*Pass_out_mem.At(i) = v17
-								i++
+								initial int32
+								tickets grid.Buffer[uint32]
+								status  grid.Buffer[uint32]
+								own     grid.Buffer[int32]
+								running grid.Buffer[int32]
 							}
-						} else {
-							i := v16 + id*Pass_lookBack_tiling_run
-							for i < hi {
-								if b.Stopped() {
-									b.At(0, id)
-									b.Poll()
-									panic(genv1.Unreachable)
-								}
-								b2 := *Pass_in_mem.At(i)
-								*Pass_out_mem.At(i) = v17
-								v17 += b2
-								i++
+							in   grid.Buffer[int32]
+							out  grid.Buffer[int32]
+							mode uint8
+						}](k.Pass).lookBack.running, tile))
+					}
+					*runningMem.At(tile) = before + total
+					atomics.Store[uint32](b.At(0, id), genv1.As[struct {
+						lookBack struct {
+							tiling struct {
+								n    int
+								size int
 							}
+							initial int32
+							tickets grid.Buffer[uint32]
+							status  grid.Buffer[uint32]
+							own     grid.Buffer[int32]
+							running grid.Buffer[int32]
 						}
-					}
-				}
-				v17 := tile*32*Pass_lookBack_tiling_run + Pass_lookBack_tiling_run
-				v18 := tile * 32 * Pass_lookBack_tiling_run
-				{
-					fromX, toX := edge3, end
-					if b.Vectors() && toX-fromX >= 8 && genv1.Between(Pass_lookBack_tiling_run, -536870912, 536870912) && len(rows_mem2) <= 2147483639 && len(Pass_in_mem) <= 2147483639 && len(Pass_out_mem) <= 2147483639 {
-						fromX = simtVectorE73D7F83C9(fromX, toX, b, genv1.Start(slots_mem2), genv1.Start(rows_mem2), genv1.Start(Pass_in_mem), genv1.Start(Pass_out_mem), int64(v17), int64(Pass_lookBack_tiling_run), int64(Pass_lookBack_tiling_n), int64(before), int64(v18), genv1.Mask(v11))
-					}
-					for id := fromX; id < toX; id++ {
-						hi := min(v17+id*Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)
-						before2 := before
-						if v18+id*Pass_lookBack_tiling_run < hi {
-							v19 := *slots_mem2.At(id - 1)
-							a := *rows_mem2.At((id-1)/17 - 1)
-							before2 = before + (a + v19)
-						}
-						v19 := before2
-						if v11 {
-							i := v18 + id*Pass_lookBack_tiling_run
-							for i < hi {
-								if b.Stopped() {
-									b.At(0, id)
-									b.Poll()
-									panic(genv1.Unreachable)
-								}
-								b2 := *Pass_in_mem.At(i)
-								v19 += b2
-								*Pass_out_mem.At(i) = v19
-								i++
-							}
-						} else {
-							i := v18 + id*Pass_lookBack_tiling_run
-							for i < hi {
-								if b.Stopped() {
-									b.At(0, id)
-									b.Poll()
-									panic(genv1.Unreachable)
-								}
-								b2 := *Pass_in_mem.At(i)
-								*Pass_out_mem.At(i) = v19
-								v19 += b2
-								i++
-							}
-						}
-					}
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := first; id < end; id++ {
-					if !dense {
-						gone := *exited.At(id)
-						if gone != 0 {
-							continue
-						}
-					}
-					hi := min((tile*32+id)*Pass_lookBack_tiling_run+Pass_lookBack_tiling_run, Pass_lookBack_tiling_n)
-					before2 := before
-					if id > 0 && (tile*32+id)*Pass_lookBack_tiling_run < hi {
-						if uint(id-1) >= 256 {
+						in   grid.Buffer[int32]
+						out  grid.Buffer[int32]
+						mode uint8
+					}](k.Pass).lookBack.status, tile, uint32(2), atomics.Option(10))
+					v7 := before
+					if v6 {
+						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
 							b.At(0, id)
-							slots2.Load(t, id-1)
+							genv1.As[struct {
+								lookBack struct {
+									tiling struct {
+										n    int
+										size int
+									}
+									initial int32
+									tickets grid.Buffer[uint32]
+									status  grid.Buffer[uint32]
+									own     grid.Buffer[int32]
+									running grid.Buffer[int32]
+								}
+								in   grid.Buffer[int32]
+								out  grid.Buffer[int32]
+								mode uint8
+							}](k.Pass).in.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
-						v13 := *slots_mem2.At(id - 1)
-						v14 := v13
-						if id-1 >= 17 {
-							if uint((id-1)/17-1) >= 16 {
-								b.At(0, id)
-								rows2.Load(t, (id-1)/17-1)
-								panic(genv1.Unreachable)
-							}
-							a := *rows_mem2.At((id-1)/17 - 1)
-							v14 = a + v13
+						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > outLen {
+							b.At(0, id)
+							genv1.As[struct {
+								lookBack struct {
+									tiling struct {
+										n    int
+										size int
+									}
+									initial int32
+									tickets grid.Buffer[uint32]
+									status  grid.Buffer[uint32]
+									own     grid.Buffer[int32]
+									running grid.Buffer[int32]
+								}
+								in   grid.Buffer[int32]
+								out  grid.Buffer[int32]
+								mode uint8
+							}](k.Pass).out.Slice(tile*tilingSize, hi)
+							panic(genv1.Unreachable)
 						}
-						before2 = before + v14
-					}
-					v13 := before2
-					if Pass_mode == 1 {
-						i := (tile*32 + id) * Pass_lookBack_tiling_run
-						for i < hi {
-							if b.Stopped() {
-								b.At(0, id)
-								b.Poll()
-								panic(genv1.Unreachable)
+						b.At(0, id)
+						quads := grid.View[struct {
+							a int32
+							b int32
+							c int32
+							d int32
+						}](genv1.Window(genv1.As[struct {
+							lookBack struct {
+								tiling struct {
+									n    int
+									size int
+								}
+								initial int32
+								tickets grid.Buffer[uint32]
+								status  grid.Buffer[uint32]
+								own     grid.Buffer[int32]
+								running grid.Buffer[int32]
 							}
-							if uint(i) >= uint(Pass_in_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in.Load(t, i)
-								panic(genv1.Unreachable)
+							in   grid.Buffer[int32]
+							out  grid.Buffer[int32]
+							mode uint8
+						}](k.Pass).out, tile*tilingSize, hi))
+						quadsMem := genv1.Reinterpret(outMem, quads)
+						quadsLen := quads.Len()
+						b.At(0, id)
+						quads2 := grid.View[struct {
+							a int32
+							b int32
+							c int32
+							d int32
+						}](genv1.Window(genv1.As[struct {
+							lookBack struct {
+								tiling struct {
+									n    int
+									size int
+								}
+								initial int32
+								tickets grid.Buffer[uint32]
+								status  grid.Buffer[uint32]
+								own     grid.Buffer[int32]
+								running grid.Buffer[int32]
 							}
-							b2 := *Pass_in_mem.At(i)
-							v13 += b2
-							if uint(i) >= uint(Pass_out_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).out.Store(t, i, int32(0))
-								panic(genv1.Unreachable)
+							in   grid.Buffer[int32]
+							out  grid.Buffer[int32]
+							mode uint8
+						}](k.Pass).in, tile*tilingSize, hi))
+						quadsMem2 := genv1.Reinterpret(inMem, quads2)
+						quadsLen2 := quads2.Len()
+						i := 0
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < quadsLen2 {
+							if uint(i) >= uint(quadsLen2) {
+								panic(genv1.BadLoad(b.At(0, id), quads2, i))
 							}
-							*Pass_out_mem.At(i) = v13
+							v8 := *quadsMem2.At(i)
+							v7 += v8.a
+							v9 := v7
+							v7 += v8.b
+							v10 := v7
+							v7 += v8.c
+							v11 := v7
+							v7 += v8.d
+							if uint(i) >= uint(quadsLen) {
+								panic(genv1.BadStore(b.At(0, id), quads, i))
+							}
+							*quadsMem.At(i) = struct {
+								a int32
+								b int32
+								c int32
+								d int32
+							}{a: v9, b: v10, c: v11, d: v7}
 							i++
+						}
+						i2 := 4 * quadsLen2
+						v8 := hi - tile*tilingSize
+						v9 := tile * tilingSize
+						for i2 < hi-tile*tilingSize {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							if uint(i2) >= uint(v8) {
+								panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
+									lookBack struct {
+										tiling struct {
+											n    int
+											size int
+										}
+										initial int32
+										tickets grid.Buffer[uint32]
+										status  grid.Buffer[uint32]
+										own     grid.Buffer[int32]
+										running grid.Buffer[int32]
+									}
+									in   grid.Buffer[int32]
+									out  grid.Buffer[int32]
+									mode uint8
+								}](k.Pass).in, tile*tilingSize, hi), i2))
+							}
+							x := *inMem.At(v9 + i2)
+							v7 += x
+							*outMem.At(v9 + i2) = v7
+							i2++
 						}
 					} else {
-						i := (tile*32 + id) * Pass_lookBack_tiling_run
-						for i < hi {
-							if b.Stopped() {
-								b.At(0, id)
-								b.Poll()
-								panic(genv1.Unreachable)
-							}
-							if uint(i) >= uint(Pass_in_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
+						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
+							b.At(0, id)
+							genv1.As[struct {
+								lookBack struct {
+									tiling struct {
+										n    int
+										size int
 									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in.Load(t, i)
-								panic(genv1.Unreachable)
-							}
-							b2 := *Pass_in_mem.At(i)
-							if uint(i) >= uint(Pass_out_len) {
-								b.At(0, id)
-								genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n   int
-											run int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
+									initial int32
+									tickets grid.Buffer[uint32]
+									status  grid.Buffer[uint32]
+									own     grid.Buffer[int32]
+									running grid.Buffer[int32]
+								}
+								in   grid.Buffer[int32]
+								out  grid.Buffer[int32]
+								mode uint8
+							}](k.Pass).in.Slice(tile*tilingSize, hi)
+							panic(genv1.Unreachable)
+						}
+						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > outLen {
+							b.At(0, id)
+							genv1.As[struct {
+								lookBack struct {
+									tiling struct {
+										n    int
+										size int
 									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).out.Store(t, i, int32(0))
-								panic(genv1.Unreachable)
+									initial int32
+									tickets grid.Buffer[uint32]
+									status  grid.Buffer[uint32]
+									own     grid.Buffer[int32]
+									running grid.Buffer[int32]
+								}
+								in   grid.Buffer[int32]
+								out  grid.Buffer[int32]
+								mode uint8
+							}](k.Pass).out.Slice(tile*tilingSize, hi)
+							panic(genv1.Unreachable)
+						}
+						b.At(0, id)
+						quads := grid.View[struct {
+							a int32
+							b int32
+							c int32
+							d int32
+						}](genv1.Window(genv1.As[struct {
+							lookBack struct {
+								tiling struct {
+									n    int
+									size int
+								}
+								initial int32
+								tickets grid.Buffer[uint32]
+								status  grid.Buffer[uint32]
+								own     grid.Buffer[int32]
+								running grid.Buffer[int32]
 							}
-							*Pass_out_mem.At(i) = v13
-							v13 += b2
+							in   grid.Buffer[int32]
+							out  grid.Buffer[int32]
+							mode uint8
+						}](k.Pass).out, tile*tilingSize, hi))
+						quadsMem := genv1.Reinterpret(outMem, quads)
+						quadsLen := quads.Len()
+						b.At(0, id)
+						quads2 := grid.View[struct {
+							a int32
+							b int32
+							c int32
+							d int32
+						}](genv1.Window(genv1.As[struct {
+							lookBack struct {
+								tiling struct {
+									n    int
+									size int
+								}
+								initial int32
+								tickets grid.Buffer[uint32]
+								status  grid.Buffer[uint32]
+								own     grid.Buffer[int32]
+								running grid.Buffer[int32]
+							}
+							in   grid.Buffer[int32]
+							out  grid.Buffer[int32]
+							mode uint8
+						}](k.Pass).in, tile*tilingSize, hi))
+						quadsMem2 := genv1.Reinterpret(inMem, quads2)
+						quadsLen2 := quads2.Len()
+						i := 0
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < quadsLen2 {
+							if uint(i) >= uint(quadsLen2) {
+								panic(genv1.BadLoad(b.At(0, id), quads2, i))
+							}
+							v8 := *quadsMem2.At(i)
+							before2 := v7
+							v7 += v8.a
+							before3 := v7
+							v7 += v8.b
+							before4 := v7
+							v7 += v8.c
+							before5 := v7
+							v7 += v8.d
+							if uint(i) >= uint(quadsLen) {
+								panic(genv1.BadStore(b.At(0, id), quads, i))
+							}
+							*quadsMem.At(i) = struct {
+								a int32
+								b int32
+								c int32
+								d int32
+							}{a: before2, b: before3, c: before4, d: before5}
 							i++
+						}
+						i2 := 4 * quadsLen2
+						v8 := hi - tile*tilingSize
+						v9 := tile * tilingSize
+						for i2 < hi-tile*tilingSize {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							if uint(i2) >= uint(v8) {
+								panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
+									lookBack struct {
+										tiling struct {
+											n    int
+											size int
+										}
+										initial int32
+										tickets grid.Buffer[uint32]
+										status  grid.Buffer[uint32]
+										own     grid.Buffer[int32]
+										running grid.Buffer[int32]
+									}
+									in   grid.Buffer[int32]
+									out  grid.Buffer[int32]
+									mode uint8
+								}](k.Pass).in, tile*tilingSize, hi), i2))
+							}
+							x := *inMem.At(v9 + i2)
+							before2 := v7
+							v7 += x
+							*outMem.At(v9 + i2) = before2
+							i2++
 						}
 					}
 				}
+				b.Exit()
 			}
+		threadEnd:
+			;
+			*statusOf.At(id) = status
+			*fromOf.At(id) = from
+			*beforeOf.At(id) = before
+			*totalOf.At(id) = total
 		}
 	}
 }

@@ -8,23 +8,7 @@ import "github.com/simt/simt/grid/genv1"
 
 func simtVector0311F88137(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
 
-func simtVector08D308998D(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
-	return lo0
-}
-
-func simtVector08E61EF963(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
-	return lo0
-}
-
-func simtVector0A56844807(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
-	return lo0
-}
-
 func simtVector13FBEDF2CB(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int { return lo0 }
-
-func simtVector1AB5DC6E62(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64, in1 int64) int {
-	return lo0
-}
 
 func simtVector1D2E1AC6D2(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
 	return lo0
@@ -34,21 +18,23 @@ func simtVector237C5827D6(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 
 func simtVector271ACD6791(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
 
-func simtVector28FEA5D553(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
-	return lo0
-}
-
 func simtVector2ED67189AB(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVector33C30CB353(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
-
-func simtVector4B53EB51F6(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
+func simtVector30859F93A7(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVector4CA8AEA8FE(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector356C0CA971(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
+	return lo0
+}
+
+func simtVector49D7787731(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+	return lo0
+}
+
+func simtVector4B53EB51F6(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -56,7 +42,7 @@ func simtVector4DC0087B74(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 	return lo0
 }
 
-func simtVector5BEF86B996(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
+func simtVector566EA4DEAB(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
@@ -72,19 +58,7 @@ func simtVector805851F389(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 	return lo0
 }
 
-func simtVector9318BDD8F0(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int { return lo0 }
-
-func simtVector95759C1143(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int {
-	return lo0
-}
-
-func simtVectorA42F9C18ED(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
-	return lo0
-}
-
-func simtVectorBB3080B9E1(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int { return lo0 }
-
-func simtVectorCA6D741613(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVectorA54D298D30(lo0 int, hi0 int, mem0 genv1.Pointer, room0 int64, in0 int64, in1 int64) int {
 	return lo0
 }
 
@@ -98,17 +72,21 @@ func simtVectorCF6CC6AFAB(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 
 func simtVectorD3D9A99596(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int { return lo0 }
 
+func simtVectorD523A2CC5D(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
+	return lo0
+}
+
 func simtVectorDBFA1E75B8(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
 
 func simtVectorE214689F0E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVectorE6F9BF65EF(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int { return lo0 }
-
-func simtVectorE73D7F83C9(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVectorE5125CA98D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64) int {
 	return lo0
 }
+
+func simtVectorE6F9BF65EF(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int { return lo0 }
 
 func simtVectorF62DB37CF4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
 	return lo0

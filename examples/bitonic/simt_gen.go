@@ -110,7 +110,7 @@ func simt_mergeTile(b *genv1.Block) func() {
 					{
 						fromX, toX := 0, threads
 						if b.Vectors() && toX-fromX >= 8 && genv1.Between(base, -536870912, 536870912) && genv1.Between(size, -536870912, 536870912) && len(sMem) <= 2147483639 {
-							fromX = simtVector06D07245E9(fromX, toX, genv1.Start(sMem), int64(v6), int64(stride), int64(base), int64(size))
+							fromX = simtVector1A0CF060F2(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-7, 0)), int64(v6), int64(stride), int64(base), int64(size))
 						}
 						for id := fromX; id < toX; id++ {
 							a := *sMem.At(id*2 - id&v6)
@@ -188,7 +188,7 @@ func simt_mergeStep(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v6, -536870912, 536870912) && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(v3, -536870912, 536870912) && genv1.Between(size, -536870912, 536870912) && len(keysMem) <= 2147483639 {
-					fromX = simtVector8286287473(fromX, toX, genv1.Start(keysMem), int64(v6), int64(baseX), int64(v3), int64(stride), int64(size))
+					fromX = simtVector738A956F0C(fromX, toX, genv1.Start(keysMem), int64(v6), int64(baseX), int64(v3), int64(stride), int64(size))
 				}
 				for id := fromX; id < toX; id++ {
 					i := v6 + id*2 - (baseX+id)&v3

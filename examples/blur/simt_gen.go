@@ -110,7 +110,7 @@ func simt_blurRows(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, edge
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Between(v7, -536870912, 536870912) && genv1.Between(left, -536870912, 536870912) && len(inMem) <= 536870909 {
-					fromX = simtVectorE9A25394F4(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(tileMem), int64(v16), int64(inCols), int64(v7), int64(left), int64(v2))
+					fromX = simtVector516DC0C30E(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(tileMem), int64(max(len(tileMem)-7, 0)), int64(v16), int64(inCols), int64(v7), int64(left), int64(v2))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -165,7 +165,7 @@ func simt_blurRows(b *genv1.Block) func() {
 				fromX, toX := 0, edge2
 				fromY, toY := 0, edge3
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector76EDE78E6C(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(bMem), genv1.Start(outMem), int64(bLen), int64(v16), int64(outCols))
+					fromX = simtVector04698C78D3(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(bMem), genv1.Start(outMem), int64(bLen), int64(v16), int64(outCols))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -289,7 +289,7 @@ func simt_blurColumns(b *genv1.Block) func() {
 				fromX, toX := 0, edge
 				fromY, toY := 0, edge2
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Unfused {
-					fromX = simtVectorD9E0777977(fromX, toX, fromY, toY, b, genv1.Start(inMem), genv1.Start(bMem), genv1.Start(outMem), int64(v13), int64(baseX), int64(bLen), int64(last), int64(inCols), int64(v14), int64(outCols))
+					fromX = simtVectorF03680C73A(fromX, toX, fromY, toY, b, genv1.Start(inMem), genv1.Start(bMem), genv1.Start(outMem), int64(v13), int64(baseX), int64(bLen), int64(last), int64(inCols), int64(v14), int64(outCols))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {

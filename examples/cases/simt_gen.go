@@ -1180,15 +1180,9 @@ func simt_SharedAdd(b *genv1.Block) func() {
 				}
 				*wordsMem.At(id * Stride) = 0
 			}
-			{
-				fromX, toX := 1, threads
-				if b.Vectors() && toX-fromX >= 8 && len(wordsMem) <= 2147483639 {
-					fromX = simtVectorFF78D66569(fromX, toX, genv1.Start(wordsMem), genv1.Mask(v2), int64(Stride))
-				}
-				for id := fromX; id < toX; id++ {
-					if v2 {
-						*wordsMem.At(id * Stride) = 0
-					}
+			for id := 1; id < threads; id++ {
+				if v2 {
+					*wordsMem.At(id * Stride) = 0
 				}
 			}
 		} else {
@@ -1217,15 +1211,9 @@ func simt_SharedAdd(b *genv1.Block) func() {
 			}
 		}
 		if v4 {
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && len(wordsMem) <= 2147483639 {
-					fromX = simtVectorCBD72951CD(fromX, toX, genv1.Start(wordsMem), genv1.Start(OutMem), int64(Stride))
-				}
-				for id := fromX; id < toX; id++ {
-					v5 := *wordsMem.At(id * Stride)
-					*OutMem.At(id) = v5
-				}
+			for id := 0; id < threads; id++ {
+				v5 := *wordsMem.At(id * Stride)
+				*OutMem.At(id) = v5
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.

@@ -24,11 +24,7 @@ func simtVector75714B5D6C(lo0 int, hi0 int, mem0 genv1.Pointer) int
 
 func simtVector9BC0BA0230(lo0 int, hi0 int, mem0 genv1.Pointer) int
 
-func simtVectorCBD72951CD(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
-
 func simtVectorD3D9A99596(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int
-
-func simtVectorFF78D66569(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int
 
 // simtVectorPause is called by long loops.
 func simtVectorPause(b *genv1.Block) { b.Poll() }

@@ -28,10 +28,4 @@ func simtVector75714B5D6C(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0
 
 func simtVector9BC0BA0230(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
 
-func simtVectorCBD72951CD(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
-	return lo0
-}
-
 func simtVectorD3D9A99596(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int { return lo0 }
-
-func simtVectorFF78D66569(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int { return lo0 }

@@ -106,7 +106,7 @@ func simt_byBallot(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Apart(vOf, lanesOf) && genv1.Apart(vOf, exited) && genv1.Apart(vOf, leaderOf) && genv1.Apart(vOf, countMem) && genv1.Apart(vOf, baseOf) && genv1.Apart(results, lanesOf) && genv1.Apart(results, exited) && genv1.Apart(results, leaderOf) && genv1.Apart(results, countMem) && genv1.Apart(results, baseOf) {
-					fromX = simtVector8C996E1C19(fromX, toX, genv1.Start(vOf), genv1.Start(results), genv1.Start(lanesOf), genv1.Start(exited), genv1.Start(leaderOf), genv1.Start(countMem), genv1.Start(baseOf))
+					fromX = simtVector8E2D294BA0(fromX, toX, genv1.Start(vOf), genv1.Start(results), genv1.Start(lanesOf), genv1.Start(exited), int64(max(len(exited)-7, 0)), genv1.Start(leaderOf), int64(max(len(leaderOf)-7, 0)), genv1.Start(countMem), genv1.Start(baseOf), int64(max(len(baseOf)-7, 0)))
 				}
 				for id := fromX; id < toX; id++ {
 					v3 := *vOf.At(id)
@@ -134,7 +134,7 @@ func simt_byBallot(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Apart(vOf, lanesOf) && genv1.Apart(vOf, exited) && genv1.Apart(vOf, leaderOf) && genv1.Apart(vOf, countMem) && genv1.Apart(vOf, baseOf) && genv1.Apart(results, lanesOf) && genv1.Apart(results, exited) && genv1.Apart(results, leaderOf) && genv1.Apart(results, countMem) && genv1.Apart(results, baseOf) {
-					fromX = simtVector60684C4AFD(fromX, toX, genv1.Start(vOf), genv1.Start(results), genv1.Start(lanesOf), genv1.Start(exited), genv1.Start(leaderOf), genv1.Start(countMem), genv1.Start(baseOf), genv1.Mask(v2))
+					fromX = simtVectorD70BC03ABB(fromX, toX, genv1.Start(vOf), genv1.Start(results), genv1.Start(lanesOf), genv1.Start(exited), int64(max(len(exited)-7, 0)), genv1.Start(leaderOf), int64(max(len(leaderOf)-7, 0)), genv1.Start(countMem), genv1.Start(baseOf), int64(max(len(baseOf)-7, 0)), genv1.Mask(v2))
 				}
 				for id := fromX; id < toX; id++ {
 					v3 := *vOf.At(id)
@@ -172,7 +172,7 @@ func simt_byBallot(b *genv1.Block) func() {
 			{
 				fromX, toX := first, end
 				if b.Vectors() && toX-fromX >= 8 && len(outMem) <= 2147483639 {
-					fromX = simtVector78FD82ACD0(fromX, toX, genv1.Start(lanesOf), genv1.Start(vOf), genv1.Start(results2), genv1.Start(outMem), int64(outLen))
+					fromX = simtVectorEC10E85AF4(fromX, toX, genv1.Start(lanesOf), genv1.Start(vOf), genv1.Start(results2), genv1.Start(outMem), int64(outLen))
 				}
 				for id := fromX; id < toX; id++ {
 					lanes := *lanesOf.At(id)

@@ -6,18 +6,18 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector60684C4AFD(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, mem5 genv1.Pointer, mem6 genv1.Pointer, in0 int64) int {
-	return lo0
-}
-
-func simtVector78FD82ACD0(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int {
-	return lo0
-}
-
-func simtVector8C996E1C19(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, mem5 genv1.Pointer, mem6 genv1.Pointer) int {
+func simtVector8E2D294BA0(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, room0 int64, mem4 genv1.Pointer, room1 int64, mem5 genv1.Pointer, mem6 genv1.Pointer, room2 int64) int {
 	return lo0
 }
 
 func simtVectorA9F36B6F88(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVectorD70BC03ABB(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, room0 int64, mem4 genv1.Pointer, room1 int64, mem5 genv1.Pointer, mem6 genv1.Pointer, room2 int64, in0 int64) int {
+	return lo0
+}
+
+func simtVectorEC10E85AF4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int {
 	return lo0
 }

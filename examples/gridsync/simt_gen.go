@@ -131,7 +131,7 @@ func simt_reduce(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector9B2C78552F(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(v24), int64(inLen), int64(v7))
+					fromX = simtVector09DC4273D1(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(v24), int64(inLen), int64(v7))
 				}
 				for id := fromX; id < toX; id++ {
 					v25 := int64(0)
@@ -174,7 +174,7 @@ func simt_reduce(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
-					fromX = simtVector0515270996(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(v8), int64(d))
+					fromX = simtVector21DE204541(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(v8), int64(d))
 				}
 				for id := fromX; id < toX; id++ {
 					v24 := *vOf.At(id)
@@ -191,7 +191,7 @@ func simt_reduce(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v8, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVector01CD849B98(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(v8), int64(last), int64(shift))
+					fromX = simtVectorE0B51CDBCD(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v8), int64(last), int64(shift))
 				}
 				for id := fromX; id < toX; id++ {
 					v24 := *vOf.At(id)
@@ -213,22 +213,16 @@ func simt_reduce(b *genv1.Block) func() {
 			}
 		}
 		if 0 >= edge || (uint((edge-1)*17) < 256 && uint(max(min((edge-1)*17+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
-			{
-				fromX, toX := 0, edge
-				if b.Vectors() && toX-fromX >= 8 && genv1.Between(n, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVector8073602D10(fromX, toX, genv1.Start(slotsMem), genv1.Start(rowsMem), int64(n))
+			for id := 0; id < edge; id++ {
+				v24 := *slotsMem.At(id * 17)
+				i := id*17 + 1
+				for i < min(id*17+17, n) {
+					b2 := *slotsMem.At(i)
+					v24 += b2
+					*slotsMem.At(i) = v24
+					i++
 				}
-				for id := fromX; id < toX; id++ {
-					v24 := *slotsMem.At(id * 17)
-					i := id*17 + 1
-					for i < min(id*17+17, n) {
-						b2 := *slotsMem.At(i)
-						v24 += b2
-						*slotsMem.At(i) = v24
-						i++
-					}
-					*rowsMem.At(id) = v24
-				}
+				*rowsMem.At(id) = v24
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -303,7 +297,7 @@ func simt_reduce(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector1886C6B9AF(fromX, toX, b, genv1.Start(partsMem), genv1.Start(vOf2), int64(v14), int64(v))
+						fromX = simtVectorDD0C88BB51(fromX, toX, b, genv1.Start(partsMem), genv1.Start(vOf2), int64(v14), int64(v))
 					}
 					for id := fromX; id < toX; id++ {
 						v24 := int64(0)
@@ -346,7 +340,7 @@ func simt_reduce(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 && genv1.Between(d2, -536870912, 536870912) {
-						fromX = simtVector0515270996(fromX, toX, genv1.Start(vOf2), genv1.Start(results2), int64(v15), int64(d2))
+						fromX = simtVector21DE204541(fromX, toX, genv1.Start(vOf2), genv1.Start(results2), int64(max(len(vOf2)-7, 0)), int64(v15), int64(d2))
 					}
 					for id := fromX; id < toX; id++ {
 						v24 := *vOf2.At(id)
@@ -363,7 +357,7 @@ func simt_reduce(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 && genv1.Between(v15, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem2) <= 2147483639 {
-						fromX = simtVector01CD849B98(fromX, toX, genv1.Start(vOf2), genv1.Start(slotsMem2), int64(v15), int64(last), int64(shift))
+						fromX = simtVectorE0B51CDBCD(fromX, toX, genv1.Start(vOf2), genv1.Start(slotsMem2), int64(max(len(slotsMem2)-7, 0)), int64(v15), int64(last), int64(shift))
 					}
 					for id := fromX; id < toX; id++ {
 						v24 := *vOf2.At(id)
@@ -385,22 +379,16 @@ func simt_reduce(b *genv1.Block) func() {
 				}
 			}
 			if 0 >= edge2 || (uint((edge2-1)*17) < 256 && uint(max(min((edge2-1)*17+17, n2)-1, 1)) < 256 && uint(edge2-1) < 16) {
-				{
-					fromX, toX := 0, edge2
-					if b.Vectors() && toX-fromX >= 8 && genv1.Between(n2, -536870912, 536870912) && len(slotsMem2) <= 2147483639 {
-						fromX = simtVector8073602D10(fromX, toX, genv1.Start(slotsMem2), genv1.Start(rowsMem2), int64(n2))
+				for id := 0; id < edge2; id++ {
+					v24 := *slotsMem2.At(id * 17)
+					i := id*17 + 1
+					for i < min(id*17+17, n2) {
+						b2 := *slotsMem2.At(i)
+						v24 += b2
+						*slotsMem2.At(i) = v24
+						i++
 					}
-					for id := fromX; id < toX; id++ {
-						v24 := *slotsMem2.At(id * 17)
-						i := id*17 + 1
-						for i < min(id*17+17, n2) {
-							b2 := *slotsMem2.At(i)
-							v24 += b2
-							*slotsMem2.At(i) = v24
-							i++
-						}
-						*rowsMem2.At(id) = v24
-					}
+					*rowsMem2.At(id) = v24
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.

@@ -6,15 +6,13 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector01CD849B98(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector09DC4273D1(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
 
-func simtVector0515270996(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
+func simtVector21DE204541(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
 
-func simtVector1886C6B9AF(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
+func simtVectorDD0C88BB51(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
-func simtVector8073602D10(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
-
-func simtVector9B2C78552F(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVectorE0B51CDBCD(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int
 
 // simtVectorPause is called by long loops.
 func simtVectorPause(b *genv1.Block) { b.Poll() }

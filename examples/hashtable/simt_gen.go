@@ -164,7 +164,7 @@ func simt_lookup(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, edge
 				if b.Vectors() && toX-fromX >= 8 && len(slotsMem) <= 2147483639 {
-					fromX = simtVector986751470E(fromX, toX, b, genv1.Start(keysMem), genv1.Start(slotsMem), genv1.Start(valuesMem), int64(baseX), int64(slotsLen), int64(v5))
+					fromX = simtVector8B24613383(fromX, toX, b, genv1.Start(keysMem), genv1.Start(slotsMem), genv1.Start(valuesMem), int64(baseX), int64(slotsLen), int64(v5))
 				}
 				for id := fromX; id < toX; id++ {
 					key := *keysMem.At(baseX + id)
@@ -190,7 +190,7 @@ func simt_lookup(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(keysLen, 0, 536870912) && genv1.Between(valuesLen, 0, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVector032671C8E3(fromX, toX, b, genv1.Start(keysMem), genv1.Start(slotsMem), genv1.Start(valuesMem), int64(baseX), int64(keysLen), int64(slotsLen), int64(v5), int64(valuesLen))
+					fromX = simtVectorBDDDC33148(fromX, toX, b, genv1.Start(keysMem), genv1.Start(slotsMem), genv1.Start(valuesMem), int64(baseX), int64(keysLen), int64(slotsLen), int64(v5), int64(valuesLen))
 				}
 				for id := fromX; id < toX; id++ {
 					if baseX+id < keysLen {

@@ -6,7 +6,7 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector032671C8E3(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64) int {
+func simtVector8B24613383(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
@@ -14,6 +14,6 @@ func simtVector8BB2D5DCA0(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 	return lo0
 }
 
-func simtVector986751470E(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVectorBDDDC33148(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64) int {
 	return lo0
 }

@@ -72,7 +72,7 @@ func simt_histogram(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v4, -536870912, 536870912) && genv1.Between(dataLen, -536870912, 536870912) && len(dataMem) <= 2147483639 && len(localMem) <= 2147483639 {
-					fromX = simtVector01EA45C865(fromX, toX, genv1.Start(dataMem), genv1.Start(localMem), int64(v4), int64(dataLen))
+					fromX = simtVector543C789312(fromX, toX, genv1.Start(dataMem), genv1.Start(localMem), int64(max(len(localMem)-7, 0)), int64(v4), int64(dataLen))
 				}
 				for id := fromX; id < toX; id++ {
 					j := 0
@@ -107,7 +107,7 @@ func simt_histogram(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector328C701870(fromX, toX, genv1.Start(localMem), genv1.Start(sums))
+						fromX = simtVector5C3AA5BFB5(fromX, toX, genv1.Start(localMem), genv1.Start(sums), int64(max(len(sums)-7, 0)))
 					}
 					for id := fromX; id < toX; id++ {
 						n := *localMem.At(id)

@@ -77,7 +77,7 @@ func simt_reduce(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector1CDEBA2785(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(baseX), int64(inLen), int64(v5))
+					fromX = simtVectorB0C5AEFC05(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(baseX), int64(inLen), int64(v5))
 				}
 				for id := fromX; id < toX; id++ {
 					v8 := float32(0)
@@ -187,7 +187,7 @@ func simt_reduce(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 && genv1.Between(gridX, -536870912, 536870912) {
-						fromX = simtVector33EFE66483(fromX, toX, b, genv1.Start(partsMem), genv1.Start(vOf2), int64(gridX))
+						fromX = simtVector01D020882A(fromX, toX, b, genv1.Start(partsMem), genv1.Start(vOf2), int64(gridX))
 					}
 					for id := fromX; id < toX; id++ {
 						v10 := float32(0)

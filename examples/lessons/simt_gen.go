@@ -113,22 +113,16 @@ func simt_DoubleChunks(b *genv1.Block) func() {
 			genv1.Small(each-1) &&
 			v &&
 			uint(v2*each+max(each-1, 0)) < uint(DataLen) {
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && genv1.Between(each, -536870912, 536870912) && len(DataMem) <= 2147483639 {
-					fromX = simtVector831BC7D4D7(fromX, toX, b, genv1.Start(DataMem), int64(each))
+			for id := 0; id < threads; id++ {
+				j := 0
+				v3 := id * each
+				if b.Stopped() {
+					panic(b.Stop(0, id))
 				}
-				for id := fromX; id < toX; id++ {
-					j := 0
-					v3 := id * each
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for j < each {
-						v4 := *DataMem.At(v3 + j)
-						*DataMem.At(v3 + j) = 2 * v4
-						j++
-					}
+				for j < each {
+					v4 := *DataMem.At(v3 + j)
+					*DataMem.At(v3 + j) = 2 * v4
+					j++
 				}
 			}
 		} else {
@@ -714,7 +708,7 @@ func simt_TransposeBare(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector96F7A23C2C(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(tileMem))
+					fromX = simtVector2E8424C07B(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(tileMem))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -744,7 +738,7 @@ func simt_TransposeBare(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVectorDC36FD1A4E(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(OutMem))
+					fromX = simtVector873A761FBB(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(OutMem))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -796,7 +790,7 @@ func simt_TransposePadded(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVectorFEA37CFDF8(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(tileMem))
+					fromX = simtVector960619A09C(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(tileMem))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -826,7 +820,7 @@ func simt_TransposePadded(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVectorEB72D39ADD(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(OutMem))
+					fromX = simtVector4F1075D12C(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(OutMem))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {

@@ -6,27 +6,25 @@ package lessons
 
 import "github.com/simt/simt/grid/genv1"
 
+func simtVector2E8424C07B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
+
 func simtVector404BEDB13D(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
 
 func simtVector4E0D5885E4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer) int
+
+func simtVector4F1075D12C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
 func simtVector60B0870EF5(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
 func simtVector76C87EEF57(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
-func simtVector831BC7D4D7(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64) int
+func simtVector873A761FBB(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
-func simtVector96F7A23C2C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
-
-func simtVectorDC36FD1A4E(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
-
-func simtVectorEB72D39ADD(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
+func simtVector960619A09C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
 func simtVectorECCA8A6BB9(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64, in1 int64) int
 
 func simtVectorFD6D2FF840(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
-
-func simtVectorFEA37CFDF8(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
 // simtVectorPause is called by long loops.
 func simtVectorPause(b *genv1.Block) { b.Poll() }

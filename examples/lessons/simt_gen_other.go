@@ -6,6 +6,10 @@ package lessons
 
 import "github.com/simt/simt/grid/genv1"
 
+func simtVector2E8424C07B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
+	return lo0
+}
+
 func simtVector404BEDB13D(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
@@ -14,23 +18,19 @@ func simtVector4E0D5885E4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 	return lo0
 }
 
+func simtVector4F1075D12C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
+	return lo0
+}
+
 func simtVector60B0870EF5(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
 
 func simtVector76C87EEF57(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
 
-func simtVector831BC7D4D7(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64) int {
+func simtVector873A761FBB(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
 	return lo0
 }
 
-func simtVector96F7A23C2C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
-	return lo0
-}
-
-func simtVectorDC36FD1A4E(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
-	return lo0
-}
-
-func simtVectorEB72D39ADD(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
+func simtVector960619A09C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
 	return lo0
 }
 
@@ -39,9 +39,5 @@ func simtVectorECCA8A6BB9(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, 
 }
 
 func simtVectorFD6D2FF840(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
-	return lo0
-}
-
-func simtVectorFEA37CFDF8(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
 	return lo0
 }

@@ -104,7 +104,7 @@ func simt_matmul(b *genv1.Block) func() {
 					fromX, toX := 0, dimX
 					fromY, toY := 0, edge
 					if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Between(base, -536870912, 536870912) && genv1.Between(aCols, -536870912, 536870912) {
-						fromX = simtVector629D03C378(fromX, toX, fromY, toY, genv1.Start(aMem), genv1.Start(asMem), genv1.Start(bMem), genv1.Start(bsMem), int64(base), int64(aCols), int64(v17), int64(v18), int64(bCols))
+						fromX = simtVector5B05A97510(fromX, toX, fromY, toY, genv1.Start(aMem), genv1.Start(asMem), genv1.Start(bMem), genv1.Start(bsMem), int64(base), int64(aCols), int64(v17), int64(v18), int64(bCols))
 					}
 					for ty := fromY; ty < toY; ty++ {
 						for tx := fromX; tx < toX; tx++ {
@@ -125,7 +125,7 @@ func simt_matmul(b *genv1.Block) func() {
 					fromX, toX := 0, dimX
 					fromY, toY := edge, dimY
 					if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Between(base, -536870912, 536870912) && genv1.Between(aCols, -536870912, 536870912) {
-						fromX = simtVector28FEB713BE(fromX, toX, fromY, toY, genv1.Start(aMem), genv1.Start(asMem), genv1.Start(bsMem), int64(base), int64(aCols), int64(v19))
+						fromX = simtVector9AB53897A5(fromX, toX, fromY, toY, genv1.Start(aMem), genv1.Start(asMem), genv1.Start(bsMem), int64(base), int64(aCols), int64(v19))
 					}
 					for ty := fromY; ty < toY; ty++ {
 						for tx := fromX; tx < toX; tx++ {
@@ -280,7 +280,7 @@ func simt_matmul(b *genv1.Block) func() {
 				fromX, toX := 0, edge2
 				fromY, toY := 0, edge
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector4CA8AEA8FE(fromX, toX, fromY, toY, genv1.Start(sumOf), genv1.Start(cMem), int64(dimX), int64(v15), int64(cCols))
+					fromX = simtVector49D7787731(fromX, toX, fromY, toY, genv1.Start(sumOf), genv1.Start(cMem), int64(dimX), int64(v15), int64(cCols))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {

@@ -170,7 +170,7 @@ func simt_interleaved(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 && genv1.Between(v3, 0, 536870912) {
-						fromX = simtVector1FA8D4F993(fromX, toX, genv1.Start(sMem), int64(v3), int64(d))
+						fromX = simtVectorC17C41744C(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-7, 0)), int64(v3), int64(d))
 					}
 					for id := fromX; id < toX; id++ {
 						if id%v3 == 0 {
@@ -267,16 +267,10 @@ func simt_strided(b *genv1.Block) func() {
 			if uint(2*d-1) < 17179869184 &&
 				(0 >= edge || (uint(2*d) < 268435456 && uint(v3) < 128 && uint(d) < 128 && uint(d+v3) < 128)) {
 				v4 := 2 * d
-				{
-					fromX, toX := 0, edge
-					if b.Vectors() && toX-fromX >= 8 && len(sMem) <= 2147483639 {
-						fromX = simtVectorB3833176E8(fromX, toX, genv1.Start(sMem), int64(v4), int64(d))
-					}
-					for id := fromX; id < toX; id++ {
-						v5 := *sMem.At(id * v4)
-						v6 := *sMem.At(d + id*v4)
-						*sMem.At(id * v4) = v5 + v6
-					}
+				for id := 0; id < edge; id++ {
+					v5 := *sMem.At(id * v4)
+					v6 := *sMem.At(d + id*v4)
+					*sMem.At(id * v4) = v5 + v6
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
@@ -746,7 +740,7 @@ func simt_shuffled(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVectorBE18FAF6D7(fromX, toX, genv1.Start(vOf), genv1.Start(perWarpMem))
+					fromX = simtVector8F8F99025E(fromX, toX, genv1.Start(vOf), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
 				}
 				for id := fromX; id < toX; id++ {
 					v3 := *vOf.At(id)
@@ -777,8 +771,8 @@ func simt_shuffled(b *genv1.Block) func() {
 				d2 := 16
 				{
 					fromX, toX := first, end
-					if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-						fromX = simtVector3C057963D3(fromX, toX, genv1.Start(perWarpMem), genv1.Start(vOf2))
+					if b.Vectors() && toX-fromX >= 8 && fromX%32 == 0 {
+						fromX = simtVector27FC76D21D(fromX, toX, genv1.Start(perWarpMem), genv1.Start(vOf2))
 					}
 					for id := fromX; id < toX; id++ {
 						v3 := int32(0)
@@ -875,7 +869,7 @@ func simt_gridStride(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector1ECA7BFB72(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(baseX), int64(inLen), int64(v5))
+					fromX = simtVector7209A86CDD(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(baseX), int64(inLen), int64(v5))
 				}
 				for id := fromX; id < toX; id++ {
 					v7 := int32(0)
@@ -928,7 +922,7 @@ func simt_gridStride(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
-					fromX = simtVectorC03F1C06BA(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(d), int64(threads))
+					fromX = simtVectorA49D2A7E4E(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(d), int64(threads))
 				}
 				for id := fromX; id < toX; id++ {
 					v7 := *vOf.At(id)
@@ -946,7 +940,7 @@ func simt_gridStride(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVector3122FE3F9B(fromX, toX, genv1.Start(results2), genv1.Start(vOf2), genv1.Start(perWarpMem))
+					fromX = simtVectorD86BDD7ADE(fromX, toX, genv1.Start(results2), genv1.Start(vOf2), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
 				}
 				for id := fromX; id < toX; id++ {
 					got := *results2.At(id)
@@ -1037,7 +1031,7 @@ func simt_library(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector1ECA7BFB72(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(baseX), int64(inLen), int64(v4))
+					fromX = simtVector7209A86CDD(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(baseX), int64(inLen), int64(v4))
 				}
 				for id := fromX; id < toX; id++ {
 					v10 := int32(0)
@@ -1080,7 +1074,7 @@ func simt_library(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
-					fromX = simtVector1D18DC63D9(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(v5), int64(d))
+					fromX = simtVector784BFD6A9B(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(v5), int64(d))
 				}
 				for id := fromX; id < toX; id++ {
 					v10 := *vOf.At(id)
@@ -1097,7 +1091,7 @@ func simt_library(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v5, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVector818ECD6AA6(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(v5), int64(last), int64(shift))
+					fromX = simtVectorA220080466(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v5), int64(last), int64(shift))
 				}
 				for id := fromX; id < toX; id++ {
 					v10 := *vOf.At(id)
@@ -1119,22 +1113,16 @@ func simt_library(b *genv1.Block) func() {
 			}
 		}
 		if 0 >= edge || (uint((edge-1)*17) < 256 && uint(max(min((edge-1)*17+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
-			{
-				fromX, toX := 0, edge
-				if b.Vectors() && toX-fromX >= 8 && genv1.Between(n, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVectorCB7E626F0D(fromX, toX, genv1.Start(slotsMem), genv1.Start(rowsMem), int64(n))
+			for id := 0; id < edge; id++ {
+				v10 := *slotsMem.At(id * 17)
+				i := id*17 + 1
+				for i < min(id*17+17, n) {
+					b2 := *slotsMem.At(i)
+					v10 += b2
+					*slotsMem.At(i) = v10
+					i++
 				}
-				for id := fromX; id < toX; id++ {
-					v10 := *slotsMem.At(id * 17)
-					i := id*17 + 1
-					for i < min(id*17+17, n) {
-						b2 := *slotsMem.At(i)
-						v10 += b2
-						*slotsMem.At(i) = v10
-						i++
-					}
-					*rowsMem.At(id) = v10
-				}
+				*rowsMem.At(id) = v10
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.

@@ -6,15 +6,7 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector1D18DC63D9(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
-
-func simtVector1ECA7BFB72(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
-
-func simtVector1FA8D4F993(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int
-
-func simtVector3122FE3F9B(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer) int
-
-func simtVector3C057963D3(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
+func simtVector27FC76D21D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
 func simtVector48666A7EFC(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
@@ -22,21 +14,25 @@ func simtVector4DC0087B74(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 
 func simtVector678D1EA9CA(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int
 
+func simtVector7209A86CDD(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+
 func simtVector75714B5D6C(lo0 int, hi0 int, mem0 genv1.Pointer) int
 
-func simtVector818ECD6AA6(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector784BFD6A9B(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
 
 func simtVector82E589EC1E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
-func simtVectorB3833176E8(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int
+func simtVector8F8F99025E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64) int
 
-func simtVectorBE18FAF6D7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
+func simtVectorA220080466(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int
 
-func simtVectorC03F1C06BA(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
+func simtVectorA49D2A7E4E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
 
-func simtVectorCB7E626F0D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
+func simtVectorC17C41744C(lo0 int, hi0 int, mem0 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
 
 func simtVectorD3D9A99596(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int
+
+func simtVectorD86BDD7ADE(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, room0 int64) int
 
 func simtVectorDBFA1E75B8(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 

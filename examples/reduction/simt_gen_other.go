@@ -6,21 +6,7 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector1D18DC63D9(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
-	return lo0
-}
-
-func simtVector1ECA7BFB72(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
-	return lo0
-}
-
-func simtVector1FA8D4F993(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int { return lo0 }
-
-func simtVector3122FE3F9B(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer) int {
-	return lo0
-}
-
-func simtVector3C057963D3(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
+func simtVector27FC76D21D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
 
 func simtVector48666A7EFC(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
 	return lo0
@@ -32,9 +18,13 @@ func simtVector4DC0087B74(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 
 func simtVector678D1EA9CA(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int { return lo0 }
 
+func simtVector7209A86CDD(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+	return lo0
+}
+
 func simtVector75714B5D6C(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
 
-func simtVector818ECD6AA6(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector784BFD6A9B(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int {
 	return lo0
 }
 
@@ -42,19 +32,27 @@ func simtVector82E589EC1E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 	return lo0
 }
 
-func simtVectorB3833176E8(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int { return lo0 }
-
-func simtVectorBE18FAF6D7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
-
-func simtVectorC03F1C06BA(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
+func simtVector8F8F99025E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64) int {
 	return lo0
 }
 
-func simtVectorCB7E626F0D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
+func simtVectorA220080466(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int {
+	return lo0
+}
+
+func simtVectorA49D2A7E4E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int {
+	return lo0
+}
+
+func simtVectorC17C41744C(lo0 int, hi0 int, mem0 genv1.Pointer, room0 int64, in0 int64, in1 int64) int {
 	return lo0
 }
 
 func simtVectorD3D9A99596(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int { return lo0 }
+
+func simtVectorD86BDD7ADE(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, room0 int64) int {
+	return lo0
+}
 
 func simtVectorDBFA1E75B8(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
 

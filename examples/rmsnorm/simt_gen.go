@@ -101,7 +101,7 @@ func simt_rmsNorm(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(inCols, -536870912, 536870912) && len(inMem) <= 1073741819 {
-					fromX = simtVector36468D23EF(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(inCols), int64(v13), int64(threads))
+					fromX = simtVector47D480979F(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(inCols), int64(v13), int64(threads))
 				}
 				for id := fromX; id < toX; id++ {
 					squares := float32(0)
@@ -156,7 +156,7 @@ func simt_rmsNorm(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
-					fromX = simtVector5F6280A687(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(v3), int64(d))
+					fromX = simtVector318D8C7F30(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(v3), int64(d))
 				}
 				for id := fromX; id < toX; id++ {
 					v13 := *vOf.At(id)
@@ -173,7 +173,7 @@ func simt_rmsNorm(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v3, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVector818ECD6AA6(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(v3), int64(last), int64(shift))
+					fromX = simtVectorA220080466(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v3), int64(last), int64(shift))
 				}
 				for id := fromX; id < toX; id++ {
 					v13 := *vOf.At(id)
@@ -195,22 +195,16 @@ func simt_rmsNorm(b *genv1.Block) func() {
 			}
 		}
 		if 0 >= edge || (uint((edge-1)*17) < 256 && uint(max(min((edge-1)*17+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
-			{
-				fromX, toX := 0, edge
-				if b.Vectors() && toX-fromX >= 8 && genv1.Between(n, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVector620E560BB4(fromX, toX, genv1.Start(slotsMem), genv1.Start(rowsMem), int64(n))
+			for id := 0; id < edge; id++ {
+				v13 := *slotsMem.At(id * 17)
+				i := id*17 + 1
+				for i < min(id*17+17, n) {
+					b2 := *slotsMem.At(i)
+					v13 += b2
+					*slotsMem.At(i) = v13
+					i++
 				}
-				for id := fromX; id < toX; id++ {
-					v13 := *slotsMem.At(id * 17)
-					i := id*17 + 1
-					for i < min(id*17+17, n) {
-						b2 := *slotsMem.At(i)
-						v13 += b2
-						*slotsMem.At(i) = v13
-						i++
-					}
-					*rowsMem.At(id) = v13
-				}
+				*rowsMem.At(id) = v13
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -262,25 +256,19 @@ func simt_rmsNorm(b *genv1.Block) func() {
 			uint(blockX*outCols+v2) < uint(outLen) {
 			v13 := blockX * inCols
 			v14 := blockX * outCols
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && genv1.Unfused && genv1.Between(inCols, -536870912, 536870912) && len(inMem) <= 1073741819 && len(weightsMem) <= 1073741819 {
-					fromX = simtVectorB26CD0A4E4(fromX, toX, b, genv1.Start(rowsMem), genv1.Start(inMem), genv1.Start(weightsMem), genv1.Start(outMem), int64(v11), genv1.Bits32(v12), int64(inCols), int64(v13), int64(v14), int64(threads))
+			for id := 0; id < threads; id++ {
+				total := *rowsMem.At(v11)
+				x := total/v12 + 1e-05
+				scale := 1 / float32(math.Sqrt(float64(x)))
+				i := id
+				if b.Stopped() {
+					panic(b.Stop(3, id))
 				}
-				for id := fromX; id < toX; id++ {
-					total := *rowsMem.At(v11)
-					x := total/v12 + 1e-05
-					scale := 1 / float32(math.Sqrt(float64(x)))
-					i := id
-					if b.Stopped() {
-						panic(b.Stop(3, id))
-					}
-					for i < inCols {
-						v15 := *inMem.At(v13 + i)
-						v16 := *weightsMem.At(i)
-						*outMem.At(v14 + i) = vec.Vec4[float32]{X: float32(float32(v15.X*scale) * v16.X), Y: float32(float32(v15.Y*scale) * v16.Y), Z: float32(float32(v15.Z*scale) * v16.Z), W: float32(float32(v15.W*scale) * v16.W)}
-						i = threads + i
-					}
+				for i < inCols {
+					v15 := *inMem.At(v13 + i)
+					v16 := *weightsMem.At(i)
+					*outMem.At(v14 + i) = vec.Vec4[float32]{X: float32(float32(v15.X*scale) * v16.X), Y: float32(float32(v15.Y*scale) * v16.Y), Z: float32(float32(v15.Z*scale) * v16.Z), W: float32(float32(v15.W*scale) * v16.W)}
+					i = threads + i
 				}
 			}
 		} else {

@@ -6,22 +6,14 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector36468D23EF(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector318D8C7F30(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int {
 	return lo0
 }
 
-func simtVector5F6280A687(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
+func simtVector47D480979F(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
-func simtVector620E560BB4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
-	return lo0
-}
-
-func simtVector818ECD6AA6(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
-	return lo0
-}
-
-func simtVectorB26CD0A4E4(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVectorA220080466(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }

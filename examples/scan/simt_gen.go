@@ -89,7 +89,7 @@ func simt_scanBlocks(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
-					fromX = simtVectorD6BD7B45AB(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(d))
+					fromX = simtVectorFDC0500B66(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(d))
 				}
 				for id := fromX; id < toX; id++ {
 					v4 := *vOf.At(id)
@@ -106,7 +106,7 @@ func simt_scanBlocks(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVector36C958A14C(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem))
+					fromX = simtVector27CF944D42(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
 				}
 				for id := fromX; id < toX; id++ {
 					v4 := *vOf.At(id)
@@ -139,8 +139,8 @@ func simt_scanBlocks(b *genv1.Block) func() {
 				d2 := 1
 				{
 					fromX, toX := first, end
-					if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-						fromX = simtVector3C057963D3(fromX, toX, genv1.Start(perWarpMem), genv1.Start(vOf2))
+					if b.Vectors() && toX-fromX >= 8 && fromX%32 == 0 {
+						fromX = simtVector27FC76D21D(fromX, toX, genv1.Start(perWarpMem), genv1.Start(vOf2))
 					}
 					for id := fromX; id < toX; id++ {
 						total := int32(0)
@@ -155,7 +155,7 @@ func simt_scanBlocks(b *genv1.Block) func() {
 					{
 						fromX, toX := first, end
 						if b.Vectors() && toX-fromX >= 8 && genv1.Between(d2, -536870912, 536870912) {
-							fromX = simtVectorD6BD7B45AB(fromX, toX, genv1.Start(vOf2), genv1.Start(results2), int64(d2))
+							fromX = simtVectorFDC0500B66(fromX, toX, genv1.Start(vOf2), genv1.Start(results2), int64(max(len(vOf2)-7, 0)), int64(d2))
 						}
 						for id := fromX; id < toX; id++ {
 							v4 := *vOf2.At(id)
@@ -170,8 +170,8 @@ func simt_scanBlocks(b *genv1.Block) func() {
 				}
 				{
 					fromX, toX := first, end
-					if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-						fromX = simtVector9EC76B361D(fromX, toX, genv1.Start(vOf2), genv1.Start(perWarpMem))
+					if b.Vectors() && toX-fromX >= 8 && fromX%32 == 0 {
+						fromX = simtVector96AD58AD02(fromX, toX, genv1.Start(vOf2), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
 					}
 					for id := fromX; id < toX; id++ {
 						v4 := *vOf2.At(id)
@@ -194,8 +194,8 @@ func simt_scanBlocks(b *genv1.Block) func() {
 			(edge2 >= threads || (v7 <= v3 && uint(min(max(v7, 1), v3)-1) < 4 && uint(v3-1) < 4)) {
 			{
 				fromX, toX := 0, edge
-				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVector3F6DAD9450(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), genv1.Start(dataMem), int64(baseX))
+				if b.Vectors() && toX-fromX >= 8 && fromX%32 == 0 {
+					fromX = simtVectorE2C3942BBA(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), genv1.Start(dataMem), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
 					v8 := *vOf.At(id)
@@ -209,8 +209,8 @@ func simt_scanBlocks(b *genv1.Block) func() {
 			}
 			{
 				fromX, toX := edge, edge2
-				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVector6FCA6937E9(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), genv1.Start(dataMem), genv1.Start(totalsMem), int64(baseX), int64(blockX))
+				if b.Vectors() && toX-fromX >= 8 && fromX%32 == 0 {
+					fromX = simtVectorD1AC4C0E39(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), genv1.Start(dataMem), genv1.Start(totalsMem), int64(baseX), int64(blockX))
 				}
 				for id := fromX; id < toX; id++ {
 					v8 := *vOf.At(id)
@@ -225,8 +225,8 @@ func simt_scanBlocks(b *genv1.Block) func() {
 			}
 			{
 				fromX, toX := edge2, threads
-				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVector3F6DAD9450(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), genv1.Start(dataMem), int64(baseX))
+				if b.Vectors() && toX-fromX >= 8 && fromX%32 == 0 {
+					fromX = simtVectorE2C3942BBA(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), genv1.Start(dataMem), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
 					v8 := *vOf.At(id)

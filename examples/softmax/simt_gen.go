@@ -242,7 +242,7 @@ func simt_softmax(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVectorBE18FAF6D7(fromX, toX, genv1.Start(vOf), genv1.Start(perWarpMem))
+					fromX = simtVector8F8F99025E(fromX, toX, genv1.Start(vOf), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
 				}
 				for id := fromX; id < toX; id++ {
 					v3 := *vOf.At(id)
@@ -298,7 +298,7 @@ func simt_softmax(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, -536870912, 536870912) && len(inMem2) <= 1073741819 {
-					fromX = simtVectorF0145D368A(fromX, toX, b, genv1.Start(vOf), genv1.Start(inMem2), genv1.Start(outMem2), genv1.Start(vOf2), int64(len2), int64(math.Float32bits(float32(12582912))))
+					fromX = simtVectorFFB47F0720(fromX, toX, b, genv1.Start(vOf), genv1.Start(inMem2), genv1.Start(outMem2), genv1.Start(vOf2), int64(len2), int64(math.Float32bits(float32(12582912))))
 				}
 				for id := fromX; id < toX; id++ {
 					v4 := *vOf.At(id)
@@ -480,7 +480,7 @@ func simt_softmax(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem2) <= 2147483639 {
-					fromX = simtVectorBE18FAF6D7(fromX, toX, genv1.Start(vOf2), genv1.Start(perWarpMem2))
+					fromX = simtVector8F8F99025E(fromX, toX, genv1.Start(vOf2), genv1.Start(perWarpMem2), int64(max(len(perWarpMem2)-7, 0)))
 				}
 				for id := fromX; id < toX; id++ {
 					v4 := *vOf2.At(id)
@@ -513,23 +513,17 @@ func simt_softmax(b *genv1.Block) func() {
 			}
 		}
 		if genv1.Small(len3-1) && 0 < uint(len3) && uint(max(len3-1, 0)) < uint(len3) {
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && genv1.Between(len3, -536870912, 536870912) && len(outMem2) <= 1073741819 {
-					fromX = simtVectorA9F407FC2B(fromX, toX, b, genv1.Start(vOf2), genv1.Start(outMem2), int64(len3))
+			for id := 0; id < threads; id++ {
+				v5 := *vOf2.At(id)
+				scale := 1 / v5
+				i := id
+				if b.Stopped() {
+					panic(b.Stop(10, id))
 				}
-				for id := fromX; id < toX; id++ {
-					v5 := *vOf2.At(id)
-					scale := 1 / v5
-					i := id
-					if b.Stopped() {
-						panic(b.Stop(10, id))
-					}
-					for i < len3 {
-						v6 := *outMem2.At(i)
-						*outMem2.At(i) = vec.Vec4[float32]{X: float32(v6.X * scale), Y: float32(v6.Y * scale), Z: float32(v6.Z * scale), W: float32(v6.W * scale)}
-						i += 64
-					}
+				for i < len3 {
+					v6 := *outMem2.At(i)
+					*outMem2.At(i) = vec.Vec4[float32]{X: float32(v6.X * scale), Y: float32(v6.Y * scale), Z: float32(v6.Z * scale), W: float32(v6.W * scale)}
+					i += 64
 				}
 			}
 		} else {

@@ -91,7 +91,7 @@ func simt_naive(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Between(outCols, -536870912, 536870912) && len(outMem) <= 2147483639 {
-					fromX = simtVector9BBE8C05FC(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(outMem), int64(v11), int64(v12), int64(inCols), int64(v13), int64(outCols), int64(v10))
+					fromX = simtVectorBD93ECFE19(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(outMem), int64(v11), int64(v12), int64(inCols), int64(v13), int64(outCols), int64(v10))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -189,7 +189,7 @@ func simt_tiled(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVectorA971F3CF01(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(tileMem), int64(v16), int64(v17), int64(inCols), int64(v8))
+					fromX = simtVector00D642275F(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(tileMem), int64(v16), int64(v17), int64(inCols), int64(v8))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -247,7 +247,7 @@ func simt_tiled(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector0597D39BF6(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(outMem), int64(v16), int64(v17), int64(outCols), int64(v15))
+					fromX = simtVectorBFE4E15BE5(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(outMem), int64(v16), int64(v17), int64(outCols), int64(v15))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -345,7 +345,7 @@ func simt_padded(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVectorB9E00FE06E(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(tileMem), int64(v16), int64(v17), int64(inCols), int64(v8))
+					fromX = simtVectorEC01D5F5F7(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(tileMem), int64(v16), int64(v17), int64(inCols), int64(v8))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -403,7 +403,7 @@ func simt_padded(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector3896539E66(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(outMem), int64(v16), int64(v17), int64(outCols), int64(v15))
+					fromX = simtVectorDF73D3BA3F(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(outMem), int64(v16), int64(v17), int64(outCols), int64(v15))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
