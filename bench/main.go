@@ -43,6 +43,7 @@ var sections = []section{
 	{"size", (*session).size},
 	{"cores", (*session).cores},
 	{"simulator", (*session).simulator},
+	{"checkers", (*session).checkers},
 	{"algo", (*session).algo},
 }
 
@@ -111,7 +112,7 @@ func (s *session) chosen(lists ...[]kernels.Case) []kernels.Case {
 	cases := slices.DeleteFunc(slices.Concat(lists...), func(c kernels.Case) bool { return !s.only.MatchString(c.Name) })
 	for i, c := range cases {
 		if s.tiny {
-			cases[i].Sizes = kernels.Sizes{Full: c.Tiny, Uncompiled: c.Tiny, Simulated: c.Tiny, Numba: c.Tiny}
+			cases[i].Sizes = kernels.Sizes{Full: c.Tiny, Large: c.Tiny, Uncompiled: c.Tiny, Simulated: c.Tiny, Numba: c.Tiny}
 		}
 	}
 	return cases

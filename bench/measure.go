@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/simt/simt/bench/kernels"
@@ -11,15 +13,14 @@ import (
 
 // A way is a way to run a kernel with simt.
 type way struct {
-	name       string
-	options    []grid.Option
-	uncompiled bool
+	name    string
+	options []grid.Option
 }
 
 var (
-	vector     = way{name: "vector"}
-	scalar     = way{name: "scalar", options: []grid.Option{grid.WithoutVectors()}}
-	uncompiled = way{name: "uncompiled", uncompiled: true}
+	vector     = way{name: "vector", options: []grid.Option{grid.RequireCompiled()}}
+	scalar     = way{name: "scalar", options: []grid.Option{grid.RequireCompiled(), grid.WithoutVectors()}}
+	uncompiled = way{name: "uncompiled", options: []grid.Option{grid.WithoutCompiled()}}
 	simulated  = way{name: "simulated", options: []grid.Option{grid.Simulate(1)}}
 )
 
@@ -51,10 +52,6 @@ func (s *session) measure(name string, job *kernels.Job, w way) cost {
 	defer func() { s.ok(name, d.Close()) }()
 	k, output := job.Upload(d)
 	launch := func() { s.ok(name, d.Launch(job.Config, k)) }
-	if w.uncompiled {
-		thread := k.Run
-		launch = func() { s.ok(name, d.LaunchFunc(job.Config, thread)) }
-	}
 	cold := memory()
 	launch()
 	if !s.ok(name, job.Check(output())) {
@@ -87,4 +84,26 @@ func geomean(figures []float64) float64 {
 		}
 	}
 	return math.Exp(sum / n)
+}
+
+// peak returns the most bytes that Go holds from the system during one launch of a case at its full size.
+func (s *session) peak(c kernels.Case, w way) (most float64) {
+	debug.FreeOSMemory()
+	job, d := c.New(c.Full), grid.NewDevice(w.options...)
+	k, output := job.Upload(d)
+	done := make(chan error)
+	go func() { done <- d.Launch(job.Config, k) }()
+	for ended := false; !ended; {
+		select {
+		case err := <-done:
+			ended = true
+			s.ok(c.Name, err)
+		case <-time.After(10 * time.Millisecond):
+		}
+		var m runtime.MemStats
+		runtime.ReadMemStats(&m)
+		most = max(most, float64(m.Sys-m.HeapReleased))
+	}
+	s.ok(c.Name, errors.Join(job.Check(output()), d.Close()))
+	return most
 }

@@ -28,7 +28,7 @@ func (s *session) launch() {
 	pocl, c := s.peer(poCL), kernels.Launch
 	job := c.New(c.Full)
 	t := s.table("An empty launch, waited for:", "", "microseconds", "allocations")
-	for _, w := range []way{{name: "compiled"}, uncompiled} {
+	for _, w := range []way{{"compiled", vector.options}, uncompiled} {
 		cost := s.measure(c.Name, job, w)
 		t.row(w.name, cost.ns/1e3, cost.allocs)
 	}
@@ -41,7 +41,7 @@ func (s *session) size() {
 	for _, w := range []way{vector, uncompiled} {
 		for _, c := range s.chosen(kernels.Core[:2]) {
 			n := c.Full
-			if w.uncompiled {
+			if w.name == uncompiled.name {
 				n = c.Uncompiled
 			}
 			a, b := s.measure(c.Name, c.New(n), w), s.measure(c.Name, c.New(10*n), w)
@@ -59,11 +59,11 @@ func (s *session) cores() {
 		heads, counts = append(heads, fmt.Sprint(n, " cores")), append(counts, n)
 	}
 	t := s.table("Nanoseconds a thread on one core, and how many times faster on more:", heads...)
-	row := func(name string, job *kernels.Job, w way) {
+	row := func(name string, job *kernels.Job, time func() float64) {
 		var figures []float64
 		for _, n := range counts {
 			runtime.GOMAXPROCS(n)
-			ns := s.measure(name, job, w).ns / float64(job.Threads())
+			ns := time() / float64(job.Threads())
 			if n > 1 {
 				ns = figures[0] / ns
 			}
@@ -72,10 +72,19 @@ func (s *session) cores() {
 		t.row(name, figures...)
 	}
 	for _, c := range s.chosen(kernels.Core, kernels.More) {
-		row(c.Name, c.New(c.Full), vector)
+		job := c.New(c.Large)
+		row(c.Name, job, func() float64 { return s.measure(c.Name, job, vector).ns })
 	}
 	for _, c := range s.chosen(kernels.Core[:2]) {
-		row(c.Name+", uncompiled", c.New(c.Uncompiled), uncompiled)
+		job := c.New(c.Uncompiled)
+		row(c.Name+", uncompiled", job, func() float64 { return s.measure(c.Name, job, uncompiled).ns })
+	}
+	for _, c := range s.chosen(kernels.More[len(kernels.More)-1:]) { // what the machine itself allows
+		job := c.New(c.Full)
+		row(c.Name+", plain Go", job, func() float64 {
+			ns, _ := s.best(job.Plain)
+			return ns
+		})
 	}
 }
 
@@ -92,4 +101,15 @@ func (s *session) simulator() {
 		t.row(c.Name, own, o, nb, o/own, nb/own)
 	}
 	t.mean(2)
+}
+
+func (s *session) checkers() {
+	t := s.table("Simulated with all checks on: microseconds a block, with n blocks and with ten times as many:", "kernel", "n", "µs", "µs at 10n")
+	for _, c := range s.chosen(kernels.Ordering) {
+		perBlock := func(n int) float64 { return s.measure(c.Name, c.New(n), simulated).ns / 1e3 / float64(n) }
+		t.row(c.Name, float64(c.Simulated), perBlock(c.Simulated), perBlock(10*c.Simulated))
+	}
+	for _, c := range s.chosen(kernels.Core[:1]) {
+		s.printf("\nWith %d threads of %s, the whole process peaks at %.0f MiB.\n", c.Full, c.Name, s.peak(c, simulated)/(1<<20))
+	}
 }

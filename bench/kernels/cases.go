@@ -17,6 +17,7 @@ type Case struct {
 // Sizes are the values of n to use. Slower ways get fewer threads, but the same work for each.
 type Sizes struct {
 	Full       int // compiled, in plain Go and on PoCL
+	Large      int // enough for many cores
 	Uncompiled int
 	Simulated  int // on simt's simulator and Oclgrind
 	Numba      int
@@ -24,8 +25,8 @@ type Sizes struct {
 }
 
 var (
-	noBarrier = Sizes{1 << 22, 1 << 22, 1 << 16, 1 << 12, 1024}
-	barriers  = Sizes{1 << 22, 1 << 18, 1 << 16, 1 << 12, 1024}
+	noBarrier = Sizes{1 << 22, 1 << 24, 1 << 22, 1 << 16, 1 << 12, 1024}
+	barriers  = Sizes{1 << 22, 1 << 24, 1 << 18, 1 << 16, 1 << 12, 1024}
 )
 
 // Launch times the launch alone. Its n is a multiple of 32.
@@ -35,7 +36,7 @@ var Launch = Case{"empty", emptyJob, Sizes{Full: 32, Tiny: 32}}
 var Core = []Case{
 	{"saxpy", saxpyJob, noBarrier},
 	{"reduce", reduceJob, barriers},
-	{"matmul", matmulJob, Sizes{512, 512, 64, 64, 32}},
+	{"matmul", matmulJob, Sizes{512, 1024, 512, 64, 64, 32}},
 	{"histogram", histogramJob, barriers},
 	{"scan", scanJob, barriers},
 	{"warpreduce", warpReduceJob, barriers},
@@ -43,11 +44,11 @@ var Core = []Case{
 
 // More lists five more.
 var More = []Case{
-	{"transpose", transposeJob, Sizes{Full: 2048, Uncompiled: 2048, Tiny: 32}},
-	{"stencil", stencilJob, Sizes{Full: 2048, Uncompiled: 2048, Tiny: 48}},
-	{"bitonic", bitonicJob, Sizes{Full: 1 << 20, Uncompiled: 1 << 16, Tiny: 512}},
-	{"softmax", softmaxJob, Sizes{Full: 1 << 22, Uncompiled: 1 << 17, Tiny: 512}},
-	{"nbody", nbodyJob, Sizes{Full: 4096, Uncompiled: 4096, Tiny: 512}},
+	{"transpose", transposeJob, Sizes{Full: 2048, Large: 4096, Uncompiled: 2048, Tiny: 32}},
+	{"stencil", stencilJob, Sizes{Full: 2048, Large: 4096, Uncompiled: 2048, Tiny: 48}},
+	{"bitonic", bitonicJob, Sizes{Full: 1 << 20, Large: 1 << 22, Uncompiled: 1 << 16, Tiny: 512}},
+	{"softmax", softmaxJob, Sizes{Full: 1 << 22, Large: 1 << 24, Uncompiled: 1 << 17, Tiny: 512}},
+	{"nbody", nbodyJob, Sizes{Full: 4096, Large: 16384, Uncompiled: 4096, Tiny: 512}},
 }
 
 // Random returns n whole numbers below limit, the same for the same seed.

@@ -11,16 +11,12 @@ import (
 	"github.com/simt/simt/grid"
 )
 
-func run(t *testing.T, job *kernels.Job, compiled bool, opts ...grid.Option) []byte {
+func run(t *testing.T, job *kernels.Job, opts ...grid.Option) []byte {
 	t.Helper()
 	d := grid.NewDevice(opts...)
 	defer d.Close()
 	k, output := job.Upload(d)
-	if compiled {
-		require.NoError(t, d.Launch(job.Config, k))
-	} else {
-		require.NoError(t, d.LaunchFunc(job.Config, k.Run))
-	}
+	require.NoError(t, d.Launch(job.Config, k))
 	return output()
 }
 
@@ -28,10 +24,10 @@ func TestEveryWayAgrees(t *testing.T) {
 	for _, c := range slices.Concat(kernels.Core, kernels.More, []kernels.Case{kernels.Launch}) {
 		t.Run(c.Name, func(t *testing.T) {
 			job := c.New(c.Tiny)
-			want := run(t, job, false)
+			want := run(t, job, grid.WithoutCompiled())
 			require.NoError(t, job.Check(want))
-			assert.Equal(t, want, run(t, job, true), "compiled")
-			assert.Equal(t, want, run(t, job, true, grid.WithoutVectors()), "compiled, without vector code")
+			assert.Equal(t, want, run(t, job, grid.RequireCompiled()), "compiled")
+			assert.Equal(t, want, run(t, job, grid.RequireCompiled(), grid.WithoutVectors()), "compiled, without vector code")
 		})
 	}
 }
