@@ -58,13 +58,10 @@ func (m *Model) Certain(t *Thread, r *Region, offset, size int) bool {
 // Load fills in a.Loaded, and a.AsOf and a.Stale if it misses a store. If fresh is set, it takes the newest value.
 func (m *Model) Load(t *Thread, r *Region, a *event.Access, fresh bool) {
 	Move(a.Loaded, r.data[a.Offset:])
-	scope, order := m.strength(t, r, a)
-	if order == core.SeqCst {
-		m.Fence(t, scope, order, a.Seq)
-	}
+	s := m.begin(t, r, a)
 	switch {
-	case scope != 0:
-	case m.Hardware && r.space != core.Mapped:
+	case s.reach != 0:
+	case m.Hardware:
 		if c := t.block.cache; c != nil && r.space == core.Global {
 			m.loadCached(c, r, a, fresh)
 		}
@@ -76,33 +73,24 @@ func (m *Model) Load(t *Thread, r *Region, a *event.Access, fresh bool) {
 	if !fresh && (!m.Hardware || r.space == core.Mapped) {
 		m.goBack(choice.Stale, t, r, a)
 	}
-	if scope != 0 {
-		m.observe(t, r, a, scope, order)
+	if s.reach != 0 {
+		m.observe(t, r, a, s)
 	}
 }
 
 // Store stores a.Stored.
-func (m *Model) Store(t *Thread, r *Region, a *event.Access) {
-	scope, order := m.strength(t, r, a)
-	if order == core.SeqCst {
-		m.Fence(t, scope, order, a.Seq)
-	}
-	m.write(t, r, a, scope, order, nil)
-}
+func (m *Model) Store(t *Thread, r *Region, a *event.Access) { m.write(t, r, a, m.begin(t, r, a), nil) }
 
 // Update carries out an atomic that reads and writes. The caller has set a.Loaded to
 // what it reads, which is the newest value unless a.Stale is set, and a.Stored to the result.
 func (m *Model) Update(t *Thread, r *Region, a *event.Access) {
-	scope, order := m.strength(t, r, a)
-	if order == core.SeqCst {
-		m.Fence(t, scope, order, a.Seq)
-	}
+	s := m.begin(t, r, a)
 	r.fit(a)
-	chain := m.observe(t, r, a, scope, order)
+	chain := m.observe(t, r, a, s)
 	if m.Without == AtomicChain {
 		chain = nil
 	}
-	m.write(t, r, a, scope, order, chain)
+	m.write(t, r, a, s, chain)
 }
 
 // Overlook may take a.Loaded back to before the latest stores of other sides, as if
@@ -112,18 +100,34 @@ func (m *Model) Overlook(t *Thread, r *Region, a *event.Access) {
 	m.goBack(choice.Lost, t, r, a)
 }
 
-// strength returns how strong an access is in effect. Real hardware gives more than
-// PTX promises in mapped memory: no cache keeps a narrow scope from the bus, and an
-// x86 host keeps its plain loads, and its plain stores, in order.
-func (m *Model) strength(t *Thread, r *Region, a *event.Access) (core.Scope, core.Order) {
+// A strength is how strong an access is in effect.
+type strength struct {
+	reach core.Scope // with whom it is morally strong; 0 if it is weak
+	scope core.Scope // of its order
+	order core.Order
+}
+
+// begin runs the fence that a SeqCst access begins with, and returns its strength.
+func (m *Model) begin(t *Thread, r *Region, a *event.Access) strength {
+	if a.Order == core.SeqCst || m.Hardware {
+		return m.beginSlowly(t, r, a)
+	}
+	return strength{a.Scope, a.Scope, a.Order}
+}
+
+// Real hardware gives more than PTX promises in mapped memory: every access
+// crosses the bus, and an x86 host keeps its plain loads, and its plain stores, in order.
+func (m *Model) beginSlowly(t *Thread, r *Region, a *event.Access) strength {
+	if a.Order == core.SeqCst {
+		m.Fence(t, a.Scope, a.Order, a.Seq)
+	}
 	switch {
 	case !m.Hardware || r.space != core.Mapped:
+		return strength{a.Scope, a.Scope, a.Order}
 	case a.Scope == 0 && t.side == HostSide:
-		return core.SystemScope, core.AcqRel
-	case a.Scope != 0 && a.Order == core.Relaxed:
-		return core.SystemScope, core.Relaxed
+		return strength{core.SystemScope, core.SystemScope, core.AcqRel}
 	}
-	return a.Scope, a.Order
+	return strength{core.SystemScope, a.Scope, a.Order}
 }
 
 // goBack lets the chooser pick an earlier time for a read. All its cells go back
@@ -174,13 +178,13 @@ func (m *Model) sees(t *Thread, s *store) bool {
 }
 
 // observe does the ordering part of a strong read, and returns the heads that it found.
-func (m *Model) observe(t *Thread, r *Region, a *event.Access, scope core.Scope, order core.Order) (found heads) {
+func (m *Model) observe(t *Thread, r *Region, a *event.Access, how strength) (found heads) {
 	for offset := a.Offset; offset < a.Offset+a.Size; offset += r.cellSize() {
 		s := r.newest(offset)
 		for s != nil && s.time > a.AsOf {
 			s = r.before(s)
 		}
-		if s == nil || !s.morallyStrong(t, scope) {
+		if s == nil || !s.morallyStrong(t, how.reach) {
 			continue
 		}
 		if a.Op == core.OpLoad && m.Without != Observation && !m.sees(t, s) {
@@ -194,10 +198,10 @@ func (m *Model) observe(t *Thread, r *Region, a *event.Access, scope core.Scope,
 		c.drop(r, a)
 	}
 	address, taken := r.Address(a.Offset), found == nil
-	if order.Acquires() && m.Without != AcquireLoad {
-		taken = t.acquire(found, scope)
-		t.acquire(t.pending.at(address), scope)
-		if scope > core.BlockScope {
+	if how.order.Acquires() && m.Without != AcquireLoad {
+		taken = t.acquire(found, how.scope)
+		t.acquire(t.pending.at(address), how.scope)
+		if how.scope > core.BlockScope {
 			t.block.cache.Invalidate()
 		}
 	}
@@ -213,11 +217,11 @@ func (s *store) morallyStrong(t *Thread, scope core.Scope) bool {
 		(both != 0 && b.lo <= s.writer && s.writer < b.hi)
 }
 
-func (m *Model) write(t *Thread, r *Region, a *event.Access, scope core.Scope, order core.Order, hs heads) {
-	if scope != 0 {
+func (m *Model) write(t *Thread, r *Region, a *event.Access, how strength, hs heads) {
+	if how.reach != 0 {
 		address := r.Address(a.Offset)
-		if order.Releases() && order != core.SeqCst && m.Without != ReleaseStore {
-			if mine := t.head(scope, m.export(t, a.Seq)); m.Without == ReleaseSequence {
+		if how.order.Releases() && how.order != core.SeqCst && m.Without != ReleaseStore {
+			if mine := t.head(how.scope, m.export(t, a.Seq)); m.Without == ReleaseSequence {
 				hs = hs.join(mine)
 			} else {
 				t.released.put(address, mine)
@@ -227,8 +231,8 @@ func (m *Model) write(t *Thread, r *Region, a *event.Access, scope core.Scope, o
 			hs = hs.join(t.released.at(address))
 		}
 	}
-	if scope != 0 || !m.Hardware || r.space == core.Mapped {
-		r.record(t, a, scope, hs)
+	if how.reach != 0 || !m.Hardware {
+		r.record(t, a, how.reach, hs)
 	}
 	if c := t.block.cache; c.mayHold(r) {
 		c.update(r, a)
