@@ -49,7 +49,7 @@ func TestJoiningAnAncestorMakesNothing(t *testing.T) {
 			first = last
 		}
 	}
-	require.Same(t, last.origin(), first.origin())
+	require.Same(t, last.line, first.line)
 	require.Same(t, last, first.join(last))
 	require.Same(t, last, last.join(first))
 }

@@ -7,7 +7,7 @@
 //	program order                  one thread
 //	barriers, warp.Sync            a time for the block and for the warp (meet.go)
 //	streams, events, host threads  a clock for each task (task.go)
-//	release and acquire patterns   heads that travel with a flag (flag.go)
+//	release and acquire patterns   heads that travel with a flag (pattern.go, flag.go)
 //	observation                    a strong read orders the strong writes before it (race.go)
 //	fence.sc order                 only where a flag forces it (meet.go)
 //

@@ -21,6 +21,7 @@ type timeline struct {
 	main     *thread
 	children int       // host threads that no one has joined
 	busy     []*stream // may have work that main does not know of
+	releases int       // writes of flags that released something new, since the last settling
 	numbered int       // streams
 
 	crews []*crew                // in order of id, since the last settling
@@ -165,7 +166,7 @@ func (c *Checker) trySettle(now event.Seq) {
 		}
 		s.isBusy, s.clock, c.busy = false, nil, c.busy[:n-1]
 	}
-	c.settled, c.talker, c.crosstalk = now, nil, false
+	c.settled, c.releases, c.talker, c.crosstalk = now, 0, nil, false
 	c.main.clock = nil
 	c.crews = slices.Delete(c.crews, 1, len(c.crews))
 	clear(c.tasks)
