@@ -48,7 +48,7 @@ func (s *search) exhaust(arch grid.Arch) bool {
 		record, _ := recorder.Schedule()
 		r.chooser = func() choice.Chooser { return record.Chooser() }
 		s.accept(r)
-		spent += r.meter.cost()
+		spent += r.meter.cost() + tree.Work()/workPerUnit
 
 		more := tree.Advance()
 		switch err := tree.Err(); {

@@ -65,6 +65,9 @@ Found on Hopper in run \d+`, r.Err().Error())
 }
 
 func TestABANeedsALongStall(t *testing.T) {
+	if testing.Short() {
+		t.Skip()
+	}
 	r := gridtest.Explore(freeList(4, 1, 4, 0))
 	require.ErrorIs(t, r.Err(), grid.Assertion)
 	assert.LessOrEqual(t, r.Failure.Preemptions, 7)
@@ -230,6 +233,9 @@ func TestArchsCrossesCards(t *testing.T) {
 }
 
 func TestCostlyRunsAreFewer(t *testing.T) {
+	if testing.Short() {
+		t.Skip()
+	}
 	r := gridtest.Explore(func(d *grid.Device) error {
 		grid.Upload(d, "large", make([]byte, 8<<20)).Download()
 		return nil
@@ -296,8 +302,7 @@ func TestExhaustiveSearchRunsIndependentThreadsOnce(t *testing.T) {
 func TestExhaustiveSearchEndsOnSpinLoops(t *testing.T) {
 	counts, r := gridtest.Outcomes(lockOrder, gridtest.Exhaustive())
 	require.NoError(t, r.Err())
-	assert.True(t, r.Coverage.Spins)
-	assert.True(t, r.Coverage.Complete, r.Coverage)
+	assert.Equal(t, &gridtest.Coverage{Complete: true, Schedules: 6, Spins: true}, r.Coverage)
 	assert.Equal(t, []int32{123, 132, 213, 231, 312, 321}, slices.Sorted(maps.Keys(counts)))
 }
 

@@ -22,6 +22,7 @@ const (
 	stepCost     = 2
 	atomicCost   = 3
 	orderingCost = 20 // a fence, or an update that may pass one on
+	workPerUnit  = 50 // of an exhaustive search
 	bytesPerUnit = 64
 )
 

@@ -60,9 +60,9 @@ func Archs(archs ...grid.Arch) Option {
 func Parallel() Option { return Option{func(c *config) { c.parallel = true }} }
 
 // Exhaustive tries every schedule and every stale read, leaving out those that only reorder
-// independent steps or spin for longer. It suits kernels in which a few threads contend. It gives
-// up after [Runs] runs, or by default after a few seconds' worth of steps, and
-// [Report.Coverage] says whether it finished. If it did not, [Run] goes on to sample as usual.
+// independent steps or spin for longer. It suits kernels in which a few threads contend.
+// [Report.Coverage] says whether it finished. It gives up after [Runs] runs. By default it
+// gives up after a few seconds' worth of steps, and [Run] and [Explore] then sample as usual.
 func Exhaustive() Option { return Option{func(c *config) { c.exhaustive = true }} }
 
 // SimulatedOnly leaves out the native run of [Run].

@@ -87,8 +87,8 @@ func (s *search) search() {
 		case s.flags.seed != nil:
 			s.try(seeded(arch, *s.flags.seed))
 		case s.exhaustive:
-			// What a depth-first search leaves unfinished is a poor sample, so a test gets a better one too.
-			if !s.exhaust(arch) && s.tb != nil && !s.over() {
+			// What a depth-first search leaves unfinished is a poor sample, so a better one follows.
+			if !s.exhaust(arch) && s.runs == 0 && !s.counting && !s.over() {
 				s.sample(arch)
 			}
 		default:

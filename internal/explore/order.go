@@ -46,22 +46,35 @@ func commute(sleeper, other []choice.Touch) bool {
 // order is the partial order of the steps of a run.
 type order struct {
 	steps    []*step
-	touchers map[uint64][]toucher // by object, in the order of the run
+	touchers map[uint64][]toucher // by object, in the order of the run, without the Awaits
+	work     int                  // how many touchers and clock entries it has looked at
 }
 
 type toucher struct {
 	choice.Touch
 	index int
+	// signalled follows every Signal of the object so far, so that a barrier of n threads takes n joins.
+	signalled *step
 }
 
 func (o *order) truncate(n int) {
 	for _, s := range o.steps[n:] {
 		for _, t := range s.touches {
-			list := o.touchers[t.Object]
-			o.touchers[t.Object] = list[:len(list)-1]
+			if list := o.touchers[t.Object]; t.Effect != choice.Await {
+				o.touchers[t.Object] = list[:len(list)-1]
+			}
 		}
 	}
 	o.steps = o.steps[:n]
+}
+
+var never = new(step)
+
+func (o *order) signalled(object uint64) *step {
+	if list := o.touchers[object]; len(list) > 0 {
+		return list[len(list)-1].signalled
+	}
+	return never
 }
 
 // add appends s, and calls race for each earlier step that conflicts with it and that nothing else
@@ -74,14 +87,20 @@ func (o *order) add(s *step, race func(i int, first []actor)) {
 			break
 		}
 	}
+	for _, t := range s.touches {
+		if t.Effect == choice.Await {
+			s.join(o.signalled(t.Object))
+		}
+	}
 	var rivals []int
 	for _, t := range s.touches {
-		for _, u := range slices.Backward(o.touchers[t.Object]) {
-			switch {
-			case !overlap(t, u.Touch) || s.follows(o.steps[u.index].actor, u.index):
-			case t.Effect == choice.Await && u.Effect == choice.Signal:
-				s.join(o.steps[u.index])
-			case t.Effect.Conflicts(u.Effect):
+		if o.work += len(s.clock); t.Effect == choice.Await {
+			continue
+		}
+		list := o.touchers[t.Object]
+		o.work += len(list)
+		for i := range list {
+			if u := &list[i]; t.Effect.Conflicts(u.Effect) && overlap(t, u.Touch) && !s.follows(o.steps[u.index].actor, u.index) {
 				rivals = append(rivals, u.index)
 			}
 		}
@@ -102,9 +121,17 @@ func (o *order) add(s *step, race func(i int, first []actor)) {
 		o.touchers = map[uint64][]toucher{}
 	}
 	for _, t := range s.touches {
-		o.touchers[t.Object] = append(o.touchers[t.Object], toucher{t, index})
+		signalled := o.signalled(t.Object)
+		if t.Effect == choice.Signal {
+			signalled = &step{clock: slices.Clone(signalled.clock)}
+			signalled.join(s)
+		}
+		if t.Effect != choice.Await {
+			o.touchers[t.Object] = append(o.touchers[t.Object], toucher{t, index, signalled})
+		}
 	}
 	for _, i := range races {
+		o.work += index - i
 		race(i, o.initials(i))
 	}
 }

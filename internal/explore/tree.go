@@ -14,6 +14,9 @@ const (
 	MaxActors = 1 << 11
 )
 
+// lookupWork is what it takes to number an actor.
+const lookupWork = 10
+
 // ErrDiverged says that a run did not follow the one before it, although it was given the same answers.
 var ErrDiverged = errors.New("a run took another course under the same choices")
 
@@ -75,6 +78,12 @@ func (n *node) sleeps(a actor) bool {
 // Err says why the search gave up, if it did.
 func (t *Tree) Err() error { return t.err }
 
+// Work returns how many small operations the search has taken since the last call, beside the runs themselves.
+func (t *Tree) Work() (n int) {
+	n, t.order.work = t.order.work, 0
+	return n
+}
+
 func (t *Tree) idle() bool { return t.asleep || t.err != nil }
 
 func (t *Tree) number(id choice.ID) actor {
@@ -122,7 +131,8 @@ func (t *Tree) Next(p *choice.Point) (*choice.Actor, int) {
 		return tame, 1
 	}
 	n, fresh := t.here()
-	if fresh {
+	if t.order.work += len(p.Ready); fresh {
+		t.order.work += lookupWork * len(p.Ready)
 		for _, a := range p.Ready {
 			n.ready = append(n.ready, t.number(a.ID))
 		}

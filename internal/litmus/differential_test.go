@@ -35,7 +35,11 @@ func disagreement(t *testing.T, seed uint64, extra ...any) (text string, forbidd
 
 func TestRandomProgramsObeyTheAxioms(t *testing.T) {
 	t.Parallel()
-	for n := range *programs {
+	count := *programs
+	if testing.Short() {
+		count /= 20
+	}
+	for n := range count {
 		text, forbidden := disagreement(t, *firstSeed+n)
 		assert.Empty(t, forbidden, "seed %d:\n%s", *firstSeed+n, text)
 	}

@@ -62,6 +62,9 @@ func readCSV(t *testing.T, path string) [][]string {
 
 // TestWeakOutcomesOfTheH100 also checks the tables in the manual.
 func TestWeakOutcomesOfTheH100(t *testing.T) {
+	if testing.Short() {
+		t.Skip()
+	}
 	t.Parallel()
 	manual, err := os.ReadFile("../../docs/litmus.md")
 	require.NoError(t, err)
