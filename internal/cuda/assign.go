@@ -28,7 +28,8 @@ func (f *function) variables(d *ast.GenDecl) {
 		}
 		for _, id := range spec.Names {
 			if v := f.info.Defs[id]; !isBlank(id) {
-				f.emit("%s %s{};", f.ctype(f.concrete(v.Type()), id.Pos()), f.declare(v))
+				typ := f.ctype(f.concrete(v.Type()), id.Pos())
+				f.defineVariable(v, typ, f.zero(f.concrete(v.Type()), id.Pos()))
 			}
 		}
 	}
@@ -145,9 +146,10 @@ func (f *function) set(e ast.Expr, place, value code, lifetime int) {
 		if !isA[*types.Signature](t) || f.facts.of(v).assigned {
 			typ = f.ctype(t, e.Pos())
 		}
-		name := f.declare(v)
-		f.locals[v].refers = lifetime
-		f.define(typ, name, value)
+		f.defineVariable(v, typ, value)
+		if f.locals[v].refers = lifetime; lifetime > f.locals[v].depth {
+			f.refuseEscape(e.Pos())
+		}
 	}
 }
 

@@ -47,7 +47,7 @@ func (f *function) builtin(e *ast.CallExpr) code {
 		if !f.info.Types[e.Args[0]].IsType() {
 			value = f.expr(e.Args[0])
 		}
-		return address(f.temporary("object", t, value, e.Pos()))
+		return address(f.object("object", f.ctype(t, e.Pos()), value))
 	case "make":
 		return f.makeSlice(e)
 	case "panic":
@@ -78,7 +78,7 @@ func (f *function) makeSlice(e *ast.CallExpr) code {
 	}
 	array := types.NewArray(f.typ(e).Underlying().(*types.Slice).Elem(), room.most)
 	bounds := append([]code{atom("0")}, each(e.Args[1:], f.expr)...)
-	all := method(f.temporary("items", array, f.zero(array, e.Pos()), e.Pos()), "all")
+	all := method(f.object("items", f.ctype(array, e.Pos()), f.zero(array, e.Pos())), "all")
 	if len(bounds) == 2 && !room.exact {
 		bounds[1] = f.temporary("length", types.Typ[types.Int], apply("int64", bounds[1]), e.Pos())
 		bounds = append(bounds, bounds[1])

@@ -114,7 +114,7 @@ func (f *function) pack(items []operand, slice types.Type, pos token.Pos) code {
 	elem := slice.Underlying().(*types.Slice).Elem()
 	array := types.NewArray(elem, int64(len(items)))
 	values := list(each(items, func(o operand) code { return o.as(elem) }))
-	return method(f.temporary("items", array, aggregate(f.ctype(array, pos), "{"+values+"}"), pos), "all")
+	return method(f.object("items", f.ctype(array, pos), aggregate(f.ctype(array, pos), "{"+values+"}")), "all")
 }
 
 // invoke translates a call of a named function or method.
@@ -139,7 +139,7 @@ func (f *function) invoke(s site) code {
 		}
 		return f.static(s.args[i].expr)
 	}, s.pos)
-	return apply(in.name, args...)
+	return apply(in.name, f.withFrame(in, args, s.pos)...)
 }
 
 // functionValue translates a function or a method that is not called at once, as a lambda that calls it.
@@ -153,6 +153,9 @@ func (f *function) functionValue(t front.Target, e ast.Expr) code {
 		s.recv = &recv
 	}
 	var params []string
+	frame := f.frame
+	f.frame = nil // the lambda cannot reach it
+	defer func() { f.frame = frame }()
 	body := f.block(func() {
 		for v := range s.sig.Params().Variables() {
 			arg := operand{f: f, typ: v.Type(), value: atom("Thread{}"), pos: s.pos}
@@ -170,6 +173,9 @@ func (f *function) functionValue(t front.Target, e ast.Expr) code {
 		f.splitReceiver(&s)
 		f.emit("%s;", joinSome(" ", "return", f.invoke(s).text))
 	})
+	if f.needsFrame(t) {
+		f.refuseEscape(e.Pos())
+	}
 	return atom("[" + capture + "](" + strings.Join(params, ", ") + ") " + compact(body))
 }
 

@@ -28,10 +28,10 @@ func (f *function) composite(e *ast.CompositeLit) code {
 		_, c = f.elements(e, under.Elem(), under.Len())
 	case *types.Slice:
 		array, items := f.elements(e, under.Elem(), 0)
-		c = method(f.temporary("items", array, items, e.Pos()), "all")
+		c = method(f.object("items", f.ctype(array, e.Pos()), items), "all")
 	}
 	if isA[*types.Pointer](t) { // an element whose & is left out
-		return address(f.temporary("object", front.Deref(t), c, e.Pos()))
+		return address(f.object("object", f.ctype(front.Deref(t), e.Pos()), c))
 	}
 	return c
 }

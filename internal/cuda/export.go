@@ -12,6 +12,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"io/fs"
@@ -92,6 +93,8 @@ type unit struct {
 	declared   map[any]string // the names of constants, variables and aliases
 	structs    []*structure
 	instances  map[string][]*instance
+	sources    []*ast.FuncDecl // of the instances
+	framed     map[string]bool // the functions that need a frame
 	effects    map[string]effect
 	shared     []*sharedArray
 	usedFields map[token.Pos]bool
@@ -102,7 +105,7 @@ func newUnit(k *Kernel, rehearsal *unit) *unit {
 	u := &unit{
 		Kernel: k, home: k.typ.Obj().Pkg(), rehearsal: rehearsal,
 		names: map[string]bool{}, typeNames: map[string]bool{}, declared: map[any]string{},
-		instances: map[string][]*instance{}, effects: map[string]effect{}, usedFields: map[token.Pos]bool{},
+		framed: map[string]bool{}, instances: map[string][]*instance{}, effects: map[string]effect{}, usedFields: map[token.Pos]bool{},
 	}
 	u.names[k.entryName] = true
 	return u

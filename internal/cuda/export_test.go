@@ -45,7 +45,7 @@ func export(t *testing.T, name string, o cuda.Options) *cuda.File {
 func TestGolden(t *testing.T) {
 	for _, name := range []string{
 		"language.Integers[language.celsius]", "language.Constants", "language.Control", "language.Order", "language.Values",
-		"language.Functions", "language.norm", "language.Arguments", "library.Atomics[float32]", "library.Warps", "library.GridSync",
+		"language.Functions", "language.States", "language.norm", "language.Arguments", "library.Atomics[float32]", "library.Warps", "library.GridSync",
 	} {
 		file := export(t, name, cuda.Options{})
 		golden := filepath.Join("testdata", "golden", file.Name)

@@ -173,7 +173,7 @@ func (f *function) unary(e *ast.UnaryExpr) code {
 			f.refuse(e.Pos(), "a thread's indices have no address; copy them to a variable")
 		}
 		if lit, ok := ast.Unparen(e.X).(*ast.CompositeLit); ok {
-			return address(f.temporary("object", f.typ(lit), f.composite(lit), e.Pos()))
+			return address(f.object("object", f.ctype(f.typ(lit), e.Pos()), f.composite(lit)))
 		}
 		return address(f.expr(e.X))
 	}

@@ -25,8 +25,10 @@ type usage struct {
 	pkg      *packages.Package
 	assigned bool // all or part of it may change after its declaration
 	aliased  bool // and a call may change it, through a pointer or a closure
-	uses     int
-	reads    int // the uses that only index it, range over it or take its length
+
+	// For a package variable: whether it is assigned by name, and where a reference to it is made.
+	written bool
+	lent    map[token.Pos]bool
 }
 
 func newFacts(all []*packages.Package) *facts {
@@ -49,7 +51,7 @@ func newFacts(all []*packages.Package) *facts {
 
 func (x *facts) of(v types.Object) *usage {
 	if x.vars[v.Pos()] == nil {
-		x.vars[v.Pos()] = &usage{}
+		x.vars[v.Pos()] = &usage{lent: map[token.Pos]bool{}}
 	}
 	return x.vars[v.Pos()]
 }
@@ -81,18 +83,17 @@ func (x *facts) noteUse(pkg *packages.Package, n ast.Node, stack []ast.Node) {
 		if v == nil || indirect && !isGlobal(v) {
 			return
 		}
+		use := x.of(v)
+		if isGlobal(v) && aliased {
+			use.lent[e.Pos()] = true
+		}
+		use.written = use.written || !aliased
 		for _, outer := range stack {
 			if lit, ok := outer.(*ast.FuncLit); ok && v.Pos() < lit.Pos() {
 				aliased = true
 			}
 		}
-		use := x.of(v)
 		use.assigned, use.aliased = true, use.aliased || aliased
-	}
-	read := func(e ast.Expr) {
-		if v := variable(info, e); v != nil {
-			x.of(v).reads++
-		}
 	}
 	define := func(name ast.Expr, i, count int, values []ast.Expr) {
 		if id, _ := name.(*ast.Ident); info.Defs[id] == nil {
@@ -104,8 +105,8 @@ func (x *facts) noteUse(pkg *packages.Package, n ast.Node, stack []ast.Node) {
 	}
 	switch n := n.(type) {
 	case *ast.Ident:
-		if v, ok := info.Uses[n].(*types.Var); ok && isGlobal(v) {
-			x.of(v).uses++
+		if v, ok := info.Uses[n].(*types.Var); ok && isGlobal(v) && isA[*types.Slice](v.Type()) && !onlyReads(stack) {
+			x.of(v).lent[n.Pos()] = true
 		}
 	case *ast.AssignStmt:
 		for i, lhs := range n.Lhs {
@@ -118,15 +119,9 @@ func (x *facts) noteUse(pkg *packages.Package, n ast.Node, stack []ast.Node) {
 	case *ast.IncDecStmt:
 		change(n.X, false)
 	case *ast.RangeStmt:
-		if read(n.X); n.Tok == token.ASSIGN {
+		if n.Tok == token.ASSIGN {
 			change(n.Key, false)
 			change(n.Value, false)
-		}
-	case *ast.IndexExpr:
-		read(n.X)
-	case *ast.CallExpr:
-		if id, ok := n.Fun.(*ast.Ident); ok && id.Name == "len" && len(n.Args) == 1 {
-			read(n.Args[0])
 		}
 	case *ast.UnaryExpr:
 		if n.Op == token.AND {
@@ -143,6 +138,20 @@ func (x *facts) noteUse(pkg *packages.Package, n ast.Node, stack []ast.Node) {
 			}
 		}
 	}
+}
+
+// onlyReads reports whether the name of a slice, below these nodes, is indexed, ranged over or measured.
+func onlyReads(stack []ast.Node) bool {
+	switch parent := stack[len(stack)-1].(type) {
+	case *ast.SelectorExpr:
+		return onlyReads(stack[:len(stack)-1])
+	case *ast.IndexExpr, *ast.RangeStmt:
+		return true
+	case *ast.CallExpr:
+		id, ok := parent.Fun.(*ast.Ident)
+		return ok && id.Name == "len"
+	}
+	return false
 }
 
 // noteVolatile finds the fields that are given b.Volatile(), or a view of it.

@@ -14,7 +14,8 @@ import (
 
 // An instance is a __device__ function: a Go function at its type arguments.
 type instance struct {
-	name string
+	name, key string
+	frameType string // if it has a frame
 
 	// A shared array's name and length may come from parameters. The instance
 	// then serves only the calls that pass the same; assumed has them by index.
@@ -35,6 +36,7 @@ type function struct {
 	scopes    []map[string]bool
 	locals    map[types.Object]*local
 	body      *body
+	frame     *frame
 	sequenced bool // see inOrder
 	inTable   bool // it is no function, but the value of a package variable
 	jumps     bool // it has a goto, which must not pass a temporary
@@ -45,13 +47,14 @@ type function struct {
 
 // A local is a variable of the function.
 type local struct {
-	name          string
-	depth, refers int // its own lifetime, and that of what it refers to
-	result        bool
+	name           string
+	depth, refers  int // its own lifetime, and that of what it refers to
+	result, framed bool
 }
 
 // A body is the function's own, or that of a literal in it.
 type body struct {
+	params  []*types.Var
 	results *types.Tuple
 	named   []string // the results' variables, if they have names
 	depth   int
@@ -81,9 +84,12 @@ next:
 	}
 
 	src := u.prog.Source(t.Func)
-	in := &instance{name: u.claim(u.functionName(t)), assumed: map[int]static{}}
+	in := &instance{name: u.claim(u.functionName(t)), key: key, assumed: map[int]static{}}
+	if u.needsFrame(t) && u.rehearsal != nil {
+		in.frameType = u.claimType(in.name + "_frame")
+	}
 	u.instances[key] = append(u.instances[key], in)
-	u.callers = append(u.callers, call)
+	u.callers, u.sources = append(u.callers, call), append(u.sources, src.Decl)
 	f := u.newFunction(src.Pkg.TypesInfo, t.Subst())
 	f.self, f.params, f.argument = in, src.Obj.Signature().Params(), argument
 	text := f.declaration(src, argument == nil)
@@ -125,6 +131,11 @@ func (f *function) declaration(src *front.Func, isRun bool) string {
 			templates = append(templates, "class "+typ)
 			return typ
 		})
+		if f.self.frameType != "" {
+			f.frame = &frame{pointer: f.fresh("frame")}
+			params = joinSome(", ", f.self.frameType+"* "+f.frame.pointer, params)
+			defer f.declareFrame()
+		}
 		b := f.newBody(src.Obj.Signature(), decl.Body)
 		b.leaves = leaves
 		f.self.prototype = fmt.Sprintf("static __device__ %s %s(%s)", f.resultType(b, decl.Pos()), f.self.name, params)
@@ -148,12 +159,8 @@ func contains[N ast.Node](root ast.Node, f func(N) bool) bool {
 
 // parameters declares the receiver and parameters. callable gives the type of one that takes any function.
 func (f *function) parameters(sig *types.Signature, callable func(*types.Var) string) string {
-	vars := slices.Collect(sig.Params().Variables())
-	if sig.Recv() != nil {
-		vars = slices.Insert(vars, 0, sig.Recv())
-	}
 	var list []string
-	for _, v := range vars {
+	for _, v := range front.Parameters(sig) {
 		t := f.concrete(v.Type())
 		if front.IsThread(t) {
 			continue
@@ -173,7 +180,7 @@ func (f *function) parameters(sig *types.Signature, callable func(*types.Var) st
 }
 
 func (f *function) newBody(sig *types.Signature, block *ast.BlockStmt) *body {
-	b := &body{results: sig.Results(), depth: len(f.scopes)}
+	b := &body{params: front.Parameters(sig), results: sig.Results(), depth: len(f.scopes)}
 	// A function that returns one function from one place keeps its C++ type, so that calls of it stay direct.
 	if b.results.Len() == 1 && b.results.At(0).Name() == "" && isA[*types.Signature](f.concrete(b.results.At(0).Type())) {
 		last, _ := block.List[len(block.List)-1].(*ast.ReturnStmt)
@@ -199,6 +206,11 @@ func (f *function) translateBody(b *body, block *ast.BlockStmt) []string {
 	f.body, f.sequenced = b, false
 	defer func() { f.body, f.sequenced = outer, sequenced }()
 	return f.collect(func() {
+		for _, v := range b.params {
+			if l := f.locals[v]; l != nil && f.framing() && f.facts.of(v).assigned {
+				f.defineVariable(v, f.ctype(f.concrete(v.Type()), v.Pos()), atom(l.name))
+			}
+		}
 		for v := range b.results.Variables() {
 			if v.Name() != "" {
 				b.named = append(b.named, f.declare(v))

@@ -9,8 +9,8 @@ import (
 )
 
 // Go moves a variable to the heap if a pointer, slice or closure outlives its
-// block. A GPU thread has only its stack, so such code is refused. A lifetime
-// is the depth of the block that a reference dies with; 0 outlives the function.
+// block. A GPU thread has only its stack, so such code gets a [frame], or is
+// refused. A lifetime is the depth of the block that a reference dies with; 0 outlives the function.
 
 func holdsReference(t types.Type) bool {
 	if tuple, ok := t.(*types.Tuple); ok {
@@ -61,16 +61,19 @@ func (f *function) lifetime(e ast.Expr) (depth int) {
 		}
 	case *ast.CompositeLit:
 		if !isA[*types.Struct](f.typ(e)) && !isA[*types.Array](f.typ(e)) {
-			return len(f.scopes)
+			return f.storageDepth()
 		}
 		for _, elt := range e.Elts {
 			depth = max(depth, f.lifetime(valueOf(elt)))
 		}
 	case *ast.CallExpr:
 		if f.info.Types[e.Fun].IsBuiltin() {
-			return len(f.scopes)
+			return f.storageDepth()
 		}
-		depth = f.lifetime(e.Fun)
+		if t, ok := front.Resolve(f.info, f.subst, e.Fun); ok && f.needsFrame(t) {
+			depth = f.storageDepth()
+		}
+		depth = max(depth, f.lifetime(e.Fun))
 		for _, arg := range e.Args {
 			depth = max(depth, f.lifetime(arg))
 		}
@@ -89,7 +92,7 @@ func (f *function) storage(e ast.Expr) int {
 	case v != nil:
 		return 0
 	}
-	return len(f.scopes)
+	return f.storageDepth()
 }
 
 // keep notes that the place now holds a reference of the given lifetime.
@@ -115,7 +118,7 @@ func (f *function) captures(lit *ast.FuncLit) (captured []*local, byReference bo
 		id, _ := n.(*ast.Ident)
 		if v := f.info.Uses[id]; f.locals[v] != nil && v.Pos() < lit.Pos() {
 			captured = append(captured, f.locals[v])
-			byReference = byReference || f.facts.of(v).assigned || f.locals[v].result
+			byReference = byReference || f.facts.of(v).assigned && !f.locals[v].framed || f.locals[v].result
 		}
 	}
 	return captured, byReference

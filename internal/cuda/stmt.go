@@ -123,17 +123,17 @@ func isClause(line string) bool { return !strings.Contains(line, "\n") && string
 // leave translates a return statement.
 func (f *function) leave(s *ast.ReturnStmt) {
 	b := f.body
-	for _, e := range s.Results {
-		if f.lifetime(e) >= b.depth {
-			f.refuseEscape(e.Pos())
-		}
-	}
 	want := each(slices.Collect(b.results.Variables()), func(v *types.Var) types.Type { return f.concrete(v.Type()) })
 	values := each(b.named, atom)
 	if len(s.Results) > 0 {
 		f.inOrder(s.Results, func() { values = f.values(s.Results, want) })
 	} else if slices.ContainsFunc(slices.Collect(b.results.Variables()), func(v *types.Var) bool { return f.locals[v].refers >= b.depth }) {
-		f.refuseEscape(s.Pos())
+		f.escapeByReturn(s.Pos())
+	}
+	for _, e := range s.Results {
+		if f.lifetime(e) >= b.depth {
+			f.escapeByReturn(e.Pos())
+		}
 	}
 	value := list(values)
 	if len(values) > 1 {

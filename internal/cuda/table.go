@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/simt/simt/internal/front"
 )
@@ -13,7 +14,7 @@ import (
 func (u *unit) table(v *types.Var, pos token.Pos) code {
 	use, t := u.facts.of(v), v.Type()
 	slice, isSlice := under[*types.Slice](t)
-	if use.init == nil || use.assigned || isSlice && use.reads < use.uses {
+	if use.init == nil || use.written || u.lentToHost(use) {
 		u.refuse(pos, "the package variable %s may change, or has no value of its own; make it a field of the kernel", v.Name())
 	}
 	f := u.newFunction(use.pkg.TypesInfo, nil)
@@ -37,13 +38,26 @@ func (u *unit) table(v *types.Var, pos token.Pos) code {
 			value = f.expr(use.init)
 		}
 		typ, name := u.ctype(t, pos), u.claim(qualified(v, u.home))
-		u.variables = append(u.variables, u.facts.annotate(v, fmt.Sprintf("static __device__ const %s %s = %s;", typ, name, value.text)))
+		if len(use.lent) == 0 {
+			typ = "const " + typ
+		}
+		u.variables = append(u.variables, u.facts.annotate(v, fmt.Sprintf("static __device__ %s %s = %s;", typ, name, value.text)))
 		return name
 	})
 	if isSlice {
 		return method(atom(name), "all")
 	}
 	return atom(name)
+}
+
+// lentToHost reports whether code outside the export takes a reference to a package variable, and so could change it.
+func (u *unit) lentToHost(use *usage) bool {
+	for pos := range use.lent {
+		if u.rehearsal != nil && !slices.ContainsFunc(u.rehearsal.sources, func(d *ast.FuncDecl) bool { return d.Pos() < pos && pos < d.End() }) {
+			return true
+		}
+	}
+	return false
 }
 
 // isData reports whether e is a constant, or a literal of them.

@@ -33,6 +33,7 @@ var twins = map[string]map[string]string{
 		"Mul": "simt::wideProduct<$R>($0, $1)", "Add": "simt::withCarry<$R>($0, $1, $2)", "Sub": "simt::withBorrow<$R>($0, $1, $2)",
 		"OnesCount": "simt::onesCount($0)", "LeadingZeros": "simt::leadingZeros($0)", "TrailingZeros": "simt::trailingZeros($0)",
 		"Len": "simt::bitLength($0)", "Reverse": "simt::reverseBits($0)", "ReverseBytes": "simt::reverseBytes($0)",
+		"Div": "simt::wideQuotient<$R>($0, $1, $2)", "Rem": "simt::wideRemainder($0, $1, $2)",
 		"RotateLeft": "simt::rotateLeft($0, $1)",
 	},
 	front.Module + "/grid/devmath": {

@@ -148,7 +148,7 @@ func (p *pass) write(f *function, pl place, w write, via string) {
 	if pl.root == nil {
 		return
 	}
-	name, param := pl.describe()+via, slices.Index(f.params(), pl.root)
+	name, param := pl.describe()+via, slices.Index(front.Parameters(f.sig), pl.root)
 	last := element
 	for _, s := range pl.steps {
 		if s.indirect() {

@@ -28,15 +28,6 @@ func (f *function) contains(n positioned) bool {
 	return f.node.Pos() <= n.Pos() && n.Pos() < f.node.End()
 }
 
-// params returns the receiver, if any, and the parameters.
-func (f *function) params() []*types.Var {
-	vars := slices.Collect(f.sig.Params().Variables())
-	if f.sig.Recv() != nil {
-		return slices.Insert(vars, 0, f.sig.Recv())
-	}
-	return vars
-}
-
 func (f *function) takesThread() bool {
 	return slices.ContainsFunc(slices.Collect(f.sig.Params().Variables()), func(v *types.Var) bool { return front.IsThread(v.Type()) })
 }

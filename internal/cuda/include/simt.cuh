@@ -262,7 +262,7 @@ struct Func;
 template <class R, class... A>
 struct Func<R(A...)> {
   R (*code)(const void*, A...);
-  uint64_t captures[16];
+  uint64_t captures[32];
 
   Func() = default;
   template <class F>

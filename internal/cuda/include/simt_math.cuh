@@ -57,6 +57,23 @@ SIMT_INLINE T rotateLeft(T x, int64_t k) {
 template <class Results, class T>
 SIMT_INLINE Results wideProduct(T a, T b) { return {sizeof a == 8 ? T(__umul64hi(a, b)) : T(uint64_t(a) * b >> 32), T(a * b)}; }
 
+// wideQuotient divides bit by bit, because not every host compiler has a 128-bit integer.
+template <class Results, class T>
+SIMT_INLINE Results wideQuotient(T hi, T lo, T y) {
+  checked(hi < y, "integer overflow or divide by zero");
+  constexpr int top = 8 * sizeof(T) - 1;
+  for (int i = 0; i <= top; i++) {
+    bool carry = hi >> top;
+    hi = hi << 1 | lo >> top;
+    lo <<= 1;
+    if (carry || hi >= y) hi -= y, lo |= 1;
+  }
+  return {lo, hi};
+}
+
+template <class T>
+SIMT_INLINE T wideRemainder(T hi, T lo, T y) { return wideQuotient<Array<T, 2>>(T(hi % Int<T>(y).divisor()), lo, y).e[1]; }
+
 template <class Results, class T>
 SIMT_INLINE Results withCarry(T a, T b, T carry) {
   T sum = a + b + carry;

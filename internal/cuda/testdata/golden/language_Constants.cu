@@ -47,6 +47,8 @@ static __device__ const Array<int32, 6> primes = Array<int32, 6>{{2, 3, 5, 7, 0,
 
 static __device__ const Array<Struct, 2> steps = Array<Struct, 2>{{Struct{1, 0}, Struct{0, -1}}};
 
+static __device__ Array<int64, 3> offsets = Array<int64, 3>{{4, 5, 0}};
+
 static __device__ Results_int64_int64_sink data_open(data d) {
   int64 x{};
   int64 y{};
@@ -81,6 +83,7 @@ static __device__ void Constants_Run(Constants_args k) {
   sink_put(&s, items_2.all());
   Array<int64, 2> items_3{{int64(primes[uint64(x) % 6]), int64(steps.all()[x & 1].dy)}};
   sink_put(&s, items_3.all());
+  sink_put(&s, offsets.all().slice(1));
   for (int64 turn = 0; turn < steps.all().len; turn++) {
     Struct step = steps.all()[turn];
     Array<int64, 1> items_4{{int64(step.dx)}};

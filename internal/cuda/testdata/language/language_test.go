@@ -20,7 +20,7 @@ func TestLaunch(t *testing.T) {
 	for _, k := range []grid.Kernel{
 		&Integers[int8]{d}, &Integers[uint8]{d}, &Integers[celsius]{d}, &Integers[uint16]{d},
 		&Integers[int32]{d}, &Integers[uint32]{d}, &Integers[int]{d}, &Integers[uint64]{d},
-		Constants{d}, &Control{d}, &Order{d}, &Values{d}, &Functions{d}, &norm{d, 1, 2, 3},
+		Constants{d}, &Control{d}, &Order{d}, &Values{d}, &Functions{d}, &States{d}, &norm{d, 1, 2, 3},
 	} {
 		require.NoError(t, d.out.Fill(0))
 		require.NoError(t, dev.Launch(grid.Cover(n*n, n), k))

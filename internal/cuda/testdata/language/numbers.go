@@ -88,6 +88,8 @@ const (
 // primes is a table. Its comment ends in a backslash \
 var primes = [...]int32{2, 3, 5, 7, 5: 13}
 
+var offsets = [3]int64{4, 5}
+
 var steps = []struct{ dx, dy int }{{1, 0}, {dy: -1}}
 
 // Constants has constants of every kind, and floats.
@@ -101,6 +103,7 @@ func (k Constants) Run(t *grid.Thread) {
 	s.put(t, int64(uint64(x)^big), math.MinInt64, math.MaxInt64, -1<<31, int64(uint32(x)&mask), x*scale, local, 'é', 0b101, 0o17, 1_000, x&^0xffffffff)
 	s.put(t, int64(tuesday+weekday(x)), int64(monday), big>>60, 7/2*x, -7%3, 1<<(y&63), x<<2.0, int64(len("héllo")), x - -3)
 	s.put(t, int64(primes[uint64(x)%uint64(len(primes))]), int64(steps[x&1].dy))
+	s.put(t, offsets[1:]...)
 	for _, step := range steps {
 		s.put(t, int64(step.dx))
 	}

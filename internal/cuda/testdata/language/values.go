@@ -124,6 +124,39 @@ func maybe(f func(int64) int64, v int64) int64 {
 	return f(v)
 }
 
+// States returns pointers to, and closures over, the variables of functions that have returned.
+//
+//simt:kernel
+type States struct{ data }
+
+func (k *States) Run(t *grid.Thread) {
+	x, y, s := k.open(t)
+	a, b := generator(x), generator(y)
+	c, d := newTagged(x), newTagged(y)
+	for range x & 3 {
+		s.put(t, a(), generator(y)(), c.tick())
+	}
+	s.put(t, a(), b(), c.tick(), d.tick(), d.sum(), evens(x)[1])
+}
+
+func generator(seed int64) func() int64 {
+	step, calls := seed|1, newCounter(0)
+	return func() int64 {
+		seed = seed*step + calls.tick()
+		return seed
+	}
+}
+
+func newCounter(n int64) *counter { return &counter{n} }
+
+func newTagged(n int64) *tagged {
+	var t tagged
+	t.counter, t.first = newCounter(n), n
+	return &t
+}
+
+func evens(n int64) []int64 { return []int64{2 * n, 4 * n} }
+
 type class struct{ this, new, __x, class int64 }
 
 func template(int, _ int64, NULL int64) int64 { return int + NULL }

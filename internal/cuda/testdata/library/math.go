@@ -73,6 +73,7 @@ func (k *Bits) Run(t *grid.Thread) {
 	hi, lo := bits.Mul64(w, w+1)
 	sum, carry := bits.Add32(x, y, x&1)
 	less, borrow := bits.Sub64(w, lo, uint64(y&1))
+	quotient, rest := bits.Div64(uint64(x), w, 1<<40+uint64(y))
 	a, b := half.Float16(x), half.Float16(y)
 	put(t, k.out,
 		uint32(dm.Popc(x)), uint32(dm.Popc64(w)), uint32(dm.Clz(x)), uint32(dm.Clz64(w)), uint32(dm.Ffs(x)), uint32(dm.Ffs64(w)), uint32(dm.Fns(x, 3, 2)),
@@ -83,6 +84,7 @@ func (k *Bits) Run(t *grid.Thread) {
 		uint32(bits.OnesCount16(uint16(x))), uint32(bits.LeadingZeros8(uint8(x))), uint32(bits.TrailingZeros16(uint16(x))), uint32(bits.Len(uint(w))),
 		uint32(bits.TrailingZeros64(w)), uint32(bits.Reverse16(uint16(x))), uint32(bits.ReverseBytes64(w)), bits.RotateLeft32(x, -int(y)),
 		uint32(bits.RotateLeft8(uint8(x), int(y))), uint32(hi), uint32(lo), sum, carry, uint32(less), uint32(borrow),
+		uint32(quotient), uint32(rest), bits.Rem32(x, y, y|1),
 		bit(math.IsNaN(d)), bit(math.IsInf(d, 0)), bit(math.Signbit(d)), uint32(cmp.Compare(f, g)), bit(cmp.Less(x, y)),
 		uint32(half.ToFloat16(f)), math.Float32bits(a.Float32()), uint32(a.Add(b)), uint32(a.FMA(b, a)), uint32(a.Min(b)),
 		uint32(dm.ToUint64(f)>>20), dm.Dp2a(x, y, 1), dm.PerByte(x, y, func(a, b int8) int8 { return min(a, b) }), uint32(math.Ilogb(d)),

@@ -24,6 +24,7 @@ type args struct {
 var (
 	counter int
 	squares = func() [2]int { return [2]int{0, 1} }()
+	filled  = [2]int{}
 	names   = [...]string{"a", "b"}
 )
 
@@ -220,4 +221,13 @@ type constructing args
 
 func (k *constructing) Run(t *grid.Thread) {
 	_ = func() *args { a := &args{}; return a }() // want may outlive the variable
+}
+
+func init() { copy(filled[:], []int{1, 2}) }
+
+//simt:kernel
+type lending args
+
+func (k *lending) Run(t *grid.Thread) {
+	k.b.Store(t, filled[0], 0) // want the package variable filled may change
 }
