@@ -20,9 +20,9 @@ func eachShape(t *testing.T, body func(x trial, c grid.Config, n int)) {
 		run := func(x trial, n int) { body(x, grid.Config{Grid: grid.Dim(1), Block: block}, n) }
 		native(t, block.Count(), run)
 		switch n := block.Count(); {
-		case n <= 65 || *schedules > 1:
+		case n <= 65 && !testing.Short() || *schedules > 1:
 			simulated(t, n, run)
-		case n == 257:
+		case n == 33 || n == 257:
 			simulated(t, n, run, grid.Hopper)
 		}
 	}
@@ -127,6 +127,41 @@ func TestWarpCalls(t *testing.T) {
 			}
 		}
 		same(x, want, c.out.Download(), "the results")
+	})
+}
+
+const itemsPerThread = 3
+
+type blockItems struct{ in, inclusive, exclusive, turned, totals grid.Buffer[affine] }
+
+//simt:kernel
+func (k *blockItems) Run(t *grid.Thread) {
+	var items [itemsPerThread]affine
+	algo.BlockLoad(t, k.in, items[:], affine{1, 0})
+	total := algo.BlockReduceItems(t, items[:], then)
+	k.totals.Store(t, t.Rank(), total)
+	algo.BlockStoreStriped(t, k.turned, items[:])
+	t.Assert(algo.BlockInclusiveScanItems(t, items[:], then) == total, "the inclusive total")
+	algo.BlockStore(t, k.inclusive, items[:])
+	algo.BlockLoadStriped(t, k.turned, items[:], affine{})
+	t.Assert(algo.BlockExclusiveScanItems(t, items[:], affine{5, 7}, then) == total, "the exclusive total")
+	algo.BlockStore(t, k.exclusive, items[:])
+}
+
+func TestBlockItems(t *testing.T) {
+	eachShape(t, func(x trial, config grid.Config, threads int) {
+		n := threads*itemsPerThread - 2
+		host, in := upload(x, n, x.affine)
+		alloc := func(n int) grid.Buffer[affine] { return grid.Alloc[affine](x.d, "out", n) }
+		k := &blockItems{in, alloc(n), alloc(n), alloc(n + 2), alloc(threads)}
+		require.NoError(x, x.d.Launch(config, k))
+		scan, turned := running(identity, host, then), k.turned.Download()
+		same(x, scan[1:], k.inclusive.Download(), "the inclusive scan")
+		same(x, running(affine{5, 7}, host, then)[:n], k.exclusive.Download(), "the exclusive scan")
+		same(x, slices.Repeat(scan[n:], threads), k.totals.Download(), "the totals")
+		for i, v := range host {
+			require.Equal(x, v, turned[i%itemsPerThread*threads+i/itemsPerThread])
+		}
 	})
 }
 

@@ -14,13 +14,17 @@
 // thread gets the result, and calls may follow each other with no barrier
 // between. For fewer lanes than a warp, see package coop.
 //
+// For several items a thread, as CUB's T thread_data[N], pass items[:] of a local
+// array to [BlockLoad], [BlockStore] and the forms named Items.
+//
 // Block reductions and scans use 272 values of static shared memory for each type.
 //
 // # Device calls
 //
 // The host makes these. Each launches kernels and waits for them, but for no
 // stream. It returns their errors, or a [grid.BadArgument] finding, which leaves
-// the device usable, if its buffers have the wrong lengths or overlap.
+// the device usable, if its buffers have the wrong lengths or overlap. The
+// kernels are shaped for CPU cores: each thread takes a long stretch of the input.
 //
 // # Operators
 //

@@ -102,6 +102,51 @@ var _ = genv1.Register(simtSource_external, genv1.Kernel{
 	},
 	Sites: [][2]int{{4, 22}, {4, 96}, {4, 37}},
 }, genv1.Kernel{
+	Type:   "blockItems",
+	Fields: "in inclusive exclusive turned totals",
+	Setup:  simt_blockItems,
+	Sum:    "2151f0f60386fd910272f7aa",
+	Uses: []string{
+		"test:blockItems", "test:affine", "test:blockItems.Run", "test:itemsPerThread",
+		"github.com/simt/simt/grid/algo BlockLoad", "github.com/simt/simt/grid/algo len",
+		"github.com/simt/simt/grid/algo loadItems",
+		"github.com/simt/simt/grid/algo BlockReduceItems",
+		"github.com/simt/simt/grid/algo combine", "github.com/simt/simt/grid/algo fold",
+		"test:then", "github.com/simt/simt/grid/algo BlockReduce",
+		"github.com/simt/simt/grid/algo rake", "github.com/simt/simt/grid/algo newRake",
+		"github.com/simt/simt/grid/algo maxSlots",
+		"github.com/simt/simt/grid/algo rowSlots",
+		"github.com/simt/simt/grid/algo maxRows",
+		"github.com/simt/simt/grid/algo scanSlots", "github.com/simt/simt/grid/coop Block",
+		"github.com/simt/simt/grid/algo min", "github.com/simt/simt/grid/coop ThisBlock",
+		"github.com/simt/simt/grid/coop Block.Size",
+		"github.com/simt/simt/grid/algo slotShift",
+		"github.com/simt/simt/grid/algo rake.scan",
+		"github.com/simt/simt/grid/algo scanInPlace",
+		"github.com/simt/simt/grid/algo BlockStoreStriped",
+		"github.com/simt/simt/grid/algo storeItems",
+		"github.com/simt/simt/grid/algo BlockInclusiveScanItems",
+		"github.com/simt/simt/grid/algo BlockInclusiveScan",
+		"github.com/simt/simt/grid/algo rake.through",
+		"github.com/simt/simt/grid/algo BlockShuffleUp",
+		"github.com/simt/simt/grid/algo neighbour", "github.com/simt/simt/grid/coop Tile",
+		"github.com/simt/simt/grid/algo thisWarp",
+		"github.com/simt/simt/grid/coop TiledPartition",
+		"github.com/simt/simt/grid/coop Parent", "github.com/simt/simt/grid/coop Group",
+		"github.com/simt/simt/grid/coop Block.part",
+		"github.com/simt/simt/grid/coop Block.Rank",
+		"github.com/simt/simt/grid/coop segment", "github.com/simt/simt/grid/coop min",
+		"github.com/simt/simt/grid/coop checkSize",
+		"github.com/simt/simt/grid/coop Tile.Rank",
+		"github.com/simt/simt/grid/coop Shuffle", "github.com/simt/simt/grid/coop fetch",
+		"github.com/simt/simt/grid/coop withoutLowest",
+		"github.com/simt/simt/grid/algo BlockStore",
+		"github.com/simt/simt/grid/algo BlockLoadStriped",
+		"github.com/simt/simt/grid/algo BlockExclusiveScanItems",
+		"github.com/simt/simt/grid/algo BlockExclusiveScan",
+	},
+	Sites: [][2]int{{2, 50}, {2, 66}, {2, 101}, {2, 111}, {2, 97}, {2, 160}, {2, 177}, {2, 156}},
+}, genv1.Kernel{
 	Type:   "blockSorts",
 	Fields: "stable keys paired values",
 	Setup:  simt_blockSorts,
@@ -1949,6 +1994,1285 @@ func simt_warpCalls(b *genv1.Block) func() {
 					panic(genv1.BadStore(b.At(2, id), k.collection.out, id))
 				}
 				*outMem.At(id) = collected{total: affine{scale: scale, shift: shift}, inclusive: affine{scale: vScale, shift: vShift}, exclusive: affine{scale: scale2, shift: shift2}, below: affine{scale: vScale2, shift: vShift2}, above: affine{scale: vScale3, shift: vShift3}, sum: got, inclusiveSum: v3, exclusiveSum: v4}
+			}
+		}
+	}
+}
+
+// simt_blockItems is the compiled form of blockItems.
+func simt_blockItems(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		in        grid.Buffer[affine]
+		inclusive grid.Buffer[affine]
+		exclusive grid.Buffer[affine]
+		turned    grid.Buffer[affine]
+		totals    grid.Buffer[affine]
+	}](b)
+	threads := b.Size()
+	dimX := b.Thread().BlockDim.X
+	dimY := b.Thread().BlockDim.Y
+	dimZ := b.Thread().BlockDim.Z
+	t := b.Thread()
+	inMem := genv1.Plain(b, k.in)
+	inclusiveMem := genv1.Writable(b, k.inclusive)
+	exclusiveMem := genv1.Writable(b, k.exclusive)
+	turnedMem := genv1.Writable(b, k.turned)
+	totalsMem := genv1.Writable(b, k.totals)
+	inLen := k.in.Len()
+	inclusiveLen := k.inclusive.Len()
+	exclusiveLen := k.exclusive.Len()
+	turnedLen := k.turned.Len()
+	totalsLen := k.totals.Len()
+	genv1.RequireValue[affine](b)
+	genv1.RequireValue[affine](b)
+	genv1.RequireValue[affine](b)
+	genv1.RequireValue[affine](b)
+	genv1.RequireValue[affine](b)
+	genv1.RequireValue[affine](b)
+	last := dimX*dimY*dimZ - 1
+	shift := uint(min((dimX*dimY*dimZ-1)>>8, 2))
+	sharing := int(1) << shift
+	n := last>>shift + 1
+	rows := (n + 16) / 17
+	step := dimX * dimY * dimZ
+	sharing2 := int(1) << shift
+	n2 := last>>shift + 1
+	rows2 := (n2 + 16) / 17
+	sharing3 := int(1) << shift
+	n3 := last>>shift + 1
+	rows3 := (n3 + 16) / 17
+	slots := sharedmem.PerType[affine](t, "algo slots", 256)
+	slotsMem := genv1.Elems(slots)
+	rows4 := sharedmem.PerType[affine](t, "algo rows", 16)
+	rowsMem := genv1.Elems(rows4)
+	slots2 := sharedmem.PerType[affine](t, "algo slots", 256)
+	slotsMem2 := genv1.Elems(slots2)
+	rows5 := sharedmem.PerType[affine](t, "algo rows", 16)
+	rowsMem2 := genv1.Elems(rows5)
+	edges := sharedmem.PerType[affine](t, "algo slots", 256)
+	edgesMem := genv1.Elems(edges)
+	slots3 := sharedmem.PerType[affine](t, "algo slots", 256)
+	slotsMem3 := genv1.Elems(slots3)
+	rows6 := sharedmem.PerType[affine](t, "algo rows", 16)
+	rowsMem3 := genv1.Elems(rows6)
+	results := genv1.PerThread[affine](b)
+	offers := genv1.PerThread[affine](b)
+	scaleOut := genv1.PerThread[uint32](b)
+	shiftOut := genv1.PerThread[uint32](b)
+	results2 := genv1.PerThread[affine](b)
+	offers2 := genv1.PerThread[affine](b)
+	Out := genv1.PerThread[affine](b)
+	results3 := genv1.PerThread[affine](b)
+	offers3 := genv1.PerThread[affine](b)
+	rankOf := genv1.PerThread[int](b)
+	results4 := genv1.PerThread[affine](b)
+	offers4 := genv1.PerThread[affine](b)
+	Out2 := genv1.PerThread[affine](b)
+	results5 := genv1.PerThread[affine](b)
+	offers5 := genv1.PerThread[affine](b)
+	vScaleOf := genv1.PerThread[uint32](b)
+	vShiftOf := genv1.PerThread[uint32](b)
+	ScaleOf := genv1.PerThread[uint32](b)
+	ShiftOf := genv1.PerThread[uint32](b)
+	vScaleOf2 := genv1.PerThread[uint32](b)
+	vShiftOf2 := genv1.PerThread[uint32](b)
+	vScaleOf3 := genv1.PerThread[uint32](b)
+	vShiftOf3 := genv1.PerThread[uint32](b)
+	vScaleOf4 := genv1.PerThread[uint32](b)
+	vShiftOf4 := genv1.PerThread[uint32](b)
+	vScaleOf5 := genv1.PerThread[uint32](b)
+	vShiftOf5 := genv1.PerThread[uint32](b)
+	prefixScaleOf := genv1.PerThread[uint32](b)
+	prefixShiftOf := genv1.PerThread[uint32](b)
+	vScaleOf6 := genv1.PerThread[uint32](b)
+	vShiftOf6 := genv1.PerThread[uint32](b)
+	vScaleOf7 := genv1.PerThread[uint32](b)
+	vShiftOf7 := genv1.PerThread[uint32](b)
+	vScaleOf8 := genv1.PerThread[uint32](b)
+	vShiftOf8 := genv1.PerThread[uint32](b)
+	vScaleOf9 := genv1.PerThread[uint32](b)
+	vShiftOf9 := genv1.PerThread[uint32](b)
+	prefixScaleOf2 := genv1.PerThread[uint32](b)
+	prefixShiftOf2 := genv1.PerThread[uint32](b)
+	edge := genv1.Below(0, 3, inLen, 0, threads)
+	v := sharing - 1
+	v2 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing-1)), last)), 0)>>shift) < 256
+	edge2 := min(rows, threads)
+	edge3 := min(turnedLen, threads)
+	v3 := max(turnedLen-step, 0)
+	v4 := max(turnedLen-2*step, 0)
+	v5 := uint(rows-1) < 16 && 0 < uint(totalsLen)
+	v6 := uint(rows-1) < 16
+	v7 := uint(threads-1) < uint(totalsLen)
+	v8 := rows - 1
+	v9 := 2 * step
+	v10 := sharing2 - 1
+	v11 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing2-1)), last)), 0)>>shift) < 256
+	edge4 := min(rows2, threads)
+	v12 := (threads - 1) >> uint(min((dimX*dimY*dimZ-1)>>8, 2))
+	v13 := uint(rows2-1) < 16
+	v14 := rows2 - 1
+	v15 := 0 < min(32, step-(threads-1))
+	v16 := uint(dimX * dimY * dimZ)
+	edge5 := genv1.Below(0, 3, inclusiveLen, 0, 1)
+	v17 := 1 >= threads
+	v18 := sharing3 - 1
+	v19 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing3-1)), last)), 0)>>shift) < 256
+	edge6 := min(rows3, threads)
+	v20 := min(1, (threads-1)>>shift)
+	v21 := (threads - 1) >> shift
+	v22 := min(17, (threads-1)>>shift-1)
+	v23 := uint(rows3-1) < 16
+	v24 := (threads-1)>>shift - 1
+	v25 := rows3 - 1
+	v26 := shift > 0
+	v27 := int(1)<<shift - 1
+	edge7 := genv1.Below(0, 3, exclusiveLen, 0, threads)
+	return func() {
+		d := 1
+		edge8 := genv1.Below(1, 3, inLen, 0, edge)
+		edge9 := genv1.Below(2, 3, inLen, 0, edge8)
+		for id := 0; id < edge9; id++ {
+			v28 := *inMem.At(id * 3)
+			vScale := v28.scale
+			vShift := v28.shift
+			*vShiftOf.At(id) = vShift
+			*vScaleOf.At(id) = vScale
+			*ScaleOf.At(id) = vScale
+			*ShiftOf.At(id) = vShift
+			v29 := *inMem.At(id*3 + 1)
+			vScale2 := v29.scale
+			vShift2 := v29.shift
+			*vShiftOf2.At(id) = vShift2
+			*vScaleOf2.At(id) = vScale2
+			v30 := *inMem.At(id*3 + 2)
+			vScale3 := v30.scale
+			vShift3 := v30.shift
+			*vShiftOf3.At(id) = vShift3
+			*vScaleOf3.At(id) = vScale3
+			vScale4 := vScale2 * vScale
+			vShift4 := vScale2*vShift + vShift2
+			vScale4 = vScale3 * vScale4
+			vShift4 = vScale3*vShift4 + vShift3
+			*vScaleOf4.At(id) = vScale4
+			*vShiftOf4.At(id) = vShift4
+		}
+		for id := edge9; id < edge8; id++ {
+			v28 := *inMem.At(id * 3)
+			vScale := v28.scale
+			vShift := v28.shift
+			*vShiftOf.At(id) = vShift
+			*vScaleOf.At(id) = vScale
+			*ScaleOf.At(id) = vScale
+			*ShiftOf.At(id) = vShift
+			v29 := *inMem.At(id*3 + 1)
+			vScale2 := v29.scale
+			vShift2 := v29.shift
+			*vShiftOf2.At(id) = vShift2
+			*vScaleOf2.At(id) = vScale2
+			*vShiftOf3.At(id) = 0
+			*vScaleOf3.At(id) = 1
+			*vScaleOf4.At(id) = vScale2 * vScale
+			*vShiftOf4.At(id) = vScale2*vShift + vShift2
+		}
+		for id := edge8; id < edge; id++ {
+			v28 := *inMem.At(id * 3)
+			vScale := v28.scale
+			vShift := v28.shift
+			*vShiftOf.At(id) = vShift
+			*vScaleOf.At(id) = vScale
+			*ScaleOf.At(id) = vScale
+			*ShiftOf.At(id) = vShift
+			*vShiftOf2.At(id) = 0
+			*vScaleOf2.At(id) = 1
+			vScale2 := uint32(1)
+			vShift2 := uint32(0)
+			if id*3+2 < inLen {
+				v29 := *inMem.At(id*3 + 2)
+				vScale2 = v29.scale
+				vShift2 = v29.shift
+			}
+			*vShiftOf3.At(id) = vShift2
+			*vScaleOf3.At(id) = vScale2
+			*vScaleOf4.At(id) = vScale2 * vScale
+			*vShiftOf4.At(id) = vScale2*vShift + vShift2
+		}
+		for id := edge; id < threads; id++ {
+			*vShiftOf.At(id) = 0
+			*vScaleOf.At(id) = 1
+			*ScaleOf.At(id) = 1
+			*ShiftOf.At(id) = 0
+			vScale := uint32(1)
+			vShift := uint32(0)
+			if id*3+1 < inLen {
+				v28 := *inMem.At(id*3 + 1)
+				vScale = v28.scale
+				vShift = v28.shift
+			}
+			*vShiftOf2.At(id) = vShift
+			*vScaleOf2.At(id) = vScale
+			vScale2 := uint32(1)
+			vShift2 := uint32(0)
+			if id*3+2 < inLen {
+				v28 := *inMem.At(id*3 + 2)
+				vScale2 = v28.scale
+				vShift2 = v28.shift
+			}
+			*vShiftOf3.At(id) = vShift2
+			*vScaleOf3.At(id) = vScale2
+			*vScaleOf4.At(id) = vScale2 * vScale
+			*vShiftOf4.At(id) = vScale2*vShift + vShift2
+		}
+		for d < sharing {
+			if b.Stopped() {
+				panic(b.Stop(0, b.First()))
+			}
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf4.At(id)
+				vShift := *vShiftOf4.At(id)
+				*offers.At(id) = affine{scale: vScale, shift: vShift}
+			}
+			genv1.Exchange(b, genv1.ShuffleUp, results, offers, genv1.Same(uint32(4294967295)), genv1.Same(d), genv1.Same(32))
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf4.At(id)
+				vShift := *vShiftOf4.At(id)
+				got := *results.At(id)
+				if id&v >= d {
+					shift2 := vScale*got.shift + vShift
+					vScale *= got.scale
+					*vScaleOf4.At(id) = vScale
+					*vShiftOf4.At(id) = shift2
+				}
+			}
+			d *= 2
+		}
+		if v2 {
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf4.At(id)
+				vShift := *vShiftOf4.At(id)
+				if id == min(id|v, last) {
+					*slotsMem.At(id >> shift) = affine{scale: vScale, shift: vShift}
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf4.At(id)
+				vShift := *vShiftOf4.At(id)
+				if id == min(id|(sharing-1), last) {
+					if uint(id>>shift) >= 256 {
+						panic(genv1.BadStore(b.At(0, id), slots, id>>shift))
+					}
+					*slotsMem.At(id >> shift) = affine{scale: vScale, shift: vShift}
+				}
+			}
+		}
+		if 0 >= edge2 || (uint((edge2-1)*17) < 256 && uint(max(min((edge2-1)*17+17, n)-1, 1)) < 256 && uint(edge2-1) < 16) {
+			for id := 0; id < edge2; id++ {
+				v28 := *slotsMem.At(id * 17)
+				vScale := v28.scale
+				vShift := v28.shift
+				i := id*17 + 1
+				for i < min(id*17+17, n) {
+					v29 := *slotsMem.At(i)
+					gScale := v29.scale
+					vScale = gScale * vScale
+					vShift = gScale*vShift + v29.shift
+					*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
+					i++
+				}
+				*rowsMem.At(id) = affine{scale: vScale, shift: vShift}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id < rows {
+					if uint(id*17) >= 256 {
+						panic(genv1.BadLoad(b.At(0, id), slots, id*17))
+					}
+					v28 := *slotsMem.At(id * 17)
+					vScale := v28.scale
+					vShift := v28.shift
+					i := id*17 + 1
+					for i < min((id+1)*17, n) {
+						if uint(i) >= 256 {
+							panic(genv1.BadLoad(b.At(0, id), slots, i))
+						}
+						v29 := *slotsMem.At(i)
+						gScale := v29.scale
+						vScale = gScale * vScale
+						vShift = gScale*vShift + v29.shift
+						*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
+						i++
+					}
+					if uint(id) >= 16 {
+						panic(genv1.BadStore(b.At(0, id), rows4, id))
+					}
+					*rowsMem.At(id) = affine{scale: vScale, shift: vShift}
+				}
+			}
+		}
+		for id := 0; id < 1; id++ {
+			v28 := *rowsMem.At(0)
+			scale := v28.scale
+			shift2 := v28.shift
+			vScale := scale
+			vShift := shift2
+			i := 1
+			for i < rows {
+				if uint(i) >= 16 {
+					panic(genv1.BadLoad(b.At(0, id), rows4, i))
+				}
+				v29 := *rowsMem.At(i)
+				gScale := v29.scale
+				gShift := v29.shift
+				scale2 := gScale * vScale
+				shift3 := gScale*vShift + gShift
+				vScale = scale2
+				vShift = shift3
+				*rowsMem.At(i) = affine{scale: scale2, shift: shift3}
+				i++
+			}
+		}
+		d2 := 1
+		edge10 := min(v3, edge3)
+		edge11 := min(v4, edge10)
+		if (0 >= edge11 || (v5 && uint(edge11-1) < uint(totalsLen))) &&
+			(edge11 >= edge10 || (v6 && uint(edge11) < uint(totalsLen) && uint(edge10-1) < uint(totalsLen))) &&
+			(edge10 >= edge3 || (v6 && uint(edge10) < uint(totalsLen) && uint(edge3-1) < uint(totalsLen))) &&
+			(edge3 >= threads || (v6 && uint(edge3) < uint(totalsLen) && v7)) {
+			for id := 0; id < edge11; id++ {
+				vScale := *vScaleOf.At(id)
+				vShift := *vShiftOf.At(id)
+				vScale2 := *vScaleOf2.At(id)
+				vShift2 := *vShiftOf2.At(id)
+				vScale3 := *vScaleOf3.At(id)
+				vShift3 := *vShiftOf3.At(id)
+				v28 := *rowsMem.At(v8)
+				scale := v28.scale
+				shift2 := v28.shift
+				*totalsMem.At(id) = affine{scale: scale, shift: shift2}
+				*turnedMem.At(id) = affine{scale: vScale, shift: vShift}
+				*turnedMem.At(step + id) = affine{scale: vScale2, shift: vShift2}
+				*turnedMem.At(v9 + id) = affine{scale: vScale3, shift: vShift3}
+				vScale4 := vScale2 * vScale
+				vShift4 := vScale2*vShift + vShift2
+				vScale4 = vScale3 * vScale4
+				vShift4 = vScale3*vShift4 + vShift3
+				*vScaleOf5.At(id) = vScale4
+				*vShiftOf5.At(id) = vShift4
+				*scaleOut.At(0) = scale
+				*shiftOut.At(0) = shift2
+			}
+			for id := edge11; id < edge10; id++ {
+				vScale := *vScaleOf.At(id)
+				vShift := *vShiftOf.At(id)
+				vScale2 := *vScaleOf2.At(id)
+				vShift2 := *vShiftOf2.At(id)
+				vScale3 := *vScaleOf3.At(id)
+				vShift3 := *vShiftOf3.At(id)
+				v28 := *rowsMem.At(v8)
+				scale := v28.scale
+				shift2 := v28.shift
+				*totalsMem.At(id) = affine{scale: scale, shift: shift2}
+				*turnedMem.At(id) = affine{scale: vScale, shift: vShift}
+				*turnedMem.At(step + id) = affine{scale: vScale2, shift: vShift2}
+				vScale4 := vScale2 * vScale
+				vShift4 := vScale2*vShift + vShift2
+				vScale4 = vScale3 * vScale4
+				vShift4 = vScale3*vShift4 + vShift3
+				*vScaleOf5.At(id) = vScale4
+				*vShiftOf5.At(id) = vShift4
+				*scaleOut.At(0) = scale
+				*shiftOut.At(0) = shift2
+			}
+			for id := edge10; id < edge3; id++ {
+				vScale := *vScaleOf.At(id)
+				vShift := *vShiftOf.At(id)
+				vScale2 := *vScaleOf2.At(id)
+				vShift2 := *vShiftOf2.At(id)
+				vScale3 := *vScaleOf3.At(id)
+				vShift3 := *vShiftOf3.At(id)
+				v28 := *rowsMem.At(v8)
+				scale := v28.scale
+				shift2 := v28.shift
+				*totalsMem.At(id) = affine{scale: scale, shift: shift2}
+				*turnedMem.At(id) = affine{scale: vScale, shift: vShift}
+				if v9+id < turnedLen {
+					*turnedMem.At(v9 + id) = affine{scale: vScale3, shift: vShift3}
+				}
+				vScale4 := vScale2 * vScale
+				vShift4 := vScale2*vShift + vShift2
+				vScale4 = vScale3 * vScale4
+				vShift4 = vScale3*vShift4 + vShift3
+				*vScaleOf5.At(id) = vScale4
+				*vShiftOf5.At(id) = vShift4
+				*scaleOut.At(0) = scale
+				*shiftOut.At(0) = shift2
+			}
+			for id := edge3; id < threads; id++ {
+				vScale := *vScaleOf.At(id)
+				vShift := *vShiftOf.At(id)
+				vScale2 := *vScaleOf2.At(id)
+				vShift2 := *vShiftOf2.At(id)
+				vScale3 := *vScaleOf3.At(id)
+				vShift3 := *vShiftOf3.At(id)
+				v28 := *rowsMem.At(v8)
+				scale := v28.scale
+				shift2 := v28.shift
+				*totalsMem.At(id) = affine{scale: scale, shift: shift2}
+				if step+id < turnedLen {
+					*turnedMem.At(step + id) = affine{scale: vScale2, shift: vShift2}
+				}
+				if v9+id < turnedLen {
+					*turnedMem.At(v9 + id) = affine{scale: vScale3, shift: vShift3}
+				}
+				vScale4 := vScale2 * vScale
+				vShift4 := vScale2*vShift + vShift2
+				vScale4 = vScale3 * vScale4
+				vShift4 = vScale3*vShift4 + vShift3
+				*vScaleOf5.At(id) = vScale4
+				*vShiftOf5.At(id) = vShift4
+				*scaleOut.At(0) = scale
+				*shiftOut.At(0) = shift2
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf.At(id)
+				vShift := *vShiftOf.At(id)
+				vScale2 := *vScaleOf2.At(id)
+				vShift2 := *vShiftOf2.At(id)
+				vScale3 := *vScaleOf3.At(id)
+				vShift3 := *vShiftOf3.At(id)
+				if uint(rows-1) >= 16 {
+					panic(genv1.BadLoad(b.At(0, id), rows4, rows-1))
+				}
+				v28 := *rowsMem.At(rows - 1)
+				scale := v28.scale
+				shift2 := v28.shift
+				if uint(id) >= uint(totalsLen) {
+					panic(genv1.BadStore(b.At(1, id), k.totals, id))
+				}
+				*totalsMem.At(id) = affine{scale: scale, shift: shift2}
+				if id < turnedLen {
+					*turnedMem.At(id) = affine{scale: vScale, shift: vShift}
+				}
+				if id+step < turnedLen {
+					*turnedMem.At(id + step) = affine{scale: vScale2, shift: vShift2}
+				}
+				if id+2*step < turnedLen {
+					*turnedMem.At(id + 2*step) = affine{scale: vScale3, shift: vShift3}
+				}
+				vScale4 := vScale2 * vScale
+				vShift4 := vScale2*vShift + vShift2
+				vScale4 = vScale3 * vScale4
+				vShift4 = vScale3*vShift4 + vShift3
+				*vScaleOf5.At(id) = vScale4
+				*vShiftOf5.At(id) = vShift4
+				*scaleOut.At(0) = scale
+				*shiftOut.At(0) = shift2
+			}
+		}
+		scale := *scaleOut.At(0)
+		shift2 := *shiftOut.At(0)
+		for d2 < sharing2 {
+			if b.Stopped() {
+				panic(b.Stop(2, b.First()))
+			}
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf5.At(id)
+				vShift := *vShiftOf5.At(id)
+				*offers2.At(id) = affine{scale: vScale, shift: vShift}
+			}
+			genv1.Exchange(b, genv1.ShuffleUp, results2, offers2, genv1.Same(uint32(4294967295)), genv1.Same(d2), genv1.Same(32))
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf5.At(id)
+				vShift := *vShiftOf5.At(id)
+				got := *results2.At(id)
+				if id&v10 >= d2 {
+					shift3 := vScale*got.shift + vShift
+					vScale *= got.scale
+					*vScaleOf5.At(id) = vScale
+					*vShiftOf5.At(id) = shift3
+				}
+			}
+			d2 *= 2
+		}
+		if v11 {
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf5.At(id)
+				vShift := *vShiftOf5.At(id)
+				if id == min(id|v10, last) {
+					*slotsMem2.At(id >> shift) = affine{scale: vScale, shift: vShift}
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf5.At(id)
+				vShift := *vShiftOf5.At(id)
+				if id == min(id|(sharing2-1), last) {
+					if uint(id>>shift) >= 256 {
+						panic(genv1.BadStore(b.At(2, id), slots2, id>>shift))
+					}
+					*slotsMem2.At(id >> shift) = affine{scale: vScale, shift: vShift}
+				}
+			}
+		}
+		if 0 >= edge4 || (uint((edge4-1)*17) < 256 && uint(max(min((edge4-1)*17+17, n2)-1, 1)) < 256 && uint(edge4-1) < 16) {
+			for id := 0; id < edge4; id++ {
+				v28 := *slotsMem2.At(id * 17)
+				vScale := v28.scale
+				vShift := v28.shift
+				i := id*17 + 1
+				for i < min(id*17+17, n2) {
+					v29 := *slotsMem2.At(i)
+					gScale := v29.scale
+					vScale = gScale * vScale
+					vShift = gScale*vShift + v29.shift
+					*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
+					i++
+				}
+				*rowsMem2.At(id) = affine{scale: vScale, shift: vShift}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id < rows2 {
+					if uint(id*17) >= 256 {
+						panic(genv1.BadLoad(b.At(2, id), slots2, id*17))
+					}
+					v28 := *slotsMem2.At(id * 17)
+					vScale := v28.scale
+					vShift := v28.shift
+					i := id*17 + 1
+					for i < min((id+1)*17, n2) {
+						if uint(i) >= 256 {
+							panic(genv1.BadLoad(b.At(2, id), slots2, i))
+						}
+						v29 := *slotsMem2.At(i)
+						gScale := v29.scale
+						vScale = gScale * vScale
+						vShift = gScale*vShift + v29.shift
+						*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
+						i++
+					}
+					if uint(id) >= 16 {
+						panic(genv1.BadStore(b.At(2, id), rows5, id))
+					}
+					*rowsMem2.At(id) = affine{scale: vScale, shift: vShift}
+				}
+			}
+		}
+		for id := 0; id < 1; id++ {
+			v28 := *rowsMem2.At(0)
+			scale2 := v28.scale
+			shift3 := v28.shift
+			vScale := scale2
+			vShift := shift3
+			i := 1
+			for i < rows2 {
+				if uint(i) >= 16 {
+					panic(genv1.BadLoad(b.At(2, id), rows5, i))
+				}
+				v29 := *rowsMem2.At(i)
+				gScale := v29.scale
+				gShift := v29.shift
+				scale3 := gScale * vScale
+				shift4 := gScale*vShift + gShift
+				vScale = scale3
+				vShift = shift4
+				*rowsMem2.At(i) = affine{scale: scale3, shift: shift4}
+				i++
+			}
+		}
+		v28 := min(17, v12-1)
+		if v13 &&
+			min(1, v12) <= v12 &&
+			uint(min(1, v12)-1) < 256 &&
+			uint(v12-1) < 256 &&
+			min(1, v12)-1 <= v12-1 &&
+			v28+1 <= v12 &&
+			min(max(v28+1, 1), v12)-1 <= v12-1 &&
+			0 <= min(17, v12-1) &&
+			uint(v12-1) < 17179869184 &&
+			uint(min(17, v12-1)/17-1) < 16 &&
+			uint((v12-1)/17-1) < 16 {
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf5.At(id)
+				vShift := *vShiftOf5.At(id)
+				v29 := *rowsMem2.At(v14)
+				prefixScale := vScale
+				prefixShift := vShift
+				slot := id >> shift
+				if slot > 0 {
+					v30 := *slotsMem2.At(slot - 1)
+					vScale2 := v30.scale
+					vShift2 := v30.shift
+					if slot-1 >= 17 {
+						v31 := *rowsMem2.At((slot-1)/17 - 1)
+						shift3 := vScale2*v31.shift + vShift2
+						vScale2 *= v31.scale
+						vShift2 = shift3
+					}
+					prefixScale = vScale * vScale2
+					prefixShift = vScale*vShift2 + vShift
+				}
+				*prefixShiftOf.At(id) = prefixShift
+				*prefixScaleOf.At(id) = prefixScale
+				*Out.At(0) = v29
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf5.At(id)
+				vShift := *vShiftOf5.At(id)
+				if uint(rows2-1) >= 16 {
+					panic(genv1.BadLoad(b.At(2, id), rows5, rows2-1))
+				}
+				v29 := *rowsMem2.At(rows2 - 1)
+				prefixScale := vScale
+				prefixShift := vShift
+				slot := id >> uint(min((dimX*dimY*dimZ-1)>>8, 2))
+				if slot > 0 {
+					if uint(slot-1) >= 256 {
+						panic(genv1.BadLoad(b.At(2, id), slots2, slot-1))
+					}
+					v30 := *slotsMem2.At(slot - 1)
+					vScale2 := v30.scale
+					vShift2 := v30.shift
+					if slot-1 >= 17 {
+						if uint((slot-1)/17-1) >= 16 {
+							panic(genv1.BadLoad(b.At(2, id), rows5, (slot-1)/17-1))
+						}
+						v31 := *rowsMem2.At((slot-1)/17 - 1)
+						shift3 := vScale2*v31.shift + vShift2
+						vScale2 *= v31.scale
+						vShift2 = shift3
+					}
+					prefixScale = vScale * vScale2
+					prefixShift = vScale*vShift2 + vShift
+				}
+				*prefixShiftOf.At(id) = prefixShift
+				*prefixScaleOf.At(id) = prefixScale
+				*Out.At(0) = v29
+			}
+		}
+		v29 := *Out.At(0)
+		scale2 := v29.scale
+		shift3 := v29.shift
+		if v15 {
+			for id := 0; id < threads; id++ {
+				prefixScale := *prefixScaleOf.At(id)
+				prefixShift := *prefixShiftOf.At(id)
+				if uint(id&31+1) >= 32 {
+					*edgesMem.At(id >> 5) = affine{scale: prefixScale, shift: prefixShift}
+				}
+				rank := id&31 - 1
+				if uint(id&31-1) >= uint(min(32, step-id&^31)) {
+					rank = ((id&31-1)%min(32, step-id&^31) + min(32, step-id&^31)) % min(32, step-id&^31)
+				}
+				*rankOf.At(id) = rank
+				*offers3.At(id) = affine{scale: prefixScale, shift: prefixShift}
+			}
+		} else {
+			for id := 0; id < threads; id++ {
+				prefixScale := *prefixScaleOf.At(id)
+				prefixShift := *prefixShiftOf.At(id)
+				if uint(id&31+1) >= 32 {
+					*edgesMem.At(id >> 5) = affine{scale: prefixScale, shift: prefixShift}
+				}
+				rank := id&31 - 1
+				if uint(id&31-1) >= uint(min(32, step-id&^31)) {
+					if min(32, step-id&^31) == 0 {
+						b.At(2, id)
+						_ = genv1.Dynamic(id&31-1) % genv1.Dynamic(min(32, step-id&^31))
+						panic(genv1.Unreachable)
+					}
+					rank = ((id&31-1)%min(32, step-id&^31) + min(32, step-id&^31)) % min(32, step-id&^31)
+				}
+				*rankOf.At(id) = rank
+				*offers3.At(id) = affine{scale: prefixScale, shift: prefixShift}
+			}
+		}
+		genv1.Exchange(b, genv1.Shuffle, results3, offers3, genv1.Same(uint32(4294967295)), genv1.Each(rankOf), genv1.Same(32))
+		for id := 0; id < threads; id++ {
+			got := *results3.At(id)
+			*vScaleOf6.At(id) = got.scale
+			*vShiftOf6.At(id) = got.shift
+		}
+		for id := 0; id < threads; id++ {
+			prefixScale := *prefixScaleOf.At(id)
+			vScale := *vScaleOf6.At(id)
+			prefixShift := *prefixShiftOf.At(id)
+			vShift := *vShiftOf6.At(id)
+			if uint(id-1) >= v16 {
+				vScale = prefixScale
+				vShift = prefixShift
+			} else if uint(id&31-1) >= 32 {
+				if uint(id>>5-1) >= 256 {
+					panic(genv1.BadLoad(b.At(2, id), edges, id>>5-1))
+				}
+				v30 := *edgesMem.At(id>>5 - 1)
+				vScale = v30.scale
+				vShift = v30.shift
+			}
+			*vShiftOf6.At(id) = vShift
+			*vScaleOf6.At(id) = vScale
+		}
+		b.At(3, b.First())
+		v30 := (affine{scale: scale2, shift: shift3}) == (affine{scale: scale, shift: shift2})
+		d3 := 1
+		edge12 := genv1.Below(1, 3, inclusiveLen, 0, edge5)
+		if (0 >= edge12 || v30) && (edge12 >= edge5 || v30) && (v17 || v30) {
+			for id := 0; id < edge12; id++ {
+				Scale := *ScaleOf.At(id)
+				Shift := *ShiftOf.At(id)
+				vScale := *vScaleOf2.At(id)
+				vShift := *vShiftOf2.At(id)
+				vScale2 := *vScaleOf3.At(id)
+				vShift2 := *vShiftOf3.At(id)
+				Scale2 := vScale * Scale
+				Shift2 := vScale*Shift + vShift
+				*inclusiveMem.At(id * 3) = affine{scale: Scale, shift: Shift}
+				*inclusiveMem.At(id*3 + 1) = affine{scale: Scale2, shift: Shift2}
+				if id*3+2 < inclusiveLen {
+					*inclusiveMem.At(id*3 + 2) = affine{scale: vScale2 * Scale2, shift: vScale2*Shift2 + vShift2}
+				}
+				vScale3 := uint32(0)
+				vShift3 := uint32(0)
+				if id < turnedLen {
+					v31 := *turnedMem.At(id)
+					vScale3 = v31.scale
+					vShift3 = v31.shift
+				}
+				*vShiftOf7.At(id) = vShift3
+				*vScaleOf7.At(id) = vScale3
+				vScale4 := uint32(0)
+				vShift4 := uint32(0)
+				if step+id < turnedLen {
+					v31 := *turnedMem.At(step + id)
+					vScale4 = v31.scale
+					vShift4 = v31.shift
+				}
+				*vShiftOf8.At(id) = vShift4
+				*vScaleOf8.At(id) = vScale4
+				vScale5 := uint32(0)
+				vShift5 := uint32(0)
+				if v9+id < turnedLen {
+					v31 := *turnedMem.At(v9 + id)
+					vScale5 = v31.scale
+					vShift5 = v31.shift
+				}
+				vScale6 := vScale4 * vScale3
+				vShift6 := vScale4*vShift3 + vShift4
+				vScale6 = vScale5 * vScale6
+				vShift6 = vScale5*vShift6 + vShift5
+				*vScaleOf9.At(id) = vScale6
+				*vShiftOf9.At(id) = vShift6
+			}
+			for id := edge12; id < edge5; id++ {
+				Scale := *ScaleOf.At(id)
+				Shift := *ShiftOf.At(id)
+				vScale := *vScaleOf2.At(id)
+				vShift := *vShiftOf2.At(id)
+				vScale2 := *vScaleOf3.At(id)
+				vShift2 := *vShiftOf3.At(id)
+				*inclusiveMem.At(id * 3) = affine{scale: Scale, shift: Shift}
+				if id*3+2 < inclusiveLen {
+					*inclusiveMem.At(id*3 + 2) = affine{scale: vScale2 * (vScale * Scale), shift: vScale2*(vScale*Shift+vShift) + vShift2}
+				}
+				vScale3 := uint32(0)
+				vShift3 := uint32(0)
+				if id < turnedLen {
+					v31 := *turnedMem.At(id)
+					vScale3 = v31.scale
+					vShift3 = v31.shift
+				}
+				*vShiftOf7.At(id) = vShift3
+				*vScaleOf7.At(id) = vScale3
+				vScale4 := uint32(0)
+				vShift4 := uint32(0)
+				if step+id < turnedLen {
+					v31 := *turnedMem.At(step + id)
+					vScale4 = v31.scale
+					vShift4 = v31.shift
+				}
+				*vShiftOf8.At(id) = vShift4
+				*vScaleOf8.At(id) = vScale4
+				vScale5 := uint32(0)
+				vShift5 := uint32(0)
+				if v9+id < turnedLen {
+					v31 := *turnedMem.At(v9 + id)
+					vScale5 = v31.scale
+					vShift5 = v31.shift
+				}
+				vScale6 := vScale4 * vScale3
+				vShift6 := vScale4*vShift3 + vShift4
+				vScale6 = vScale5 * vScale6
+				vShift6 = vScale5*vShift6 + vShift5
+				*vScaleOf9.At(id) = vScale6
+				*vShiftOf9.At(id) = vShift6
+			}
+			for id := edge5; id < 1; id++ {
+				Scale := *ScaleOf.At(id)
+				Shift := *ShiftOf.At(id)
+				vScale := *vScaleOf2.At(id)
+				vShift := *vShiftOf2.At(id)
+				vScale2 := *vScaleOf3.At(id)
+				vShift2 := *vShiftOf3.At(id)
+				Scale2 := vScale * Scale
+				Shift2 := vScale*Shift + vShift
+				if !v30 {
+					b.At(4, id).Assert(false, "the inclusive total")
+					panic(genv1.Unreachable)
+				}
+				if id*3+1 < inclusiveLen {
+					*inclusiveMem.At(id*3 + 1) = affine{scale: Scale2, shift: Shift2}
+				}
+				if id*3+2 < inclusiveLen {
+					*inclusiveMem.At(id*3 + 2) = affine{scale: vScale2 * Scale2, shift: vScale2*Shift2 + vShift2}
+				}
+				vScale3 := uint32(0)
+				vShift3 := uint32(0)
+				if id < turnedLen {
+					v31 := *turnedMem.At(id)
+					vScale3 = v31.scale
+					vShift3 = v31.shift
+				}
+				*vShiftOf7.At(id) = vShift3
+				*vScaleOf7.At(id) = vScale3
+				vScale4 := uint32(0)
+				vShift4 := uint32(0)
+				if step+id < turnedLen {
+					v31 := *turnedMem.At(step + id)
+					vScale4 = v31.scale
+					vShift4 = v31.shift
+				}
+				*vShiftOf8.At(id) = vShift4
+				*vScaleOf8.At(id) = vScale4
+				vScale5 := uint32(0)
+				vShift5 := uint32(0)
+				if v9+id < turnedLen {
+					v31 := *turnedMem.At(v9 + id)
+					vScale5 = v31.scale
+					vShift5 = v31.shift
+				}
+				vScale6 := vScale4 * vScale3
+				vShift6 := vScale4*vShift3 + vShift4
+				vScale6 = vScale5 * vScale6
+				vShift6 = vScale5*vShift6 + vShift5
+				*vScaleOf9.At(id) = vScale6
+				*vShiftOf9.At(id) = vShift6
+			}
+			for id := 1; id < threads; id++ {
+				vScale := *vScaleOf.At(id)
+				vScale2 := *vScaleOf6.At(id)
+				vShift := *vShiftOf6.At(id)
+				vShift2 := *vShiftOf.At(id)
+				vScale3 := *vScaleOf2.At(id)
+				vShift3 := *vShiftOf2.At(id)
+				vScale4 := *vScaleOf3.At(id)
+				vShift4 := *vShiftOf3.At(id)
+				Scale := vScale * vScale2
+				Shift := vScale*vShift + vShift2
+				Scale2 := vScale3 * Scale
+				Shift2 := vScale3*Shift + vShift3
+				if id*3 < inclusiveLen {
+					*inclusiveMem.At(id * 3) = affine{scale: Scale, shift: Shift}
+				}
+				if id*3+1 < inclusiveLen {
+					*inclusiveMem.At(id*3 + 1) = affine{scale: Scale2, shift: Shift2}
+				}
+				if id*3+2 < inclusiveLen {
+					*inclusiveMem.At(id*3 + 2) = affine{scale: vScale4 * Scale2, shift: vScale4*Shift2 + vShift4}
+				}
+				vScale5 := uint32(0)
+				vShift5 := uint32(0)
+				if id < turnedLen {
+					v31 := *turnedMem.At(id)
+					vScale5 = v31.scale
+					vShift5 = v31.shift
+				}
+				*vShiftOf7.At(id) = vShift5
+				*vScaleOf7.At(id) = vScale5
+				vScale6 := uint32(0)
+				vShift6 := uint32(0)
+				if step+id < turnedLen {
+					v31 := *turnedMem.At(step + id)
+					vScale6 = v31.scale
+					vShift6 = v31.shift
+				}
+				*vShiftOf8.At(id) = vShift6
+				*vScaleOf8.At(id) = vScale6
+				vScale7 := uint32(0)
+				vShift7 := uint32(0)
+				if v9+id < turnedLen {
+					v31 := *turnedMem.At(v9 + id)
+					vScale7 = v31.scale
+					vShift7 = v31.shift
+				}
+				vScale8 := vScale6 * vScale5
+				vShift8 := vScale6*vShift5 + vShift6
+				vScale8 = vScale7 * vScale8
+				vShift8 = vScale7*vShift8 + vShift7
+				*vScaleOf9.At(id) = vScale8
+				*vShiftOf9.At(id) = vShift8
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf.At(id)
+				vScale2 := *vScaleOf6.At(id)
+				Scale := *ScaleOf.At(id)
+				vShift := *vShiftOf6.At(id)
+				vShift2 := *vShiftOf.At(id)
+				Shift := *ShiftOf.At(id)
+				vScale3 := *vScaleOf2.At(id)
+				vShift3 := *vShiftOf2.At(id)
+				vScale4 := *vScaleOf3.At(id)
+				vShift4 := *vShiftOf3.At(id)
+				if id > 0 {
+					Scale = vScale * vScale2
+					Shift = vScale*vShift + vShift2
+				}
+				Scale2 := vScale3 * Scale
+				Shift2 := vScale3*Shift + vShift3
+				if !v30 {
+					b.At(4, id).Assert(false, "the inclusive total")
+					panic(genv1.Unreachable)
+				}
+				if id*3 < inclusiveLen {
+					*inclusiveMem.At(id * 3) = affine{scale: Scale, shift: Shift}
+				}
+				if id*3+1 < inclusiveLen {
+					*inclusiveMem.At(id*3 + 1) = affine{scale: Scale2, shift: Shift2}
+				}
+				if id*3+2 < inclusiveLen {
+					*inclusiveMem.At(id*3 + 2) = affine{scale: vScale4 * Scale2, shift: vScale4*Shift2 + vShift4}
+				}
+				vScale5 := uint32(0)
+				vShift5 := uint32(0)
+				if id < turnedLen {
+					v31 := *turnedMem.At(id)
+					vScale5 = v31.scale
+					vShift5 = v31.shift
+				}
+				*vShiftOf7.At(id) = vShift5
+				*vScaleOf7.At(id) = vScale5
+				vScale6 := uint32(0)
+				vShift6 := uint32(0)
+				if id+step < turnedLen {
+					v31 := *turnedMem.At(id + step)
+					vScale6 = v31.scale
+					vShift6 = v31.shift
+				}
+				*vShiftOf8.At(id) = vShift6
+				*vScaleOf8.At(id) = vScale6
+				vScale7 := uint32(0)
+				vShift7 := uint32(0)
+				if id+2*step < turnedLen {
+					v31 := *turnedMem.At(id + 2*step)
+					vScale7 = v31.scale
+					vShift7 = v31.shift
+				}
+				vScale8 := vScale6 * vScale5
+				vShift8 := vScale6*vShift5 + vShift6
+				vScale8 = vScale7 * vScale8
+				vShift8 = vScale7*vShift8 + vShift7
+				*vScaleOf9.At(id) = vScale8
+				*vShiftOf9.At(id) = vShift8
+			}
+		}
+		for d3 < sharing3 {
+			if b.Stopped() {
+				panic(b.Stop(5, b.First()))
+			}
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf9.At(id)
+				vShift := *vShiftOf9.At(id)
+				*offers4.At(id) = affine{scale: vScale, shift: vShift}
+			}
+			genv1.Exchange(b, genv1.ShuffleUp, results4, offers4, genv1.Same(uint32(4294967295)), genv1.Same(d3), genv1.Same(32))
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf9.At(id)
+				vShift := *vShiftOf9.At(id)
+				got := *results4.At(id)
+				if id&v18 >= d3 {
+					shift4 := vScale*got.shift + vShift
+					vScale *= got.scale
+					*vScaleOf9.At(id) = vScale
+					*vShiftOf9.At(id) = shift4
+				}
+			}
+			d3 *= 2
+		}
+		if v19 {
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf9.At(id)
+				vShift := *vShiftOf9.At(id)
+				if id == min(id|v18, last) {
+					*slotsMem3.At(id >> shift) = affine{scale: vScale, shift: vShift}
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf9.At(id)
+				vShift := *vShiftOf9.At(id)
+				if id == min(id|(sharing3-1), last) {
+					if uint(id>>shift) >= 256 {
+						panic(genv1.BadStore(b.At(5, id), slots3, id>>shift))
+					}
+					*slotsMem3.At(id >> shift) = affine{scale: vScale, shift: vShift}
+				}
+			}
+		}
+		if 0 >= edge6 || (uint((edge6-1)*17) < 256 && uint(max(min((edge6-1)*17+17, n3)-1, 1)) < 256 && uint(edge6-1) < 16) {
+			for id := 0; id < edge6; id++ {
+				v31 := *slotsMem3.At(id * 17)
+				vScale := v31.scale
+				vShift := v31.shift
+				i := id*17 + 1
+				for i < min(id*17+17, n3) {
+					v32 := *slotsMem3.At(i)
+					gScale := v32.scale
+					vScale = gScale * vScale
+					vShift = gScale*vShift + v32.shift
+					*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
+					i++
+				}
+				*rowsMem3.At(id) = affine{scale: vScale, shift: vShift}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id < rows3 {
+					if uint(id*17) >= 256 {
+						panic(genv1.BadLoad(b.At(5, id), slots3, id*17))
+					}
+					v31 := *slotsMem3.At(id * 17)
+					vScale := v31.scale
+					vShift := v31.shift
+					i := id*17 + 1
+					for i < min((id+1)*17, n3) {
+						if uint(i) >= 256 {
+							panic(genv1.BadLoad(b.At(5, id), slots3, i))
+						}
+						v32 := *slotsMem3.At(i)
+						gScale := v32.scale
+						vScale = gScale * vScale
+						vShift = gScale*vShift + v32.shift
+						*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
+						i++
+					}
+					if uint(id) >= 16 {
+						panic(genv1.BadStore(b.At(5, id), rows6, id))
+					}
+					*rowsMem3.At(id) = affine{scale: vScale, shift: vShift}
+				}
+			}
+		}
+		for id := 0; id < 1; id++ {
+			v31 := *rowsMem3.At(0)
+			scale3 := v31.scale
+			shift4 := v31.shift
+			vScale := scale3
+			vShift := shift4
+			i := 1
+			for i < rows3 {
+				if uint(i) >= 16 {
+					panic(genv1.BadLoad(b.At(5, id), rows6, i))
+				}
+				v32 := *rowsMem3.At(i)
+				gScale := v32.scale
+				gShift := v32.shift
+				scale4 := gScale * vScale
+				shift5 := gScale*vShift + gShift
+				vScale = scale4
+				vShift = shift5
+				*rowsMem3.At(i) = affine{scale: scale4, shift: shift5}
+				i++
+			}
+		}
+		if v23 &&
+			v20 <= v21 &&
+			uint(min(1, v21)-1) < 256 &&
+			uint(v21-1) < 256 &&
+			v20-1 <= v24 &&
+			v22+1 <= v21 &&
+			min(max(v22+1, 1), v21)-1 <= v21-1 &&
+			0 <= min(17, v21-1) &&
+			uint(v21-1) < 17179869184 &&
+			uint(min(17, v21-1)/17-1) < 16 &&
+			uint((v21-1)/17-1) < 16 {
+			for id := 0; id < threads; id++ {
+				v31 := *rowsMem3.At(v25)
+				prefixScale := uint32(5)
+				prefixShift := uint32(7)
+				if id>>shift > 0 {
+					v32 := *slotsMem3.At(id>>shift - 1)
+					vScale := v32.scale
+					vShift := v32.shift
+					if id>>shift-1 >= 17 {
+						v33 := *rowsMem3.At((id>>shift-1)/17 - 1)
+						shift4 := vScale*v33.shift + vShift
+						vScale *= v33.scale
+						vShift = shift4
+					}
+					prefixScale = vScale * 5
+					prefixShift = vScale*7 + vShift
+				}
+				*prefixShiftOf2.At(id) = prefixShift
+				*prefixScaleOf2.At(id) = prefixScale
+				*Out2.At(0) = v31
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if uint(rows3-1) >= 16 {
+					panic(genv1.BadLoad(b.At(5, id), rows6, rows3-1))
+				}
+				v31 := *rowsMem3.At(rows3 - 1)
+				prefixScale := uint32(5)
+				prefixShift := uint32(7)
+				if id>>shift > 0 {
+					if uint(id>>shift-1) >= 256 {
+						panic(genv1.BadLoad(b.At(5, id), slots3, id>>shift-1))
+					}
+					v32 := *slotsMem3.At(id>>shift - 1)
+					vScale := v32.scale
+					vShift := v32.shift
+					if id>>shift-1 >= 17 {
+						if uint((id>>shift-1)/17-1) >= 16 {
+							panic(genv1.BadLoad(b.At(5, id), rows6, (id>>shift-1)/17-1))
+						}
+						v33 := *rowsMem3.At((id>>shift-1)/17 - 1)
+						shift4 := vScale*v33.shift + vShift
+						vScale *= v33.scale
+						vShift = shift4
+					}
+					prefixScale = vScale * 5
+					prefixShift = vScale*7 + vShift
+				}
+				*prefixShiftOf2.At(id) = prefixShift
+				*prefixScaleOf2.At(id) = prefixScale
+				*Out2.At(0) = v31
+			}
+		}
+		v31 := *Out2.At(0)
+		scale3 := v31.scale
+		shift4 := v31.shift
+		if v26 {
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf9.At(id)
+				vShift := *vShiftOf9.At(id)
+				*offers5.At(id) = affine{scale: vScale, shift: vShift}
+			}
+			genv1.Exchange(b, genv1.ShuffleUp, results5, offers5, genv1.Same(uint32(4294967295)), genv1.Same(1), genv1.Same(32))
+			for id := 0; id < threads; id++ {
+				prefixScale := *prefixScaleOf2.At(id)
+				prefixShift := *prefixShiftOf2.At(id)
+				got := *results5.At(id)
+				if id&v27 > 0 {
+					gScale := got.scale
+					prefixScale = gScale * prefixScale
+					*prefixScaleOf2.At(id) = prefixScale
+					prefixShift = gScale*prefixShift + got.shift
+					*prefixShiftOf2.At(id) = prefixShift
+				}
+			}
+		}
+		b.At(6, b.First())
+		v32 := (affine{scale: scale3, shift: shift4}) == (affine{scale: scale, shift: shift2})
+		edge13 := genv1.Below(1, 3, exclusiveLen, 0, edge7)
+		edge14 := genv1.Below(2, 3, exclusiveLen, 0, edge13)
+		if (0 >= edge14 || v32) &&
+			(edge14 >= edge13 || v32) &&
+			(edge13 >= edge7 || v32) &&
+			(edge7 >= threads || v32) {
+			for id := 0; id < edge14; id++ {
+				vScale := *vScaleOf7.At(id)
+				prefixShift := *prefixShiftOf2.At(id)
+				vShift := *vShiftOf7.At(id)
+				prefixScale := *prefixScaleOf2.At(id)
+				vScale2 := *vScaleOf8.At(id)
+				vShift2 := *vShiftOf8.At(id)
+				shift5 := vScale*prefixShift + vShift
+				beforeScale := vScale * prefixScale
+				Scale := beforeScale
+				beforeScale = vScale2 * beforeScale
+				*exclusiveMem.At(id * 3) = affine{scale: prefixScale, shift: prefixShift}
+				*exclusiveMem.At(id*3 + 1) = affine{scale: Scale, shift: shift5}
+				*exclusiveMem.At(id*3 + 2) = affine{scale: beforeScale, shift: vScale2*shift5 + vShift2}
+			}
+			for id := edge14; id < edge13; id++ {
+				vScale := *vScaleOf7.At(id)
+				prefixShift := *prefixShiftOf2.At(id)
+				vShift := *vShiftOf7.At(id)
+				prefixScale := *prefixScaleOf2.At(id)
+				*exclusiveMem.At(id * 3) = affine{scale: prefixScale, shift: prefixShift}
+				*exclusiveMem.At(id*3 + 1) = affine{scale: vScale * prefixScale, shift: vScale*prefixShift + vShift}
+			}
+			for id := edge13; id < edge7; id++ {
+				vScale := *vScaleOf7.At(id)
+				prefixShift := *prefixShiftOf2.At(id)
+				vShift := *vShiftOf7.At(id)
+				prefixScale := *prefixScaleOf2.At(id)
+				vScale2 := *vScaleOf8.At(id)
+				vShift2 := *vShiftOf8.At(id)
+				beforeScale := vScale * prefixScale
+				beforeScale = vScale2 * beforeScale
+				*exclusiveMem.At(id * 3) = affine{scale: prefixScale, shift: prefixShift}
+				if id*3+2 < exclusiveLen {
+					*exclusiveMem.At(id*3 + 2) = affine{scale: beforeScale, shift: vScale2*(vScale*prefixShift+vShift) + vShift2}
+				}
+			}
+			for id := edge7; id < threads; id++ {
+				vScale := *vScaleOf7.At(id)
+				prefixShift := *prefixShiftOf2.At(id)
+				vShift := *vShiftOf7.At(id)
+				prefixScale := *prefixScaleOf2.At(id)
+				vScale2 := *vScaleOf8.At(id)
+				vShift2 := *vShiftOf8.At(id)
+				shift5 := vScale*prefixShift + vShift
+				beforeScale := vScale * prefixScale
+				Scale := beforeScale
+				beforeScale = vScale2 * beforeScale
+				if id*3+1 < exclusiveLen {
+					*exclusiveMem.At(id*3 + 1) = affine{scale: Scale, shift: shift5}
+				}
+				if id*3+2 < exclusiveLen {
+					*exclusiveMem.At(id*3 + 2) = affine{scale: beforeScale, shift: vScale2*shift5 + vShift2}
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				vScale := *vScaleOf7.At(id)
+				prefixShift := *prefixShiftOf2.At(id)
+				vShift := *vShiftOf7.At(id)
+				prefixScale := *prefixScaleOf2.At(id)
+				vScale2 := *vScaleOf8.At(id)
+				vShift2 := *vShiftOf8.At(id)
+				shift5 := vScale*prefixShift + vShift
+				beforeScale := vScale * prefixScale
+				Scale := beforeScale
+				beforeScale = vScale2 * beforeScale
+				if !v32 {
+					b.At(7, id).Assert(false, "the exclusive total")
+					panic(genv1.Unreachable)
+				}
+				if id*3 < exclusiveLen {
+					*exclusiveMem.At(id * 3) = affine{scale: prefixScale, shift: prefixShift}
+				}
+				if id*3+1 < exclusiveLen {
+					*exclusiveMem.At(id*3 + 1) = affine{scale: Scale, shift: shift5}
+				}
+				if id*3+2 < exclusiveLen {
+					*exclusiveMem.At(id*3 + 2) = affine{scale: beforeScale, shift: vScale2*shift5 + vShift2}
+				}
 			}
 		}
 	}

@@ -142,7 +142,7 @@ func TestLabeledPartition(t *testing.T) {
 
 // Which lanes coalesce is up to the schedule, so each group must only agree with itself.
 func TestCoalescedThreads(t *testing.T) {
-	gridtest.Run(t, func(t *gridtest.T, d *grid.Device) {
+	onCards(t, func(t *gridtest.T, d *grid.Device) {
 		require.NoError(t, d.LaunchFunc(oneBlock(threads), func(thread *grid.Thread) {
 			if thread.Rank()%4 == 2 {
 				return
@@ -155,7 +155,7 @@ func TestCoalescedThreads(t *testing.T) {
 			assert.IsIncreasing(t, members)
 			assert.Equal(t, viewOf(thread.Rank(), members), look(thread, g))
 		}))
-	}, gridtest.Archs(), gridtest.Runs(2))
+	})
 }
 
 func TestMatches(t *testing.T) {

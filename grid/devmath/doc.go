@@ -1,4 +1,5 @@
-// Package devmath has CUDA's float32 math functions and its integer intrinsics.
+// Package devmath has CUDA's float32 math functions and its integer intrinsics,
+// and the generator [Philox] of cuRAND.
 //
 // The functions are pure, so the host may call them too. Each is at least as
 // accurate as CUDA documents for its twin, though the last bit may differ from a
