@@ -19,6 +19,7 @@ type Block struct {
 	size    int
 	vectors bool
 	spins   int
+	bailed  int // the thread that a loop was given up at, plus 1
 
 	// The running threads are those from first up to end that have not exited.
 	// They are the whole block's, or during its turn one warp's.
@@ -120,6 +121,16 @@ func (b *Block) Stop(site, rank int) any {
 	b.At(site, rank)
 	b.Poll()
 	return Unreachable
+}
+
+// Bail says that a thread loop is given up before the thread of a rank has done anything.
+func (b *Block) Bail(rank int) { b.bailed = rank + 1 }
+
+// Bailed returns the rank that Bail was given since the last call, or -1.
+func (b *Block) Bailed() int {
+	rank := b.bailed - 1
+	b.bailed = 0
+	return rank
 }
 
 // Spin lets other blocks run now and then, in a loop that may wait for one.

@@ -89,6 +89,26 @@ func Quotient(x, y int) int {
 	return x / y
 }
 
+// Until returns how much must be added to x for its remainder by a positive step to be rest.
+func Until(x, step, rest int) int {
+	if step&(step-1) == 0 {
+		return (rest - x) & (step - 1)
+	}
+	return ((rest-x)%step + step) % step
+}
+
+// Agree reports whether counters that start anywhere from first to last all take
+// equally many steps to reach a bound. A step of 0 asks only whether they start below it.
+func Agree(first, last, step, bound int) bool {
+	switch {
+	case !Small(first) || !Small(last):
+		return false
+	case first >= bound || step == 0:
+		return first < bound == (last < bound)
+	}
+	return last < bound && step > 0 && Small(step) && Small(bound) && (bound-1-first)/step == (bound-1-last)/step
+}
+
 // Ones returns x with all the bits below its highest set.
 func Ones(x int) int { return 1<<bits.Len(uint(x)) - 1 }
 

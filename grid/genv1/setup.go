@@ -24,11 +24,6 @@ func (b *Block) RequireDims(n int) {
 	require(dim.Z == 1 && (n == 2 || dim.Y == 1), "the block extends along an axis whose ThreadIdx the kernel never reads")
 }
 
-// RequireWholeWarps requires that the last warp of a block is full.
-func (b *Block) RequireWholeWarps() {
-	require(b.size%core.WarpSize == 0, "the block's size is not a multiple of 32")
-}
-
 // RequireCooperative requires a cooperative launch.
 func (b *Block) RequireCooperative() { require(b.launch.Cooperative, "the launch is not cooperative") }
 

@@ -125,6 +125,9 @@ func (w *kernelWriter) write() error {
 	generic := "panic(\"the kernel is compiled only for other type arguments\")\n"
 	for i, f := range w.forms {
 		setup := w.file.Kernel(f.ir, w.site)
+		if f.instance != nil && w.forms[len(w.forms)-1].instance == nil && !slices.ContainsFunc(setup.Verdicts, func(v emit.Verdict) bool { return v.Taken }) {
+			continue // without vector code, the generic form is as good
+		}
 		w.describe(f, setup.Verdicts)
 		switch {
 		case f.instance != nil:

@@ -3,6 +3,7 @@ package front
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -103,17 +104,47 @@ func IsRun(fn *types.Func) bool {
 		sig.Params().Len() == 1 && IsThread(sig.Params().At(0).Type())
 }
 
-// Instances returns the instantiations of a generic kernel that the package
-// spells out with concrete types, in order of name.
+// Instances returns the instantiations of a generic kernel with concrete types
+// that the package spells out, or reaches through its own generic functions, in order of name.
 func Instances(k *Kernel, pkg *packages.Package) []*types.Named {
 	var found []*types.Named
-	for _, inst := range pkg.TypesInfo.Instances {
-		named, ok := inst.Type.(*types.Named)
-		if ok && named.Obj().Pos() == k.Type.Obj().Pos() && !IsGeneric(named) &&
-			!slices.ContainsFunc(found, func(n *types.Named) bool { return types.Identical(n, named) }) {
-			found = append(found, named)
+	seen := map[string]bool{}
+	var visit func(root ast.Node, s Subst)
+	visit = func(root ast.Node, s Subst) {
+		for n := range ast.Preorder(root) {
+			id, _ := n.(*ast.Ident)
+			inst, ok := pkg.TypesInfo.Instances[id]
+			args := s.List(inst.TypeArgs)
+			if !ok || slices.ContainsFunc(args, IsGeneric) {
+				continue
+			}
+			obj := pkg.TypesInfo.Uses[id]
+			key := fmt.Sprint(obj.Pos(), args)
+			if seen[key] {
+				continue
+			}
+			seen[key] = true
+			if fn, ok := obj.(*types.Func); ok && fn.Pkg() == pkg.Types {
+				visit(declarationOf(fn, pkg), Bind(fn, args))
+			} else if named, ok := s.Type(inst.Type).(*types.Named); ok && named.Obj().Pos() == k.Type.Obj().Pos() {
+				found = append(found, named)
+			}
 		}
 	}
+	for _, file := range pkg.Syntax {
+		visit(file, nil)
+	}
 	slices.SortFunc(found, func(a, b *types.Named) int { return strings.Compare(a.String(), b.String()) })
-	return found
+	return slices.CompactFunc(found, func(a, b *types.Named) bool { return types.Identical(a, b) })
+}
+
+func declarationOf(fn *types.Func, pkg *packages.Package) ast.Decl {
+	for _, file := range pkg.Syntax {
+		for _, d := range file.Decls {
+			if d.Pos() <= fn.Pos() && fn.Pos() < d.End() {
+				return d
+			}
+		}
+	}
+	return nil
 }

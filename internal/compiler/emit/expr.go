@@ -144,9 +144,9 @@ func (w *writer) call(e *ir.Call) string {
 
 // field spells a field, to be assigned if isPlace is set.
 func (w *writer) field(e *ir.Field, isPlace bool) string {
-	name := "." + e.X.Type().Underlying().(*types.Struct).Field(e.N).Name()
-	if e.X == w.k.Receiver {
-		return w.names[w.k.Receiver] + name
+	name := "." + fieldName(e)
+	if path, ok := w.argumentPath(e.X); ok && w.mirrored[path] {
+		return w.names[w.k.Receiver] + path + name
 	}
 	x, mirror := w.operand(e.X, token.HighestPrec), w.mirror(e.X.Type())
 	if isPlace {

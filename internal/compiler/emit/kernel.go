@@ -14,7 +14,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/simt/simt/internal/compiler/ir"
-	"github.com/simt/simt/internal/front"
 )
 
 // The names of the handles.
@@ -48,6 +47,8 @@ type writer struct {
 	read     map[*ir.Var]bool      // the variables that Go will see used
 	declared map[ir.Stmt][]*ir.Var // by the statement that first mentions them
 
+	mirrored map[string]bool // the structs among the kernel's fields that are spelled by their layout, by path
+
 	jumps    map[*ir.Label]jump
 	labels   map[string]bool
 	loops    int    // how many Go loops lie around the statement
@@ -73,6 +74,7 @@ func (f *File) write(k *ir.Kernel, site func(token.Pos) int, backend ir.Backend)
 	}
 	// Body comes last, as if it were Setup's final statement.
 	w.findScopes(append(slices.Clone(k.Setup), &ir.Block{Body: k.Body}))
+	w.findArguments()
 	var setup strings.Builder
 	for _, s := range k.Setup {
 		setup.WriteString(w.Stmt(s))
@@ -155,29 +157,6 @@ func (w *writer) findScopes(list []ir.Stmt) {
 			}
 		})
 	}
-}
-
-// arguments spells the kernel value.
-func (w *writer) arguments() string {
-	t := w.k.Receiver.T
-	if s, ok := t.Underlying().(*types.Struct); ok {
-		return w.runtime("Args") + "[" + w.structure(s, false, 0) + "](" + blockName + ")"
-	}
-	if _, ok := t.(*types.Pointer); ok {
-		return w.realArguments(front.Deref(t))
-	}
-	return "*" + w.realArguments(t)
-}
-
-func (w *writer) realArguments(t types.Type) string {
-	return w.runtime("Args") + "[" + w.Type(t) + "](" + blockName + ")"
-}
-
-func (w *writer) variable(v *ir.Var) string {
-	if _, isStruct := v.T.Underlying().(*types.Struct); v == w.k.Receiver && isStruct {
-		return w.realArguments(v.T) // its address is wanted
-	}
-	return w.names[v]
 }
 
 // declare names a variable, until the end of the list that is being spelled.

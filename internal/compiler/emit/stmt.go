@@ -172,7 +172,9 @@ func (w *writer) op(op *ir.Op) (before, code string) {
 func (w *writer) guard(s *ir.Guard) string {
 	before, code := w.op(s.Fail)
 	fail := before + code + "\n"
-	if !strings.HasPrefix(code, "panic(") { // Go then knows that the check does not rejoin the fast path
+	if s.Fail.Name == ir.Bail {
+		fail += w.Stmt(&ir.Break{Label: bailed})
+	} else if !strings.HasPrefix(code, "panic(") { // Go then knows that the check does not rejoin the fast path
 		fail += "panic(" + w.runtime("Unreachable") + ")\n"
 	}
 	if ir.IsTrue(ir.Not(s.Cond)) {
@@ -180,6 +182,9 @@ func (w *writer) guard(s *ir.Guard) string {
 	}
 	return "if " + w.Expr(ir.Not(s.Cond)) + " {\n" + fail + "}\n"
 }
+
+// bailed stands for the end of the thread loop that is being spelled.
+var bailed = &ir.Label{Name: "threads"}
 
 // maxLine is the length past which a condition has a line for each of its terms.
 const maxLine = 100
@@ -239,7 +244,7 @@ func (w *writer) threads(s *ir.Threads) string {
 		lo[d], hi[d] = w.Expr(s.Lo[d]), w.Expr(s.Hi[d])
 	}
 	var text, end string
-	if w.backend != nil && !s.Cold && !w.offering {
+	if w.backend != nil && !s.Cold && s.Step == nil && !w.offering {
 		var from, to [3]string
 		for d := range k.Dims {
 			from[d], to[d] = w.declare(&ir.Var{Name: "from" + axes[d]}), w.declare(&ir.Var{Name: "to" + axes[d]})
@@ -266,9 +271,13 @@ func (w *writer) threads(s *ir.Threads) string {
 		}
 		indices = append(indices, [2]string{name(k.Rank), fmt.Sprintf("%s*%s + %s", row, name(k.BlockDim[0]), name(k.Thread[0]))})
 	}
-	loops := w.perThread(s.Body, label, indices...)
+	w.jumps[bailed] = jump{"break", w.loops + 1, label}
+	loops, step := w.perThread(s.Body, label, indices...), "++"
+	if s.Step != nil {
+		step = " += " + w.Expr(s.Step)
+	}
 	for d := range k.Dims {
-		loops = fmt.Sprintf("for %[1]s := %[2]s; %[1]s < %[3]s; %[1]s++ {\n%[4]s}\n", name(k.Thread[d]), lo[d], hi[d], loops)
+		loops = fmt.Sprintf("for %[1]s := %[2]s; %[1]s < %[3]s; %[1]s%[4]s {\n%[5]s}\n", name(k.Thread[d]), lo[d], hi[d], step, loops)
 		if d == 0 {
 			loops = labelled(*label, loops)
 		}

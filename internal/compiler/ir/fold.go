@@ -157,7 +157,10 @@ func NewConvert(x Expr, t types.Type) Expr {
 	if v, ok := integer(x); ok && Is(t, types.IsInteger) {
 		return wrap(v, t)
 	}
-	if types.Identical(x.Type(), t) && (len(Operands(x)) == 0 || Is(t, types.IsInteger|types.IsBoolean)) {
+	if n, ok := IntValue(x); ok && Is(t, types.IsFloat) && max(n, -n) < 1<<24 && n != math.MinInt64 {
+		return &Const{constant.MakeInt64(n), t}
+	}
+	if _, isConst := x.(*Const); types.Identical(x.Type(), t) && (isConst || Is(t, types.IsInteger|types.IsBoolean)) {
 		return x
 	}
 	// A round trip through an integer type that is at least as wide changes nothing.
@@ -241,6 +244,20 @@ func Len(x Expr) Expr { return &Call{"", "len", []Expr{x}, Int} }
 // Dynamic returns x in a form that Go's compiler does not take for a constant,
 // so that an operation on it that must fail still builds.
 func Dynamic(x Expr) Expr { return &Call{Runtime, "Dynamic", []Expr{x}, x.Type()} }
+
+// IsProduct reports whether e is a product that Go may fuse with a sum around it.
+func IsProduct(e Expr) bool {
+	switch e := e.(type) {
+	case *Unary:
+		return e.Op == token.SUB && IsProduct(e.X)
+	case *Binary:
+		return e.Op == token.MUL && !Is(e.Type(), types.IsInteger)
+	}
+	return false
+}
+
+// Rounded returns x in a form that Go does not fuse with what uses it.
+func Rounded(x Expr) Expr { return &Convert{x, x.Type()} }
 
 // Or returns x || y.
 func Or(x, y Expr) Expr { return NewBinary(token.LOR, x, y) }

@@ -44,6 +44,9 @@ type Assign struct{ Dst, Src Expr }
 type Load struct {
 	Dst, Mem *Var
 	Index    Expr
+
+	// Volatile says that other threads of the block may store there meanwhile.
+	Volatile bool
 }
 
 // A Store is Mem[Index] = Value.
@@ -84,6 +87,9 @@ type Op struct {
 // ParamMem names the Op in Setup that gives the memory of a field of the
 // kernel. The runtime checks that it is plain, alive and this device's.
 const ParamMem = "parameter"
+
+// Bail names the Fail of a Guard that ends the Threads around it, and leaves the thread to other code.
+const Bail = "bail"
 
 // Code returns the parts of a call: fn, and the arguments in parentheses.
 func Code(fn any, args ...any) []any {
@@ -195,6 +201,9 @@ func (w *Wait) Kind() RuntimeName { return RuntimeName(w.Name[strings.LastIndexB
 type Threads struct {
 	Lo, Hi [3]Expr
 	Body   []Stmt
+
+	// Step, if set, makes the loop take only every Step-th thread from Lo[0]. Such a loop is offered to no Backend.
+	Step Expr
 
 	// Cold marks the fully checked twin of a faster loop, which runs at the edges of the data.
 	Cold bool

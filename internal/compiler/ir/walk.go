@@ -234,7 +234,7 @@ func MapReads(s Stmt, f func(Expr) Expr) {
 	case *Wait:
 		each(&s.Mask, &s.Value, &s.Lane, &s.Width)
 	case *Threads:
-		each(&s.Lo[0], &s.Lo[1], &s.Lo[2], &s.Hi[0], &s.Hi[1], &s.Hi[2])
+		each(&s.Lo[0], &s.Lo[1], &s.Lo[2], &s.Hi[0], &s.Hi[1], &s.Hi[2], &s.Step)
 	}
 }
 

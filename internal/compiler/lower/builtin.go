@@ -97,12 +97,16 @@ func (l *lowerer) length(at ast.Node, name string, v value, t types.Type) ir.Exp
 	return l.op1(at, ir.Reads, ir.Int, name+"(", l.close(v), ")").(ir.Expr)
 }
 
-// pure returns a call of a known pure function as an expression, and nil for others.
+// isPure reports whether fn is known to depend only on its arguments, and not to fail.
+func isPure(fn *types.Func) bool {
+	name := fn.FullName()
+	has := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	return has("math.") || has("math/bits.") && !has("math/bits.Rem") && !has("math/bits.Div") || name == ir.DevMath+".FMA"
+}
+
+// pure returns a call of a pure function with one result as an expression, and nil for others.
 func (l *lowerer) pure(fn *types.Func, sig *types.Signature, args []value) ir.Expr {
-	switch name := fn.FullName(); {
-	case sig.Results().Len() != 1 || strings.HasPrefix(name, "math/bits.Rem"): // which can panic
-		return nil
-	case !strings.HasPrefix(name, "math.") && !strings.HasPrefix(name, "math/bits.") && name != ir.DevMath+".FMA":
+	if sig.Results().Len() != 1 || !isPure(fn) {
 		return nil
 	}
 	return &ir.Call{Pkg: fn.Pkg().Path(), Name: fn.Name(), Args: l.closeAll(args), T: sig.Results().At(0).Type()}

@@ -134,6 +134,9 @@ func (l *lowerer) invoke(at ast.Node, fn value, sig *types.Signature, args []val
 	if e := l.pure(f.target.Func, sig, args); e != nil {
 		return []value{e}
 	}
+	if isPure(f.target.Func) {
+		return l.opaque(at, l.funcCode(f), sig, args, ir.Computes)
+	}
 
 	var results []value
 	var why *front.Diagnostic
@@ -175,7 +178,11 @@ func (l *lowerer) inlineFunc(at ast.Node, src *front.Func, f function, args []va
 	if !slices.Contains(l.inlined, src) {
 		l.inlined = append(l.inlined, src)
 	}
-	return l.inline(at, newFrame(src, src.Decl.Body, f.target.Subst()), src.Decl.Body, src.Obj.Signature(), f.recv, args)
+	pass := func(values ...value) []value { return values }
+	if l.goCost(src, 0) > goBudget {
+		pass = l.rounded
+	}
+	return pass(l.inline(at, newFrame(src, src.Decl.Body, f.target.Subst()), src.Decl.Body, src.Obj.Signature(), pass(f.recv)[0], pass(args...))...)
 }
 
 // maxNesting is how many calls of one function may be open at once. More than

@@ -142,11 +142,22 @@ func (l *lowerer) compare(at ast.Node, op token.Token, x value, xt types.Type, y
 		}
 		return l.op1(at, ir.Computes, ir.Bool, a, " "+op.String()+" nil").(ir.Expr)
 	}
-	if _, isParam := types.Unalias(xt).(*types.TypeParam); isParam && op != token.EQL && op != token.NEQ {
+	if isTypeParam(xt) && types.Satisfies(xt, ordering) {
 		return ir.NewBinary(op, a, b)
 	}
 	return l.op1(at, ir.Faults, ir.Bool, l.temp("", a), " "+op.String()+" ", l.temp("", b)).(ir.Expr)
 }
+
+// ordering is cmp.Ordered.
+var ordering = func() *types.Interface {
+	var terms []*types.Term
+	for _, t := range types.Typ {
+		if t.Info()&types.IsOrdered != 0 && t.Info()&types.IsUntyped == 0 {
+			terms = append(terms, types.NewTerm(true, t))
+		}
+	}
+	return types.NewInterfaceType(nil, []types.Type{types.NewUnion(terms)}).Complete()
+}()
 
 func isNilable(t types.Type) bool {
 	switch t := t.Underlying().(type) {

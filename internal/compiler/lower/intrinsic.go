@@ -50,6 +50,9 @@ func (l *lowerer) intrinsic(at ast.Node, name front.Intrinsic, f function, sig *
 		return l.atomic(at, name, f, sig, args)
 	case owner == "fence":
 		l.op(at, ir.Polls, nil, l.libraryCall(at, f, sig, args)...)
+	case name == "grid.Dim3.Count":
+		d := l.closeAll(f.recv.(record).parts)
+		result = ir.Mul(ir.Mul(d[0], d[1]), d[2])
 	case owner == "grid.Dim3" || name == "grid.Dim":
 		return l.opaque(at, l.funcCode(f), sig, args, ir.Faults)
 	default:

@@ -38,9 +38,10 @@ func (v view) record() record { return record{v.self.Type(), []value{v.self, v.m
 
 // The names of the Ops that say where a view's memory comes from.
 const (
-	sharedMem  = "shared"
-	derivedMem = "derived" // a reinterpretation of its first operand
-	unknownMem = "unknown" // may be volatile, freed or foreign
+	sharedMem   = "shared"
+	derivedMem  = "derived"  // a reinterpretation of its first operand
+	volatileMem = "volatile" // the same memory as its operand
+	unknownMem  = "unknown"  // may be volatile, freed or foreign
 )
 
 func method(name string, t types.Type, recv ir.Expr) ir.Expr {
@@ -133,7 +134,9 @@ func (l *lowerer) bufferMethod(at ast.Node, name string, v view, args []ir.Expr,
 	case "Name":
 		return method(name, result, v.self), true
 	case "Volatile":
-		return l.openView(method(name, result, v.self)), true
+		mem := &ir.Var{Name: "volatile", T: v.mem.Type()}
+		l.emit(&ir.Op{Dsts: []*ir.Var{mem}, Code: []any{v.mem}, Name: volatileMem})
+		return view{method(name, result, v.self), mem, v.off, v.len}.record(), true
 	case "Slice":
 		lo, hi := l.temp("", args[0]), l.temp("", args[1])
 		l.guard(at, ordered(lo, hi, v.len), append([]any{v.self}, ir.Code(".Slice", lo, hi)...)...)
@@ -240,13 +243,21 @@ func (l *lowerer) settleAccesses() {
 		return ops
 	}
 	for v := range ir.Assigned(l.k.Body...) {
-		v.Shared = ir.IsMem(v.T) && !slices.ContainsFunc(origins(v), func(op *ir.Op) bool { return op.Name != sharedMem })
+		v.Shared = ir.IsMem(v.T) && !slices.ContainsFunc(origins(v), func(op *ir.Op) bool { return op.Name != sharedMem && op.Name != volatileMem })
 	}
 
 	replace := map[ir.Stmt][]ir.Stmt{}
 	for _, a := range l.accesses {
-		ops := origins(ir.MemOfAccess(a.direct))
-		if slices.ContainsFunc(ops, func(op *ir.Op) bool { return op.Name == unknownMem }) {
+		mem := ir.MemOfAccess(a.direct)
+		ops := origins(mem)
+		from := func(name string) bool {
+			return slices.ContainsFunc(ops, func(op *ir.Op) bool { return op.Name == name })
+		}
+		if load, ok := a.direct.(*ir.Load); ok {
+			load.Volatile = from(volatileMem)
+		}
+		// Volatile shared memory is plain to the one worker that sees it.
+		if from(unknownMem) || from(volatileMem) && !mem.Shared {
 			replace[a.guard], replace[a.direct] = []ir.Stmt{}, []ir.Stmt{a.call}
 			continue
 		}

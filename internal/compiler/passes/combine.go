@@ -48,7 +48,7 @@ func (u *unit) planCombining() {
 
 // combined returns the loop with its additions to buffers going to the worker's own sums, if it has them.
 func (u *unit) combined(loop *ir.Threads) ir.Stmt {
-	twin := &ir.Threads{Lo: loop.Lo, Hi: loop.Hi, Body: copyOf(loop.Body)}
+	twin := &ir.Threads{Lo: loop.Lo, Hi: loop.Hi, Step: loop.Step, Body: copyOf(loop.Body)}
 	var exist []ir.Expr
 	for s := range ir.All(twin) {
 		if up, ok := s.(*ir.Update); ok {

@@ -46,15 +46,19 @@ func (c *cutter) list(list []ir.Stmt) []ir.Stmt {
 			x := &exchange{cutter: c, Wait: s}
 			op := x.op()
 			stretch = append(stretch, x.before...)
+			start := len(out)
 			flush(op...)
+			for _, before := range out[start:] {
+				c.trials[before] = s.Name == trial
+			}
 			stretch = x.after
 		default:
 			switch {
 			case !ir.Has[*ir.Wait](s) && !ir.BreaksOut(s):
 				stretch = append(stretch, s)
-			case c.plan.byWarp[s] && !c.inWarp:
+			case c.byWarp[s] && !c.inWarp:
 				flush()
-				out = append(out, c.byWarp(s)...)
+				out = append(out, c.warpByWarp(s)...)
 			default:
 				flush()
 				out = append(out, c.control(s)...)
@@ -103,8 +107,8 @@ func (c *cutter) ofFirstThread(e ir.Expr) (loads []ir.Stmt, value ir.Expr) {
 	return loads, value
 }
 
-// byWarp runs a statement for each warp in turn.
-func (c *cutter) byWarp(s ir.Stmt) []ir.Stmt {
+// warpByWarp runs a statement for each warp in turn.
+func (c *cutter) warpByWarp(s ir.Stmt) []ir.Stmt {
 	inner := *c
 	inner.inWarp = true
 	more := blockVar("more", ir.Bool)
@@ -137,6 +141,8 @@ func (x *exchange) op() []ir.Stmt {
 		op.Code, op.Site = onBlock("SyncGrid"), x.Site
 	case x.Dst == nil:
 		return nil
+	case kind == trial:
+		op.Dsts, op.Code = []*ir.Var{x.Dst}, onBlock(trial)
 	case x.IsBarrier():
 		op.Dsts, op.Code = []*ir.Var{blockVar("count", ir.Int)}, onBlock("Count", x.array(x.Value))
 		x.after = one(&ir.Assign{Dst: x.Dst, Src: op.Dsts[0]})
@@ -165,7 +171,7 @@ func (x *exchange) array(e ir.Expr) *ir.Var {
 
 // operand returns the code of a further argument, which may be the same for all threads.
 func (x *exchange) operand(e ir.Expr) []any {
-	if ir.IsUniform(e) && ir.Speculable(e) {
+	if ir.IsUniform(e) {
 		all := blockVar("", e.Type())
 		x.before = append(x.before, &ir.Assign{Dst: all, Src: e})
 		x.uses[all] = 2

@@ -14,10 +14,11 @@ const maxNeed = 400
 // A checker takes the guards out of one thread loop, and collects the conditions under which none could fail.
 type checker struct {
 	*spanner
-	needs []ir.Expr
+	needs   []ir.Expr
+	byBlock *taint
 
-	// guessed says that a need may be false although no guard would fail, in any block.
-	guessed bool
+	depth  int  // of loops
+	repaid bool // it has taken something out of an inner loop
 }
 
 func (v *versioner) spannerOf(loop *ir.Threads) *spanner {
@@ -39,15 +40,23 @@ type path struct {
 func (c *checker) list(list []ir.Stmt, p path) []ir.Stmt {
 	var out []ir.Stmt
 	for _, s := range list {
+		switch s.(type) {
+		case *ir.Loop, *ir.Guard:
+		default:
+			ir.MapReads(s, func(e ir.Expr) ir.Expr { return c.unclamp(e, p) })
+		}
 		switch s := s.(type) {
 		case *ir.Guard:
+			if w, ok := s.Cond.(*ir.Within); ok {
+				s.Cond = c.unclamp(w, p)
+			}
 			if c.discharge(s.Cond, p) {
 				continue
 			}
 		case *ir.If:
 			s.Then, s.Else = c.branch(s.Then, s.Cond, p), c.branch(s.Else, ir.Not(s.Cond), p)
 			c.forget(ir.Assigned(s))
-			if ir.Leaves(s.Then) && !overlaps(ir.Assigned(s), ir.Uses(&ir.If{Cond: s.Cond})) {
+			if isExit(s) && !overlaps(ir.Assigned(s), ir.Uses(&ir.If{Cond: s.Cond})) {
 				p = c.enter(ir.Not(s.Cond), p)
 			}
 		case *ir.Block:
@@ -58,10 +67,50 @@ func (c *checker) list(list []ir.Stmt, p path) []ir.Stmt {
 		default:
 			c.assign(s)
 		}
-		p.obscure = p.obscure || ir.BreaksOut(s)
+		p.obscure = p.obscure || ir.BreaksOut(s) && !isExit(s)
 		out = append(out, s)
 	}
 	return out
+}
+
+// unclamp takes out of e what matters only at the edges of the data: a min or a
+// max that clamps an index, and a test of an index that an inner loop moves.
+func (c *checker) unclamp(e ir.Expr, p path) ir.Expr {
+	e = ir.WithOperands(e, func(o ir.Expr) ir.Expr { return c.unclamp(o, p) })
+	inside := func(cond ir.Expr) (holds, ok bool) {
+		op, x, bound, ok := comparison(cond, c.moving)
+		if !ok {
+			return false, false
+		}
+		if _, affine := ir.Affine(x, c.moving); !affine || !c.byBlock.expr(x) || c.byBlock.expr(bound) {
+			return false, false
+		}
+		if holds = usually(op, bound); !holds {
+			cond = ir.Not(cond)
+		}
+		return holds, c.discharge(cond, p)
+	}
+	switch e := e.(type) {
+	case *ir.Call:
+		for i, x := range e.Args {
+			if e.Pkg != "" || len(e.Args) != 2 || !ir.AnyVar(x, c.moving) {
+				continue
+			}
+			op := map[string]token.Token{"min": token.LEQ, "max": token.GEQ}[e.Name]
+			if usually(op, e.Args[1-i]) {
+				if _, ok := inside(ir.NewBinary(op, x, e.Args[1-i])); ok {
+					return x
+				}
+			}
+		}
+	case *ir.Binary:
+		if ir.AnyVar(e, func(v *ir.Var) bool { return v.Uniform && c.moving(v) }) {
+			if holds, ok := inside(e); ok {
+				return ir.NewBool(holds)
+			}
+		}
+	}
+	return e
 }
 
 func (c *checker) assign(s ir.Stmt) {
@@ -84,11 +133,12 @@ func (c *checker) discharge(cond ir.Expr, p path) bool {
 		return false
 	}
 	need = c.static.fold(need)
-	if ir.IsTrue(ir.Not(need)) || ir.Size(need) > maxNeed {
+	// A need that is false in every block would leave the fast loop unused.
+	all := ir.AllOf(c.needs...)
+	if doubtful := (guess || p.obscure) && !ir.Equal(ir.AllOf(all, need), all); doubtful || ir.IsTrue(ir.Not(need)) || ir.Size(need) > maxNeed {
 		return false
 	}
-	c.needs = append(c.needs, ir.Or(ir.Not(p.fixed), need))
-	c.guessed = c.guessed || (guess || p.obscure) && !ir.IsTrue(need)
+	c.needs, c.repaid = append(c.needs, ir.Or(ir.Not(p.fixed), need)), c.repaid || c.depth > 0
 	return true
 }
 
@@ -96,11 +146,24 @@ func (c *checker) enter(cond ir.Expr, p path) path {
 	for _, term := range ir.Conjuncts(cond) {
 		if !ir.AnyVar(term, c.moving) && ir.Speculable(term) {
 			p.fixed = ir.And(p.fixed, term)
-		} else if !c.assume(term) {
+		} else if !c.assume(term) && c.aboutIndices(term) {
 			p.obscure = true
 		}
 	}
 	return p
+}
+
+func (c *checker) aboutIndices(e ir.Expr) bool {
+	return ir.AnyVar(e, func(v *ir.Var) bool {
+		a, known := c.vars[v]
+		return known && !a.guess
+	})
+}
+
+// isExit reports whether s is "if cond { ...; break }".
+func isExit(s ir.Stmt) bool {
+	branch, ok := s.(*ir.If)
+	return ok && ir.Leaves(branch.Then) && !ir.BreaksOut(branch.Else...)
 }
 
 // branch checks a list that runs only where cond holds. What it learns there is not kept.
@@ -131,7 +194,9 @@ func (c *checker) loop(loop *ir.Loop, p path) {
 	if started && len(ir.Conjuncts(cond)) == 1 { // the counter's span says it all
 		cond = ir.NewBool(true)
 	}
+	c.depth++
 	loop.Body = c.branch(loop.Body, cond, p)
+	c.depth--
 	if c.forget(ir.Assigned(loop)); started {
 		c.vars[v] = after
 	}

@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"go/token"
 	"go/types"
 	"strings"
 
@@ -141,6 +142,12 @@ func (h *hoister) expr(e ir.Expr) ir.Expr {
 		return ir.WithOperands(e, h.expr)
 	}
 	if ir.AnyVar(e, h.moving) {
+		// Go's compiler must see a shift count's mask to know that the count is small.
+		if shift, ok := e.(*ir.Binary); ok && (shift.Op == token.SHL || shift.Op == token.SHR) {
+			if count, ok := shift.Y.(*ir.Binary); ok && count.Op == token.AND {
+				return ir.NewBinary(shift.Op, h.expr(shift.X), ir.WithOperands(count, h.expr))
+			}
+		}
 		linear, ok := ir.Affine(e, h.moving)
 		if !ok || !h.regroup {
 			return ir.WithOperands(e, h.expr)
@@ -154,6 +161,9 @@ func (h *hoister) expr(e ir.Expr) ir.Expr {
 			linear.Terms[i].Coef = h.expr(t.Coef)
 		}
 		return ir.Add(linear.Expr(), ir.NewInt(offset))
+	}
+	if ir.IsProduct(e) {
+		return ir.WithOperands(e, h.expr)
 	}
 	if !ir.Is(e.Type(), types.IsNumeric|types.IsBoolean) || !ir.AnyVar(e, func(*ir.Var) bool { return true }) {
 		return e

@@ -26,18 +26,20 @@ type unit struct {
 	// those run; otherwise exited, which has an element for each thread, says which do not.
 	first, end, dense, exited *ir.Var
 
-	plan   *plan
-	warps  map[ir.Stmt]bool    // the Blocks that are one warp's turn
-	pinned varSet              // the variables whose homes the block's own code reads
-	homes  map[*ir.Var]*ir.Var // the per-thread arrays of the variables that have one
-	shadow map[*ir.Var]*shadow // the private copies of buffers that are only added to
+	divergent, byWarp map[ir.Stmt]bool    // the control that threads take differently, and that which runs warp by warp
+	trials            map[ir.Stmt]bool    // the thread loops that give up rather than fault
+	warps             map[ir.Stmt]bool    // the Blocks that are one warp's turn
+	pinned            varSet              // the variables whose homes the block's own code reads
+	homes             map[*ir.Var]*ir.Var // the per-thread arrays of the variables that have one
+	shadow            map[*ir.Var]*shadow // the private copies of buffers that are only added to
 }
 
 // Run rewrites k in place.
 func Run(k *ir.Kernel) []Note {
-	u := &unit{Kernel: k, warps: map[ir.Stmt]bool{}, pinned: varSet{}, homes: map[*ir.Var]*ir.Var{}, shadow: map[*ir.Var]*shadow{}}
+	u := &unit{Kernel: k, divergent: map[ir.Stmt]bool{}, byWarp: map[ir.Stmt]bool{}, trials: map[ir.Stmt]bool{}, warps: map[ir.Stmt]bool{}, pinned: varSet{}, homes: map[*ir.Var]*ir.Var{}, shadow: map[*ir.Var]*shadow{}}
 
 	// The program of one thread.
+	u.pinFusion()
 	u.simplify()
 	for u.unrollForArrays() || u.splitAggregates() {
 		u.simplify()
@@ -50,6 +52,7 @@ func Run(k *ir.Kernel) []Note {
 
 	// The program of one block.
 	u.planRegions()
+	u.interchange()
 	u.cut()
 	u.save()
 	u.trackExits()

@@ -21,21 +21,46 @@ type plan struct {
 	ranked         map[*ir.Var]ir.Expr // the variables that depend only on the rank
 }
 
-// planRegions wraps the divergent regions in Machines, and chooses those that go by warp.
+// planRegions wraps the divergent regions in Machines, and chooses those that go
+// by warp. If most blocks can do with fewer Machines, they get a program of their own.
 func (u *unit) planRegions() {
-	p, whole := u.settlePlan(false), false
-	if len(p.machines) > 0 {
-		if better := u.settlePlan(true); better.cost() < p.cost() {
-			whole = true
-			u.require(onBlock("RequireWholeWarps"))
-			u.note(token.NoPos, "needs blocks of whole warps; others run on coroutines")
+	general := u.settlePlan(false)
+	if len(general.machines) == 0 {
+		u.Body = general.adopt()
+		return
+	}
+	original, cost, own := u.Body, general.cost(), private(u.Body...)
+	for _, assume := range []struct{ agreement, wholeWarps bool }{{false, true}, {true, false}, {true, true}} {
+		u.Body = ir.Clone(original, func(v *ir.Var) bool { return own[v] })
+		var tests []ir.Expr
+		if assume.agreement {
+			tests = append(tests, u.assumeAgreement())
 		}
-		p = u.settlePlan(whole)
+		if assume.wholeWarps {
+			tests = append(tests, ir.NewBinary(token.EQL, ir.NewBinary(token.AND, u.Size, ir.NewInt(core.WarpSize-1)), ir.NewInt(0)))
+		}
+		if p := u.settlePlan(assume.wholeWarps); p.cost() < cost {
+			usual := p.adopt()
+			u.Body = original
+			for i := range general.why {
+				general.why[i].Text = "in blocks that fail a test as they start, " + general.why[i].Text
+			}
+			u.Body = one(&ir.If{Cond: ir.AllOf(tests...), Then: usual, Else: general.adopt()})
+			return
+		}
 	}
+	u.Body = original
+	u.Body = general.adopt()
+}
+
+// adopt returns the unit's body as planned.
+func (p *plan) adopt() []ir.Stmt {
 	for _, n := range p.why {
-		u.note(n.Pos, "%s, so threads keep resumable state from there to the next barrier that all reach", n.Text)
+		p.note(n.Pos, "%s, so threads keep resumable state from there to the next barrier that all reach", n.Text)
 	}
-	u.plan, u.Body = p, p.wrap(u.Body)
+	maps.Copy(p.divergent, p.threads.control)
+	maps.Copy(p.unit.byWarp, p.byWarp)
+	return p.wrap(p.Body)
 }
 
 // settlePlan plans until no Machine assigns a variable that was taken to be uniform.

@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"go/token"
 	"math"
 	"slices"
 
@@ -37,8 +38,8 @@ func (u *unit) markWaitingLoops() {
 	})
 }
 
-// sweeps bounds the iterations of a loop by the length of some memory that its
-// counter walks through: past that, it would fault. Otherwise it is infinite.
+// sweeps bounds the iterations of a loop by a constant, or by the length of some memory
+// that its counter stops at or walks through. Otherwise it is infinite.
 func sweeps(loop *ir.Loop, static ranges) float64 {
 	most := math.Inf(1)
 	if len(loop.Body) == 0 {
@@ -56,6 +57,18 @@ func sweeps(loop *ir.Loop, static ranges) float64 {
 	step, ok := rate(next)
 	if !ok || !ir.Equal(step.Coef(v), ir.NewInt(1)) {
 		return most
+	}
+	for _, cond := range ir.Conjuncts(loop.Cond) {
+		const longest = 1 << 24 // for a constant; another finite bound comes from a length
+		op, x, bound, ok := comparison(cond, func(o *ir.Var) bool { return assigned[o] })
+		if !ok {
+			continue
+		}
+		x, _ = ir.SplitOffset(x)
+		n, _ := ir.IntValue(bound)
+		if r := static.of(step.Base); x == v && (op == token.LSS || op == token.LEQ) && r.lo > 0 && r.finite() && n <= longest {
+			most = max(static.of(bound).hi, maxUnpolled+1)
+		}
 	}
 	for _, s := range loop.Body {
 		if g, ok := s.(*ir.Guard); ok {
@@ -88,6 +101,8 @@ func polls(s ir.Stmt) bool {
 		return s.Effect == ir.Polls
 	case *ir.Update:
 		return s.Old != nil
+	case *ir.Load:
+		return s.Volatile
 	}
 	return false
 }

@@ -48,12 +48,22 @@ func (u *unit) ranges() ranges {
 		r[u.Thread[d]], r[u.BlockDim[d]] = r[u.Rank], r[u.Size]
 		r[u.BlockIdx[d]], r[u.GridDim[d]] = interval{0, math.MaxInt32}, interval{1, math.MaxInt32}
 	}
+	steps := map[ir.Stmt]*ir.Loop{} // the last statements of loops, which alone assign a variable there
+	for s := range ir.All(u.Body...) {
+		if loop, ok := s.(*ir.Loop); ok && len(loop.Body) > 0 {
+			if v, _ := wholeAssign(loop.Body[len(loop.Body)-1]); v != nil && definitions(loop)[v] == 1 {
+				steps[loop.Body[len(loop.Body)-1]] = loop
+			}
+		}
+	}
 	for round, grew := 0, true; grew; round++ {
 		grew = false
 		for s := range ir.All(slices.Concat(u.Setup, u.Body)...) {
 			for _, v := range ir.Written(s) {
 				next := typeRange(v.T)
-				if _, value := wholeAssign(s); value != nil {
+				if _, value := wholeAssign(s); steps[s] != nil {
+					next = r.ofStep(v, value, steps[s].Cond)
+				} else if value != nil {
 					next = r.of(value)
 				} else if v == u.first || v == u.end {
 					next = interval{0, ir.MaxThreads}
@@ -72,6 +82,26 @@ func (u *unit) ranges() ranges {
 		}
 	}
 	return r
+}
+
+// ofStep returns the range of a counter's next value, given the condition that it met.
+func (r ranges) ofStep(v *ir.Var, next, cond ir.Expr) interval {
+	old, known := r[v]
+	op, x, bound, ok := comparison(cond, func(o *ir.Var) bool { return o == v })
+	if !ok || !known || x != v {
+		return r.of(next)
+	}
+	rest, step := ir.SplitOffset(next)
+	switch limit := r.of(bound); {
+	case op == token.LSS && rest == v && step == 1: // it cannot wrap
+		return interval{min(old.lo, limit.hi), limit.hi}
+	case (op == token.LSS || op == token.LEQ) && limit.hi >= old.lo && r.of(next).hi > old.hi:
+		r[v] = interval{old.lo, limit.hi}
+	case (op == token.LSS || op == token.LEQ) && limit.hi >= old.lo:
+		r[v] = interval{old.lo, min(old.hi, limit.hi)}
+	}
+	defer func() { r[v] = old }()
+	return r.of(next)
 }
 
 func (r ranges) of(e ir.Expr) interval {
@@ -177,6 +207,11 @@ func (r ranges) fold(e ir.Expr) ir.Expr {
 		return e
 	case *ir.Binary:
 		return r.foldBinary(e)
+	case *ir.Convert: // after pinFusion, only a product needs rounding
+		if types.Identical(e.X.Type(), e.T) && !ir.IsProduct(e.X) {
+			return e.X
+		}
+		return e
 	case *ir.Call:
 		if e.Pkg == ir.Runtime && e.Name == "Small" && r.of(e.Args[0]).within(interval{-1 << (smallBits - 1), 1<<(smallBits-1) - 1}) {
 			return ir.NewBool(true)

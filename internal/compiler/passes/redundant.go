@@ -2,6 +2,7 @@ package passes
 
 import (
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/simt/simt/internal/compiler/ir"
@@ -29,8 +30,7 @@ func withoutSettled(list []ir.Stmt, known []ir.Expr, static ranges) []ir.Stmt {
 	for _, s := range list {
 		switch s := s.(type) {
 		case *ir.Guard:
-			w, isIndex := s.Cond.(*ir.Within)
-			if holds(s.Cond) || isIndex && static.of(w.I).lo >= 0 && (holds(ir.Less(w.I, w.N)) || holds(ir.NewBinary(token.GTR, w.N, w.I))) {
+			if slices.ContainsFunc(implying(s.Cond, static), holds) {
 				continue
 			}
 			known = append(slices.Clip(known), s.Cond)
@@ -46,6 +46,19 @@ func withoutSettled(list []ir.Stmt, known []ir.Expr, static ranges) []ir.Stmt {
 		out = append(out, s)
 	}
 	return out
+}
+
+// implying lists the usual ways to write a condition, or a stronger one.
+func implying(cond ir.Expr, static ranges) []ir.Expr {
+	ways := []ir.Expr{cond}
+	if w, ok := cond.(*ir.Within); ok {
+		for _, t := range []*types.Basic{types.Typ[types.Uint], types.Typ[types.Uint64], ir.Int} {
+			if i, n := ir.NewConvert(w.I, t), ir.NewConvert(w.N, t); t != ir.Int || static.of(i).lo >= 0 {
+				ways = append(ways, ir.Less(i, n), ir.NewBinary(token.GTR, n, i))
+			}
+		}
+	}
+	return ways
 }
 
 // coalesce turns "temp = load; v = temp" into "v = load".

@@ -9,6 +9,16 @@ import (
 // settleShape specialises the kernel for blocks that extend only along the axes
 // whose index it reads. A launch of another shape runs uncompiled.
 func (u *unit) settleShape() {
+	var sized func(e ir.Expr) ir.Expr
+	sized = func(e ir.Expr) ir.Expr {
+		if ir.Equal(e, ir.Mul(ir.Mul(u.BlockDim[0], u.BlockDim[1]), u.BlockDim[2])) {
+			return u.Size
+		}
+		return ir.WithOperands(e, sized)
+	}
+	for s := range ir.All(u.Body...) {
+		ir.MapReads(s, sized)
+	}
 	uses := ir.Uses(u.Body...)
 	for d, v := range u.Thread {
 		if uses[v] > 0 {

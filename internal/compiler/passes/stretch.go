@@ -30,7 +30,7 @@ func (c *cutter) stretch(list []ir.Stmt) []ir.Stmt {
 	}
 	inside := ir.Uses(list...)
 	for i, s := range slices.Backward(body) {
-		if canPass(s, body[i+1:]) && !storesTo(list, s) {
+		if canPass(s, body[i+1:]) && !mayFault(s) && !storesTo(list, s) {
 			after, body = append(one(s), after...), slices.Delete(body, i, i+1)
 		}
 	}
@@ -90,7 +90,15 @@ func commutes(s ir.Stmt, others []ir.Stmt) bool {
 			return false
 		}
 		return true
-	}) && !ir.Has[*ir.Guard](s)
+	})
+}
+
+func mayFault(s ir.Stmt) bool {
+	return ir.Contains(one(s), func(t ir.Stmt) bool {
+		op, isOp := t.(*ir.Op)
+		_, isGuard := t.(*ir.Guard)
+		return isGuard || isOp && op.Effect > ir.Computes
+	})
 }
 
 // storesTo reports whether the list changes memory that s loads.

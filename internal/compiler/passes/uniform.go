@@ -108,6 +108,8 @@ func (u *unit) threadTaint(varying varSet) *taint {
 			return s.IsWarpCall()
 		case *ir.Update:
 			return true
+		case *ir.Load:
+			return s.Volatile
 		}
 		return false
 	}

@@ -36,10 +36,9 @@ type versioner struct {
 	static  ranges
 	byBlock *taint // what differs from block to block
 
-	bounds  []ir.Stmt // they compute the bounds of the pieces
-	needs   []ir.Expr
-	pieces  int
-	guessed bool
+	bounds []ir.Stmt // they compute the bounds of the pieces
+	needs  []ir.Expr
+	pieces int
 }
 
 func (v *versioner) run(loop *ir.Threads) []ir.Stmt {
@@ -47,22 +46,38 @@ func (v *versioner) run(loop *ir.Threads) []ir.Stmt {
 	if ir.Uses(loop)[v.dense] > 0 {
 		v.needs = append(v.needs, v.dense)
 	}
-	var pieces []ir.Stmt
-	for _, piece := range v.split(fast) {
-		c := &checker{spanner: v.spannerOf(piece)}
-		if alone := v.Dims == 1 && v.static.of(ir.Sub(piece.Hi[0], piece.Lo[0])).hi <= 1; !alone { // one thread may as well check for itself
-			piece.Body = c.list(piece.Body, path{fixed: ir.NewBool(true)})
+	v.widen(fast)
+	var checked ir.Stmt = loop
+	pieces := []*ir.Threads{fast}
+	if v.trials[loop] {
+		checked = bail(loop.Lo[0])
+	} else {
+		pieces = v.split(fast)
+	}
+	var twin []ir.Stmt
+	for _, piece := range pieces {
+		if few := v.stepped(piece); few != nil {
+			piece = few
+		} else if v.Dims > 1 || v.static.of(ir.Sub(piece.Hi[0], piece.Lo[0])).hi > 1 { // few threads may as well check for themselves
+			v.uncheck(piece)
 		}
-		v.need(piece, c.needs...)
-		v.guessed = v.guessed || c.guessed
-		pieces = append(pieces, v.combined(piece))
+		if v.trials[loop] {
+			v.bailEarly(piece.Body)
+		}
+		twin = append(twin, v.combined(piece))
 	}
-	need := v.static.fold(ir.AllOf(v.needs...))
-	if ir.IsTrue(need) {
-		return append(v.bounds, pieces...)
+	loop.Cold = true
+	return append(v.bounds, structureOne(&ir.If{Cond: v.static.fold(ir.AllOf(v.needs...)), Then: twin, Else: one(checked)})...)
+}
+
+// uncheck takes the guards out of a loop, unless its time goes to inner loops that would gain nothing.
+func (v *versioner) uncheck(loop *ir.Threads) {
+	bare := &ir.Threads{Lo: loop.Lo, Hi: loop.Hi, Body: copyOf(loop.Body)}
+	c := &checker{spanner: v.spannerOf(bare), byBlock: v.byBlock}
+	if body := c.list(bare.Body, path{fixed: ir.NewBool(true)}); c.repaid || !ir.Has[*ir.Loop](loop) {
+		loop.Body = body
+		v.need(loop, c.needs...)
 	}
-	loop.Cold = !v.guessed
-	return append(v.bounds, &ir.If{Cond: need, Then: pieces, Else: one(loop)})
 }
 
 // need adds conditions that must hold unless the loop has no threads.
@@ -175,10 +190,8 @@ func (v *versioner) atEdge(d *division) []*ir.Threads {
 	if !v.byBlock.expr(d.cond) {
 		return nil
 	}
-	_, fixed := ir.IntValue(d.bound)
-	usual := map[token.Token]bool{token.NEQ: true, token.LSS: !fixed, token.LEQ: !fixed, token.GTR: fixed, token.GEQ: fixed}[d.op]
 	cond, likely, other := d.cond, d.holds, d.fail
-	if !usual {
+	if !usually(d.op, d.bound) {
 		cond, likely, other = ir.Not(cond), other, likely
 	}
 	need, _, ok := d.spans.prove(cond)
@@ -187,6 +200,12 @@ func (v *versioner) atEdge(d *division) []*ir.Threads {
 	}
 	v.need(likely, need)
 	return []*ir.Threads{likely}
+}
+
+// usually guesses the outcome of "index op bound" inside the data, which starts at a constant and ends at a variable.
+func usually(op token.Token, bound ir.Expr) bool {
+	_, isStart := ir.IntValue(bound)
+	return map[token.Token]bool{token.NEQ: true, token.LSS: !isStart, token.LEQ: !isStart, token.GTR: isStart, token.GEQ: isStart}[op]
 }
 
 // work counts a loop's accesses to memory. Marking a thread as gone counts for nothing.

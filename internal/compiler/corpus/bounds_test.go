@@ -1,0 +1,84 @@
+package corpus
+
+import (
+	"github.com/simt/simt/atomics"
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/sharedmem"
+)
+
+type gridStride struct{ args }
+
+//simt:kernel
+func (k *gridStride) Run(t *grid.Thread) {
+	var sum int32
+	for i := t.GlobalX(); i < k.n; i += t.GridDim.X * t.BlockDim.X {
+		sum += k.in.Load(t, int(k.in.Load(t, i)&511)+k.n/4)
+	}
+	k.put(t, sum)
+}
+
+type narrowIndex struct{ args }
+
+//simt:kernel
+func (k *narrowIndex) Run(t *grid.Thread) {
+	if i := uint32(t.BlockIdx.X)*uint32(t.BlockDim.X) + uint32(t.ThreadIdx.X) - 1; i < uint32(k.n) {
+		k.out.Store(t, int(i), k.in.Load(t, int(i+i)))
+	}
+}
+
+type everyNth struct{ args }
+
+//simt:kernel
+func (k *everyNth) Run(t *grid.Thread) {
+	if t.GlobalX()%k.n == 3 {
+		atomics.Add(t, k.out, t.GlobalX()&7, k.own(t))
+	}
+}
+
+type clamped struct{ args }
+
+//simt:kernel
+func (k *clamped) Run(t *grid.Thread) {
+	m, x, y := k.in.Matrix(24), t.GlobalX(), t.GlobalY()
+	var sum int32
+	for d := -1; d <= 1; d++ {
+		if x+d >= 0 && x+d < k.n {
+			sum += m.Load(t, min(max(y+d, 0), k.n-1), x+d)
+		}
+	}
+	k.put(t, sum)
+}
+
+type failing struct{ args }
+
+func divide(a, b int32) int32 { return a / b }
+
+//simt:kernel
+func (k *failing) Run(t *grid.Thread) {
+	var local [4]int32
+	id := t.Rank() + t.BlockIdx.X
+	t.SyncThreads()
+	switch k.n {
+	case 0:
+		local[id/9] = 1
+	case 1:
+		local[0] = divide(7, int32(id-37))
+	case 2:
+		t.Assert(id != 41, "not 41")
+	case 3:
+		local[0] = k.in.Slice(id, 50).Load(t, 0)
+	case 4:
+		local[0] = weights[id/11]
+	case 5:
+		local[0] = int32(len(local[id/5:]))
+	case 6:
+		local[0] = 1 << (33 - id)
+	case 7:
+		if id == 19 {
+			panic("nineteen")
+		}
+	default:
+		sharedmem.Array[int32](t, "s", 8+id/40).Store(t, 0, 0)
+	}
+	k.put(t, local[0])
+}
