@@ -8,9 +8,11 @@ import "github.com/simt/simt/grid/genv1"
 
 func simt_internalVector0141BC3D7B(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
-func simt_internalVector05D346ED4C(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
+func simt_internalVector0A74F92A1C(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
 
-func simt_internalVector0F7FF01DC0(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+func simt_internalVector10FCD2AA68(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int
+
+func simt_internalVector1B586C2ED0(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
 
 func simt_internalVector1CF34DE1E2(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
@@ -24,29 +26,27 @@ func simt_internalVector282DC1714E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 
 func simt_internalVector2A04DE10D3(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
 
-func simt_internalVector2C425134BF(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
-
-func simt_internalVector2E41518B0C(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+func simt_internalVector36C31E52D2(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
 func simt_internalVector37AB649EF9(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
-
-func simt_internalVector3BF468D010(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, in0 int64) int
-
-func simt_internalVector3D34A21F86(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
-
-func simt_internalVector490517C848(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
-
-func simt_internalVector4B850A678B(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
 
 func simt_internalVector4DC0087B74(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
 func simt_internalVector509A20D13D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
+func simt_internalVector5696DCA102(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64) int
+
 func simt_internalVector5C37D2ECCD(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int
 
-func simt_internalVector5D25DCE77B(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64) int
-
 func simt_internalVector6034619573(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int
+
+func simt_internalVector614C4551B2(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
+
+func simt_internalVector649BE7213A(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+
+func simt_internalVector6F12B0AE71(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer) int
+
+func simt_internalVector70729FEB1F(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, mem2 genv1.Pointer, room1 int64, in0 int64) int
 
 func simt_internalVector75714B5D6C(lo0 int, hi0 int, mem0 genv1.Pointer) int
 
@@ -56,19 +56,23 @@ func simt_internalVector7AF40A1F0F(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 
 func simt_internalVector7B8F1B4CF5(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
+func simt_internalVector8938FF3248(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
+
+func simt_internalVector8A3C06A7C4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int
+
 func simt_internalVector8E43EC4486(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
 func simt_internalVector90A6D0E709(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int
 
 func simt_internalVector9F86906613(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
-func simt_internalVectorA139A99D45(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
-
-func simt_internalVectorA65023F6B4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+func simt_internalVectorA609A709F2(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
 func simt_internalVectorB21F25A500(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
 func simt_internalVectorB5AB04E005(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
+
+func simt_internalVectorB6380A1247(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, room0 int64, mem4 genv1.Pointer, room1 int64, in0 int64) int
 
 func simt_internalVectorBEB62D5241(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
@@ -76,21 +80,17 @@ func simt_internalVectorBFEC1036AE(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 
 func simt_internalVectorC557B4B853(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
+func simt_internalVectorC9E2F1B2B7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+
+func simt_internalVectorCF52D8553C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+
 func simt_internalVectorD2430A45B7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer) int
-
-func simt_internalVectorD5D6077842(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
-
-func simt_internalVectorD89DA37D42(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer) int
 
 func simt_internalVectorDBBCE8FBF8(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64) int
 
 func simt_internalVectorE405CC34CE(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer) int
 
-func simt_internalVectorE6916CCC78(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int
-
-func simt_internalVectorEBE93D5A2F(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
-
-func simt_internalVectorF47A113717(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
+func simt_internalVectorE4FE1ECC29(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
 
 // simt_internalVectorPause is called by long loops.
 func simt_internalVectorPause(b *genv1.Block) { b.Poll() }

@@ -173,12 +173,12 @@ var _ = genv1.Register(simtSource_internal, genv1.Kernel{
 	Type:   "divergent",
 	Fields: "args",
 	Setup:  simt_divergent,
-	Sum:    "16be6850ddcec57f6144740c",
+	Sum:    "ea73ae5ef2d243e54c93097e",
 	Uses: []string{
 		"test:divergent", "test:args", "test:divergent.Run", "test:args.own", "test:place", "test:args.put",
 		"divergent.own", "test:divergent.own", "divergent.put", "test:divergent.put",
 	},
-	Sites: [][2]int{{3, 21}, {2, 24}, {2, 78}, {2, 55}, {2, 112}, {2, 127}, {5, 22}},
+	Sites: [][2]int{{3, 21}, {2, 24}, {2, 80}, {2, 55}, {2, 114}, {2, 129}, {5, 22}},
 }, genv1.Kernel{
 	Type:   "agreeing",
 	Fields: "args",
@@ -304,7 +304,7 @@ func simt_gridStride(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 && genv1.Between(v2, -536870912, 536870912) && genv1.Between(inLen, 0, 536870912) && len(inMem) <= 2147483639 {
-						fromX = simt_internalVector0F7FF01DC0(fromX, toX, genv1.Start(sumOf), genv1.Start(inMem), int64(i0), int64(v2), int64(inLen))
+						fromX = simt_internalVectorC9E2F1B2B7(fromX, toX, genv1.Start(sumOf), genv1.Start(inMem), int64(i0), int64(v2), int64(inLen))
 					}
 					for id := fromX; id < toX; id++ {
 						sum := *sumOf.At(id)
@@ -335,7 +335,7 @@ func simt_gridStride(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, edge
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v2, -536870912, 536870912) && genv1.Between(inLen, 0, 536870912) && len(inMem) <= 2147483639 {
-					fromX = simt_internalVectorF47A113717(fromX, toX, b, genv1.Start(sumOf), genv1.Start(inMem), genv1.Start(outMem), int64(i0), int64(v3), int64(argsN), int64(v2), int64(inLen), int64(v8))
+					fromX = simt_internalVector1B586C2ED0(fromX, toX, b, genv1.Start(sumOf), genv1.Start(inMem), genv1.Start(outMem), int64(i0), int64(v3), int64(argsN), int64(v2), int64(inLen), int64(v8))
 				}
 				for id := fromX; id < toX; id++ {
 					sum := *sumOf.At(id)
@@ -360,7 +360,7 @@ func simt_gridStride(b *genv1.Block) func() {
 			{
 				fromX, toX := edge, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v2, -536870912, 536870912) && genv1.Between(inLen, 0, 536870912) && len(inMem) <= 2147483639 {
-					fromX = simt_internalVector4B850A678B(fromX, toX, b, genv1.Start(sumOf), genv1.Start(inMem), genv1.Start(outMem), int64(i0), int64(argsN), int64(v2), int64(inLen), int64(v3), int64(v9))
+					fromX = simt_internalVector0A74F92A1C(fromX, toX, b, genv1.Start(sumOf), genv1.Start(inMem), genv1.Start(outMem), int64(i0), int64(argsN), int64(v2), int64(inLen), int64(v3), int64(v9))
 				}
 				for id := fromX; id < toX; id++ {
 					sum := *sumOf.At(id)
@@ -509,8 +509,8 @@ func simt_everyNth(b *genv1.Block) func() {
 				v4 := (blockY*gridX + blockX) * threads
 				{
 					fromX, toX := 0, threads
-					if b.Vectors() && toX-fromX >= 8 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(argsN, 0, 536870912) && len(sums) <= 2147483639 {
-						fromX = simt_internalVector2E41518B0C(fromX, toX, genv1.Start(inMem), genv1.Start(sums), int64(baseX), int64(argsN), int64(v4))
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(argsN, 0, 536870912) && fromX%8 == 0 && genv1.Aligned(baseX, 8) {
+						fromX = simt_internalVector10FCD2AA68(fromX, toX, genv1.Start(inMem), genv1.Start(sums), int64(max(len(sums)-7, 0)), int64(baseX), int64(argsN), int64(v4))
 					}
 					for id := fromX; id < toX; id++ {
 						if (baseX+id)%argsN == 3 {
@@ -524,7 +524,7 @@ func simt_everyNth(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(argsN, 0, 536870912) && len(outMem) <= 2147483639 {
-						fromX = simt_internalVectorA65023F6B4(fromX, toX, genv1.Start(inMem), genv1.Start(outMem), int64(baseX), int64(argsN), int64(v4))
+						fromX = simt_internalVector649BE7213A(fromX, toX, genv1.Start(inMem), genv1.Start(outMem), int64(baseX), int64(argsN), int64(v4))
 					}
 					for id := fromX; id < toX; id++ {
 						if (baseX+id)%argsN == 3 {
@@ -602,7 +602,7 @@ func simt_clamped(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simt_internalVectorA139A99D45(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(outMem), int64(v4), int64(v5), int64(dimX))
+					fromX = simt_internalVectorCF52D8553C(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(outMem), int64(v4), int64(v5), int64(dimX))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -880,7 +880,7 @@ func simt_cutInExpression(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(sMem) <= 2147483639 {
-					fromX = simt_internalVector2C425134BF(fromX, toX, genv1.Start(vOf), genv1.Start(sMem), genv1.Start(vOf2), int64(threads))
+					fromX = simt_internalVector8938FF3248(fromX, toX, genv1.Start(vOf), genv1.Start(sMem), genv1.Start(vOf2), int64(threads))
 				}
 				for id := fromX; id < toX; id++ {
 					v4 := *vOf.At(id)
@@ -917,7 +917,7 @@ func simt_cutInExpression(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(sMem2) <= 2147483639 {
-					fromX = simt_internalVector5D25DCE77B(fromX, toX, genv1.Start(vOf), genv1.Start(sMem2), genv1.Start(outMem), int64(threads), int64(v4))
+					fromX = simt_internalVector5696DCA102(fromX, toX, genv1.Start(vOf), genv1.Start(sMem2), genv1.Start(outMem), int64(threads), int64(v4))
 				}
 				for id := fromX; id < toX; id++ {
 					v5 := *vOf.At(id)
@@ -1164,7 +1164,7 @@ func simt_manyForms(b *genv1.Block) func() {
 						{
 							fromX, toX := 0, threads
 							if b.Vectors() && toX-fromX >= 8 && len(sMem) <= 2147483639 {
-								fromX = simt_internalVector490517C848(fromX, toX, genv1.Start(rHOf), genv1.Start(sMem), int64(threads))
+								fromX = simt_internalVector614C4551B2(fromX, toX, genv1.Start(rHOf), genv1.Start(sMem), int64(threads))
 							}
 							for id := fromX; id < toX; id++ {
 								rH := *rHOf.At(id)
@@ -1354,7 +1354,7 @@ func simt_scaled_1(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(sMem) <= 2147483639 {
-					fromX = simt_internalVector05D346ED4C(fromX, toX, genv1.Start(sMem), genv1.Start(outMem), int64(threads), int64(v4))
+					fromX = simt_internalVectorA609A709F2(fromX, toX, genv1.Start(sMem), genv1.Start(outMem), int64(threads), int64(v4))
 				}
 				for id := fromX; id < toX; id++ {
 					v5 := *sMem.At((id + 1) % threads)
@@ -1457,7 +1457,7 @@ func simt_scaled_2(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(sMem) <= 2147483639 {
-					fromX = simt_internalVector3D34A21F86(fromX, toX, genv1.Start(sMem), genv1.Start(outMem), int64(threads), int64(v4))
+					fromX = simt_internalVector36C31E52D2(fromX, toX, genv1.Start(sMem), genv1.Start(outMem), int64(threads), int64(v4))
 				}
 				for id := fromX; id < toX; id++ {
 					v5 := *sMem.At((id + 1) % threads)
@@ -1884,7 +1884,7 @@ func simt_earlyReturns(b *genv1.Block) func() {
 				{
 					fromX, toX := first, edge
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simt_internalVectorD5D6077842(fromX, toX, genv1.Start(vOf), genv1.Start(exited), genv1.Start(voteOf), genv1.Mask(v2))
+						fromX = simt_internalVector70729FEB1F(fromX, toX, genv1.Start(vOf), genv1.Start(exited), int64(max(len(exited)-7, 0)), genv1.Start(voteOf), int64(max(len(voteOf)-7, 0)), genv1.Mask(v2))
 					}
 					for id := fromX; id < toX; id++ {
 						v3 := *vOf.At(id)
@@ -2091,7 +2091,7 @@ func simt_everyWarpCall(b *genv1.Block) func() {
 		{
 			fromX, toX := 0, threads
 			if b.Vectors() && toX-fromX >= 8 && genv1.Apart(halvesOf, vOf2) {
-				fromX = simt_internalVectorD89DA37D42(fromX, toX, genv1.Start(vOf), genv1.Start(gotOf), genv1.Start(halvesOf), genv1.Start(results2), genv1.Start(vOf2))
+				fromX = simt_internalVector6F12B0AE71(fromX, toX, genv1.Start(vOf), genv1.Start(gotOf), genv1.Start(halvesOf), genv1.Start(results2), genv1.Start(vOf2))
 			}
 			for id := fromX; id < toX; id++ {
 				v4 := *vOf.At(id)
@@ -2150,7 +2150,7 @@ func simt_everyWarpCall(b *genv1.Block) func() {
 		{
 			fromX, toX := 0, threads
 			if b.Vectors() && toX-fromX >= 8 {
-				fromX = simt_internalVectorE6916CCC78(fromX, toX, genv1.Start(vOf2), genv1.Start(lanesOf), genv1.Start(results6), genv1.Start(voteOf), int64(v))
+				fromX = simt_internalVector8A3C06A7C4(fromX, toX, genv1.Start(vOf2), genv1.Start(lanesOf), genv1.Start(results6), genv1.Start(voteOf), int64(v))
 			}
 			for id := fromX; id < toX; id++ {
 				v4 := *vOf2.At(id)
@@ -2290,7 +2290,7 @@ func simt_byWarps(b *genv1.Block) func() {
 						{
 							fromX, toX := first, end
 							if b.Vectors() && toX-fromX >= 8 {
-								fromX = simt_internalVector3BF468D010(fromX, toX, genv1.Start(vOf), genv1.Start(rowOf), genv1.Start(results), genv1.Start(exited), genv1.Start(outMem), int64(v3))
+								fromX = simt_internalVectorB6380A1247(fromX, toX, genv1.Start(vOf), genv1.Start(rowOf), genv1.Start(results), genv1.Start(exited), int64(max(len(exited)-7, 0)), genv1.Start(outMem), int64(max(len(rowOf)-7, 0)), int64(v3))
 							}
 							for id := fromX; id < toX; id++ {
 								v4 := *vOf.At(id)
@@ -2450,7 +2450,7 @@ func simt_divergent(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simt_internalVectorEBE93D5A2F(fromX, toX, genv1.Start(inMem), genv1.Start(vOf), genv1.Start(voteOf), int64(v2))
+					fromX = simt_internalVectorE4FE1ECC29(fromX, toX, genv1.Start(inMem), genv1.Start(vOf), genv1.Start(voteOf), int64(v2))
 				}
 				for id := fromX; id < toX; id++ {
 					v3 := *inMem.At(v2 + id)
@@ -2515,7 +2515,7 @@ func simt_divergent(b *genv1.Block) func() {
 							at = 0
 						}
 						if at == 0 {
-							v2 = v2>>2 + int32(lanes&1)<<20
+							v2 = v2&65535>>2 + int32(lanes&1)<<20
 							vote := uint32(0)
 							if v2&3 != 0 {
 								vote = 1
