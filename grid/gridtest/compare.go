@@ -41,10 +41,14 @@ func (s *search) compare(r *run) {
 	if !ok {
 		return
 	}
+	detail := "No race explains it. The usual causes are sums of floats by atomics, places handed out by an atomic counter, and warp.ActiveMask."
+	if len(r.findings)+len(c.reference.findings) > 0 {
+		detail = "Another warning of these runs may name the cause."
+	}
 	s.addFindings(r, public(core.Finding{
 		Kind: core.ScheduleDependent, Severity: core.Warning, Buffer: d.id.name, Index: d.index, More: d.more, Sites: site,
 		Message: fmt.Sprintf("it is %s under one schedule and %s under another", d.values[0], d.values[1]),
-		Detail:  "No race explains it. The usual causes are sums of floats by atomics, places handed out by an atomic counter, and warp.ActiveMask.",
+		Detail:  detail,
 		Fix:     fmt.Sprintf("combine the values in a fixed order; or if any order will do, pass gridtest.On(grid.Allow(grid.ScheduleDependent, %q)).", d.id.name),
 	}))
 }

@@ -86,12 +86,13 @@ func TestUsingTheOuterTIsExplained(t *testing.T) {
 }
 
 func TestEachRunHasItsOwnLogAndCleanups(t *testing.T) {
+	t.Setenv("SIMT_RUNS", "2") // whatever -short says
 	var order []string
 	b := watch(t, func(t *gridtest.T, _ *grid.Device) {
 		t.Log("hello")
 		t.Cleanup(func() { order = append(order, "first") })
 		t.Cleanup(func() { order = append(order, fmt.Sprint(t.Context().Err())) })
-	}, gridtest.Runs(2), gridtest.SimulatedOnly())
+	}, gridtest.SimulatedOnly())
 	assert.Regexp(t, `^run_test.go:\d+: hello\n$`, b.output)
 	assert.Equal(t, []string{"context canceled", "first", "context canceled", "first"}, order)
 }
@@ -109,7 +110,7 @@ func TestATestIsSkippedIfAllItsRunsAre(t *testing.T) {
 }
 
 func TestWarningsAreLogged(t *testing.T) {
-	b := watch(t, requiring(floatSum), gridtest.Runs(16))
+	b := watch(t, requiring(floatSum), gridtest.Runs(80))
 	assert.False(t, b.failed)
 	assert.Regexp(t, `(?s)^warning: schedule-dependent.*Rerun: go test -run '\^TestWarningsAreLogged\$'\n$`, b.output)
 }
@@ -179,13 +180,14 @@ func TestASavedScheduleOfVersion1StillFails(t *testing.T) {
 }
 
 func TestShardsShareOutTheSeeds(t *testing.T) {
+	t.Setenv("SIMT_RUNS", "20")
 	orders := func(shard string) (all []int32) {
 		t.Setenv("SIMT_SHARD", shard)
 		gridtest.Run(t, func(t *gridtest.T, d *grid.Device) {
 			order, err := lockOrder(d)
 			require.NoError(t, err)
 			all = append(all, order)
-		}, gridtest.Runs(20), gridtest.SimulatedOnly(), gridtest.On(grid.Allow(grid.ScheduleDependent, "order")))
+		}, gridtest.SimulatedOnly(), gridtest.On(grid.Allow(grid.ScheduleDependent, "order")))
 		return all
 	}
 	var shared []int32

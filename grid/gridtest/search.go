@@ -112,7 +112,7 @@ func (s *search) try(sc script) { s.accept(s.simulate(sc, sc.chooser())) }
 // effort scales a number of runs or a budget for -short.
 func (s *search) effort(n int) int {
 	if s.short {
-		return (n + shortFactor - 1) / shortFactor
+		return n/shortFactor + min(n%shortFactor, 1)
 	}
 	return n
 }
