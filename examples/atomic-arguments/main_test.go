@@ -25,3 +25,15 @@ func TestCASStackHasOne(t *testing.T) {
 	assert.Zero(t, casetest.Wrong(t, take(byCAS, 8), grid.Hopper, runs).Raced, "it has no data race")
 	casetest.Clean(t, take(byTaggedCAS, 8), grid.Hopper, runs)
 }
+
+func Example() {
+	main()
+	// Output:
+	// Threads unlink neighbouring nodes from a list:
+	//   by exchanges                           Hopper   wrong in 17 of 20 runs; race reported
+	//   under a lock                           Hopper   right
+	// Threads take nodes from a pool. Does each node have one user at a time?
+	//   by fetch-and-add                       Hopper   right
+	//   from a CAS stack                       Hopper   wrong in 11 of 20 runs
+	//   from a CAS stack with a tag            Hopper   right
+}

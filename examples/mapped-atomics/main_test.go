@@ -55,3 +55,21 @@ func TestMessagesNeedASystemFence(t *testing.T) {
 		}
 	}
 }
+
+func Example() {
+	main()
+	// Output:
+	// A kernel adds to a mapped count, and so does:
+	//   a second kernel of its device          Hopper   right
+	//   the CPU                                Hopper   wrong in 14 of 20 runs; race reported
+	//   a second device                        Hopper   wrong in 18 of 20 runs; race reported
+	// At system scope:
+	//   the CPU                                Hopper   wrong in 14 of 20 runs; race reported
+	//   a second device                        Hopper   wrong in 18 of 20 runs; race reported
+	//   the CPU, on a bus with atomics         Hopper   right
+	// A message, and a flag that says it is there:
+	//   to the CPU, with no fence              Hopper   wrong in 7 of 20 runs; race reported
+	//   to the CPU, with a system fence        Hopper   right
+	//   from the CPU, with no fence            Hopper   wrong in 9 of 20 runs; race reported
+	//   from the CPU, with a system fence      Hopper   right
+}

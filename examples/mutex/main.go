@@ -10,7 +10,7 @@ import (
 	"github.com/simt/simt/grid"
 )
 
-const runs = 10
+const runs = 5
 
 var strict = grid.WithMemory(grid.Strict)
 

@@ -52,6 +52,9 @@ func TestOneThreadLocksForItsBlock(t *testing.T) {
 }
 
 func TestSpinningWithinAWarpHangsBeforeVolta(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the example has this hang too")
+	}
 	d := cases.NewDevice(grid.Kepler, 1)
 	defer d.Close()
 	_, err := count(fenced, 1, 32)(d)
@@ -67,4 +70,32 @@ func TestUnlockingInsideTheLoopWorks(t *testing.T) {
 	for _, card := range casetest.Cards {
 		casetest.Clean(t, count(inLoop, 2, 40), card, 3)
 	}
+}
+
+func Example() {
+	main()
+	// Output:
+	// No fences, one thread a block:
+	//   256 blocks                             Kepler   right; race reported
+	//   256 blocks                             Maxwell  right; race reported
+	//   68 blocks                              Turing   right; race reported
+	//   69 blocks                              Turing   wrong in 4 of 5 runs; race reported
+	//   132 blocks                             Hopper   right; race reported
+	//   133 blocks                             Hopper   wrong in 5 of 5 runs; race reported
+	// Cures, with 133 blocks, on the card:
+	//   a fence after the lock                 Hopper   right; race reported
+	//   a fence before the unlock              Hopper   right; race reported
+	//   a volatile count                       Hopper   right
+	//   both fences                            Hopper   right
+	// The same by the rules of PTX (Strict), with 8 blocks:
+	//   a fence after the lock                 Hopper   wrong in 5 of 5 runs; race reported
+	//   a fence before the unlock              Hopper   wrong in 5 of 5 runs; race reported
+	//   a volatile count                       Hopper   wrong in 5 of 5 runs
+	//   both fences                            Hopper   right
+	// Every thread counts:
+	//   one locks for its block of 64          Hopper   right
+	//   a warp spins until its CAS wins        Pascal   hangs
+	//   a warp unlocks inside the retry loop   Pascal   right
+	//   a warp spins until its CAS wins        Turing   right
+	//   a warp unlocks inside the retry loop   Turing   right
 }

@@ -47,3 +47,15 @@ func TestLaterCardsHaveNoLocks(t *testing.T) {
 		}
 	}
 }
+
+func Example() {
+	main()
+	// Output:
+	// The lanes of a warp each add to a shared word:
+	//   32 on consecutive words      Kepler    0 retries, by lock map[]
+	//   32 on one word               Kepler   31 retries, by lock map[0:31]
+	//   8 on words 4096 bytes apart  Kepler    7 retries, by lock map[0:7]
+	//   32 on consecutive words      Maxwell   0 retries, by lock map[]
+	//   32 on one word               Maxwell   0 retries, by lock map[]
+	//   8 on words 4096 bytes apart  Maxwell   0 retries, by lock map[]
+}

@@ -43,3 +43,21 @@ func TestExchangeIsNeverLost(t *testing.T) {
 		casetest.Clean(t, mark(exchange), card, runs)
 	}
 }
+
+func Example() {
+	main()
+	// Output:
+	// Two lanes add 256 times, one stores 0, and both add 256 times more:
+	//   in lockstep, that leaves 512           Kepler   right
+	//   apart, from 256 to 768                 Hopper   right
+	// One thread stores while a warp adds. Is the store kept?
+	//   a volatile store to global memory      Kepler   right
+	//   a volatile store to shared memory      Kepler   wrong in 7 of 20 runs; race reported
+	//   an exchange in shared memory           Kepler   right
+	//   a volatile store to global memory      Pascal   right
+	//   a volatile store to shared memory      Pascal   wrong in 7 of 20 runs; race reported
+	//   an exchange in shared memory           Pascal   right
+	//   a volatile store to global memory      Turing   right
+	//   a volatile store to shared memory      Turing   right
+	//   an exchange in shared memory           Turing   right
+}

@@ -118,6 +118,9 @@ func TestRules(t *testing.T) {
 					_, err := run(rule.wrong, seed, grid.Strict)
 					failed = errors.Is(err, errWrong) || errors.Is(err, grid.Assertion) || errors.Is(err, grid.NoProgress)
 				}
+				if testing.Short() && seed > 4 {
+					continue
+				}
 				for _, model := range []grid.MemoryModel{grid.Strict, grid.Hardware} {
 					findings, err := run(rule.right, seed, model)
 					require.NoError(t, err, "seed %d", seed)

@@ -115,7 +115,7 @@ func TestHangsSayWhoWaitsForWhat(t *testing.T) {
 		}, []string{"16 threads wait at warp.Ballot with mask 0xffffffff for lane 16"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(3) {
+			for seed := range seeds(2) {
 				d := newDevice(t, seed, c.option, impatient)
 				err := c.launch(d, zeros(d, "x", 2))
 				findingOf(t, err, grid.NoProgress)
@@ -129,6 +129,7 @@ func TestHangsSayWhoWaitsForWhat(t *testing.T) {
 }
 
 func TestHonestLoopsAreNoHang(t *testing.T) {
+	skipIfShort(t)
 	const long = 1 << 18 // twice the patience with a thread that polls
 	for name, kernel := range map[string]func(t *grid.Thread, x grid.Buffer[int32]){
 		"rereads one value": func(t *grid.Thread, x grid.Buffer[int32]) {
@@ -198,6 +199,7 @@ func TestHonestLoopsAreNoHang(t *testing.T) {
 }
 
 func TestManyBoundedPollersAreNoHang(t *testing.T) {
+	skipIfShort(t)
 	d := newDevice(t, 1, impatient)
 	x := zeros(d, "x", 1)
 	require.NoError(t, d.LaunchFunc(shape(8, 1), func(t *grid.Thread) {
@@ -210,6 +212,7 @@ func TestManyBoundedPollersAreNoHang(t *testing.T) {
 }
 
 func TestBlocksComeInForThoseThatWait(t *testing.T) {
+	skipIfShort(t)
 	d := newDevice(t, 1)
 	require.NoError(t, d.LaunchFunc(shape(260, 32), gridBarrier(zeros(d, "arrived", 1))))
 

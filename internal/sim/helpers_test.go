@@ -33,10 +33,10 @@ func newDevice(tb testing.TB, seed uint64, opts ...grid.Option) *grid.Device {
 }
 
 // outcomes counts the results of a body over seeds.
-func outcomes[K comparable](t *testing.T, seeds uint64, body func(*grid.Device) K, opts ...grid.Option) map[K]int {
+func outcomes[K comparable](t *testing.T, runs uint64, body func(*grid.Device) K, opts ...grid.Option) map[K]int {
 	t.Helper()
 	seen := map[K]int{}
-	for seed := range seeds {
+	for seed := range runs {
 		d := newDevice(t, seed, opts...)
 		seen[body(d)]++
 		require.NoError(t, d.Close(), "seed %d", seed)
@@ -44,10 +44,25 @@ func outcomes[K comparable](t *testing.T, seeds uint64, body func(*grid.Device) 
 	return seen
 }
 
+// seeds returns n, or 1 in a short run.
+func seeds(n uint64) uint64 {
+	if testing.Short() {
+		return 1
+	}
+	return n
+}
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes millions of steps")
+	}
+}
+
 // always runs a body on a few seeds.
 func always(t *testing.T, body func(*grid.Device), opts ...grid.Option) {
 	t.Helper()
-	outcomes(t, 12, func(d *grid.Device) bool { body(d); return true }, opts...)
+	outcomes(t, seeds(12), func(d *grid.Device) bool { body(d); return true }, opts...)
 }
 
 func shape(blocks, threads int) grid.Config {

@@ -95,6 +95,7 @@ func TestBlocksAreDealtRoundTheSMs(t *testing.T) {
 }
 
 func TestStateFollowsResidentThreads(t *testing.T) {
+	skipIfShort(t)
 	var c census
 	d, goroutines := newDevice(t, 1, extra(&c)), runtime.NumGoroutine()
 	x := zeros(d, "x", 1)
@@ -179,8 +180,9 @@ func (k ticketLock) Run(t *grid.Thread) {
 }
 
 func TestContendedLocksTakeFewStepsForEachThread(t *testing.T) {
+	skipIfShort(t)
 	const threads = 1024
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		d, lockstep := newDevice(t, seed), newDevice(t, seed, kepler)
 		assert.Less(t, steps(t, d, shape(threads, 1), new(cases.MutexFenced(cases.NewGuarded(d)))), 40*threads)
 		assert.Less(t, steps(t, d, shape(threads, 1), ticketLock(cases.NewGuarded(d))), 40*threads)

@@ -17,6 +17,9 @@ var Cards = []grid.Arch{grid.Kepler, grid.Maxwell, grid.Pascal, grid.Turing, gri
 // Right asserts that every run ends with the right result.
 func Right(t *testing.T, trial cases.Trial, card grid.Arch, runs int, opts ...grid.Option) cases.Tally {
 	t.Helper()
+	if testing.Short() {
+		runs = 1
+	}
 	tally, err := cases.Try(trial, card, runs, opts...)
 	require.NoError(t, err)
 	assert.Zero(t, tally.Wrong+tally.Hung, "%v: %v", card, tally)
