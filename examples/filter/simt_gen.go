@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/simt/simt/atomics"
+	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/genv1"
 	"github.com/simt/simt/grid/warp"
 )
@@ -30,7 +31,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "byGroup",
 	Fields: "lists",
 	Setup:  simt_byGroup,
-	Sum:    "e91e3eba4d4456e8dd1f7b8b",
+	Sum:    "15f5d9ed25746eb90cc38856",
 	Uses: []string{
 		"byGroup", "lists", "byGroup.Run", "increment", "github.com/simt/simt/grid/coop Tile",
 		"github.com/simt/simt/grid/coop CoalescedThreads",
@@ -38,6 +39,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/coop Tile.Rank",
 		"github.com/simt/simt/grid/coop Tile.Size",
 		"github.com/simt/simt/grid/coop Shuffle", "github.com/simt/simt/grid/coop fetch",
+		"github.com/simt/simt/grid/coop min", "github.com/simt/simt/grid/coop max",
 		"github.com/simt/simt/grid/coop withoutLowest",
 	},
 	Sites: [][2]int{{3, 24}, {3, 46}, {3, 71}, {2, 57}},
@@ -46,7 +48,11 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 // simt_byBallot is the compiled form of byBallot.
 func simt_byBallot(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		lists lists
+		lists struct {
+			in    grid.Buffer[int32]
+			out   grid.Buffer[int32]
+			count grid.Buffer[int32]
+		}
 	}](b)
 	threads := b.Size()
 	inMem := genv1.Plain(b, k.lists.in)
@@ -131,34 +137,29 @@ func simt_byBallot(b *genv1.Block) func() {
 				}
 			}
 		} else {
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && genv1.Apart(vOf, lanesOf) && genv1.Apart(vOf, exited) && genv1.Apart(vOf, leaderOf) && genv1.Apart(vOf, countMem) && genv1.Apart(vOf, baseOf) && genv1.Apart(results, lanesOf) && genv1.Apart(results, exited) && genv1.Apart(results, leaderOf) && genv1.Apart(results, countMem) && genv1.Apart(results, baseOf) {
-					fromX = simtVectorD70BC03ABB(fromX, toX, genv1.Start(vOf), genv1.Start(results), genv1.Start(lanesOf), genv1.Start(exited), int64(max(len(exited)-7, 0)), genv1.Start(leaderOf), int64(max(len(leaderOf)-7, 0)), genv1.Start(countMem), genv1.Start(baseOf), int64(max(len(baseOf)-7, 0)), genv1.Mask(v2))
-				}
-				for id := fromX; id < toX; id++ {
-					v3 := *vOf.At(id)
-					lanes := *results.At(id)
-					*lanesOf.At(id) = lanes
-					if v3 <= 0 {
-						*exited.At(id) = 1
-					} else {
-						leader := bits.Len32(lanes&-lanes) - 1
-						*leaderOf.At(id) = leader
-						base := int32(0)
-						if id&31 == leader {
-							if !v2 {
-								atomics.Add[int32](b.At(1, id), k.lists.count, 0, int32(0))
-								panic(genv1.Unreachable)
-							}
-							base2 := genv1.Add(countMem.At(0), int32(bits.OnesCount32(lanes)))
-							base = base2
-						}
-						*baseOf.At(id) = base
-						if !genv1.Names(lanes, id) {
-							warp.Shuffle[int32](b.At(0, id), lanes, int32(0), leader)
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				v3 := *vOf.At(id)
+				lanes := *results.At(id)
+				*lanesOf.At(id) = lanes
+				if v3 <= 0 {
+					*exited.At(id) = 1
+				} else {
+					leader := bits.Len32(lanes&-lanes) - 1
+					*leaderOf.At(id) = leader
+					base := int32(0)
+					if id&31 == leader {
+						if 0 >= uint(countLen) {
+							atomics.Add[int32](b.At(1, id), k.lists.count, 0, int32(0))
 							panic(genv1.Unreachable)
 						}
+						base2 := genv1.Add(countMem.At(0), int32(bits.OnesCount32(lanes)))
+						base = base2
+					}
+					*baseOf.At(id) = base
+					if !genv1.Names(lanes, id) {
+						warp.Shuffle[int32](b.At(0, id), lanes, int32(0), leader)
+						panic(genv1.Unreachable)
 					}
 				}
 			}
@@ -210,7 +211,11 @@ func simt_byBallot(b *genv1.Block) func() {
 // simt_byGroup is the compiled form of byGroup.
 func simt_byGroup(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		lists lists
+		lists struct {
+			in    grid.Buffer[int32]
+			out   grid.Buffer[int32]
+			count grid.Buffer[int32]
+		}
 	}](b)
 	threads := b.Size()
 	inMem := genv1.Plain(b, k.lists.in)
@@ -272,11 +277,12 @@ func simt_byGroup(b *genv1.Block) func() {
 								rank = (0%size + size) % size
 							}
 							mask := lanes
+							v3 := min(rank, size-1)
 							i := 0
-							for i < rank {
-								if b.Stopped() {
-									panic(b.Stop(2, id))
-								}
+							if b.Stopped() {
+								panic(b.Stop(2, id))
+							}
+							for i < v3 {
 								mask &= mask - 1
 								i++
 							}

@@ -5,6 +5,7 @@ package main
 import (
 	"embed"
 
+	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/genv1"
 	"github.com/simt/simt/sharedmem"
 )
@@ -20,7 +21,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Setup:  simt_interleaved,
 	Sum:    "b33e51e7f24ca7e2f03c94f9",
 	Uses:   []string{"interleaved", "sums", "interleaved.Run", "sums.at", "stage", "blockSize", "interleaved.at"},
-	Sites:  [][2]int{{4, 38}, {2, 43}, {2, 62}, {2, 91}, {2, 120}},
+	Sites:  [][2]int{{4, 38}, {2, 43}, {2, 91}, {2, 120}},
 }, genv1.Kernel{
 	Type:   "strided",
 	Fields: "sums",
@@ -66,7 +67,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "gridStride",
 	Fields: "sums",
 	Setup:  simt_gridStride,
-	Sum:    "c36a289f30e826f67a006ef1",
+	Sum:    "28d3a1b03a69eb795b4850fc",
 	Uses: []string{
 		"gridStride", "sums", "gridStride.Run", "blockSize", "github.com/simt/simt/grid/coop Block",
 		"github.com/simt/simt/grid/coop Tile", "github.com/simt/simt/grid/coop ThisBlock",
@@ -77,10 +78,8 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/coop Block.Size",
 		"github.com/simt/simt/grid/coop segment", "github.com/simt/simt/grid/coop min",
 		"github.com/simt/simt/grid/coop checkSize", "sums.stridedSum",
-		"github.com/simt/simt/grid/coop Reduce",
-		"github.com/simt/simt/grid/coop ShuffleDown",
-		"github.com/simt/simt/grid/coop fetchOrOwn",
-		"github.com/simt/simt/grid/coop fetch",
+		"github.com/simt/simt/grid/coop Reduce", "github.com/simt/simt/grid/coop above",
+		"github.com/simt/simt/grid/coop fetch", "github.com/simt/simt/grid/coop max",
 		"github.com/simt/simt/grid/coop withoutLowest",
 		"github.com/simt/simt/grid/coop Plus", "github.com/simt/simt/grid/coop Number",
 		"github.com/simt/simt/grid/coop Integer",
@@ -89,7 +88,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/coop Block.Sync",
 		"github.com/simt/simt/grid/coop Tile.MetaGroupSize", "gridStride.stridedSum",
 	},
-	Sites: [][2]int{{16, 20}, {16, 60}, {2, 89}, {2, 139}, {2, 152}},
+	Sites: [][2]int{{16, 20}, {2, 89}, {2, 139}, {2, 152}},
 }, genv1.Kernel{
 	Type:   "library",
 	Fields: "sums",
@@ -111,13 +110,16 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/algo rake.scan",
 		"github.com/simt/simt/grid/algo scanInPlace", "library.stridedSum",
 	},
-	Sites: [][2]int{{3, 20}, {3, 60}, {2, 21}, {2, 45}},
+	Sites: [][2]int{{3, 20}, {2, 21}, {2, 45}},
 })
 
 // simt_interleaved is the compiled form of interleaved.
 func simt_interleaved(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		sums sums
+		sums struct {
+			in  grid.Buffer[int32]
+			out grid.Buffer[int32]
+		}
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
@@ -165,38 +167,14 @@ func simt_interleaved(b *genv1.Block) func() {
 			if b.Stopped() {
 				panic(b.Stop(1, b.First()))
 			}
-			if 2*d != 0 && uint(d) < 128 && uint(d+v) < 128 {
-				v3 := 2 * d
-				{
-					fromX, toX := 0, threads
-					if b.Vectors() && toX-fromX >= 8 && genv1.Between(v3, 0, 536870912) {
-						fromX = simtVectorC17C41744C(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-7, 0)), int64(v3), int64(d))
-					}
-					for id := fromX; id < toX; id++ {
-						if id%v3 == 0 {
-							v4 := *sMem.At(id)
-							v5 := *sMem.At(d + id)
-							*sMem.At(id) = v4 + v5
-						}
-					}
+			start := genv1.Until(0, 2*d, 0)
+			for id := start; id < threads; id += 2 * d {
+				v3 := *sMem.At(id)
+				if uint(d+id) >= 128 {
+					panic(genv1.BadLoad(b.At(2, id), s, id+d))
 				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					if 2*d == 0 {
-						b.At(2, id)
-						_ = genv1.Dynamic(id) % genv1.Dynamic(2*d)
-						panic(genv1.Unreachable)
-					}
-					if id%(2*d) == 0 {
-						v3 := *sMem.At(id)
-						if uint(id+d) >= 128 {
-							panic(genv1.BadLoad(b.At(3, id), s, id+d))
-						}
-						v4 := *sMem.At(id + d)
-						*sMem.At(id) = v3 + v4
-					}
-				}
+				v4 := *sMem.At(d + id)
+				*sMem.At(id) = v3 + v4
 			}
 			d *= 2
 		}
@@ -204,7 +182,7 @@ func simt_interleaved(b *genv1.Block) func() {
 		for id := 0; id < 1; id++ {
 			v4 := *sMem.At(0)
 			if !v3 {
-				panic(genv1.BadStore(b.At(4, id), k.sums.out, blockX))
+				panic(genv1.BadStore(b.At(3, id), k.sums.out, blockX))
 			}
 			*outMem.At(blockX) = v4
 		}
@@ -214,7 +192,10 @@ func simt_interleaved(b *genv1.Block) func() {
 // simt_strided is the compiled form of strided.
 func simt_strided(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		sums sums
+		sums struct {
+			in  grid.Buffer[int32]
+			out grid.Buffer[int32]
+		}
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
@@ -264,8 +245,7 @@ func simt_strided(b *genv1.Block) func() {
 			}
 			edge := genv1.Below(0, 2*d, threads, 0, threads)
 			v3 := (edge - 1) * (2 * d)
-			if uint(2*d-1) < 17179869184 &&
-				(0 >= edge || (uint(2*d) < 268435456 && uint(v3) < 128 && uint(d) < 128 && uint(d+v3) < 128)) {
+			if 0 >= edge || (uint(v3) < 128 && uint(d) < 128 && uint(d+v3) < 128) {
 				v4 := 2 * d
 				for id := 0; id < edge; id++ {
 					v5 := *sMem.At(id * v4)
@@ -304,7 +284,10 @@ func simt_strided(b *genv1.Block) func() {
 // simt_sequential is the compiled form of sequential.
 func simt_sequential(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		sums sums
+		sums struct {
+			in  grid.Buffer[int32]
+			out grid.Buffer[int32]
+		}
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
@@ -395,7 +378,10 @@ func simt_sequential(b *genv1.Block) func() {
 // simt_addOnLoad is the compiled form of addOnLoad.
 func simt_addOnLoad(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		sums sums
+		sums struct {
+			in  grid.Buffer[int32]
+			out grid.Buffer[int32]
+		}
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
@@ -494,7 +480,10 @@ func simt_addOnLoad(b *genv1.Block) func() {
 // simt_lastWarp is the compiled form of lastWarp.
 func simt_lastWarp(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		sums sums
+		sums struct {
+			in  grid.Buffer[int32]
+			out grid.Buffer[int32]
+		}
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
@@ -667,7 +656,10 @@ func simt_lastWarp(b *genv1.Block) func() {
 // simt_shuffled is the compiled form of shuffled.
 func simt_shuffled(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		sums sums
+		sums struct {
+			in  grid.Buffer[int32]
+			out grid.Buffer[int32]
+		}
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
@@ -683,41 +675,40 @@ func simt_shuffled(b *genv1.Block) func() {
 	results2 := genv1.PerThread[int32](b)
 	vOf2 := genv1.PerThread[int32](b)
 	v := threads - 1
-	v2 := uint((threads-1)>>5) < 4
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		d := 16
 		if blockX*2*threads+v < inLen && blockX*2*threads+threads+v < inLen {
-			v3 := blockX * 2 * threads
-			v4 := blockX*2*threads + threads
+			v2 := blockX * 2 * threads
+			v3 := blockX*2*threads + threads
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector82E589EC1E(fromX, toX, genv1.Start(inMem), genv1.Start(vOf), int64(v3), int64(v4))
+					fromX = simtVector82E589EC1E(fromX, toX, genv1.Start(inMem), genv1.Start(vOf), int64(v2), int64(v3))
 				}
 				for id := fromX; id < toX; id++ {
+					v4 := *inMem.At(v2 + id)
 					v5 := *inMem.At(v3 + id)
-					v6 := *inMem.At(v4 + id)
-					*vOf.At(id) = v5 + v6
+					*vOf.At(id) = v4 + v5
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				var v3 int32
+				var v2 int32
 				if blockX*2*threads+id < inLen {
-					v3 = *inMem.At(blockX*2*threads + id)
+					v2 = *inMem.At(blockX*2*threads + id)
+				} else {
+					v2 = 0
+				}
+				var v3 int32
+				if blockX*2*threads+id+threads < inLen {
+					v3 = *inMem.At(blockX*2*threads + id + threads)
 				} else {
 					v3 = 0
 				}
-				var v4 int32
-				if blockX*2*threads+id+threads < inLen {
-					v4 = *inMem.At(blockX*2*threads + id + threads)
-				} else {
-					v4 = 0
-				}
-				*vOf.At(id) = v3 + v4
+				*vOf.At(id) = v2 + v3
 			}
 		}
 		for d > 0 {
@@ -729,37 +720,20 @@ func simt_shuffled(b *genv1.Block) func() {
 					fromX = simtVectorDBFA1E75B8(fromX, toX, genv1.Start(vOf), genv1.Start(results))
 				}
 				for id := fromX; id < toX; id++ {
-					v3 := *vOf.At(id)
+					v2 := *vOf.At(id)
 					got := *results.At(id)
-					v3 += got
-					*vOf.At(id) = v3
+					v2 += got
+					*vOf.At(id) = v2
 				}
 			}
 		}
-		if v2 {
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVector8F8F99025E(fromX, toX, genv1.Start(vOf), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
-				}
-				for id := fromX; id < toX; id++ {
-					v3 := *vOf.At(id)
-					if id&31 == 0 {
-						*perWarpMem.At(id >> 5) = v3
-					}
-				}
+		start := genv1.Until(0, 32, 0)
+		for id := start; id < threads; id += 32 {
+			v2 := *vOf.At(id)
+			if uint(id>>5) >= 4 {
+				panic(genv1.BadStore(b.At(0, id), perWarp, id>>5))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				v3 := *vOf.At(id)
-				if id&31 == 0 {
-					if uint(id>>5) >= 4 {
-						panic(genv1.BadStore(b.At(0, id), perWarp, id>>5))
-					}
-					*perWarpMem.At(id >> 5) = v3
-				}
-			}
+			*perWarpMem.At(id >> 5) = v2
 		}
 		for {
 			more := b.NextWarp()
@@ -775,11 +749,11 @@ func simt_shuffled(b *genv1.Block) func() {
 						fromX = simtVector27FC76D21D(fromX, toX, genv1.Start(perWarpMem), genv1.Start(vOf2))
 					}
 					for id := fromX; id < toX; id++ {
-						v3 := int32(0)
+						v2 := int32(0)
 						if id&31 < 4 {
-							v3 = *perWarpMem.At(id & 31)
+							v2 = *perWarpMem.At(id & 31)
 						}
-						*vOf2.At(id) = v3
+						*vOf2.At(id) = v2
 					}
 				}
 				for d2 > 0 {
@@ -791,37 +765,21 @@ func simt_shuffled(b *genv1.Block) func() {
 							fromX = simtVectorDBFA1E75B8(fromX, toX, genv1.Start(vOf2), genv1.Start(results2))
 						}
 						for id := fromX; id < toX; id++ {
-							v3 := *vOf2.At(id)
+							v2 := *vOf2.At(id)
 							got := *results2.At(id)
-							v3 += got
-							*vOf2.At(id) = v3
+							v2 += got
+							*vOf2.At(id) = v2
 						}
 					}
 				}
-				if first >= end || uint(blockX) < uint(outLen) {
-					{
-						fromX, toX := first, end
-						if b.Vectors() && toX-fromX >= 8 {
-							fromX = simtVector48666A7EFC(fromX, toX, genv1.Start(vOf2), genv1.Start(outMem), int64(blockX))
-						}
-						for id := fromX; id < toX; id++ {
-							v3 := *vOf2.At(id)
-							if id&31 == 0 {
-								*outMem.At(blockX) = v3
-							}
-						}
+				start2 := first + genv1.Until(first, 32, 0)
+				v2 := uint(blockX) < uint(outLen)
+				for id := start2; id < end; id += 32 {
+					v3 := *vOf2.At(id)
+					if !v2 {
+						panic(genv1.BadStore(b.At(1, id), k.sums.out, blockX))
 					}
-				} else {
-					// The same with every check, for what the fast code does not cover.
-					for id := first; id < end; id++ {
-						v3 := *vOf2.At(id)
-						if id&31 == 0 {
-							if uint(blockX) >= uint(outLen) {
-								panic(genv1.BadStore(b.At(1, id), k.sums.out, blockX))
-							}
-							*outMem.At(blockX) = v3
-						}
-					}
+					*outMem.At(blockX) = v3
 				}
 			}
 		}
@@ -831,7 +789,10 @@ func simt_shuffled(b *genv1.Block) func() {
 // simt_gridStride is the compiled form of gridStride.
 func simt_gridStride(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		sums sums
+		sums struct {
+			in  grid.Buffer[int32]
+			out grid.Buffer[int32]
+		}
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
@@ -846,105 +807,118 @@ func simt_gridStride(b *genv1.Block) func() {
 	perWarpMem := genv1.Elems(perWarp)
 	results := genv1.PerThread[int32](b)
 	vOf := genv1.PerThread[int32](b)
-	rankOf := genv1.PerThread[int](b)
 	results2 := genv1.PerThread[int32](b)
 	vOf2 := genv1.PerThread[int32](b)
+	vOf3 := genv1.PerThread[int32](b)
 	v := threads - 1
-	v2 := genv1.Small(gridX * threads)
-	v3 := genv1.Small(inLen - 1)
-	v4 := inLen - 1
-	v5 := gridX * threads
-	v6 := uint((threads-1)>>5) < 4
+	v2 := gridX * threads
+	v3 := uint((threads-1)>>5) < 4
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
-		d := 1
-		if genv1.Small(baseX) &&
-			genv1.Small(baseX+v) &&
-			v2 &&
-			v3 &&
-			uint(baseX) < uint(inLen) &&
-			uint(max(v4, baseX)) < uint(inLen) {
+		i0 := baseX
+		done := -1
+		{
+			fromX, toX := 0, threads
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector271ACD6791(fromX, toX, genv1.Start(vOf2))
+			}
+			for id := fromX; id < toX; id++ {
+				*vOf2.At(id) = 0
+			}
+		}
+		for genv1.Small(i0) && i0+v < inLen {
+			if b.Stopped() {
+				panic(b.Stop(0, b.First()))
+			}
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector7209A86CDD(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(baseX), int64(inLen), int64(v5))
+					fromX = simtVector770088F166(fromX, toX, genv1.Start(vOf2), genv1.Start(inMem), int64(i0))
 				}
 				for id := fromX; id < toX; id++ {
-					v7 := int32(0)
-					i := baseX + id
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i < inLen {
-						v8 := *inMem.At(i)
-						v7 += v8
-						i = v5 + i
-					}
-					*vOf.At(id) = v7
+					v4 := *vOf2.At(id)
+					v5 := *inMem.At(i0 + id)
+					v4 += v5
+					*vOf2.At(id) = v4
 				}
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				v7 := int32(0)
-				i := baseX + id
+			done = b.Bailed()
+			if done >= 0 {
+				break
+			}
+			i0 += v2
+		}
+		d := 1
+		edge := min(max(done, 0), threads)
+		{
+			fromX, toX := 0, edge
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector007FAA7CE6(fromX, toX, b, genv1.Start(vOf2), genv1.Start(inMem), genv1.Start(vOf), int64(i0), int64(v2), int64(inLen))
+			}
+			for id := fromX; id < toX; id++ {
+				v4 := *vOf2.At(id)
+				i := i0 + id
+				i = v2 + i
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
 				for i < inLen {
-					if uint(i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(1, id), k.sums.in, i))
-					}
-					v8 := *inMem.At(i)
-					v7 += v8
-					i += gridX * threads
+					v5 := *inMem.At(i)
+					v4 += v5
+					i = v2 + i
 				}
-				*vOf.At(id) = v7
+				*vOf.At(id) = v4
+			}
+		}
+		{
+			fromX, toX := edge, threads
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector1FF2EF4EAE(fromX, toX, b, genv1.Start(vOf2), genv1.Start(inMem), genv1.Start(vOf), int64(i0), int64(inLen), int64(v2))
+			}
+			for id := fromX; id < toX; id++ {
+				v4 := *vOf2.At(id)
+				i := i0 + id
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < inLen {
+					v5 := *inMem.At(i)
+					v4 += v5
+					i = v2 + i
+				}
+				*vOf.At(id) = v4
 			}
 		}
 		for d < 32 {
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
-					fromX = simtVector678D1EA9CA(fromX, toX, genv1.Start(rankOf), int64(d), int64(threads))
-				}
-				for id := fromX; id < toX; id++ {
-					rank := id&31 + d
-					if uint(id&31+d) >= uint(min(32, threads-id&^31)) {
-						rank = id & 31
-					}
-					*rankOf.At(id) = rank
-				}
-			}
-			genv1.Exchange(b, genv1.Shuffle, results, vOf, genv1.Same(uint32(4294967295)), genv1.Each(rankOf), genv1.Same(32))
+			genv1.Exchange(b, genv1.ShuffleDown, results, vOf, genv1.Same(uint32(4294967295)), genv1.Same(d), genv1.Same(32))
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
 					fromX = simtVectorA49D2A7E4E(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(d), int64(threads))
 				}
 				for id := fromX; id < toX; id++ {
-					v7 := *vOf.At(id)
+					v4 := *vOf.At(id)
 					got := *results.At(id)
 					if id&31+d < min(32, threads-id&^31) {
-						v7 += got
-						*vOf.At(id) = v7
+						v4 += got
+						*vOf.At(id) = v4
 					}
 				}
 			}
 			d *= 2
 		}
 		genv1.Exchange(b, genv1.Shuffle, results2, vOf, genv1.Same(uint32(4294967295)), genv1.Same(0), genv1.Same(32))
-		if v6 {
+		if v3 {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVectorD86BDD7ADE(fromX, toX, genv1.Start(results2), genv1.Start(vOf2), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
+					fromX = simtVectorD86BDD7ADE(fromX, toX, genv1.Start(results2), genv1.Start(vOf3), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
 				}
 				for id := fromX; id < toX; id++ {
 					got := *results2.At(id)
-					*vOf2.At(id) = got
+					*vOf3.At(id) = got
 					if id&31 == 0 {
 						*perWarpMem.At(id >> 5) = got
 					}
@@ -954,31 +928,31 @@ func simt_gridStride(b *genv1.Block) func() {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				got := *results2.At(id)
-				*vOf2.At(id) = got
+				*vOf3.At(id) = got
 				if id&31 == 0 {
 					if uint(id>>5) >= 4 {
-						panic(genv1.BadStore(b.At(2, id), perWarp, id>>5))
+						panic(genv1.BadStore(b.At(1, id), perWarp, id>>5))
 					}
 					*perWarpMem.At(id >> 5) = got
 				}
 			}
 		}
-		v7 := uint(blockX) < uint(outLen)
+		v4 := uint(blockX) < uint(outLen)
 		for id := 0; id < 1; id++ {
-			v8 := *vOf2.At(id)
+			v5 := *vOf3.At(id)
 			i := 1
 			for i < gMetaSize {
 				if uint(i) >= 4 {
-					panic(genv1.BadLoad(b.At(3, id), perWarp, i))
+					panic(genv1.BadLoad(b.At(2, id), perWarp, i))
 				}
-				v9 := *perWarpMem.At(i)
-				v8 += v9
+				v6 := *perWarpMem.At(i)
+				v5 += v6
 				i++
 			}
-			if !v7 {
-				panic(genv1.BadStore(b.At(4, id), k.sums.out, blockX))
+			if !v4 {
+				panic(genv1.BadStore(b.At(3, id), k.sums.out, blockX))
 			}
-			*outMem.At(blockX) = v8
+			*outMem.At(blockX) = v5
 		}
 	}
 }
@@ -986,7 +960,10 @@ func simt_gridStride(b *genv1.Block) func() {
 // simt_library is the compiled form of library.
 func simt_library(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		sums sums
+		sums struct {
+			in  grid.Buffer[int32]
+			out grid.Buffer[int32]
+		}
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
@@ -1007,187 +984,197 @@ func simt_library(b *genv1.Block) func() {
 	rowsMem := genv1.Elems(rows2)
 	results := genv1.PerThread[int32](b)
 	vOf := genv1.PerThread[int32](b)
-	v := genv1.Small(gridX * threads)
-	v2 := genv1.Small(inLen - 1)
-	v3 := inLen - 1
-	v4 := gridX * threads
-	v5 := sharing - 1
-	v6 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing-1)), last)), 0)>>shift) < 256
+	vOf2 := genv1.PerThread[int32](b)
+	v := gridX * threads
+	v2 := sharing - 1
+	v3 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing-1)), last)), 0)>>shift) < 256
 	edge := min(rows, threads)
-	v7 := 1 >= threads || uint(rows-1) < 16
-	v8 := uint(rows-1) < 16
-	v9 := rows - 1
+	v4 := uint(rows-1) < 16
+	v5 := rows - 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
-		d := 1
-		if genv1.Small(baseX) &&
-			genv1.Small(baseX+last) &&
-			v &&
-			v2 &&
-			uint(baseX) < uint(inLen) &&
-			uint(max(v3, baseX)) < uint(inLen) {
+		i0 := baseX
+		done := -1
+		{
+			fromX, toX := 0, threads
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector271ACD6791(fromX, toX, genv1.Start(vOf2))
+			}
+			for id := fromX; id < toX; id++ {
+				*vOf2.At(id) = 0
+			}
+		}
+		for genv1.Small(i0) && i0+last < inLen {
+			if b.Stopped() {
+				panic(b.Stop(0, b.First()))
+			}
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector7209A86CDD(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(baseX), int64(inLen), int64(v4))
+					fromX = simtVector770088F166(fromX, toX, genv1.Start(vOf2), genv1.Start(inMem), int64(i0))
 				}
 				for id := fromX; id < toX; id++ {
-					v10 := int32(0)
-					i := baseX + id
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i < inLen {
-						v11 := *inMem.At(i)
-						v10 += v11
-						i = v4 + i
-					}
-					*vOf.At(id) = v10
+					v6 := *vOf2.At(id)
+					v7 := *inMem.At(i0 + id)
+					v6 += v7
+					*vOf2.At(id) = v6
 				}
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				v10 := int32(0)
-				i := baseX + id
+			done = b.Bailed()
+			if done >= 0 {
+				break
+			}
+			i0 += v
+		}
+		d := 1
+		edge2 := min(max(done, 0), threads)
+		{
+			fromX, toX := 0, edge2
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector007FAA7CE6(fromX, toX, b, genv1.Start(vOf2), genv1.Start(inMem), genv1.Start(vOf), int64(i0), int64(v), int64(inLen))
+			}
+			for id := fromX; id < toX; id++ {
+				v6 := *vOf2.At(id)
+				i := i0 + id
+				i = v + i
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
 				for i < inLen {
-					if uint(i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(1, id), k.sums.in, i))
-					}
-					v11 := *inMem.At(i)
-					v10 += v11
-					i += gridX * threads
+					v7 := *inMem.At(i)
+					v6 += v7
+					i = v + i
 				}
-				*vOf.At(id) = v10
+				*vOf.At(id) = v6
+			}
+		}
+		{
+			fromX, toX := edge2, threads
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector1FF2EF4EAE(fromX, toX, b, genv1.Start(vOf2), genv1.Start(inMem), genv1.Start(vOf), int64(i0), int64(inLen), int64(v))
+			}
+			for id := fromX; id < toX; id++ {
+				v6 := *vOf2.At(id)
+				i := i0 + id
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < inLen {
+					v7 := *inMem.At(i)
+					v6 += v7
+					i = v + i
+				}
+				*vOf.At(id) = v6
 			}
 		}
 		for d < sharing {
 			if b.Stopped() {
-				panic(b.Stop(2, b.First()))
+				panic(b.Stop(1, b.First()))
 			}
 			genv1.Exchange(b, genv1.ShuffleUp, results, vOf, genv1.Same(uint32(4294967295)), genv1.Same(d), genv1.Same(32))
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
-					fromX = simtVector784BFD6A9B(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(v5), int64(d))
+					fromX = simtVector784BFD6A9B(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(v2), int64(d))
 				}
 				for id := fromX; id < toX; id++ {
-					v10 := *vOf.At(id)
+					v6 := *vOf.At(id)
 					got := *results.At(id)
-					if id&v5 >= d {
-						v10 = got + v10
-						*vOf.At(id) = v10
+					if id&v2 >= d {
+						v6 = got + v6
+						*vOf.At(id) = v6
 					}
 				}
 			}
 			d *= 2
 		}
-		if v6 {
+		if v3 {
 			{
 				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v5, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVectorA220080466(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v5), int64(last), int64(shift))
+				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v2, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
+					fromX = simtVectorA220080466(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v2), int64(last), int64(shift))
 				}
 				for id := fromX; id < toX; id++ {
-					v10 := *vOf.At(id)
-					if id == min(id|v5, last) {
-						*slotsMem.At(id >> shift) = v10
+					v6 := *vOf.At(id)
+					if id == min(id|v2, last) {
+						*slotsMem.At(id >> shift) = v6
 					}
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v10 := *vOf.At(id)
+				v6 := *vOf.At(id)
 				if id == min(id|(sharing-1), last) {
 					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(2, id), slots, id>>shift))
+						panic(genv1.BadStore(b.At(1, id), slots, id>>shift))
 					}
-					*slotsMem.At(id >> shift) = v10
+					*slotsMem.At(id >> shift) = v6
 				}
 			}
 		}
 		if 0 >= edge || (uint((edge-1)*17) < 256 && uint(max(min((edge-1)*17+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
 			for id := 0; id < edge; id++ {
-				v10 := *slotsMem.At(id * 17)
+				v6 := *slotsMem.At(id * 17)
 				i := id*17 + 1
 				for i < min(id*17+17, n) {
 					b2 := *slotsMem.At(i)
-					v10 += b2
-					*slotsMem.At(i) = v10
+					v6 += b2
+					*slotsMem.At(i) = v6
 					i++
 				}
-				*rowsMem.At(id) = v10
+				*rowsMem.At(id) = v6
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				if id < rows {
 					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(2, id), slots, id*17))
+						panic(genv1.BadLoad(b.At(1, id), slots, id*17))
 					}
-					v10 := *slotsMem.At(id * 17)
+					v6 := *slotsMem.At(id * 17)
 					i := id*17 + 1
 					for i < min((id+1)*17, n) {
 						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(2, id), slots, i))
+							panic(genv1.BadLoad(b.At(1, id), slots, i))
 						}
 						b2 := *slotsMem.At(i)
-						v10 += b2
-						*slotsMem.At(i) = v10
+						v6 += b2
+						*slotsMem.At(i) = v6
 						i++
 					}
 					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(2, id), rows2, id))
+						panic(genv1.BadStore(b.At(1, id), rows2, id))
 					}
-					*rowsMem.At(id) = v10
+					*rowsMem.At(id) = v6
 				}
 			}
 		}
 		for id := 0; id < 1; id++ {
-			v10 := *rowsMem.At(0)
+			v6 := *rowsMem.At(0)
 			i := 1
 			for i < rows {
 				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(2, id), rows2, i))
+					panic(genv1.BadLoad(b.At(1, id), rows2, i))
 				}
 				b2 := *rowsMem.At(i)
-				v10 += b2
-				*rowsMem.At(i) = v10
+				v6 += b2
+				*rowsMem.At(i) = v6
 				i++
 			}
 		}
-		if v7 {
-			v10 := uint(blockX) < uint(outLen)
-			for id := 0; id < 1; id++ {
-				if !v8 {
-					panic(genv1.BadLoad(b.At(2, id), rows2, rows-1))
-				}
-				total := *rowsMem.At(v9)
-				if !v10 {
-					panic(genv1.BadStore(b.At(3, id), k.sums.out, blockX))
-				}
-				*outMem.At(blockX) = total
+		if !v4 {
+			panic(genv1.BadLoad(b.At(1, b.First()), rows2, rows-1))
+		}
+		total := *rowsMem.At(v5)
+		v6 := uint(blockX) < uint(outLen)
+		for id := 0; id < 1; id++ {
+			if !v6 {
+				panic(genv1.BadStore(b.At(2, id), k.sums.out, blockX))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if uint(rows-1) >= 16 {
-					panic(genv1.BadLoad(b.At(2, id), rows2, rows-1))
-				}
-				total := *rowsMem.At(rows - 1)
-				if id == 0 {
-					if uint(blockX) >= uint(outLen) {
-						panic(genv1.BadStore(b.At(3, id), k.sums.out, blockX))
-					}
-					*outMem.At(blockX) = total
-				}
-			}
+			*outMem.At(blockX) = total
 		}
 	}
 }

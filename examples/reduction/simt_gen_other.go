@@ -6,23 +6,27 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector27FC76D21D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
-
-func simtVector48666A7EFC(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
+func simtVector007FAA7CE6(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
+
+func simtVector1FF2EF4EAE(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+	return lo0
+}
+
+func simtVector271ACD6791(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
+
+func simtVector27FC76D21D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
 
 func simtVector4DC0087B74(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVector678D1EA9CA(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int { return lo0 }
+func simtVector75714B5D6C(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
 
-func simtVector7209A86CDD(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector770088F166(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
 	return lo0
 }
-
-func simtVector75714B5D6C(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
 
 func simtVector784BFD6A9B(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int {
 	return lo0
@@ -32,19 +36,11 @@ func simtVector82E589EC1E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 	return lo0
 }
 
-func simtVector8F8F99025E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64) int {
-	return lo0
-}
-
 func simtVectorA220080466(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
 func simtVectorA49D2A7E4E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int {
-	return lo0
-}
-
-func simtVectorC17C41744C(lo0 int, hi0 int, mem0 genv1.Pointer, room0 int64, in0 int64, in1 int64) int {
 	return lo0
 }
 

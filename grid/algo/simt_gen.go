@@ -162,7 +162,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"moveKeysKernel", "movePairsKernel", "compareKeysKernel.Run", "encoding.integer", "tiling.bounds",
 		"min", "each", "quad", "byQuads",
 	},
-	Sites: [][2]int{{8, 49}, {8, 35}, {8, 57}, {8, 99}},
+	Sites: [][2]int{{8, 35}, {8, 57}, {8, 49}, {8, 99}},
 }, genv1.Kernel{
 	Type:   "countDigitsKernel",
 	Fields: "radixPass",
@@ -173,7 +173,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"radixPass.eachKey", "quad", "tiling.bounds", "min", "byQuads", "radixPass.digit",
 		"encoding.integer", "radixPass.entry",
 	},
-	Sites: [][2]int{{8, 28}, {8, 77}, {8, 62}},
+	Sites: [][2]int{{8, 28}, {8, 62}},
 }, genv1.Kernel{
 	Type:   "moveKeysKernel",
 	Fields: "radixPass",
@@ -211,7 +211,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/coop Integer", "tiling", "findKernel.Run", "tiling.bounds",
 		"min",
 	},
-	Sites: [][2]int{{4, 35}, {4, 45}, {4, 50}, {4, 82}},
+	Sites: [][2]int{{4, 35}, {4, 45}, {4, 82}},
 }, genv1.Kernel{
 	Type:   "reduceSegmentsKernel",
 	Fields: "in out offsets initial op",
@@ -220,7 +220,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"reduceSegmentsKernel", "github.com/simt/simt/grid/coop Integer",
 		"reduceSegmentsKernel.Run",
 	},
-	Sites: [][2]int{{2, 45}, {2, 100}, {2, 92}, {2, 57}, {2, 71}},
+	Sites: [][2]int{{2, 57}, {2, 71}, {2, 45}, {2, 100}, {2, 92}},
 }, genv1.Kernel{
 	Type:   "sortSegmentsKernel",
 	Fields: "keys spare offsets less",
@@ -231,7 +231,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/coop ThisBlock",
 		"github.com/simt/simt/grid/coop Block.Size",
 	},
-	Sites: [][2]int{{2, 71}, {2, 82}, {2, 63}, {2, 31}, {2, 49}},
+	Sites: [][2]int{{2, 31}, {2, 49}, {2, 71}, {2, 82}, {2, 63}},
 }, genv1.Kernel{
 	Type:   "selectIfKernel",
 	Fields: "selection keep",
@@ -285,8 +285,27 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 // SimtSetupV1 is the compiled form of reduceByKeyKernel.
 func (*reduceByKeyKernel[K, T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		keyedScan keyedScan[K, T]
-		keysOut   grid.Buffer[K]
+		keyedScan struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial struct {
+					groups int64
+					value  T
+				}
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[stretch[T]]
+				running grid.Buffer[stretch[T]]
+			}
+			keys grid.Buffer[K]
+			in   grid.Buffer[T]
+			out  grid.Buffer[T]
+			op   func(a T, b T) T
+		}
+		keysOut grid.Buffer[K]
 	}](b)
 	threads := b.Size()
 	ticketsMem := genv1.Writable(b, k.keyedScan.lookBack.tickets)
@@ -317,165 +336,85 @@ func (*reduceByKeyKernel[K, T]) SimtSetupV1(b *genv1.Block) func() {
 	statusOf := genv1.PerThread[uint32](b)
 	v := 0 < uint(ticketsLen)
 	return func() {
-		if v {
-			for id := 0; id < threads; id++ {
-				old := genv1.Add(ticketsMem.At(0), 1)
-				tile := int(old)
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				var p bool
-				if tile*tilingSize != 0 {
-					if uint(tile*tilingSize) >= uint(keysLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, tile*tilingSize))
-					}
-					v2 := *keysMem.At(tile * tilingSize)
-					if uint(tile*tilingSize-1) >= uint(keysLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, tile*tilingSize-1))
-					}
-					v3 := *keysMem.At(tile*tilingSize - 1)
-					b.At(0, id)
-					p2 := v2 != v3
-					p = p2
-				} else {
-					p = true
+		if !v {
+			atomics.Add[uint32](b.At(0, b.First()), k.keyedScan.lookBack.tickets, 0, uint32(0))
+			panic(genv1.Unreachable)
+		}
+		for id := 0; id < threads; id++ {
+			old := genv1.Add(ticketsMem.At(0), 1)
+			tile := int(old)
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*hiOf.At(id) = hi
+			var p bool
+			if tile*tilingSize != 0 {
+				if uint(tile*tilingSize) >= uint(keysLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, tile*tilingSize))
 				}
-				n := int64(0)
-				if p {
-					n = 1
+				v2 := *keysMem.At(tile * tilingSize)
+				if uint(tile*tilingSize-1) >= uint(keysLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, tile*tilingSize-1))
 				}
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, tile*tilingSize))
-				}
-				value := *inMem.At(tile * tilingSize)
-				vGroups := n
-				vValue := value
-				i := tile*tilingSize + 1
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < hi {
-					var p2 bool
-					if i != 0 {
-						if uint(i) >= uint(keysLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
-						}
-						v2 := *keysMem.At(i)
-						if uint(i-1) >= uint(keysLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
-						}
-						v3 := *keysMem.At(i - 1)
-						b.At(0, id)
-						p3 := v2 != v3
-						p2 = p3
-					} else {
-						p2 = true
-					}
-					n2 := int64(0)
-					if p2 {
-						n2 = 1
-					}
-					if uint(i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
-					}
-					value2 := *inMem.At(i)
-					bValue := value2
-					if n2 == 0 {
-						b.At(0, id)
-						bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, value2)
-						bValue = bValue2
-					}
-					vGroups += n2
-					vValue = bValue
-					i++
-				}
-				*vValueOf.At(id) = vValue
-				*vGroupsOf.At(id) = vGroups
-				*beforeGroupsOf.At(id) = initialGroups
-				*beforeValueOf.At(id) = k.keyedScan.lookBack.initial.value
+				v3 := *keysMem.At(tile*tilingSize - 1)
+				b.At(0, id)
+				p2 := v2 != v3
+				p = p2
+			} else {
+				p = true
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if 0 >= uint(ticketsLen) {
-					atomics.Add[uint32](b.At(0, id), k.keyedScan.lookBack.tickets, 0, uint32(0))
-					panic(genv1.Unreachable)
-				}
-				old := genv1.Add(ticketsMem.At(0), 1)
-				tile := int(old)
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				var p bool
-				if tile*tilingSize != 0 {
-					if uint(tile*tilingSize) >= uint(keysLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, tile*tilingSize))
-					}
-					v2 := *keysMem.At(tile * tilingSize)
-					if uint(tile*tilingSize-1) >= uint(keysLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, tile*tilingSize-1))
-					}
-					v3 := *keysMem.At(tile*tilingSize - 1)
-					b.At(0, id)
-					p2 := v2 != v3
-					p = p2
-				} else {
-					p = true
-				}
-				n := int64(0)
-				if p {
-					n = 1
-				}
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, tile*tilingSize))
-				}
-				value := *inMem.At(tile * tilingSize)
-				vGroups := n
-				vValue := value
-				i := tile*tilingSize + 1
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < hi {
-					var p2 bool
-					if i != 0 {
-						if uint(i) >= uint(keysLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
-						}
-						v2 := *keysMem.At(i)
-						if uint(i-1) >= uint(keysLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
-						}
-						v3 := *keysMem.At(i - 1)
-						b.At(0, id)
-						p3 := v2 != v3
-						p2 = p3
-					} else {
-						p2 = true
-					}
-					n2 := int64(0)
-					if p2 {
-						n2 = 1
-					}
-					if uint(i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
-					}
-					value2 := *inMem.At(i)
-					bValue := value2
-					if n2 == 0 {
-						b.At(0, id)
-						bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, value2)
-						bValue = bValue2
-					}
-					vGroups += n2
-					vValue = bValue
-					i++
-				}
-				*vValueOf.At(id) = vValue
-				*vGroupsOf.At(id) = vGroups
-				*beforeGroupsOf.At(id) = initialGroups
-				*beforeValueOf.At(id) = k.keyedScan.lookBack.initial.value
+			n := int64(0)
+			if p {
+				n = 1
 			}
+			if uint(tile*tilingSize) >= uint(inLen) {
+				panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, tile*tilingSize))
+			}
+			value := *inMem.At(tile * tilingSize)
+			vGroups := n
+			vValue := value
+			i := tile*tilingSize + 1
+			if b.Stopped() {
+				panic(b.Stop(0, id))
+			}
+			for i < hi {
+				var p2 bool
+				if i != 0 {
+					if uint(i) >= uint(keysLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+					}
+					v2 := *keysMem.At(i)
+					if uint(i-1) >= uint(keysLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
+					}
+					v3 := *keysMem.At(i - 1)
+					b.At(0, id)
+					p3 := v2 != v3
+					p2 = p3
+				} else {
+					p2 = true
+				}
+				n2 := int64(0)
+				if p2 {
+					n2 = 1
+				}
+				if uint(i) >= uint(inLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
+				}
+				value2 := *inMem.At(i)
+				bValue := value2
+				if n2 == 0 {
+					b.At(0, id)
+					bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, value2)
+					bValue = bValue2
+				}
+				vGroups += n2
+				vValue = bValue
+				i++
+			}
+			*vValueOf.At(id) = vValue
+			*vGroupsOf.At(id) = vGroups
+			*beforeGroupsOf.At(id) = initialGroups
+			*beforeValueOf.At(id) = k.keyedScan.lookBack.initial.value
 		}
 		// Each pass runs one thread from where it waited to its next wait.
 		for b.Start(); b.Next(); {
@@ -654,7 +593,26 @@ func (*reduceByKeyKernel[K, T]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of scanByKeyKernel.
 func (*scanByKeyKernel[K, T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		keyedScan keyedScan[K, T]
+		keyedScan struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial struct {
+					groups int64
+					value  T
+				}
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[stretch[T]]
+				running grid.Buffer[stretch[T]]
+			}
+			keys grid.Buffer[K]
+			in   grid.Buffer[T]
+			out  grid.Buffer[T]
+			op   func(a T, b T) T
+		}
 		inclusive bool
 		first     T
 	}](b)
@@ -685,165 +643,85 @@ func (*scanByKeyKernel[K, T]) SimtSetupV1(b *genv1.Block) func() {
 	statusOf := genv1.PerThread[uint32](b)
 	v := 0 < uint(ticketsLen)
 	return func() {
-		if v {
-			for id := 0; id < threads; id++ {
-				old := genv1.Add(ticketsMem.At(0), 1)
-				tile := int(old)
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				var p bool
-				if tile*tilingSize != 0 {
-					if uint(tile*tilingSize) >= uint(keysLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, tile*tilingSize))
-					}
-					v2 := *keysMem.At(tile * tilingSize)
-					if uint(tile*tilingSize-1) >= uint(keysLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, tile*tilingSize-1))
-					}
-					v3 := *keysMem.At(tile*tilingSize - 1)
-					b.At(0, id)
-					p2 := v2 != v3
-					p = p2
-				} else {
-					p = true
+		if !v {
+			atomics.Add[uint32](b.At(0, b.First()), k.keyedScan.lookBack.tickets, 0, uint32(0))
+			panic(genv1.Unreachable)
+		}
+		for id := 0; id < threads; id++ {
+			old := genv1.Add(ticketsMem.At(0), 1)
+			tile := int(old)
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*hiOf.At(id) = hi
+			var p bool
+			if tile*tilingSize != 0 {
+				if uint(tile*tilingSize) >= uint(keysLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, tile*tilingSize))
 				}
-				n := int64(0)
-				if p {
-					n = 1
+				v2 := *keysMem.At(tile * tilingSize)
+				if uint(tile*tilingSize-1) >= uint(keysLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, tile*tilingSize-1))
 				}
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, tile*tilingSize))
-				}
-				value := *inMem.At(tile * tilingSize)
-				vGroups := n
-				vValue := value
-				i := tile*tilingSize + 1
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < hi {
-					var p2 bool
-					if i != 0 {
-						if uint(i) >= uint(keysLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
-						}
-						v2 := *keysMem.At(i)
-						if uint(i-1) >= uint(keysLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
-						}
-						v3 := *keysMem.At(i - 1)
-						b.At(0, id)
-						p3 := v2 != v3
-						p2 = p3
-					} else {
-						p2 = true
-					}
-					n2 := int64(0)
-					if p2 {
-						n2 = 1
-					}
-					if uint(i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
-					}
-					value2 := *inMem.At(i)
-					bValue := value2
-					if n2 == 0 {
-						b.At(0, id)
-						bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, value2)
-						bValue = bValue2
-					}
-					vGroups += n2
-					vValue = bValue
-					i++
-				}
-				*vValueOf.At(id) = vValue
-				*vGroupsOf.At(id) = vGroups
-				*beforeGroupsOf.At(id) = initialGroups
-				*beforeValueOf.At(id) = k.keyedScan.lookBack.initial.value
+				v3 := *keysMem.At(tile*tilingSize - 1)
+				b.At(0, id)
+				p2 := v2 != v3
+				p = p2
+			} else {
+				p = true
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if 0 >= uint(ticketsLen) {
-					atomics.Add[uint32](b.At(0, id), k.keyedScan.lookBack.tickets, 0, uint32(0))
-					panic(genv1.Unreachable)
-				}
-				old := genv1.Add(ticketsMem.At(0), 1)
-				tile := int(old)
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				var p bool
-				if tile*tilingSize != 0 {
-					if uint(tile*tilingSize) >= uint(keysLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, tile*tilingSize))
-					}
-					v2 := *keysMem.At(tile * tilingSize)
-					if uint(tile*tilingSize-1) >= uint(keysLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, tile*tilingSize-1))
-					}
-					v3 := *keysMem.At(tile*tilingSize - 1)
-					b.At(0, id)
-					p2 := v2 != v3
-					p = p2
-				} else {
-					p = true
-				}
-				n := int64(0)
-				if p {
-					n = 1
-				}
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, tile*tilingSize))
-				}
-				value := *inMem.At(tile * tilingSize)
-				vGroups := n
-				vValue := value
-				i := tile*tilingSize + 1
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < hi {
-					var p2 bool
-					if i != 0 {
-						if uint(i) >= uint(keysLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
-						}
-						v2 := *keysMem.At(i)
-						if uint(i-1) >= uint(keysLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
-						}
-						v3 := *keysMem.At(i - 1)
-						b.At(0, id)
-						p3 := v2 != v3
-						p2 = p3
-					} else {
-						p2 = true
-					}
-					n2 := int64(0)
-					if p2 {
-						n2 = 1
-					}
-					if uint(i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
-					}
-					value2 := *inMem.At(i)
-					bValue := value2
-					if n2 == 0 {
-						b.At(0, id)
-						bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, value2)
-						bValue = bValue2
-					}
-					vGroups += n2
-					vValue = bValue
-					i++
-				}
-				*vValueOf.At(id) = vValue
-				*vGroupsOf.At(id) = vGroups
-				*beforeGroupsOf.At(id) = initialGroups
-				*beforeValueOf.At(id) = k.keyedScan.lookBack.initial.value
+			n := int64(0)
+			if p {
+				n = 1
 			}
+			if uint(tile*tilingSize) >= uint(inLen) {
+				panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, tile*tilingSize))
+			}
+			value := *inMem.At(tile * tilingSize)
+			vGroups := n
+			vValue := value
+			i := tile*tilingSize + 1
+			if b.Stopped() {
+				panic(b.Stop(0, id))
+			}
+			for i < hi {
+				var p2 bool
+				if i != 0 {
+					if uint(i) >= uint(keysLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+					}
+					v2 := *keysMem.At(i)
+					if uint(i-1) >= uint(keysLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
+					}
+					v3 := *keysMem.At(i - 1)
+					b.At(0, id)
+					p3 := v2 != v3
+					p2 = p3
+				} else {
+					p2 = true
+				}
+				n2 := int64(0)
+				if p2 {
+					n2 = 1
+				}
+				if uint(i) >= uint(inLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
+				}
+				value2 := *inMem.At(i)
+				bValue := value2
+				if n2 == 0 {
+					b.At(0, id)
+					bValue2 := genv1.Dynamic(k.keyedScan.op)(vValue, value2)
+					bValue = bValue2
+				}
+				vGroups += n2
+				vValue = bValue
+				i++
+			}
+			*vValueOf.At(id) = vValue
+			*vGroupsOf.At(id) = vGroups
+			*beforeGroupsOf.At(id) = initialGroups
+			*beforeValueOf.At(id) = k.keyedScan.lookBack.initial.value
 		}
 		// Each pass runs one thread from where it waited to its next wait.
 		for b.Start(); b.Next(); {
@@ -1063,7 +941,16 @@ func simt_addRowsKernel(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of valueBinsKernel.
 func (*valueBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		histogram histogram[T]
+		histogram struct {
+			tiling struct {
+				n    int
+				size int
+			}
+			in     grid.Buffer[T]
+			rows   grid.Buffer[uint32]
+			counts grid.Buffer[uint32]
+			stride int
+		}
 	}](b)
 	threads := b.Size()
 	inMem := genv1.Plain(b, k.histogram.in)
@@ -1083,163 +970,67 @@ func (*valueBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 		off := blockX * histogramStride
 		v := blockX*histogramStride + countsLen
 		len3 := v - off
-		if lo >= 0 && lo <= hi && hi <= inLen && off >= 0 && off <= v && v <= rowsLen {
-			v2 := uint64(len3)
-			for id := 0; id < threads; id++ {
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len4 := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < len4 {
-					if uint(i) >= uint(len4) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v3 := *quadsMem.At(i)
-					qA := v3.a
-					qB := v3.b
-					qC := v3.c
-					qD := v3.d
-					bin := uint64(qA)
-					if bin < v2 {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin)))
-						}
-						v4 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v4 + 1
-					}
-					bin2 := uint64(qB)
-					if bin2 < v2 {
-						if uint(int(bin2)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin2)))
-						}
-						v4 := *rowsMem.At(off + int(bin2))
-						*rowsMem.At(off + int(bin2)) = v4 + 1
-					}
-					bin3 := uint64(qC)
-					if bin3 < v2 {
-						if uint(int(bin3)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin3)))
-						}
-						v4 := *rowsMem.At(off + int(bin3))
-						*rowsMem.At(off + int(bin3)) = v4 + 1
-					}
-					bin4 := uint64(qD)
-					if bin4 < v2 {
-						if uint(int(bin4)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin4)))
-						}
-						v4 := *rowsMem.At(off + int(bin4))
-						*rowsMem.At(off + int(bin4)) = v4 + 1
-					}
-					i++
-				}
-				i2 := len4 * 4
-				for i2 < len2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.in, lo, hi), i2))
-					}
-					x := *inMem.At(lo + i2)
-					bin := uint64(x)
-					if bin < v2 {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin)))
-						}
-						v3 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v3 + 1
-					}
-					i2++
-				}
+		if lo < 0 || lo > hi || hi > inLen {
+			b.At(0, b.First())
+			k.histogram.in.Slice(lo, hi)
+			panic(genv1.Unreachable)
+		}
+		if off < 0 || off > v || v > rowsLen {
+			b.At(0, b.First())
+			k.histogram.rows.Slice(off, v)
+			panic(genv1.Unreachable)
+		}
+		b.At(0, b.First())
+		quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
+		quadsMem := genv1.Reinterpret(inMem, quads)
+		len4 := quads.Len()
+		v2 := uint64(len3)
+		i := 4 * len4
+		for id := 0; id < threads; id++ {
+			i2 := 0
+			if b.Stopped() {
+				panic(b.Stop(0, id))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if lo < 0 || lo > hi || hi > inLen {
-					b.At(0, id)
-					k.histogram.in.Slice(lo, hi)
-					panic(genv1.Unreachable)
+			for i2 < len4 {
+				v3 := *quadsMem.At(i2)
+				qA := v3.a
+				qB := v3.b
+				qC := v3.c
+				qD := v3.d
+				bin := uint64(qA)
+				if bin < v2 {
+					v4 := *rowsMem.At(off + int(bin))
+					*rowsMem.At(off + int(bin)) = v4 + 1
 				}
-				if off < 0 || off > v || v > rowsLen {
-					b.At(0, id)
-					k.histogram.rows.Slice(off, v)
-					panic(genv1.Unreachable)
+				bin2 := uint64(qB)
+				if bin2 < v2 {
+					v4 := *rowsMem.At(off + int(bin2))
+					*rowsMem.At(off + int(bin2)) = v4 + 1
 				}
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len4 := quads.Len()
-				i := 0
+				bin3 := uint64(qC)
+				if bin3 < v2 {
+					v4 := *rowsMem.At(off + int(bin3))
+					*rowsMem.At(off + int(bin3)) = v4 + 1
+				}
+				bin4 := uint64(qD)
+				if bin4 < v2 {
+					v4 := *rowsMem.At(off + int(bin4))
+					*rowsMem.At(off + int(bin4)) = v4 + 1
+				}
+				i2++
+			}
+			i3 := i
+			for i3 < len2 {
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i < len4 {
-					if uint(i) >= uint(len4) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v2 := *quadsMem.At(i)
-					qA := v2.a
-					qB := v2.b
-					qC := v2.c
-					qD := v2.d
-					bin := uint64(qA)
-					if bin < uint64(len3) {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin)))
-						}
-						v3 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v3 + 1
-					}
-					bin2 := uint64(qB)
-					if bin2 < uint64(len3) {
-						if uint(int(bin2)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin2)))
-						}
-						v3 := *rowsMem.At(off + int(bin2))
-						*rowsMem.At(off + int(bin2)) = v3 + 1
-					}
-					bin3 := uint64(qC)
-					if bin3 < uint64(len3) {
-						if uint(int(bin3)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin3)))
-						}
-						v3 := *rowsMem.At(off + int(bin3))
-						*rowsMem.At(off + int(bin3)) = v3 + 1
-					}
-					bin4 := uint64(qD)
-					if bin4 < uint64(len3) {
-						if uint(int(bin4)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin4)))
-						}
-						v3 := *rowsMem.At(off + int(bin4))
-						*rowsMem.At(off + int(bin4)) = v3 + 1
-					}
-					i++
+				x := *inMem.At(lo + i3)
+				bin := uint64(x)
+				if bin < v2 {
+					v3 := *rowsMem.At(off + int(bin))
+					*rowsMem.At(off + int(bin)) = v3 + 1
 				}
-				i2 := 4 * len4
-				for i2 < len2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.in, lo, hi), i2))
-					}
-					x := *inMem.At(lo + i2)
-					bin := uint64(x)
-					if bin < uint64(len3) {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin)))
-						}
-						v2 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v2 + 1
-					}
-					i2++
-				}
+				i3++
 			}
 		}
 	}
@@ -1248,9 +1039,18 @@ func (*valueBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of scaledBinsKernel.
 func (*scaledBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		histogram histogram[T]
-		lower     uint64
-		scale     uint64
+		histogram struct {
+			tiling struct {
+				n    int
+				size int
+			}
+			in     grid.Buffer[T]
+			rows   grid.Buffer[uint32]
+			counts grid.Buffer[uint32]
+			stride int
+		}
+		lower uint64
+		scale uint64
 	}](b)
 	threads := b.Size()
 	inMem := genv1.Plain(b, k.histogram.in)
@@ -1272,173 +1072,67 @@ func (*scaledBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 		off := blockX * histogramStride
 		v := blockX*histogramStride + countsLen
 		len3 := v - off
-		if lo >= 0 && lo <= hi && hi <= inLen && off >= 0 && off <= v && v <= rowsLen {
-			v2 := uint64(len3)
-			for id := 0; id < threads; id++ {
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len4 := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < len4 {
-					if uint(i) >= uint(len4) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v3 := *quadsMem.At(i)
-					qA := v3.a
-					qB := v3.b
-					qC := v3.c
-					qD := v3.d
-					b.At(0, id)
-					bin, _ := bits.Mul64(uint64(qA)-lower, scale)
-					if bin < v2 {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin)))
-						}
-						v4 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v4 + 1
-					}
-					b.At(0, id)
-					bin2, _ := bits.Mul64(uint64(qB)-lower, scale)
-					if bin2 < v2 {
-						if uint(int(bin2)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin2)))
-						}
-						v4 := *rowsMem.At(off + int(bin2))
-						*rowsMem.At(off + int(bin2)) = v4 + 1
-					}
-					b.At(0, id)
-					bin3, _ := bits.Mul64(uint64(qC)-lower, scale)
-					if bin3 < v2 {
-						if uint(int(bin3)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin3)))
-						}
-						v4 := *rowsMem.At(off + int(bin3))
-						*rowsMem.At(off + int(bin3)) = v4 + 1
-					}
-					b.At(0, id)
-					bin4, _ := bits.Mul64(uint64(qD)-lower, scale)
-					if bin4 < v2 {
-						if uint(int(bin4)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin4)))
-						}
-						v4 := *rowsMem.At(off + int(bin4))
-						*rowsMem.At(off + int(bin4)) = v4 + 1
-					}
-					i++
-				}
-				i2 := len4 * 4
-				for i2 < len2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.in, lo, hi), i2))
-					}
-					x := *inMem.At(lo + i2)
-					b.At(0, id)
-					bin, _ := bits.Mul64(uint64(x)-lower, scale)
-					if bin < v2 {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin)))
-						}
-						v3 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v3 + 1
-					}
-					i2++
-				}
+		if lo < 0 || lo > hi || hi > inLen {
+			b.At(0, b.First())
+			k.histogram.in.Slice(lo, hi)
+			panic(genv1.Unreachable)
+		}
+		if off < 0 || off > v || v > rowsLen {
+			b.At(0, b.First())
+			k.histogram.rows.Slice(off, v)
+			panic(genv1.Unreachable)
+		}
+		b.At(0, b.First())
+		quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
+		quadsMem := genv1.Reinterpret(inMem, quads)
+		len4 := quads.Len()
+		v2 := uint64(len3)
+		i := 4 * len4
+		for id := 0; id < threads; id++ {
+			i2 := 0
+			if b.Stopped() {
+				panic(b.Stop(0, id))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if lo < 0 || lo > hi || hi > inLen {
-					b.At(0, id)
-					k.histogram.in.Slice(lo, hi)
-					panic(genv1.Unreachable)
+			for i2 < len4 {
+				v3 := *quadsMem.At(i2)
+				qA := v3.a
+				qB := v3.b
+				qC := v3.c
+				qD := v3.d
+				bin, _ := bits.Mul64(uint64(qA)-lower, scale)
+				if bin < v2 {
+					v4 := *rowsMem.At(off + int(bin))
+					*rowsMem.At(off + int(bin)) = v4 + 1
 				}
-				if off < 0 || off > v || v > rowsLen {
-					b.At(0, id)
-					k.histogram.rows.Slice(off, v)
-					panic(genv1.Unreachable)
+				bin2, _ := bits.Mul64(uint64(qB)-lower, scale)
+				if bin2 < v2 {
+					v4 := *rowsMem.At(off + int(bin2))
+					*rowsMem.At(off + int(bin2)) = v4 + 1
 				}
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len4 := quads.Len()
-				i := 0
+				bin3, _ := bits.Mul64(uint64(qC)-lower, scale)
+				if bin3 < v2 {
+					v4 := *rowsMem.At(off + int(bin3))
+					*rowsMem.At(off + int(bin3)) = v4 + 1
+				}
+				bin4, _ := bits.Mul64(uint64(qD)-lower, scale)
+				if bin4 < v2 {
+					v4 := *rowsMem.At(off + int(bin4))
+					*rowsMem.At(off + int(bin4)) = v4 + 1
+				}
+				i2++
+			}
+			i3 := i
+			for i3 < len2 {
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i < len4 {
-					if uint(i) >= uint(len4) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v2 := *quadsMem.At(i)
-					qA := v2.a
-					qB := v2.b
-					qC := v2.c
-					qD := v2.d
-					b.At(0, id)
-					bin, _ := bits.Mul64(uint64(qA)-lower, scale)
-					if bin < uint64(len3) {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin)))
-						}
-						v3 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v3 + 1
-					}
-					b.At(0, id)
-					bin2, _ := bits.Mul64(uint64(qB)-lower, scale)
-					if bin2 < uint64(len3) {
-						if uint(int(bin2)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin2)))
-						}
-						v3 := *rowsMem.At(off + int(bin2))
-						*rowsMem.At(off + int(bin2)) = v3 + 1
-					}
-					b.At(0, id)
-					bin3, _ := bits.Mul64(uint64(qC)-lower, scale)
-					if bin3 < uint64(len3) {
-						if uint(int(bin3)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin3)))
-						}
-						v3 := *rowsMem.At(off + int(bin3))
-						*rowsMem.At(off + int(bin3)) = v3 + 1
-					}
-					b.At(0, id)
-					bin4, _ := bits.Mul64(uint64(qD)-lower, scale)
-					if bin4 < uint64(len3) {
-						if uint(int(bin4)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin4)))
-						}
-						v3 := *rowsMem.At(off + int(bin4))
-						*rowsMem.At(off + int(bin4)) = v3 + 1
-					}
-					i++
+				x := *inMem.At(lo + i3)
+				bin, _ := bits.Mul64(uint64(x)-lower, scale)
+				if bin < v2 {
+					v3 := *rowsMem.At(off + int(bin))
+					*rowsMem.At(off + int(bin)) = v3 + 1
 				}
-				i2 := 4 * len4
-				for i2 < len2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.in, lo, hi), i2))
-					}
-					x := *inMem.At(lo + i2)
-					b.At(0, id)
-					bin, _ := bits.Mul64(uint64(x)-lower, scale)
-					if bin < uint64(len3) {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin)))
-						}
-						v2 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v2 + 1
-					}
-					i2++
-				}
+				i3++
 			}
 		}
 	}
@@ -1447,9 +1141,18 @@ func (*scaledBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of integerBinsKernel.
 func (*integerBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		histogram histogram[T]
-		lower     uint64
-		span      uint64
+		histogram struct {
+			tiling struct {
+				n    int
+				size int
+			}
+			in     grid.Buffer[T]
+			rows   grid.Buffer[uint32]
+			counts grid.Buffer[uint32]
+			stride int
+		}
+		lower uint64
+		span  uint64
 	}](b)
 	threads := b.Size()
 	inMem := genv1.Plain(b, k.histogram.in)
@@ -1472,263 +1175,112 @@ func (*integerBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 		off := blockX * histogramStride
 		v2 := blockX*histogramStride + countsLen
 		len3 := v2 - off
-		if lo >= 0 && lo <= hi && hi <= inLen && off >= 0 && off <= v2 && v2 <= rowsLen {
-			v3 := uint64(len3)
-			for id := 0; id < threads; id++ {
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len4 := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < len4 {
-					if uint(i) >= uint(len4) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v4 := *quadsMem.At(i)
-					qA := v4.a
-					qB := v4.b
-					qC := v4.c
-					qD := v4.d
-					offset := uint64(qA) - lower
-					var bin uint64
-					if offset >= span {
-						bin = 18446744073709551615
-					} else {
-						b.At(0, id)
-						hi2, lo2 := bits.Mul64(offset, v)
-						b.At(0, id)
-						bin2, _ := bits.Div64(hi2, lo2, span)
-						bin = bin2
-					}
-					if bin < v3 {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v2), int(bin)))
-						}
-						v5 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v5 + 1
-					}
-					offset2 := uint64(qB) - lower
-					var bin2 uint64
-					if offset2 >= span {
-						bin2 = 18446744073709551615
-					} else {
-						b.At(0, id)
-						hi2, lo2 := bits.Mul64(offset2, v)
-						b.At(0, id)
-						bin3, _ := bits.Div64(hi2, lo2, span)
-						bin2 = bin3
-					}
-					if bin2 < v3 {
-						if uint(int(bin2)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v2), int(bin2)))
-						}
-						v5 := *rowsMem.At(off + int(bin2))
-						*rowsMem.At(off + int(bin2)) = v5 + 1
-					}
-					offset3 := uint64(qC) - lower
-					var bin3 uint64
-					if offset3 >= span {
-						bin3 = 18446744073709551615
-					} else {
-						b.At(0, id)
-						hi2, lo2 := bits.Mul64(offset3, v)
-						b.At(0, id)
-						bin4, _ := bits.Div64(hi2, lo2, span)
-						bin3 = bin4
-					}
-					if bin3 < v3 {
-						if uint(int(bin3)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v2), int(bin3)))
-						}
-						v5 := *rowsMem.At(off + int(bin3))
-						*rowsMem.At(off + int(bin3)) = v5 + 1
-					}
-					offset4 := uint64(qD) - lower
-					var bin4 uint64
-					if offset4 >= span {
-						bin4 = 18446744073709551615
-					} else {
-						b.At(0, id)
-						hi2, lo2 := bits.Mul64(offset4, v)
-						b.At(0, id)
-						bin5, _ := bits.Div64(hi2, lo2, span)
-						bin4 = bin5
-					}
-					if bin4 < v3 {
-						if uint(int(bin4)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v2), int(bin4)))
-						}
-						v5 := *rowsMem.At(off + int(bin4))
-						*rowsMem.At(off + int(bin4)) = v5 + 1
-					}
-					i++
-				}
-				i2 := len4 * 4
-				for i2 < len2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.in, lo, hi), i2))
-					}
-					x := *inMem.At(lo + i2)
-					offset := uint64(x) - lower
-					var bin uint64
-					if offset >= span {
-						bin = 18446744073709551615
-					} else {
-						b.At(0, id)
-						hi2, lo2 := bits.Mul64(offset, v)
-						b.At(0, id)
-						bin2, _ := bits.Div64(hi2, lo2, span)
-						bin = bin2
-					}
-					if bin < v3 {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v2), int(bin)))
-						}
-						v4 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v4 + 1
-					}
-					i2++
-				}
+		if lo < 0 || lo > hi || hi > inLen {
+			b.At(0, b.First())
+			k.histogram.in.Slice(lo, hi)
+			panic(genv1.Unreachable)
+		}
+		if off < 0 || off > v2 || v2 > rowsLen {
+			b.At(0, b.First())
+			k.histogram.rows.Slice(off, v2)
+			panic(genv1.Unreachable)
+		}
+		b.At(0, b.First())
+		quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
+		quadsMem := genv1.Reinterpret(inMem, quads)
+		len4 := quads.Len()
+		v3 := uint64(len3)
+		i := 4 * len4
+		for id := 0; id < threads; id++ {
+			i2 := 0
+			if b.Stopped() {
+				panic(b.Stop(0, id))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if lo < 0 || lo > hi || hi > inLen {
+			for i2 < len4 {
+				v4 := *quadsMem.At(i2)
+				qA := v4.a
+				qB := v4.b
+				qC := v4.c
+				qD := v4.d
+				offset := uint64(qA) - lower
+				var bin uint64
+				if offset >= span {
+					bin = 18446744073709551615
+				} else {
+					hi2, lo2 := bits.Mul64(offset, v)
 					b.At(0, id)
-					k.histogram.in.Slice(lo, hi)
-					panic(genv1.Unreachable)
+					bin2, _ := bits.Div64(hi2, lo2, span)
+					bin = bin2
 				}
-				if off < 0 || off > v2 || v2 > rowsLen {
+				if bin < v3 {
+					v5 := *rowsMem.At(off + int(bin))
+					*rowsMem.At(off + int(bin)) = v5 + 1
+				}
+				offset2 := uint64(qB) - lower
+				var bin2 uint64
+				if offset2 >= span {
+					bin2 = 18446744073709551615
+				} else {
+					hi2, lo2 := bits.Mul64(offset2, v)
 					b.At(0, id)
-					k.histogram.rows.Slice(off, v2)
-					panic(genv1.Unreachable)
+					bin3, _ := bits.Div64(hi2, lo2, span)
+					bin2 = bin3
 				}
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len4 := quads.Len()
-				i := 0
+				if bin2 < v3 {
+					v5 := *rowsMem.At(off + int(bin2))
+					*rowsMem.At(off + int(bin2)) = v5 + 1
+				}
+				offset3 := uint64(qC) - lower
+				var bin3 uint64
+				if offset3 >= span {
+					bin3 = 18446744073709551615
+				} else {
+					hi2, lo2 := bits.Mul64(offset3, v)
+					b.At(0, id)
+					bin4, _ := bits.Div64(hi2, lo2, span)
+					bin3 = bin4
+				}
+				if bin3 < v3 {
+					v5 := *rowsMem.At(off + int(bin3))
+					*rowsMem.At(off + int(bin3)) = v5 + 1
+				}
+				offset4 := uint64(qD) - lower
+				var bin4 uint64
+				if offset4 >= span {
+					bin4 = 18446744073709551615
+				} else {
+					hi2, lo2 := bits.Mul64(offset4, v)
+					b.At(0, id)
+					bin5, _ := bits.Div64(hi2, lo2, span)
+					bin4 = bin5
+				}
+				if bin4 < v3 {
+					v5 := *rowsMem.At(off + int(bin4))
+					*rowsMem.At(off + int(bin4)) = v5 + 1
+				}
+				i2++
+			}
+			i3 := i
+			for i3 < len2 {
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i < len4 {
-					if uint(i) >= uint(len4) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v3 := *quadsMem.At(i)
-					qA := v3.a
-					qB := v3.b
-					qC := v3.c
-					qD := v3.d
-					offset := uint64(qA) - lower
-					var bin uint64
-					if offset >= span {
-						bin = 18446744073709551615
-					} else {
-						b.At(0, id)
-						hi2, lo2 := bits.Mul64(offset, uint64(countsLen))
-						b.At(0, id)
-						bin2, _ := bits.Div64(hi2, lo2, span)
-						bin = bin2
-					}
-					if bin < uint64(len3) {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v2), int(bin)))
-						}
-						v4 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v4 + 1
-					}
-					offset2 := uint64(qB) - lower
-					var bin2 uint64
-					if offset2 >= span {
-						bin2 = 18446744073709551615
-					} else {
-						b.At(0, id)
-						hi2, lo2 := bits.Mul64(offset2, uint64(countsLen))
-						b.At(0, id)
-						bin3, _ := bits.Div64(hi2, lo2, span)
-						bin2 = bin3
-					}
-					if bin2 < uint64(len3) {
-						if uint(int(bin2)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v2), int(bin2)))
-						}
-						v4 := *rowsMem.At(off + int(bin2))
-						*rowsMem.At(off + int(bin2)) = v4 + 1
-					}
-					offset3 := uint64(qC) - lower
-					var bin3 uint64
-					if offset3 >= span {
-						bin3 = 18446744073709551615
-					} else {
-						b.At(0, id)
-						hi2, lo2 := bits.Mul64(offset3, uint64(countsLen))
-						b.At(0, id)
-						bin4, _ := bits.Div64(hi2, lo2, span)
-						bin3 = bin4
-					}
-					if bin3 < uint64(len3) {
-						if uint(int(bin3)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v2), int(bin3)))
-						}
-						v4 := *rowsMem.At(off + int(bin3))
-						*rowsMem.At(off + int(bin3)) = v4 + 1
-					}
-					offset4 := uint64(qD) - lower
-					var bin4 uint64
-					if offset4 >= span {
-						bin4 = 18446744073709551615
-					} else {
-						b.At(0, id)
-						hi2, lo2 := bits.Mul64(offset4, uint64(countsLen))
-						b.At(0, id)
-						bin5, _ := bits.Div64(hi2, lo2, span)
-						bin4 = bin5
-					}
-					if bin4 < uint64(len3) {
-						if uint(int(bin4)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v2), int(bin4)))
-						}
-						v4 := *rowsMem.At(off + int(bin4))
-						*rowsMem.At(off + int(bin4)) = v4 + 1
-					}
-					i++
+				x := *inMem.At(lo + i3)
+				offset := uint64(x) - lower
+				var bin uint64
+				if offset >= span {
+					bin = 18446744073709551615
+				} else {
+					hi2, lo2 := bits.Mul64(offset, v)
+					b.At(0, id)
+					bin2, _ := bits.Div64(hi2, lo2, span)
+					bin = bin2
 				}
-				i2 := 4 * len4
-				for i2 < len2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.in, lo, hi), i2))
-					}
-					x := *inMem.At(lo + i2)
-					offset := uint64(x) - lower
-					var bin uint64
-					if offset >= span {
-						bin = 18446744073709551615
-					} else {
-						b.At(0, id)
-						hi2, lo2 := bits.Mul64(offset, uint64(countsLen))
-						b.At(0, id)
-						bin2, _ := bits.Div64(hi2, lo2, span)
-						bin = bin2
-					}
-					if bin < uint64(len3) {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v2), int(bin)))
-						}
-						v3 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v3 + 1
-					}
-					i2++
+				if bin < v3 {
+					v4 := *rowsMem.At(off + int(bin))
+					*rowsMem.At(off + int(bin)) = v4 + 1
 				}
+				i3++
 			}
 		}
 	}
@@ -1737,9 +1289,18 @@ func (*integerBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of floatBinsKernel.
 func (*floatBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		histogram histogram[T]
-		lower     float64
-		upper     float64
+		histogram struct {
+			tiling struct {
+				n    int
+				size int
+			}
+			in     grid.Buffer[T]
+			rows   grid.Buffer[uint32]
+			counts grid.Buffer[uint32]
+			stride int
+		}
+		lower float64
+		upper float64
 	}](b)
 	threads := b.Size()
 	inMem := genv1.Plain(b, k.histogram.in)
@@ -1764,223 +1325,97 @@ func (*floatBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 		off := blockX * histogramStride
 		v4 := blockX*histogramStride + countsLen
 		len3 := v4 - off
-		if lo >= 0 && lo <= hi && hi <= inLen && off >= 0 && off <= v4 && v4 <= rowsLen {
-			v5 := uint64(len3)
-			for id := 0; id < threads; id++ {
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len4 := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < len4 {
-					if uint(i) >= uint(len4) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v6 := *quadsMem.At(i)
-					qA := v6.a
-					qB := v6.b
-					qC := v6.c
-					qD := v6.d
-					x := float64(qA)
-					var bin uint64
-					if x >= lower && x < upper {
-						bin = uint64(min(int((x-lower)*v/v2), v3))
-					} else {
-						bin = 18446744073709551615
-					}
-					if bin < v5 {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v4), int(bin)))
-						}
-						v7 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v7 + 1
-					}
-					x2 := float64(qB)
-					var bin2 uint64
-					if x2 >= lower && x2 < upper {
-						bin2 = uint64(min(int((x2-lower)*v/v2), v3))
-					} else {
-						bin2 = 18446744073709551615
-					}
-					if bin2 < v5 {
-						if uint(int(bin2)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v4), int(bin2)))
-						}
-						v7 := *rowsMem.At(off + int(bin2))
-						*rowsMem.At(off + int(bin2)) = v7 + 1
-					}
-					x3 := float64(qC)
-					var bin3 uint64
-					if x3 >= lower && x3 < upper {
-						bin3 = uint64(min(int((x3-lower)*v/v2), v3))
-					} else {
-						bin3 = 18446744073709551615
-					}
-					if bin3 < v5 {
-						if uint(int(bin3)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v4), int(bin3)))
-						}
-						v7 := *rowsMem.At(off + int(bin3))
-						*rowsMem.At(off + int(bin3)) = v7 + 1
-					}
-					x4 := float64(qD)
-					var bin4 uint64
-					if x4 >= lower && x4 < upper {
-						bin4 = uint64(min(int((x4-lower)*v/v2), v3))
-					} else {
-						bin4 = 18446744073709551615
-					}
-					if bin4 < v5 {
-						if uint(int(bin4)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v4), int(bin4)))
-						}
-						v7 := *rowsMem.At(off + int(bin4))
-						*rowsMem.At(off + int(bin4)) = v7 + 1
-					}
-					i++
-				}
-				i2 := len4 * 4
-				for i2 < len2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.in, lo, hi), i2))
-					}
-					x := *inMem.At(lo + i2)
-					x2 := float64(x)
-					var bin uint64
-					if x2 >= lower && x2 < upper {
-						bin = uint64(min(int((x2-lower)*v/v2), v3))
-					} else {
-						bin = 18446744073709551615
-					}
-					if bin < v5 {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v4), int(bin)))
-						}
-						v6 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v6 + 1
-					}
-					i2++
-				}
+		if lo < 0 || lo > hi || hi > inLen {
+			b.At(0, b.First())
+			k.histogram.in.Slice(lo, hi)
+			panic(genv1.Unreachable)
+		}
+		if off < 0 || off > v4 || v4 > rowsLen {
+			b.At(0, b.First())
+			k.histogram.rows.Slice(off, v4)
+			panic(genv1.Unreachable)
+		}
+		b.At(0, b.First())
+		quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
+		quadsMem := genv1.Reinterpret(inMem, quads)
+		len4 := quads.Len()
+		v5 := uint64(len3)
+		i := 4 * len4
+		for id := 0; id < threads; id++ {
+			i2 := 0
+			if b.Stopped() {
+				panic(b.Stop(0, id))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if lo < 0 || lo > hi || hi > inLen {
-					b.At(0, id)
-					k.histogram.in.Slice(lo, hi)
-					panic(genv1.Unreachable)
+			for i2 < len4 {
+				v6 := *quadsMem.At(i2)
+				qA := v6.a
+				qB := v6.b
+				qC := v6.c
+				qD := v6.d
+				x := float64(qA)
+				var bin uint64
+				if x >= lower && x < upper {
+					bin = uint64(min(int((x-lower)*v/v2), v3))
+				} else {
+					bin = 18446744073709551615
 				}
-				if off < 0 || off > v4 || v4 > rowsLen {
-					b.At(0, id)
-					k.histogram.rows.Slice(off, v4)
-					panic(genv1.Unreachable)
+				if bin < v5 {
+					v7 := *rowsMem.At(off + int(bin))
+					*rowsMem.At(off + int(bin)) = v7 + 1
 				}
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len4 := quads.Len()
-				i := 0
+				x2 := float64(qB)
+				var bin2 uint64
+				if x2 >= lower && x2 < upper {
+					bin2 = uint64(min(int((x2-lower)*v/v2), v3))
+				} else {
+					bin2 = 18446744073709551615
+				}
+				if bin2 < v5 {
+					v7 := *rowsMem.At(off + int(bin2))
+					*rowsMem.At(off + int(bin2)) = v7 + 1
+				}
+				x3 := float64(qC)
+				var bin3 uint64
+				if x3 >= lower && x3 < upper {
+					bin3 = uint64(min(int((x3-lower)*v/v2), v3))
+				} else {
+					bin3 = 18446744073709551615
+				}
+				if bin3 < v5 {
+					v7 := *rowsMem.At(off + int(bin3))
+					*rowsMem.At(off + int(bin3)) = v7 + 1
+				}
+				x4 := float64(qD)
+				var bin4 uint64
+				if x4 >= lower && x4 < upper {
+					bin4 = uint64(min(int((x4-lower)*v/v2), v3))
+				} else {
+					bin4 = 18446744073709551615
+				}
+				if bin4 < v5 {
+					v7 := *rowsMem.At(off + int(bin4))
+					*rowsMem.At(off + int(bin4)) = v7 + 1
+				}
+				i2++
+			}
+			i3 := i
+			for i3 < len2 {
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i < len4 {
-					if uint(i) >= uint(len4) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v5 := *quadsMem.At(i)
-					qA := v5.a
-					qB := v5.b
-					qC := v5.c
-					qD := v5.d
-					x := float64(qA)
-					var bin uint64
-					if x >= lower && x < upper {
-						bin = uint64(min(int((x-lower)*float64(countsLen)/(upper-lower)), countsLen-1))
-					} else {
-						bin = 18446744073709551615
-					}
-					if bin < uint64(len3) {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v4), int(bin)))
-						}
-						v6 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v6 + 1
-					}
-					x2 := float64(qB)
-					var bin2 uint64
-					if x2 >= lower && x2 < upper {
-						bin2 = uint64(min(int((x2-lower)*float64(countsLen)/(upper-lower)), countsLen-1))
-					} else {
-						bin2 = 18446744073709551615
-					}
-					if bin2 < uint64(len3) {
-						if uint(int(bin2)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v4), int(bin2)))
-						}
-						v6 := *rowsMem.At(off + int(bin2))
-						*rowsMem.At(off + int(bin2)) = v6 + 1
-					}
-					x3 := float64(qC)
-					var bin3 uint64
-					if x3 >= lower && x3 < upper {
-						bin3 = uint64(min(int((x3-lower)*float64(countsLen)/(upper-lower)), countsLen-1))
-					} else {
-						bin3 = 18446744073709551615
-					}
-					if bin3 < uint64(len3) {
-						if uint(int(bin3)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v4), int(bin3)))
-						}
-						v6 := *rowsMem.At(off + int(bin3))
-						*rowsMem.At(off + int(bin3)) = v6 + 1
-					}
-					x4 := float64(qD)
-					var bin4 uint64
-					if x4 >= lower && x4 < upper {
-						bin4 = uint64(min(int((x4-lower)*float64(countsLen)/(upper-lower)), countsLen-1))
-					} else {
-						bin4 = 18446744073709551615
-					}
-					if bin4 < uint64(len3) {
-						if uint(int(bin4)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v4), int(bin4)))
-						}
-						v6 := *rowsMem.At(off + int(bin4))
-						*rowsMem.At(off + int(bin4)) = v6 + 1
-					}
-					i++
+				x := *inMem.At(lo + i3)
+				x2 := float64(x)
+				var bin uint64
+				if x2 >= lower && x2 < upper {
+					bin = uint64(min(int((x2-lower)*v/v2), v3))
+				} else {
+					bin = 18446744073709551615
 				}
-				i2 := 4 * len4
-				for i2 < len2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.in, lo, hi), i2))
-					}
-					x := *inMem.At(lo + i2)
-					x2 := float64(x)
-					var bin uint64
-					if x2 >= lower && x2 < upper {
-						bin = uint64(min(int((x2-lower)*float64(countsLen)/(upper-lower)), countsLen-1))
-					} else {
-						bin = 18446744073709551615
-					}
-					if bin < uint64(len3) {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v4), int(bin)))
-						}
-						v5 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v5 + 1
-					}
-					i2++
+				if bin < v5 {
+					v6 := *rowsMem.At(off + int(bin))
+					*rowsMem.At(off + int(bin)) = v6 + 1
 				}
+				i3++
 			}
 		}
 	}
@@ -1989,8 +1424,17 @@ func (*floatBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of levelBinsKernel.
 func (*levelBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		histogram histogram[T]
-		levels    grid.Buffer[T]
+		histogram struct {
+			tiling struct {
+				n    int
+				size int
+			}
+			in     grid.Buffer[T]
+			rows   grid.Buffer[uint32]
+			counts grid.Buffer[uint32]
+			stride int
+		}
+		levels grid.Buffer[T]
 	}](b)
 	threads := b.Size()
 	inMem := genv1.Plain(b, k.histogram.in)
@@ -2012,333 +1456,152 @@ func (*levelBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 		off := blockX * histogramStride
 		v := blockX*histogramStride + countsLen
 		len3 := v - off
-		if lo >= 0 && lo <= hi && hi <= inLen && off >= 0 && off <= v && v <= rowsLen {
-			v2 := uint64(len3)
-			for id := 0; id < threads; id++ {
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len4 := quads.Len()
-				i := 0
-				for i < len4 {
+		if lo < 0 || lo > hi || hi > inLen {
+			b.At(0, b.First())
+			k.histogram.in.Slice(lo, hi)
+			panic(genv1.Unreachable)
+		}
+		if off < 0 || off > v || v > rowsLen {
+			b.At(0, b.First())
+			k.histogram.rows.Slice(off, v)
+			panic(genv1.Unreachable)
+		}
+		b.At(0, b.First())
+		quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
+		quadsMem := genv1.Reinterpret(inMem, quads)
+		len4 := quads.Len()
+		v2 := uint64(len3)
+		i := 4 * len4
+		for id := 0; id < threads; id++ {
+			i2 := 0
+			for i2 < len4 {
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				v3 := *quadsMem.At(i2)
+				qA := v3.a
+				qB := v3.b
+				qC := v3.c
+				qD := v3.d
+				reached := 0
+				most := levelsLen
+				for reached < most {
 					if b.Stopped() {
 						panic(b.Stop(0, id))
 					}
-					if uint(i) >= uint(len4) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
+					mid := (reached + most) / 2
+					if uint(mid) >= uint(levelsLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
 					}
-					v3 := *quadsMem.At(i)
-					qA := v3.a
-					qB := v3.b
-					qC := v3.c
-					qD := v3.d
-					reached := 0
-					most := levelsLen
-					for reached < most {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						mid := (reached + most) / 2
-						if uint(mid) >= uint(levelsLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
-						}
-						v4 := *levelsMem.At(mid)
-						if v4 <= qA {
-							reached = mid + 1
-						} else {
-							most = mid
-						}
+					v4 := *levelsMem.At(mid)
+					if v4 <= qA {
+						reached = mid + 1
+					} else {
+						most = mid
 					}
-					bin := uint64(reached - 1)
-					if bin < v2 {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin)))
-						}
-						v4 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v4 + 1
-					}
-					reached2 := 0
-					most2 := levelsLen
-					for reached2 < most2 {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						mid := (reached2 + most2) / 2
-						if uint(mid) >= uint(levelsLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
-						}
-						v4 := *levelsMem.At(mid)
-						if v4 <= qB {
-							reached2 = mid + 1
-						} else {
-							most2 = mid
-						}
-					}
-					bin2 := uint64(reached2 - 1)
-					if bin2 < v2 {
-						if uint(int(bin2)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin2)))
-						}
-						v4 := *rowsMem.At(off + int(bin2))
-						*rowsMem.At(off + int(bin2)) = v4 + 1
-					}
-					reached3 := 0
-					most3 := levelsLen
-					for reached3 < most3 {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						mid := (reached3 + most3) / 2
-						if uint(mid) >= uint(levelsLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
-						}
-						v4 := *levelsMem.At(mid)
-						if v4 <= qC {
-							reached3 = mid + 1
-						} else {
-							most3 = mid
-						}
-					}
-					bin3 := uint64(reached3 - 1)
-					if bin3 < v2 {
-						if uint(int(bin3)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin3)))
-						}
-						v4 := *rowsMem.At(off + int(bin3))
-						*rowsMem.At(off + int(bin3)) = v4 + 1
-					}
-					reached4 := 0
-					most4 := levelsLen
-					for reached4 < most4 {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						mid := (reached4 + most4) / 2
-						if uint(mid) >= uint(levelsLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
-						}
-						v4 := *levelsMem.At(mid)
-						if v4 <= qD {
-							reached4 = mid + 1
-						} else {
-							most4 = mid
-						}
-					}
-					bin4 := uint64(reached4 - 1)
-					if bin4 < v2 {
-						if uint(int(bin4)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin4)))
-						}
-						v4 := *rowsMem.At(off + int(bin4))
-						*rowsMem.At(off + int(bin4)) = v4 + 1
-					}
-					i++
 				}
-				i2 := len4 * 4
-				for i2 < len2 {
+				bin := uint64(reached - 1)
+				if bin < v2 {
+					v4 := *rowsMem.At(off + int(bin))
+					*rowsMem.At(off + int(bin)) = v4 + 1
+				}
+				reached2 := 0
+				most2 := levelsLen
+				for reached2 < most2 {
 					if b.Stopped() {
 						panic(b.Stop(0, id))
 					}
-					if uint(i2) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.in, lo, hi), i2))
+					mid := (reached2 + most2) / 2
+					if uint(mid) >= uint(levelsLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
 					}
-					x := *inMem.At(lo + i2)
-					reached := 0
-					most := levelsLen
-					for reached < most {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						mid := (reached + most) / 2
-						if uint(mid) >= uint(levelsLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
-						}
-						v3 := *levelsMem.At(mid)
-						if v3 <= x {
-							reached = mid + 1
-						} else {
-							most = mid
-						}
+					v4 := *levelsMem.At(mid)
+					if v4 <= qB {
+						reached2 = mid + 1
+					} else {
+						most2 = mid
 					}
-					bin := uint64(reached - 1)
-					if bin < v2 {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin)))
-						}
-						v3 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v3 + 1
-					}
-					i2++
 				}
+				bin2 := uint64(reached2 - 1)
+				if bin2 < v2 {
+					v4 := *rowsMem.At(off + int(bin2))
+					*rowsMem.At(off + int(bin2)) = v4 + 1
+				}
+				reached3 := 0
+				most3 := levelsLen
+				for reached3 < most3 {
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					mid := (reached3 + most3) / 2
+					if uint(mid) >= uint(levelsLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
+					}
+					v4 := *levelsMem.At(mid)
+					if v4 <= qC {
+						reached3 = mid + 1
+					} else {
+						most3 = mid
+					}
+				}
+				bin3 := uint64(reached3 - 1)
+				if bin3 < v2 {
+					v4 := *rowsMem.At(off + int(bin3))
+					*rowsMem.At(off + int(bin3)) = v4 + 1
+				}
+				reached4 := 0
+				most4 := levelsLen
+				for reached4 < most4 {
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					mid := (reached4 + most4) / 2
+					if uint(mid) >= uint(levelsLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
+					}
+					v4 := *levelsMem.At(mid)
+					if v4 <= qD {
+						reached4 = mid + 1
+					} else {
+						most4 = mid
+					}
+				}
+				bin4 := uint64(reached4 - 1)
+				if bin4 < v2 {
+					v4 := *rowsMem.At(off + int(bin4))
+					*rowsMem.At(off + int(bin4)) = v4 + 1
+				}
+				i2++
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if lo < 0 || lo > hi || hi > inLen {
-					b.At(0, id)
-					k.histogram.in.Slice(lo, hi)
-					panic(genv1.Unreachable)
+			i3 := i
+			for i3 < len2 {
+				if b.Stopped() {
+					panic(b.Stop(0, id))
 				}
-				if off < 0 || off > v || v > rowsLen {
-					b.At(0, id)
-					k.histogram.rows.Slice(off, v)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len4 := quads.Len()
-				i := 0
-				for i < len4 {
+				x := *inMem.At(lo + i3)
+				reached := 0
+				most := levelsLen
+				for reached < most {
 					if b.Stopped() {
 						panic(b.Stop(0, id))
 					}
-					if uint(i) >= uint(len4) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
+					mid := (reached + most) / 2
+					if uint(mid) >= uint(levelsLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
 					}
-					v2 := *quadsMem.At(i)
-					qA := v2.a
-					qB := v2.b
-					qC := v2.c
-					qD := v2.d
-					reached := 0
-					most := levelsLen
-					for reached < most {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						mid := (reached + most) / 2
-						if uint(mid) >= uint(levelsLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
-						}
-						v3 := *levelsMem.At(mid)
-						if v3 <= qA {
-							reached = mid + 1
-						} else {
-							most = mid
-						}
+					v3 := *levelsMem.At(mid)
+					if v3 <= x {
+						reached = mid + 1
+					} else {
+						most = mid
 					}
-					bin := uint64(reached - 1)
-					if bin < uint64(len3) {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin)))
-						}
-						v3 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v3 + 1
-					}
-					reached2 := 0
-					most2 := levelsLen
-					for reached2 < most2 {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						mid := (reached2 + most2) / 2
-						if uint(mid) >= uint(levelsLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
-						}
-						v3 := *levelsMem.At(mid)
-						if v3 <= qB {
-							reached2 = mid + 1
-						} else {
-							most2 = mid
-						}
-					}
-					bin2 := uint64(reached2 - 1)
-					if bin2 < uint64(len3) {
-						if uint(int(bin2)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin2)))
-						}
-						v3 := *rowsMem.At(off + int(bin2))
-						*rowsMem.At(off + int(bin2)) = v3 + 1
-					}
-					reached3 := 0
-					most3 := levelsLen
-					for reached3 < most3 {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						mid := (reached3 + most3) / 2
-						if uint(mid) >= uint(levelsLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
-						}
-						v3 := *levelsMem.At(mid)
-						if v3 <= qC {
-							reached3 = mid + 1
-						} else {
-							most3 = mid
-						}
-					}
-					bin3 := uint64(reached3 - 1)
-					if bin3 < uint64(len3) {
-						if uint(int(bin3)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin3)))
-						}
-						v3 := *rowsMem.At(off + int(bin3))
-						*rowsMem.At(off + int(bin3)) = v3 + 1
-					}
-					reached4 := 0
-					most4 := levelsLen
-					for reached4 < most4 {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						mid := (reached4 + most4) / 2
-						if uint(mid) >= uint(levelsLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
-						}
-						v3 := *levelsMem.At(mid)
-						if v3 <= qD {
-							reached4 = mid + 1
-						} else {
-							most4 = mid
-						}
-					}
-					bin4 := uint64(reached4 - 1)
-					if bin4 < uint64(len3) {
-						if uint(int(bin4)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin4)))
-						}
-						v3 := *rowsMem.At(off + int(bin4))
-						*rowsMem.At(off + int(bin4)) = v3 + 1
-					}
-					i++
 				}
-				i2 := 4 * len4
-				for i2 < len2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.in, lo, hi), i2))
-					}
-					x := *inMem.At(lo + i2)
-					reached := 0
-					most := levelsLen
-					for reached < most {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						mid := (reached + most) / 2
-						if uint(mid) >= uint(levelsLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.levels, mid))
-						}
-						v2 := *levelsMem.At(mid)
-						if v2 <= x {
-							reached = mid + 1
-						} else {
-							most = mid
-						}
-					}
-					bin := uint64(reached - 1)
-					if bin < uint64(len3) {
-						if uint(int(bin)) >= uint(len3) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.histogram.rows, off, v), int(bin)))
-						}
-						v2 := *rowsMem.At(off + int(bin))
-						*rowsMem.At(off + int(bin)) = v2 + 1
-					}
-					i2++
+				bin := uint64(reached - 1)
+				if bin < v2 {
+					v3 := *rowsMem.At(off + int(bin))
+					*rowsMem.At(off + int(bin)) = v3 + 1
 				}
+				i3++
 			}
 		}
 	}
@@ -2347,11 +1610,14 @@ func (*levelBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of mergeKernel.
 func (*mergeKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		tiling tiling
-		a      grid.Buffer[T]
-		b      grid.Buffer[T]
-		out    grid.Buffer[T]
-		less   func(a T, b T) bool
+		tiling struct {
+			n    int
+			size int
+		}
+		a    grid.Buffer[T]
+		b    grid.Buffer[T]
+		out  grid.Buffer[T]
+		less func(a T, b T) bool
 	}](b)
 	threads := b.Size()
 	aMem := genv1.Plain(b, k.a)
@@ -2442,20 +1708,19 @@ func (*mergeKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 				}
 			}
 		} else {
-			i := max(lo-bLen, 0)
-			most := min(lo, aLen)
+			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				i2 := i
-				most2 := most
-				for i2 < most2 {
+				i := max(lo-bLen, 0)
+				most := min(lo, aLen)
+				for i < most {
 					if b.Stopped() {
 						panic(b.Stop(0, id))
 					}
-					mid := (i2 + most2) / 2
-					if uint(lo-mid-1) >= uint(bLen) {
+					mid := (i + most) / 2
+					if uint(lo-1-mid) >= uint(bLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.b, lo-1-mid))
 					}
-					v := *bMem.At(lo - mid - 1)
+					v := *bMem.At(lo - 1 - mid)
 					if uint(mid) >= uint(aLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.a, mid))
 					}
@@ -2463,9 +1728,9 @@ func (*mergeKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 					b.At(0, id)
 					v3 := genv1.Dynamic(k.less)(v, v2)
 					if v3 {
-						most2 = mid
+						most = mid
 					} else {
-						i2 = mid + 1
+						i = mid + 1
 					}
 				}
 				at := lo
@@ -2474,17 +1739,17 @@ func (*mergeKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 						panic(b.Stop(0, id))
 					}
 					var v bool
-					if i2 != aLen {
+					if i != aLen {
 						var v2 bool
-						if at-i2 < bLen {
-							if uint(at-i2) >= uint(bLen) {
-								panic(genv1.BadLoad(b.At(0, id), k.b, at-i2))
+						if at-i < bLen {
+							if uint(at-i) >= uint(bLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.b, at-i))
 							}
-							v3 := *bMem.At(at - i2)
-							if uint(i2) >= uint(aLen) {
-								panic(genv1.BadLoad(b.At(0, id), k.a, i2))
+							v3 := *bMem.At(at - i)
+							if uint(i) >= uint(aLen) {
+								panic(genv1.BadLoad(b.At(0, id), k.a, i))
 							}
-							v4 := *aMem.At(i2)
+							v4 := *aMem.At(i)
 							b.At(0, id)
 							v5 := genv1.Dynamic(k.less)(v3, v4)
 							v2 = v5
@@ -2496,24 +1761,24 @@ func (*mergeKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 						v = true
 					}
 					if v {
-						if uint(at-i2) >= uint(bLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.b, at-i2))
+						if uint(at-i) >= uint(bLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.b, at-i))
 						}
-						v2 := *bMem.At(at - i2)
+						v2 := *bMem.At(at - i)
 						if uint(at) >= uint(outLen) {
 							panic(genv1.BadStore(b.At(0, id), k.out, at))
 						}
 						*outMem.At(at) = v2
 					} else {
-						if uint(i2) >= uint(aLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.a, i2))
+						if uint(i) >= uint(aLen) {
+							panic(genv1.BadLoad(b.At(0, id), k.a, i))
 						}
-						v2 := *aMem.At(i2)
+						v2 := *aMem.At(i)
 						if uint(at) >= uint(outLen) {
 							panic(genv1.BadStore(b.At(0, id), k.out, at))
 						}
 						*outMem.At(at) = v2
-						i2++
+						i++
 					}
 					at++
 				}
@@ -2525,11 +1790,14 @@ func (*mergeKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of mergePassKernel.
 func (*mergePassKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		tiling tiling
-		in     grid.Buffer[T]
-		out    grid.Buffer[T]
-		width  int
-		less   func(a T, b T) bool
+		tiling struct {
+			n    int
+			size int
+		}
+		in    grid.Buffer[T]
+		out   grid.Buffer[T]
+		width int
+		less  func(a T, b T) bool
 	}](b)
 	threads := b.Size()
 	inMem := genv1.Plain(b, k.in)
@@ -2657,8 +1925,23 @@ func (*mergePassKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of funcKernel.
 func (*funcKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		Pass Pass[T]
-		op   func(a T, b T) T
+		Pass struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial T
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[T]
+				running grid.Buffer[T]
+			}
+			in   grid.Buffer[T]
+			out  grid.Buffer[T]
+			mode mode
+		}
+		op func(a T, b T) T
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
@@ -2681,8 +1964,8 @@ func (*funcKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	beforeOf := genv1.PerThread[T](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
-	v := PassMode == 0 || 0 < uint(ticketsLen)
-	v2 := PassMode != 0
+	v := PassMode != 0
+	v2 := 0 < uint(ticketsLen)
 	v3 := 0 - tilingSize
 	v4 := PassMode == 0
 	v5 := gridX == 1
@@ -2690,131 +1973,62 @@ func (*funcKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
-		if v {
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if v2 {
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					k.Pass.in.Slice(tile*tilingSize+1, hi)
+		for id := 0; id < threads; id++ {
+			tile := blockX
+			if v {
+				if !v2 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
 					panic(genv1.Unreachable)
 				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				tile = int(old)
+			}
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*hiOf.At(id) = hi
+			if uint(tile*tilingSize) >= uint(inLen) {
+				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
+			}
+			total := *inMem.At(tile * tilingSize)
+			if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
 				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
+				k.Pass.in.Slice(tile*tilingSize+1, hi)
+				panic(genv1.Unreachable)
+			}
+			b.At(0, id)
+			quads := grid.View[quad[T]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
+			quadsMem := genv1.Reinterpret(inMem, quads)
+			quadsLen := quads.Len()
+			i := 0
+			if b.Stopped() {
+				panic(b.Stop(0, id))
+			}
+			for i < quadsLen {
+				v7 := *quadsMem.At(i)
+				b.At(0, id)
+				v8 := genv1.Dynamic(k.op)(total, v7.a)
+				b.At(0, id)
+				v9 := genv1.Dynamic(k.op)(v8, v7.b)
+				b.At(0, id)
+				v10 := genv1.Dynamic(k.op)(v9, v7.c)
+				b.At(0, id)
+				total2 := genv1.Dynamic(k.op)(v10, v7.d)
+				total = total2
+				i++
+			}
+			i2 := quadsLen * 4
+			v7 := tile * tilingSize
+			for i2 < hi+tile*v3-1 {
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					b.At(0, id)
-					v8 := genv1.Dynamic(k.op)(total, v7.a)
-					b.At(0, id)
-					v9 := genv1.Dynamic(k.op)(v8, v7.b)
-					b.At(0, id)
-					v10 := genv1.Dynamic(k.op)(v9, v7.c)
-					b.At(0, id)
-					total2 := genv1.Dynamic(k.op)(v10, v7.d)
-					total = total2
-					i++
-				}
-				i2 := quadsLen * 4
-				v7 := hi + tile*v3 - 1
-				v8 := tile * tilingSize
-				for i2 < hi+tile*v3-1 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(v7) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(v8 + i2 + 1)
-					b.At(0, id)
-					total2 := genv1.Dynamic(k.op)(total, x)
-					total = total2
-					i2++
-				}
-				*totalOf.At(id) = total
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if PassMode != 0 {
-					if 0 >= uint(ticketsLen) {
-						atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
-						panic(genv1.Unreachable)
-					}
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					k.Pass.in.Slice(tile*tilingSize+1, hi)
-					panic(genv1.Unreachable)
-				}
+				x := *inMem.At(v7 + i2 + 1)
 				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					b.At(0, id)
-					v8 := genv1.Dynamic(k.op)(total, v7.a)
-					b.At(0, id)
-					v9 := genv1.Dynamic(k.op)(v8, v7.b)
-					b.At(0, id)
-					v10 := genv1.Dynamic(k.op)(v9, v7.c)
-					b.At(0, id)
-					total2 := genv1.Dynamic(k.op)(v10, v7.d)
-					total = total2
-					i++
-				}
-				i2 := 4 * quadsLen
-				for i2 < hi-(tile*tilingSize+1) {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(hi-(tile*tilingSize+1)) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(tile*tilingSize + 1 + i2)
-					b.At(0, id)
-					total2 := genv1.Dynamic(k.op)(total, x)
-					total = total2
-					i2++
-				}
-				*totalOf.At(id) = total
+				total2 := genv1.Dynamic(k.op)(total, x)
+				total = total2
+				i2++
 			}
+			*totalOf.At(id) = total
 		}
 		// Each pass runs one thread from where it waited to its next wait.
 		for b.Start(); b.Next(); {
@@ -2918,9 +2132,6 @@ func (*funcKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v9 := *quadsMem2.At(i)
 							b.At(0, id)
 							v10 := genv1.Dynamic(k.op)(v8, v9.a)
@@ -2938,20 +2149,16 @@ func (*funcKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v9 := hi - tile*tilingSize
-						v10 := tile * tilingSize
+						v9 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v9) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v10 + i2)
+							x := *inMem.At(v9 + i2)
 							b.At(0, id)
-							v11 := genv1.Dynamic(k.op)(v8, x)
-							v8 = v11
-							*outMem.At(v10 + i2) = v11
+							v10 := genv1.Dynamic(k.op)(v8, x)
+							v8 = v10
+							*outMem.At(v9 + i2) = v10
 							i2++
 						}
 					} else {
@@ -2978,9 +2185,6 @@ func (*funcKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v9 := *quadsMem2.At(i)
 							b.At(0, id)
 							v10 := genv1.Dynamic(k.op)(v8, v9.a)
@@ -2999,362 +2203,16 @@ func (*funcKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v9 := hi - tile*tilingSize
-						v10 := tile * tilingSize
+						v9 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v9) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v10 + i2)
+							x := *inMem.At(v9 + i2)
 							b.At(0, id)
-							v11 := genv1.Dynamic(k.op)(v8, x)
+							v10 := genv1.Dynamic(k.op)(v8, x)
 							before2 := v8
-							v8 = v11
-							*outMem.At(v10 + i2) = before2
-							i2++
-						}
-					}
-				}
-				b.Exit()
-			}
-		threadEnd:
-			;
-			*statusOf.At(id) = status
-			*fromOf.At(id) = from
-			*beforeOf.At(id) = before
-			*totalOf.At(id) = total
-		}
-	}
-}
-
-// simt_sumKernel_1 is the compiled form of sumKernel.
-func simt_sumKernel_1(b *genv1.Block) func() {
-	k := genv1.Args[struct {
-		Pass Pass[int64]
-	}](b)
-	threads := b.Size()
-	gridX := b.Thread().GridDim.X
-	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
-	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
-	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
-	inMem := genv1.Plain(b, k.Pass.in)
-	outMem := genv1.Writable(b, k.Pass.out)
-	tilingN := k.Pass.lookBack.tiling.n
-	tilingSize := k.Pass.lookBack.tiling.size
-	lookBackInitial := k.Pass.lookBack.initial
-	ticketsLen := k.Pass.lookBack.tickets.Len()
-	ownLen := k.Pass.lookBack.own.Len()
-	runningLen := k.Pass.lookBack.running.Len()
-	inLen := k.Pass.in.Len()
-	outLen := k.Pass.out.Len()
-	PassMode := k.Pass.mode
-	tileOf := genv1.PerThread[int](b)
-	hiOf := genv1.PerThread[int](b)
-	totalOf := genv1.PerThread[int64](b)
-	beforeOf := genv1.PerThread[int64](b)
-	fromOf := genv1.PerThread[int](b)
-	statusOf := genv1.PerThread[uint32](b)
-	v := PassMode == 0 || 0 < uint(ticketsLen)
-	v2 := PassMode != 0
-	v3 := 0 - tilingSize
-	v4 := PassMode == 0
-	v5 := gridX == 1
-	v6 := PassMode == 1
-	return func() {
-		t := b.Thread()
-		blockX := t.BlockIdx.X
-		if v {
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if v2 {
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					k.Pass.in.Slice(tile*tilingSize+1, hi)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[quad[int64]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					total += v7.a + v7.b + (v7.c + v7.d)
-					i++
-				}
-				i2 := quadsLen * 4
-				v7 := hi + tile*v3 - 1
-				v8 := tile * tilingSize
-				for i2 < hi+tile*v3-1 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(v7) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(v8 + i2 + 1)
-					total += x
-					i2++
-				}
-				*totalOf.At(id) = total
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if PassMode != 0 {
-					if 0 >= uint(ticketsLen) {
-						atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
-						panic(genv1.Unreachable)
-					}
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					k.Pass.in.Slice(tile*tilingSize+1, hi)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[quad[int64]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					total += v7.a + v7.b + (v7.c + v7.d)
-					i++
-				}
-				i2 := 4 * quadsLen
-				for i2 < hi-(tile*tilingSize+1) {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(hi-(tile*tilingSize+1)) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(tile*tilingSize + 1 + i2)
-					total += x
-					i2++
-				}
-				*totalOf.At(id) = total
-			}
-		}
-		// Each pass runs one thread from where it waited to its next wait.
-		for b.Start(); b.Next(); {
-			id := b.Rank()
-			total := *totalOf.At(id)
-			tile := *tileOf.At(id)
-			before := *beforeOf.At(id)
-			from := *fromOf.At(id)
-			status := *statusOf.At(id)
-			hi := *hiOf.At(id)
-			at := b.Resumed()
-			{
-				if (at == 0 && v4) || (at != 0 && at <= 0) {
-					if v5 {
-						total = lookBackInitial + total
-					}
-					if uint(tile) >= uint(outLen) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
-					}
-					*outMem.At(tile) = total
-				} else {
-					if at == 0 {
-						before = lookBackInitial
-					}
-					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
-						if at == 0 {
-							if uint(tile) >= uint(ownLen) {
-								panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
-							}
-							*ownMem.At(tile) = total
-							atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-							from = tile - 1
-							status = 0
-						}
-						for at != 0 || status != 2 {
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							if at == 0 {
-								status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
-								status = status2
-								if status2 == 1 {
-									from -= 1
-								}
-								b.At(0, id)
-								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-								goto threadEnd
-							}
-							at = 0
-						}
-						if uint(from) >= uint(runningLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-						}
-						before = *runningMem.At(from)
-						i := from + 1
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < tile {
-							if uint(i) >= uint(ownLen) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-							}
-							b2 := *ownMem.At(i)
-							before += b2
-							i++
-						}
-					}
-					if uint(tile) >= uint(runningLen) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
-					}
-					*runningMem.At(tile) = before + total
-					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-					v7 := before
-					if v6 {
-						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > outLen {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						b.At(0, id)
-						quads := grid.View[quad[int64]](genv1.Window(k.Pass.out, tile*tilingSize, hi))
-						quadsMem := genv1.Reinterpret(outMem, quads)
-						quadsLen := quads.Len()
-						b.At(0, id)
-						quads2 := grid.View[quad[int64]](genv1.Window(k.Pass.in, tile*tilingSize, hi))
-						quadsMem2 := genv1.Reinterpret(inMem, quads2)
-						quadsLen2 := quads2.Len()
-						i := 0
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
-							v8 := *quadsMem2.At(i)
-							v7 += v8.a
-							v9 := v7
-							v7 += v8.b
-							v10 := v7
-							v7 += v8.c
-							v11 := v7
-							v7 += v8.d
-							if uint(i) >= uint(quadsLen) {
-								panic(genv1.BadStore(b.At(0, id), quads, i))
-							}
-							*quadsMem.At(i) = quad[int64]{a: v9, b: v10, c: v11, d: v7}
-							i++
-						}
-						i2 := 4 * quadsLen2
-						v8 := hi - tile*tilingSize
-						v9 := tile * tilingSize
-						for i2 < hi-tile*tilingSize {
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							if uint(i2) >= uint(v8) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v9 + i2)
-							v7 += x
-							*outMem.At(v9 + i2) = v7
-							i2++
-						}
-					} else {
-						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > outLen {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						b.At(0, id)
-						quads := grid.View[quad[int64]](genv1.Window(k.Pass.out, tile*tilingSize, hi))
-						quadsMem := genv1.Reinterpret(outMem, quads)
-						quadsLen := quads.Len()
-						b.At(0, id)
-						quads2 := grid.View[quad[int64]](genv1.Window(k.Pass.in, tile*tilingSize, hi))
-						quadsMem2 := genv1.Reinterpret(inMem, quads2)
-						quadsLen2 := quads2.Len()
-						i := 0
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
-							v8 := *quadsMem2.At(i)
-							before2 := v7
-							v7 += v8.a
-							before3 := v7
-							v7 += v8.b
-							before4 := v7
-							v7 += v8.c
-							before5 := v7
-							v7 += v8.d
-							if uint(i) >= uint(quadsLen) {
-								panic(genv1.BadStore(b.At(0, id), quads, i))
-							}
-							*quadsMem.At(i) = quad[int64]{a: before2, b: before3, c: before4, d: before5}
-							i++
-						}
-						i2 := 4 * quadsLen2
-						v8 := hi - tile*tilingSize
-						v9 := tile * tilingSize
-						for i2 < hi-tile*tilingSize {
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							if uint(i2) >= uint(v8) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v9 + i2)
-							before2 := v7
-							v7 += x
+							v8 = v10
 							*outMem.At(v9 + i2) = before2
 							i2++
 						}
@@ -3374,12 +2232,23 @@ func simt_sumKernel_1(b *genv1.Block) func() {
 
 // SimtSetupV1 is the compiled form of sumKernel.
 func (*sumKernel[T]) SimtSetupV1(b *genv1.Block) func() {
-	switch any((*sumKernel[T])(nil)).(type) {
-	case *sumKernel[int64]:
-		return simt_sumKernel_1(b)
-	}
 	k := genv1.Args[struct {
-		Pass Pass[T]
+		Pass struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial T
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[T]
+				running grid.Buffer[T]
+			}
+			in   grid.Buffer[T]
+			out  grid.Buffer[T]
+			mode mode
+		}
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
@@ -3402,8 +2271,8 @@ func (*sumKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	beforeOf := genv1.PerThread[T](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
-	v := PassMode == 0 || 0 < uint(ticketsLen)
-	v2 := PassMode != 0
+	v := PassMode != 0
+	v2 := 0 < uint(ticketsLen)
 	v3 := 0 - tilingSize
 	v4 := PassMode == 0
 	v5 := gridX == 1
@@ -3411,111 +2280,52 @@ func (*sumKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
-		if v {
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if v2 {
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					k.Pass.in.Slice(tile*tilingSize+1, hi)
+		for id := 0; id < threads; id++ {
+			tile := blockX
+			if v {
+				if !v2 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
 					panic(genv1.Unreachable)
 				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				tile = int(old)
+			}
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*hiOf.At(id) = hi
+			if uint(tile*tilingSize) >= uint(inLen) {
+				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
+			}
+			total := *inMem.At(tile * tilingSize)
+			if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
 				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
+				k.Pass.in.Slice(tile*tilingSize+1, hi)
+				panic(genv1.Unreachable)
+			}
+			b.At(0, id)
+			quads := grid.View[quad[T]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
+			quadsMem := genv1.Reinterpret(inMem, quads)
+			quadsLen := quads.Len()
+			i := 0
+			if b.Stopped() {
+				panic(b.Stop(0, id))
+			}
+			for i < quadsLen {
+				v7 := *quadsMem.At(i)
+				total += v7.a + v7.b + (v7.c + v7.d)
+				i++
+			}
+			i2 := quadsLen * 4
+			v7 := tile * tilingSize
+			for i2 < hi+tile*v3-1 {
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					total += v7.a + v7.b + (v7.c + v7.d)
-					i++
-				}
-				i2 := quadsLen * 4
-				v7 := hi + tile*v3 - 1
-				v8 := tile * tilingSize
-				for i2 < hi+tile*v3-1 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(v7) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(v8 + i2 + 1)
-					total += x
-					i2++
-				}
-				*totalOf.At(id) = total
+				x := *inMem.At(v7 + i2 + 1)
+				total += x
+				i2++
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if PassMode != 0 {
-					if 0 >= uint(ticketsLen) {
-						atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
-						panic(genv1.Unreachable)
-					}
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					k.Pass.in.Slice(tile*tilingSize+1, hi)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					total += v7.a + v7.b + (v7.c + v7.d)
-					i++
-				}
-				i2 := 4 * quadsLen
-				for i2 < hi-(tile*tilingSize+1) {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(hi-(tile*tilingSize+1)) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(tile*tilingSize + 1 + i2)
-					total += x
-					i2++
-				}
-				*totalOf.At(id) = total
-			}
+			*totalOf.At(id) = total
 		}
 		// Each pass runs one thread from where it waited to its next wait.
 		for b.Start(); b.Next(); {
@@ -3613,9 +2423,6 @@ func (*sumKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v8 := *quadsMem2.At(i)
 							v7 += v8.a
 							v9 := v7
@@ -3631,18 +2438,14 @@ func (*sumKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v8 := hi - tile*tilingSize
-						v9 := tile * tilingSize
+						v8 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v8) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v9 + i2)
+							x := *inMem.At(v8 + i2)
 							v7 += x
-							*outMem.At(v9 + i2) = v7
+							*outMem.At(v8 + i2) = v7
 							i2++
 						}
 					} else {
@@ -3669,9 +2472,6 @@ func (*sumKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v8 := *quadsMem2.At(i)
 							before2 := v7
 							v7 += v8.a
@@ -3688,503 +2488,15 @@ func (*sumKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v8 := hi - tile*tilingSize
-						v9 := tile * tilingSize
+						v8 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v8) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v9 + i2)
+							x := *inMem.At(v8 + i2)
 							before2 := v7
 							v7 += x
-							*outMem.At(v9 + i2) = before2
-							i2++
-						}
-					}
-				}
-				b.Exit()
-			}
-		threadEnd:
-			;
-			*statusOf.At(id) = status
-			*fromOf.At(id) = from
-			*beforeOf.At(id) = before
-			*totalOf.At(id) = total
-		}
-	}
-}
-
-// simt_minKernel_1 is the compiled form of minKernel.
-func simt_minKernel_1(b *genv1.Block) func() {
-	k := genv1.Args[struct {
-		Pass Pass[int64]
-	}](b)
-	threads := b.Size()
-	gridX := b.Thread().GridDim.X
-	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
-	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
-	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
-	inMem := genv1.Plain(b, k.Pass.in)
-	outMem := genv1.Writable(b, k.Pass.out)
-	tilingN := k.Pass.lookBack.tiling.n
-	tilingSize := k.Pass.lookBack.tiling.size
-	lookBackInitial := k.Pass.lookBack.initial
-	ticketsLen := k.Pass.lookBack.tickets.Len()
-	ownLen := k.Pass.lookBack.own.Len()
-	runningLen := k.Pass.lookBack.running.Len()
-	inLen := k.Pass.in.Len()
-	outLen := k.Pass.out.Len()
-	PassMode := k.Pass.mode
-	tileOf := genv1.PerThread[int](b)
-	hiOf := genv1.PerThread[int](b)
-	totalOf := genv1.PerThread[int64](b)
-	beforeOf := genv1.PerThread[int64](b)
-	fromOf := genv1.PerThread[int](b)
-	statusOf := genv1.PerThread[uint32](b)
-	v := PassMode == 0 || 0 < uint(ticketsLen)
-	v2 := PassMode != 0
-	v3 := 0 - tilingSize
-	v4 := PassMode == 0
-	v5 := gridX == 1
-	v6 := PassMode == 1
-	return func() {
-		t := b.Thread()
-		blockX := t.BlockIdx.X
-		if v {
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if v2 {
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					k.Pass.in.Slice(tile*tilingSize+1, hi)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[quad[int64]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					b2 := v7.a
-					var a int64
-					if b2 < total {
-						a = b2
-					} else {
-						a = total
-					}
-					b3 := v7.b
-					var a2 int64
-					if b3 < a {
-						a2 = b3
-					} else {
-						a2 = a
-					}
-					b4 := v7.c
-					var a3 int64
-					if b4 < a2 {
-						a3 = b4
-					} else {
-						a3 = a2
-					}
-					b5 := v7.d
-					var total2 int64
-					if b5 < a3 {
-						total2 = b5
-					} else {
-						total2 = a3
-					}
-					total = total2
-					i++
-				}
-				i2 := quadsLen * 4
-				v7 := hi + tile*v3 - 1
-				v8 := tile * tilingSize
-				for i2 < hi+tile*v3-1 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(v7) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(v8 + i2 + 1)
-					var total2 int64
-					if x < total {
-						total2 = x
-					} else {
-						total2 = total
-					}
-					total = total2
-					i2++
-				}
-				*totalOf.At(id) = total
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if PassMode != 0 {
-					if 0 >= uint(ticketsLen) {
-						atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
-						panic(genv1.Unreachable)
-					}
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					k.Pass.in.Slice(tile*tilingSize+1, hi)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[quad[int64]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					b2 := v7.a
-					var a int64
-					if b2 < total {
-						a = b2
-					} else {
-						a = total
-					}
-					b3 := v7.b
-					var a2 int64
-					if b3 < a {
-						a2 = b3
-					} else {
-						a2 = a
-					}
-					b4 := v7.c
-					var a3 int64
-					if b4 < a2 {
-						a3 = b4
-					} else {
-						a3 = a2
-					}
-					b5 := v7.d
-					var total2 int64
-					if b5 < a3 {
-						total2 = b5
-					} else {
-						total2 = a3
-					}
-					total = total2
-					i++
-				}
-				i2 := 4 * quadsLen
-				for i2 < hi-(tile*tilingSize+1) {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(hi-(tile*tilingSize+1)) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(tile*tilingSize + 1 + i2)
-					var total2 int64
-					if x < total {
-						total2 = x
-					} else {
-						total2 = total
-					}
-					total = total2
-					i2++
-				}
-				*totalOf.At(id) = total
-			}
-		}
-		// Each pass runs one thread from where it waited to its next wait.
-		for b.Start(); b.Next(); {
-			id := b.Rank()
-			total := *totalOf.At(id)
-			tile := *tileOf.At(id)
-			before := *beforeOf.At(id)
-			from := *fromOf.At(id)
-			status := *statusOf.At(id)
-			hi := *hiOf.At(id)
-			at := b.Resumed()
-			{
-				if (at == 0 && v4) || (at != 0 && at <= 0) {
-					if v5 {
-						var total2 int64
-						if total < lookBackInitial {
-							total2 = total
-						} else {
-							total2 = lookBackInitial
-						}
-						total = total2
-					}
-					if uint(tile) >= uint(outLen) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
-					}
-					*outMem.At(tile) = total
-				} else {
-					if at == 0 {
-						before = lookBackInitial
-					}
-					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
-						if at == 0 {
-							if uint(tile) >= uint(ownLen) {
-								panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
-							}
-							*ownMem.At(tile) = total
-							atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-							from = tile - 1
-							status = 0
-						}
-						for at != 0 || status != 2 {
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							if at == 0 {
-								status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
-								status = status2
-								if status2 == 1 {
-									from -= 1
-								}
-								b.At(0, id)
-								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-								goto threadEnd
-							}
-							at = 0
-						}
-						if uint(from) >= uint(runningLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-						}
-						before = *runningMem.At(from)
-						i := from + 1
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < tile {
-							if uint(i) >= uint(ownLen) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-							}
-							b2 := *ownMem.At(i)
-							var before2 int64
-							if b2 < before {
-								before2 = b2
-							} else {
-								before2 = before
-							}
-							before = before2
-							i++
-						}
-					}
-					var v7 int64
-					if total < before {
-						v7 = total
-					} else {
-						v7 = before
-					}
-					if uint(tile) >= uint(runningLen) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
-					}
-					*runningMem.At(tile) = v7
-					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-					v8 := before
-					if v6 {
-						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > outLen {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						b.At(0, id)
-						quads := grid.View[quad[int64]](genv1.Window(k.Pass.out, tile*tilingSize, hi))
-						quadsMem := genv1.Reinterpret(outMem, quads)
-						quadsLen := quads.Len()
-						b.At(0, id)
-						quads2 := grid.View[quad[int64]](genv1.Window(k.Pass.in, tile*tilingSize, hi))
-						quadsMem2 := genv1.Reinterpret(inMem, quads2)
-						quadsLen2 := quads2.Len()
-						i := 0
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
-							v9 := *quadsMem2.At(i)
-							b2 := v9.a
-							var v10 int64
-							if b2 < v8 {
-								v10 = b2
-							} else {
-								v10 = v8
-							}
-							b3 := v9.b
-							var v11 int64
-							if b3 < v10 {
-								v11 = b3
-							} else {
-								v11 = v10
-							}
-							b4 := v9.c
-							var v12 int64
-							if b4 < v11 {
-								v12 = b4
-							} else {
-								v12 = v11
-							}
-							b5 := v9.d
-							var v13 int64
-							if b5 < v12 {
-								v13 = b5
-							} else {
-								v13 = v12
-							}
-							v8 = v13
-							if uint(i) >= uint(quadsLen) {
-								panic(genv1.BadStore(b.At(0, id), quads, i))
-							}
-							*quadsMem.At(i) = quad[int64]{a: v10, b: v11, c: v12, d: v13}
-							i++
-						}
-						i2 := 4 * quadsLen2
-						v9 := hi - tile*tilingSize
-						v10 := tile * tilingSize
-						for i2 < hi-tile*tilingSize {
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							if uint(i2) >= uint(v9) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v10 + i2)
-							var v11 int64
-							if x < v8 {
-								v11 = x
-							} else {
-								v11 = v8
-							}
-							v8 = v11
-							*outMem.At(v10 + i2) = v11
-							i2++
-						}
-					} else {
-						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > outLen {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						b.At(0, id)
-						quads := grid.View[quad[int64]](genv1.Window(k.Pass.out, tile*tilingSize, hi))
-						quadsMem := genv1.Reinterpret(outMem, quads)
-						quadsLen := quads.Len()
-						b.At(0, id)
-						quads2 := grid.View[quad[int64]](genv1.Window(k.Pass.in, tile*tilingSize, hi))
-						quadsMem2 := genv1.Reinterpret(inMem, quads2)
-						quadsLen2 := quads2.Len()
-						i := 0
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
-							v9 := *quadsMem2.At(i)
-							b2 := v9.a
-							var v10 int64
-							if b2 < v8 {
-								v10 = b2
-							} else {
-								v10 = v8
-							}
-							before2 := v8
-							b3 := v9.b
-							var v11 int64
-							if b3 < v10 {
-								v11 = b3
-							} else {
-								v11 = v10
-							}
-							b4 := v9.c
-							var v12 int64
-							if b4 < v11 {
-								v12 = b4
-							} else {
-								v12 = v11
-							}
-							b5 := v9.d
-							var v13 int64
-							if b5 < v12 {
-								v13 = b5
-							} else {
-								v13 = v12
-							}
-							v8 = v13
-							if uint(i) >= uint(quadsLen) {
-								panic(genv1.BadStore(b.At(0, id), quads, i))
-							}
-							*quadsMem.At(i) = quad[int64]{a: before2, b: v10, c: v11, d: v12}
-							i++
-						}
-						i2 := 4 * quadsLen2
-						v9 := hi - tile*tilingSize
-						v10 := tile * tilingSize
-						for i2 < hi-tile*tilingSize {
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							if uint(i2) >= uint(v9) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v10 + i2)
-							var v11 int64
-							if x < v8 {
-								v11 = x
-							} else {
-								v11 = v8
-							}
-							before2 := v8
-							v8 = v11
-							*outMem.At(v10 + i2) = before2
+							*outMem.At(v8 + i2) = before2
 							i2++
 						}
 					}
@@ -4203,12 +2515,23 @@ func simt_minKernel_1(b *genv1.Block) func() {
 
 // SimtSetupV1 is the compiled form of minKernel.
 func (*minKernel[T]) SimtSetupV1(b *genv1.Block) func() {
-	switch any((*minKernel[T])(nil)).(type) {
-	case *minKernel[int64]:
-		return simt_minKernel_1(b)
-	}
 	k := genv1.Args[struct {
-		Pass Pass[T]
+		Pass struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial T
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[T]
+				running grid.Buffer[T]
+			}
+			in   grid.Buffer[T]
+			out  grid.Buffer[T]
+			mode mode
+		}
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
@@ -4231,268 +2554,96 @@ func (*minKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	beforeOf := genv1.PerThread[T](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
-	v := PassMode == 0 || 0 < uint(ticketsLen)
-	v2 := PassMode != 0
+	v := PassMode != 0
+	v2 := 0 < uint(ticketsLen)
 	v3 := 0 - tilingSize
 	v4 := PassMode == 0
 	v5 := gridX == 1
-	v6 := PassMode == 1
+	v6 := k.Pass.lookBack.initial != k.Pass.lookBack.initial
+	v7 := PassMode == 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
-		if v {
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if v2 {
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					k.Pass.in.Slice(tile*tilingSize+1, hi)
+		for id := 0; id < threads; id++ {
+			tile := blockX
+			if v {
+				if !v2 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
 					panic(genv1.Unreachable)
 				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				tile = int(old)
+			}
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*hiOf.At(id) = hi
+			if uint(tile*tilingSize) >= uint(inLen) {
+				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
+			}
+			total := *inMem.At(tile * tilingSize)
+			if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
 				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
+				k.Pass.in.Slice(tile*tilingSize+1, hi)
+				panic(genv1.Unreachable)
+			}
+			b.At(0, id)
+			quads := grid.View[quad[T]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
+			quadsMem := genv1.Reinterpret(inMem, quads)
+			quadsLen := quads.Len()
+			i := 0
+			if b.Stopped() {
+				panic(b.Stop(0, id))
+			}
+			for i < quadsLen {
+				v8 := *quadsMem.At(i)
+				b2 := v8.a
+				var a T
+				if b2 < total || total != total {
+					a = b2
+				} else {
+					a = total
+				}
+				b3 := v8.b
+				var a2 T
+				if b3 < a || a != a {
+					a2 = b3
+				} else {
+					a2 = a
+				}
+				b4 := v8.c
+				var a3 T
+				if b4 < a2 || a2 != a2 {
+					a3 = b4
+				} else {
+					a3 = a2
+				}
+				b5 := v8.d
+				var total2 T
+				if b5 < a3 || a3 != a3 {
+					total2 = b5
+				} else {
+					total2 = a3
+				}
+				total = total2
+				i++
+			}
+			i2 := quadsLen * 4
+			v8 := tile * tilingSize
+			for i2 < hi+tile*v3-1 {
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					b2 := v7.a
-					var v8 bool
-					if !(b2 < total) {
-						b.At(0, id)
-						v9 := total != total
-						v8 = v9
-					} else {
-						v8 = true
-					}
-					var a T
-					if v8 {
-						a = b2
-					} else {
-						a = total
-					}
-					b3 := v7.b
-					var v9 bool
-					if !(b3 < a) {
-						b.At(0, id)
-						v10 := a != a
-						v9 = v10
-					} else {
-						v9 = true
-					}
-					var a2 T
-					if v9 {
-						a2 = b3
-					} else {
-						a2 = a
-					}
-					b4 := v7.c
-					var v10 bool
-					if !(b4 < a2) {
-						b.At(0, id)
-						v11 := a2 != a2
-						v10 = v11
-					} else {
-						v10 = true
-					}
-					var a3 T
-					if v10 {
-						a3 = b4
-					} else {
-						a3 = a2
-					}
-					b5 := v7.d
-					var v11 bool
-					if !(b5 < a3) {
-						b.At(0, id)
-						v12 := a3 != a3
-						v11 = v12
-					} else {
-						v11 = true
-					}
-					var total2 T
-					if v11 {
-						total2 = b5
-					} else {
-						total2 = a3
-					}
-					total = total2
-					i++
+				x := *inMem.At(v8 + i2 + 1)
+				var total2 T
+				if x < total || total != total {
+					total2 = x
+				} else {
+					total2 = total
 				}
-				i2 := quadsLen * 4
-				v7 := hi + tile*v3 - 1
-				v8 := tile * tilingSize
-				for i2 < hi+tile*v3-1 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(v7) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(v8 + i2 + 1)
-					var v9 bool
-					if !(x < total) {
-						b.At(0, id)
-						v10 := total != total
-						v9 = v10
-					} else {
-						v9 = true
-					}
-					var total2 T
-					if v9 {
-						total2 = x
-					} else {
-						total2 = total
-					}
-					total = total2
-					i2++
-				}
-				*totalOf.At(id) = total
+				total = total2
+				i2++
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if PassMode != 0 {
-					if 0 >= uint(ticketsLen) {
-						atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
-						panic(genv1.Unreachable)
-					}
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					k.Pass.in.Slice(tile*tilingSize+1, hi)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					b2 := v7.a
-					var v8 bool
-					if !(b2 < total) {
-						b.At(0, id)
-						v9 := total != total
-						v8 = v9
-					} else {
-						v8 = true
-					}
-					var a T
-					if v8 {
-						a = b2
-					} else {
-						a = total
-					}
-					b3 := v7.b
-					var v9 bool
-					if !(b3 < a) {
-						b.At(0, id)
-						v10 := a != a
-						v9 = v10
-					} else {
-						v9 = true
-					}
-					var a2 T
-					if v9 {
-						a2 = b3
-					} else {
-						a2 = a
-					}
-					b4 := v7.c
-					var v10 bool
-					if !(b4 < a2) {
-						b.At(0, id)
-						v11 := a2 != a2
-						v10 = v11
-					} else {
-						v10 = true
-					}
-					var a3 T
-					if v10 {
-						a3 = b4
-					} else {
-						a3 = a2
-					}
-					b5 := v7.d
-					var v11 bool
-					if !(b5 < a3) {
-						b.At(0, id)
-						v12 := a3 != a3
-						v11 = v12
-					} else {
-						v11 = true
-					}
-					var total2 T
-					if v11 {
-						total2 = b5
-					} else {
-						total2 = a3
-					}
-					total = total2
-					i++
-				}
-				i2 := 4 * quadsLen
-				for i2 < hi-(tile*tilingSize+1) {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(hi-(tile*tilingSize+1)) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(tile*tilingSize + 1 + i2)
-					var v7 bool
-					if !(x < total) {
-						b.At(0, id)
-						v8 := total != total
-						v7 = v8
-					} else {
-						v7 = true
-					}
-					var total2 T
-					if v7 {
-						total2 = x
-					} else {
-						total2 = total
-					}
-					total = total2
-					i2++
-				}
-				*totalOf.At(id) = total
-			}
+			*totalOf.At(id) = total
 		}
 		// Each pass runs one thread from where it waited to its next wait.
 		for b.Start(); b.Next(); {
@@ -4507,16 +2658,8 @@ func (*minKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 			{
 				if (at == 0 && v4) || (at != 0 && at <= 0) {
 					if v5 {
-						var v7 bool
-						if !(total < k.Pass.lookBack.initial) {
-							b.At(0, id)
-							v8 := k.Pass.lookBack.initial != k.Pass.lookBack.initial
-							v7 = v8
-						} else {
-							v7 = true
-						}
 						var total2 T
-						if v7 {
+						if total < k.Pass.lookBack.initial || v6 {
 							total2 = total
 						} else {
 							total2 = k.Pass.lookBack.initial
@@ -4570,16 +2713,8 @@ func (*minKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
 							}
 							b2 := *ownMem.At(i)
-							var v7 bool
-							if !(b2 < before) {
-								b.At(0, id)
-								v8 := before != before
-								v7 = v8
-							} else {
-								v7 = true
-							}
 							var before2 T
-							if v7 {
+							if b2 < before || before != before {
 								before2 = b2
 							} else {
 								before2 = before
@@ -4588,16 +2723,8 @@ func (*minKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							i++
 						}
 					}
-					var v7 bool
-					if !(total < before) {
-						b.At(0, id)
-						v8 := before != before
-						v7 = v8
-					} else {
-						v7 = true
-					}
 					var v8 T
-					if v7 {
+					if total < before || before != before {
 						v8 = total
 					} else {
 						v8 = before
@@ -4608,7 +2735,7 @@ func (*minKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 					*runningMem.At(tile) = v8
 					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
 					v9 := before
-					if v6 {
+					if v7 {
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
 							b.At(0, id)
 							k.Pass.in.Slice(tile*tilingSize, hi)
@@ -4632,104 +2759,57 @@ func (*minKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v10 := *quadsMem2.At(i)
 							b2 := v10.a
-							var v11 bool
-							if !(b2 < v9) {
-								b.At(0, id)
-								v12 := v9 != v9
-								v11 = v12
+							var v11 T
+							if b2 < v9 || v9 != v9 {
+								v11 = b2
 							} else {
-								v11 = true
-							}
-							var v12 T
-							if v11 {
-								v12 = b2
-							} else {
-								v12 = v9
+								v11 = v9
 							}
 							b3 := v10.b
-							var v13 bool
-							if !(b3 < v12) {
-								b.At(0, id)
-								v14 := v12 != v12
-								v13 = v14
+							var v12 T
+							if b3 < v11 || v11 != v11 {
+								v12 = b3
 							} else {
-								v13 = true
-							}
-							var v14 T
-							if v13 {
-								v14 = b3
-							} else {
-								v14 = v12
+								v12 = v11
 							}
 							b4 := v10.c
-							var v15 bool
-							if !(b4 < v14) {
-								b.At(0, id)
-								v16 := v14 != v14
-								v15 = v16
+							var v13 T
+							if b4 < v12 || v12 != v12 {
+								v13 = b4
 							} else {
-								v15 = true
-							}
-							var v16 T
-							if v15 {
-								v16 = b4
-							} else {
-								v16 = v14
+								v13 = v12
 							}
 							b5 := v10.d
-							var v17 bool
-							if !(b5 < v16) {
-								b.At(0, id)
-								v18 := v16 != v16
-								v17 = v18
+							var v14 T
+							if b5 < v13 || v13 != v13 {
+								v14 = b5
 							} else {
-								v17 = true
+								v14 = v13
 							}
-							var v18 T
-							if v17 {
-								v18 = b5
-							} else {
-								v18 = v16
-							}
-							v9 = v18
+							v9 = v14
 							if uint(i) >= uint(quadsLen) {
 								panic(genv1.BadStore(b.At(0, id), quads, i))
 							}
-							*quadsMem.At(i) = quad[T]{a: v12, b: v14, c: v16, d: v18}
+							*quadsMem.At(i) = quad[T]{a: v11, b: v12, c: v13, d: v14}
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v10 := hi - tile*tilingSize
-						v11 := tile * tilingSize
+						v10 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v10) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v11 + i2)
-							var v12 bool
-							if !(x < v9) {
-								b.At(0, id)
-								v13 := v9 != v9
-								v12 = v13
+							x := *inMem.At(v10 + i2)
+							var v11 T
+							if x < v9 || v9 != v9 {
+								v11 = x
 							} else {
-								v12 = true
+								v11 = v9
 							}
-							var v13 T
-							if v12 {
-								v13 = x
-							} else {
-								v13 = v9
-							}
-							v9 = v13
-							*outMem.At(v11 + i2) = v13
+							v9 = v11
+							*outMem.At(v10 + i2) = v11
 							i2++
 						}
 					} else {
@@ -4756,106 +2836,59 @@ func (*minKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v10 := *quadsMem2.At(i)
 							b2 := v10.a
-							var v11 bool
-							if !(b2 < v9) {
-								b.At(0, id)
-								v12 := v9 != v9
-								v11 = v12
+							var v11 T
+							if b2 < v9 || v9 != v9 {
+								v11 = b2
 							} else {
-								v11 = true
-							}
-							var v12 T
-							if v11 {
-								v12 = b2
-							} else {
-								v12 = v9
+								v11 = v9
 							}
 							before2 := v9
 							b3 := v10.b
-							var v13 bool
-							if !(b3 < v12) {
-								b.At(0, id)
-								v14 := v12 != v12
-								v13 = v14
+							var v12 T
+							if b3 < v11 || v11 != v11 {
+								v12 = b3
 							} else {
-								v13 = true
-							}
-							var v14 T
-							if v13 {
-								v14 = b3
-							} else {
-								v14 = v12
+								v12 = v11
 							}
 							b4 := v10.c
-							var v15 bool
-							if !(b4 < v14) {
-								b.At(0, id)
-								v16 := v14 != v14
-								v15 = v16
+							var v13 T
+							if b4 < v12 || v12 != v12 {
+								v13 = b4
 							} else {
-								v15 = true
-							}
-							var v16 T
-							if v15 {
-								v16 = b4
-							} else {
-								v16 = v14
+								v13 = v12
 							}
 							b5 := v10.d
-							var v17 bool
-							if !(b5 < v16) {
-								b.At(0, id)
-								v18 := v16 != v16
-								v17 = v18
+							var v14 T
+							if b5 < v13 || v13 != v13 {
+								v14 = b5
 							} else {
-								v17 = true
+								v14 = v13
 							}
-							var v18 T
-							if v17 {
-								v18 = b5
-							} else {
-								v18 = v16
-							}
-							v9 = v18
+							v9 = v14
 							if uint(i) >= uint(quadsLen) {
 								panic(genv1.BadStore(b.At(0, id), quads, i))
 							}
-							*quadsMem.At(i) = quad[T]{a: before2, b: v12, c: v14, d: v16}
+							*quadsMem.At(i) = quad[T]{a: before2, b: v11, c: v12, d: v13}
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v10 := hi - tile*tilingSize
-						v11 := tile * tilingSize
+						v10 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v10) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v11 + i2)
-							var v12 bool
-							if !(x < v9) {
-								b.At(0, id)
-								v13 := v9 != v9
-								v12 = v13
+							x := *inMem.At(v10 + i2)
+							var v11 T
+							if x < v9 || v9 != v9 {
+								v11 = x
 							} else {
-								v12 = true
-							}
-							var v13 T
-							if v12 {
-								v13 = x
-							} else {
-								v13 = v9
+								v11 = v9
 							}
 							before2 := v9
-							v9 = v13
-							*outMem.At(v11 + i2) = before2
+							v9 = v11
+							*outMem.At(v10 + i2) = before2
 							i2++
 						}
 					}
@@ -4875,7 +2908,22 @@ func (*minKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of maxKernel.
 func (*maxKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		Pass Pass[T]
+		Pass struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial T
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[T]
+				running grid.Buffer[T]
+			}
+			in   grid.Buffer[T]
+			out  grid.Buffer[T]
+			mode mode
+		}
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
@@ -4898,268 +2946,96 @@ func (*maxKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	beforeOf := genv1.PerThread[T](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
-	v := PassMode == 0 || 0 < uint(ticketsLen)
-	v2 := PassMode != 0
+	v := PassMode != 0
+	v2 := 0 < uint(ticketsLen)
 	v3 := 0 - tilingSize
 	v4 := PassMode == 0
 	v5 := gridX == 1
-	v6 := PassMode == 1
+	v6 := k.Pass.lookBack.initial != k.Pass.lookBack.initial
+	v7 := PassMode == 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
-		if v {
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if v2 {
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					k.Pass.in.Slice(tile*tilingSize+1, hi)
+		for id := 0; id < threads; id++ {
+			tile := blockX
+			if v {
+				if !v2 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
 					panic(genv1.Unreachable)
 				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				tile = int(old)
+			}
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*hiOf.At(id) = hi
+			if uint(tile*tilingSize) >= uint(inLen) {
+				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
+			}
+			total := *inMem.At(tile * tilingSize)
+			if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
 				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
+				k.Pass.in.Slice(tile*tilingSize+1, hi)
+				panic(genv1.Unreachable)
+			}
+			b.At(0, id)
+			quads := grid.View[quad[T]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
+			quadsMem := genv1.Reinterpret(inMem, quads)
+			quadsLen := quads.Len()
+			i := 0
+			if b.Stopped() {
+				panic(b.Stop(0, id))
+			}
+			for i < quadsLen {
+				v8 := *quadsMem.At(i)
+				b2 := v8.a
+				var a T
+				if b2 > total || total != total {
+					a = b2
+				} else {
+					a = total
+				}
+				b3 := v8.b
+				var a2 T
+				if b3 > a || a != a {
+					a2 = b3
+				} else {
+					a2 = a
+				}
+				b4 := v8.c
+				var a3 T
+				if b4 > a2 || a2 != a2 {
+					a3 = b4
+				} else {
+					a3 = a2
+				}
+				b5 := v8.d
+				var total2 T
+				if b5 > a3 || a3 != a3 {
+					total2 = b5
+				} else {
+					total2 = a3
+				}
+				total = total2
+				i++
+			}
+			i2 := quadsLen * 4
+			v8 := tile * tilingSize
+			for i2 < hi+tile*v3-1 {
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					b2 := v7.a
-					var v8 bool
-					if !(b2 > total) {
-						b.At(0, id)
-						v9 := total != total
-						v8 = v9
-					} else {
-						v8 = true
-					}
-					var a T
-					if v8 {
-						a = b2
-					} else {
-						a = total
-					}
-					b3 := v7.b
-					var v9 bool
-					if !(b3 > a) {
-						b.At(0, id)
-						v10 := a != a
-						v9 = v10
-					} else {
-						v9 = true
-					}
-					var a2 T
-					if v9 {
-						a2 = b3
-					} else {
-						a2 = a
-					}
-					b4 := v7.c
-					var v10 bool
-					if !(b4 > a2) {
-						b.At(0, id)
-						v11 := a2 != a2
-						v10 = v11
-					} else {
-						v10 = true
-					}
-					var a3 T
-					if v10 {
-						a3 = b4
-					} else {
-						a3 = a2
-					}
-					b5 := v7.d
-					var v11 bool
-					if !(b5 > a3) {
-						b.At(0, id)
-						v12 := a3 != a3
-						v11 = v12
-					} else {
-						v11 = true
-					}
-					var total2 T
-					if v11 {
-						total2 = b5
-					} else {
-						total2 = a3
-					}
-					total = total2
-					i++
+				x := *inMem.At(v8 + i2 + 1)
+				var total2 T
+				if x > total || total != total {
+					total2 = x
+				} else {
+					total2 = total
 				}
-				i2 := quadsLen * 4
-				v7 := hi + tile*v3 - 1
-				v8 := tile * tilingSize
-				for i2 < hi+tile*v3-1 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(v7) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(v8 + i2 + 1)
-					var v9 bool
-					if !(x > total) {
-						b.At(0, id)
-						v10 := total != total
-						v9 = v10
-					} else {
-						v9 = true
-					}
-					var total2 T
-					if v9 {
-						total2 = x
-					} else {
-						total2 = total
-					}
-					total = total2
-					i2++
-				}
-				*totalOf.At(id) = total
+				total = total2
+				i2++
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if PassMode != 0 {
-					if 0 >= uint(ticketsLen) {
-						atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
-						panic(genv1.Unreachable)
-					}
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					k.Pass.in.Slice(tile*tilingSize+1, hi)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[quad[T]](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					b2 := v7.a
-					var v8 bool
-					if !(b2 > total) {
-						b.At(0, id)
-						v9 := total != total
-						v8 = v9
-					} else {
-						v8 = true
-					}
-					var a T
-					if v8 {
-						a = b2
-					} else {
-						a = total
-					}
-					b3 := v7.b
-					var v9 bool
-					if !(b3 > a) {
-						b.At(0, id)
-						v10 := a != a
-						v9 = v10
-					} else {
-						v9 = true
-					}
-					var a2 T
-					if v9 {
-						a2 = b3
-					} else {
-						a2 = a
-					}
-					b4 := v7.c
-					var v10 bool
-					if !(b4 > a2) {
-						b.At(0, id)
-						v11 := a2 != a2
-						v10 = v11
-					} else {
-						v10 = true
-					}
-					var a3 T
-					if v10 {
-						a3 = b4
-					} else {
-						a3 = a2
-					}
-					b5 := v7.d
-					var v11 bool
-					if !(b5 > a3) {
-						b.At(0, id)
-						v12 := a3 != a3
-						v11 = v12
-					} else {
-						v11 = true
-					}
-					var total2 T
-					if v11 {
-						total2 = b5
-					} else {
-						total2 = a3
-					}
-					total = total2
-					i++
-				}
-				i2 := 4 * quadsLen
-				for i2 < hi-(tile*tilingSize+1) {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(hi-(tile*tilingSize+1)) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(tile*tilingSize + 1 + i2)
-					var v7 bool
-					if !(x > total) {
-						b.At(0, id)
-						v8 := total != total
-						v7 = v8
-					} else {
-						v7 = true
-					}
-					var total2 T
-					if v7 {
-						total2 = x
-					} else {
-						total2 = total
-					}
-					total = total2
-					i2++
-				}
-				*totalOf.At(id) = total
-			}
+			*totalOf.At(id) = total
 		}
 		// Each pass runs one thread from where it waited to its next wait.
 		for b.Start(); b.Next(); {
@@ -5174,16 +3050,8 @@ func (*maxKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 			{
 				if (at == 0 && v4) || (at != 0 && at <= 0) {
 					if v5 {
-						var v7 bool
-						if !(total > k.Pass.lookBack.initial) {
-							b.At(0, id)
-							v8 := k.Pass.lookBack.initial != k.Pass.lookBack.initial
-							v7 = v8
-						} else {
-							v7 = true
-						}
 						var total2 T
-						if v7 {
+						if total > k.Pass.lookBack.initial || v6 {
 							total2 = total
 						} else {
 							total2 = k.Pass.lookBack.initial
@@ -5237,16 +3105,8 @@ func (*maxKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
 							}
 							b2 := *ownMem.At(i)
-							var v7 bool
-							if !(b2 > before) {
-								b.At(0, id)
-								v8 := before != before
-								v7 = v8
-							} else {
-								v7 = true
-							}
 							var before2 T
-							if v7 {
+							if b2 > before || before != before {
 								before2 = b2
 							} else {
 								before2 = before
@@ -5255,16 +3115,8 @@ func (*maxKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							i++
 						}
 					}
-					var v7 bool
-					if !(total > before) {
-						b.At(0, id)
-						v8 := before != before
-						v7 = v8
-					} else {
-						v7 = true
-					}
 					var v8 T
-					if v7 {
+					if total > before || before != before {
 						v8 = total
 					} else {
 						v8 = before
@@ -5275,7 +3127,7 @@ func (*maxKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 					*runningMem.At(tile) = v8
 					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
 					v9 := before
-					if v6 {
+					if v7 {
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
 							b.At(0, id)
 							k.Pass.in.Slice(tile*tilingSize, hi)
@@ -5299,104 +3151,57 @@ func (*maxKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v10 := *quadsMem2.At(i)
 							b2 := v10.a
-							var v11 bool
-							if !(b2 > v9) {
-								b.At(0, id)
-								v12 := v9 != v9
-								v11 = v12
+							var v11 T
+							if b2 > v9 || v9 != v9 {
+								v11 = b2
 							} else {
-								v11 = true
-							}
-							var v12 T
-							if v11 {
-								v12 = b2
-							} else {
-								v12 = v9
+								v11 = v9
 							}
 							b3 := v10.b
-							var v13 bool
-							if !(b3 > v12) {
-								b.At(0, id)
-								v14 := v12 != v12
-								v13 = v14
+							var v12 T
+							if b3 > v11 || v11 != v11 {
+								v12 = b3
 							} else {
-								v13 = true
-							}
-							var v14 T
-							if v13 {
-								v14 = b3
-							} else {
-								v14 = v12
+								v12 = v11
 							}
 							b4 := v10.c
-							var v15 bool
-							if !(b4 > v14) {
-								b.At(0, id)
-								v16 := v14 != v14
-								v15 = v16
+							var v13 T
+							if b4 > v12 || v12 != v12 {
+								v13 = b4
 							} else {
-								v15 = true
-							}
-							var v16 T
-							if v15 {
-								v16 = b4
-							} else {
-								v16 = v14
+								v13 = v12
 							}
 							b5 := v10.d
-							var v17 bool
-							if !(b5 > v16) {
-								b.At(0, id)
-								v18 := v16 != v16
-								v17 = v18
+							var v14 T
+							if b5 > v13 || v13 != v13 {
+								v14 = b5
 							} else {
-								v17 = true
+								v14 = v13
 							}
-							var v18 T
-							if v17 {
-								v18 = b5
-							} else {
-								v18 = v16
-							}
-							v9 = v18
+							v9 = v14
 							if uint(i) >= uint(quadsLen) {
 								panic(genv1.BadStore(b.At(0, id), quads, i))
 							}
-							*quadsMem.At(i) = quad[T]{a: v12, b: v14, c: v16, d: v18}
+							*quadsMem.At(i) = quad[T]{a: v11, b: v12, c: v13, d: v14}
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v10 := hi - tile*tilingSize
-						v11 := tile * tilingSize
+						v10 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v10) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v11 + i2)
-							var v12 bool
-							if !(x > v9) {
-								b.At(0, id)
-								v13 := v9 != v9
-								v12 = v13
+							x := *inMem.At(v10 + i2)
+							var v11 T
+							if x > v9 || v9 != v9 {
+								v11 = x
 							} else {
-								v12 = true
+								v11 = v9
 							}
-							var v13 T
-							if v12 {
-								v13 = x
-							} else {
-								v13 = v9
-							}
-							v9 = v13
-							*outMem.At(v11 + i2) = v13
+							v9 = v11
+							*outMem.At(v10 + i2) = v11
 							i2++
 						}
 					} else {
@@ -5423,106 +3228,59 @@ func (*maxKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v10 := *quadsMem2.At(i)
 							b2 := v10.a
-							var v11 bool
-							if !(b2 > v9) {
-								b.At(0, id)
-								v12 := v9 != v9
-								v11 = v12
+							var v11 T
+							if b2 > v9 || v9 != v9 {
+								v11 = b2
 							} else {
-								v11 = true
-							}
-							var v12 T
-							if v11 {
-								v12 = b2
-							} else {
-								v12 = v9
+								v11 = v9
 							}
 							before2 := v9
 							b3 := v10.b
-							var v13 bool
-							if !(b3 > v12) {
-								b.At(0, id)
-								v14 := v12 != v12
-								v13 = v14
+							var v12 T
+							if b3 > v11 || v11 != v11 {
+								v12 = b3
 							} else {
-								v13 = true
-							}
-							var v14 T
-							if v13 {
-								v14 = b3
-							} else {
-								v14 = v12
+								v12 = v11
 							}
 							b4 := v10.c
-							var v15 bool
-							if !(b4 > v14) {
-								b.At(0, id)
-								v16 := v14 != v14
-								v15 = v16
+							var v13 T
+							if b4 > v12 || v12 != v12 {
+								v13 = b4
 							} else {
-								v15 = true
-							}
-							var v16 T
-							if v15 {
-								v16 = b4
-							} else {
-								v16 = v14
+								v13 = v12
 							}
 							b5 := v10.d
-							var v17 bool
-							if !(b5 > v16) {
-								b.At(0, id)
-								v18 := v16 != v16
-								v17 = v18
+							var v14 T
+							if b5 > v13 || v13 != v13 {
+								v14 = b5
 							} else {
-								v17 = true
+								v14 = v13
 							}
-							var v18 T
-							if v17 {
-								v18 = b5
-							} else {
-								v18 = v16
-							}
-							v9 = v18
+							v9 = v14
 							if uint(i) >= uint(quadsLen) {
 								panic(genv1.BadStore(b.At(0, id), quads, i))
 							}
-							*quadsMem.At(i) = quad[T]{a: before2, b: v12, c: v14, d: v16}
+							*quadsMem.At(i) = quad[T]{a: before2, b: v11, c: v12, d: v13}
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v10 := hi - tile*tilingSize
-						v11 := tile * tilingSize
+						v10 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v10) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.Pass.in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v11 + i2)
-							var v12 bool
-							if !(x > v9) {
-								b.At(0, id)
-								v13 := v9 != v9
-								v12 = v13
+							x := *inMem.At(v10 + i2)
+							var v11 T
+							if x > v9 || v9 != v9 {
+								v11 = x
 							} else {
-								v12 = true
-							}
-							var v13 T
-							if v12 {
-								v13 = x
-							} else {
-								v13 = v9
+								v11 = v9
 							}
 							before2 := v9
-							v9 = v13
-							*outMem.At(v11 + i2) = before2
+							v9 = v11
+							*outMem.At(v10 + i2) = before2
 							i2++
 						}
 					}
@@ -5542,7 +3300,21 @@ func (*maxKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of compareKeysKernel.
 func (*compareKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		radixPass radixPass[U]
+		radixPass struct {
+			tiling struct {
+				n    int
+				size int
+			}
+			encoding struct {
+				bits      int
+				floatSign uint64
+				flip      uint64
+			}
+			shift uint
+			in    grid.Buffer[U]
+			out   grid.Buffer[U]
+			table grid.Buffer[int64]
+		}
 		differing grid.Buffer[uint64]
 	}](b)
 	threads := b.Size()
@@ -5553,175 +3325,95 @@ func (*compareKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 	encodingFloatSign := k.radixPass.encoding.floatSign
 	inLen := k.radixPass.in.Len()
 	differingLen := k.differing.Len()
-	bitsOut := genv1.PerThread[uint64](b)
-	iOut := genv1.PerThread[int](b)
 	v := 0 < uint(inLen)
-	v2 := 0 < uint(differingLen)
-	v3 := encodingFloatSign != 0
+	v2 := encodingFloatSign != 0
+	v3 := 0 < uint(differingLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		lo := blockX * tilingSize
 		hi := min((blockX+1)*tilingSize, tilingN)
 		inLen2 := hi - lo
-		if v && lo >= 0 && lo <= hi && hi <= inLen && v2 {
-			for id := 0; id < threads; id++ {
-				i := 0
-				bits2 := uint64(0)
-				v4 := *inMem.At(0)
-				key := uint64(v4)
-				if v3 {
-					negative := uint64(-int64(key&encodingFloatSign) >> 63)
-					key = key&^encodingFloatSign ^ negative - negative
-				}
-				b.At(0, id)
-				quads := grid.View[quad[U]](genv1.Window(k.radixPass.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len2 := quads.Len()
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < len2 {
-					if uint(i) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v5 := *quadsMem.At(i)
-					qA := v5.a
-					qB := v5.b
-					qC := v5.c
-					qD := v5.d
-					key2 := uint64(qA)
-					if v3 {
-						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
-						key2 = key2&^encodingFloatSign ^ negative - negative
-					}
-					bits2 |= key2 ^ key
-					key3 := uint64(qB)
-					if v3 {
-						negative := uint64(-int64(key3&encodingFloatSign) >> 63)
-						key3 = key3&^encodingFloatSign ^ negative - negative
-					}
-					bits2 |= key3 ^ key
-					key4 := uint64(qC)
-					if v3 {
-						negative := uint64(-int64(key4&encodingFloatSign) >> 63)
-						key4 = key4&^encodingFloatSign ^ negative - negative
-					}
-					bits2 |= key4 ^ key
-					key5 := uint64(qD)
-					if v3 {
-						negative := uint64(-int64(key5&encodingFloatSign) >> 63)
-						key5 = key5&^encodingFloatSign ^ negative - negative
-					}
-					bits2 |= key5 ^ key
-					i++
-				}
-				i2 := len2 * 4
-				for i2 < inLen2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(inLen2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.radixPass.in, lo, hi), i2))
-					}
-					x := *inMem.At(lo + i2)
-					key2 := uint64(x)
-					if v3 {
-						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
-						key2 = key2&^encodingFloatSign ^ negative - negative
-					}
-					bits2 |= key2 ^ key
-					i2++
-				}
-				genv1.Or(differingMem.At(0), bits2)
-				*bitsOut.At(0) = bits2
-				*iOut.At(0) = i
+		if !v {
+			panic(genv1.BadLoad(b.At(0, b.First()), k.radixPass.in, 0))
+		}
+		v4 := *inMem.At(0)
+		key := uint64(v4)
+		if v2 {
+			negative := uint64(-int64(key&encodingFloatSign) >> 63)
+			key = key&^encodingFloatSign ^ negative - negative
+		}
+		bits2 := uint64(0)
+		if lo < 0 || lo > hi || hi > inLen {
+			b.At(1, b.First())
+			k.radixPass.in.Slice(lo, hi)
+			panic(genv1.Unreachable)
+		}
+		b.At(2, b.First())
+		quads := grid.View[quad[U]](genv1.Window(k.radixPass.in, lo, hi))
+		quadsMem := genv1.Reinterpret(inMem, quads)
+		len2 := quads.Len()
+		i := 0
+		if b.Stopped() {
+			panic(b.Stop(2, b.First()))
+		}
+		for i < len2 {
+			v5 := *quadsMem.At(i)
+			qA := v5.a
+			qB := v5.b
+			qC := v5.c
+			qD := v5.d
+			key2 := uint64(qA)
+			if v2 {
+				negative := uint64(-int64(key2&encodingFloatSign) >> 63)
+				key2 = key2&^encodingFloatSign ^ negative - negative
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				i := 0
-				bits2 := uint64(0)
-				if 0 >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(1, id), k.radixPass.in, 0))
-				}
-				v4 := *inMem.At(0)
-				key := uint64(v4)
-				if encodingFloatSign != 0 {
-					negative := uint64(-int64(key&encodingFloatSign) >> 63)
-					key = key&^encodingFloatSign ^ negative - negative
-				}
-				if lo < 0 || lo > hi || hi > inLen {
-					b.At(2, id)
-					k.radixPass.in.Slice(lo, hi)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[quad[U]](genv1.Window(k.radixPass.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len2 := quads.Len()
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < len2 {
-					if uint(i) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v5 := *quadsMem.At(i)
-					qA := v5.a
-					qB := v5.b
-					qC := v5.c
-					qD := v5.d
-					key2 := uint64(qA)
-					if encodingFloatSign != 0 {
-						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
-						key2 = key2&^encodingFloatSign ^ negative - negative
-					}
-					bits2 |= key2 ^ key
-					key3 := uint64(qB)
-					if encodingFloatSign != 0 {
-						negative := uint64(-int64(key3&encodingFloatSign) >> 63)
-						key3 = key3&^encodingFloatSign ^ negative - negative
-					}
-					bits2 |= key3 ^ key
-					key4 := uint64(qC)
-					if encodingFloatSign != 0 {
-						negative := uint64(-int64(key4&encodingFloatSign) >> 63)
-						key4 = key4&^encodingFloatSign ^ negative - negative
-					}
-					bits2 |= key4 ^ key
-					key5 := uint64(qD)
-					if encodingFloatSign != 0 {
-						negative := uint64(-int64(key5&encodingFloatSign) >> 63)
-						key5 = key5&^encodingFloatSign ^ negative - negative
-					}
-					bits2 |= key5 ^ key
-					i++
-				}
-				i2 := 4 * len2
-				for i2 < inLen2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(inLen2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.radixPass.in, lo, hi), i2))
-					}
-					x := *inMem.At(lo + i2)
-					key2 := uint64(x)
-					if encodingFloatSign != 0 {
-						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
-						key2 = key2&^encodingFloatSign ^ negative - negative
-					}
-					bits2 |= key2 ^ key
-					i2++
-				}
-				if 0 >= uint(differingLen) {
-					atomics.Or[uint64](b.At(3, id), k.differing, 0, uint64(0))
-					panic(genv1.Unreachable)
-				}
+			bits2 |= key2 ^ key
+			key3 := uint64(qB)
+			if v2 {
+				negative := uint64(-int64(key3&encodingFloatSign) >> 63)
+				key3 = key3&^encodingFloatSign ^ negative - negative
+			}
+			bits2 |= key3 ^ key
+			key4 := uint64(qC)
+			if v2 {
+				negative := uint64(-int64(key4&encodingFloatSign) >> 63)
+				key4 = key4&^encodingFloatSign ^ negative - negative
+			}
+			bits2 |= key4 ^ key
+			key5 := uint64(qD)
+			if v2 {
+				negative := uint64(-int64(key5&encodingFloatSign) >> 63)
+				key5 = key5&^encodingFloatSign ^ negative - negative
+			}
+			bits2 |= key5 ^ key
+			i++
+		}
+		i2 := 4 * len2
+		for i2 < inLen2 {
+			if b.Stopped() {
+				panic(b.Stop(2, b.First()))
+			}
+			x := *inMem.At(lo + i2)
+			key2 := uint64(x)
+			if v2 {
+				negative := uint64(-int64(key2&encodingFloatSign) >> 63)
+				key2 = key2&^encodingFloatSign ^ negative - negative
+			}
+			bits2 |= key2 ^ key
+			i2++
+		}
+		if !v3 {
+			atomics.Or[uint64](b.At(3, b.First()), k.differing, 0, uint64(0))
+			panic(genv1.Unreachable)
+		}
+		{
+			fromX, toX := 0, threads
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVectorA2EE560BF1(fromX, toX, genv1.Start(differingMem), int64(bits2))
+			}
+			for id := fromX; id < toX; id++ {
 				genv1.Or(differingMem.At(0), bits2)
-				*bitsOut.At(0) = bits2
-				*iOut.At(0) = i
 			}
 		}
 	}
@@ -5730,7 +3422,21 @@ func (*compareKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of countDigitsKernel.
 func (*countDigitsKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		radixPass radixPass[U]
+		radixPass struct {
+			tiling struct {
+				n    int
+				size int
+			}
+			encoding struct {
+				bits      int
+				floatSign uint64
+				flip      uint64
+			}
+			shift uint
+			in    grid.Buffer[U]
+			out   grid.Buffer[U]
+			table grid.Buffer[int64]
+		}
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
@@ -5743,200 +3449,112 @@ func (*countDigitsKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 	radixPassShift := k.radixPass.shift
 	inLen := k.radixPass.in.Len()
 	tableLen := k.radixPass.table.Len()
-	countsOut := genv1.PerThread[[256]int32](b)
-	iOut := genv1.PerThread[int](b)
-	v := uint(gridX) < 16777216
-	v2 := genv1.Ones(255|int(uint8(encodingFlip>>radixPassShift))) * gridX
-	v3 := encodingFloatSign != 0
-	v4 := radixPassShift & 63
-	v5 := int(uint8(encodingFlip >> radixPassShift))
+	v := encodingFloatSign != 0
+	v2 := uint(gridX) < 16777216
+	v3 := genv1.Ones(255|int(uint8(encodingFlip>>radixPassShift))) * gridX
+	v4 := int(uint8(encodingFlip >> radixPassShift))
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		lo := blockX * tilingSize
 		hi := min((blockX+1)*tilingSize, tilingN)
 		inLen2 := hi - lo
-		if lo >= 0 &&
-			lo <= hi &&
-			hi <= inLen &&
-			v &&
-			uint(blockX) < uint(tableLen) &&
-			uint(v2+blockX) < uint(tableLen) {
-			for id := 0; id < threads; id++ {
-				i := 0
-				counts := [256]int32{}
-				b.At(0, id)
-				quads := grid.View[quad[U]](genv1.Window(k.radixPass.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len2 := quads.Len()
-				if b.Stopped() {
-					panic(b.Stop(0, id))
+		counts := [256]int32{}
+		if lo < 0 || lo > hi || hi > inLen {
+			b.At(0, b.First())
+			k.radixPass.in.Slice(lo, hi)
+			panic(genv1.Unreachable)
+		}
+		b.At(0, b.First())
+		quads := grid.View[quad[U]](genv1.Window(k.radixPass.in, lo, hi))
+		quadsMem := genv1.Reinterpret(inMem, quads)
+		len2 := quads.Len()
+		i := 0
+		if b.Stopped() {
+			panic(b.Stop(0, b.First()))
+		}
+		for i < len2 {
+			v5 := *quadsMem.At(i)
+			qA := v5.a
+			qB := v5.b
+			qC := v5.c
+			qD := v5.d
+			key := uint64(qA)
+			if v {
+				negative := uint64(-int64(key&encodingFloatSign) >> 63)
+				key = key&^encodingFloatSign ^ negative - negative
+			}
+			key2 := uint64(qB)
+			if v {
+				negative := uint64(-int64(key2&encodingFloatSign) >> 63)
+				key2 = key2&^encodingFloatSign ^ negative - negative
+			}
+			key3 := uint64(qC)
+			if v {
+				negative := uint64(-int64(key3&encodingFloatSign) >> 63)
+				key3 = key3&^encodingFloatSign ^ negative - negative
+			}
+			key4 := uint64(qD)
+			if v {
+				negative := uint64(-int64(key4&encodingFloatSign) >> 63)
+				key4 = key4&^encodingFloatSign ^ negative - negative
+			}
+			a := uint8(key >> (radixPassShift & 63))
+			b2 := uint8(key2 >> (radixPassShift & 63))
+			c := uint8(key3 >> (radixPassShift & 63))
+			d := uint8(key4 >> (radixPassShift & 63))
+			v6 := int(a)
+			counts[v6]++
+			v7 := int(b2)
+			counts[v7]++
+			v8 := int(c)
+			counts[v8]++
+			v9 := int(d)
+			counts[v9]++
+			i++
+		}
+		i2 := 4 * len2
+		for i2 < inLen2 {
+			if b.Stopped() {
+				panic(b.Stop(0, b.First()))
+			}
+			key := *inMem.At(lo + i2)
+			key2 := uint64(key)
+			if v {
+				negative := uint64(-int64(key2&encodingFloatSign) >> 63)
+				key2 = key2&^encodingFloatSign ^ negative - negative
+			}
+			digit := uint8(key2 >> (radixPassShift & 63))
+			v5 := int(digit)
+			counts[v5]++
+			i2++
+		}
+		if v2 && uint(blockX) < uint(tableLen) && uint(v3+blockX) < uint(tableLen) {
+			{
+				fromX, toX := 0, threads
+				if b.Vectors() && toX-fromX >= 8 {
+					fromX = simtVector59C0A80336(fromX, toX, genv1.Start(counts[:]), genv1.Start(tableMem), int64(v4), int64(gridX), int64(blockX))
 				}
-				for i < len2 {
-					if uint(i) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
+				for id := fromX; id < toX; id++ {
+					digit := 0
+					for digit < 256 {
+						*tableMem.At((digit^v4)*gridX + blockX) = int64(counts[digit])
+						digit++
 					}
-					v6 := *quadsMem.At(i)
-					qA := v6.a
-					qB := v6.b
-					qC := v6.c
-					qD := v6.d
-					key := uint64(qA)
-					if v3 {
-						negative := uint64(-int64(key&encodingFloatSign) >> 63)
-						key = key&^encodingFloatSign ^ negative - negative
-					}
-					key2 := uint64(qB)
-					if v3 {
-						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
-						key2 = key2&^encodingFloatSign ^ negative - negative
-					}
-					key3 := uint64(qC)
-					if v3 {
-						negative := uint64(-int64(key3&encodingFloatSign) >> 63)
-						key3 = key3&^encodingFloatSign ^ negative - negative
-					}
-					key4 := uint64(qD)
-					if v3 {
-						negative := uint64(-int64(key4&encodingFloatSign) >> 63)
-						key4 = key4&^encodingFloatSign ^ negative - negative
-					}
-					a := uint8(key >> v4)
-					b2 := uint8(key2 >> v4)
-					c := uint8(key3 >> v4)
-					d := uint8(key4 >> v4)
-					v7 := int(a)
-					counts[v7]++
-					v8 := int(b2)
-					counts[v8]++
-					v9 := int(c)
-					counts[v9]++
-					v10 := int(d)
-					counts[v10]++
-					i++
 				}
-				i2 := len2 * 4
-				for i2 < inLen2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(inLen2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.radixPass.in, lo, hi), i2))
-					}
-					key := *inMem.At(lo + i2)
-					key2 := uint64(key)
-					if v3 {
-						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
-						key2 = key2&^encodingFloatSign ^ negative - negative
-					}
-					digit := uint8(key2 >> v4)
-					v6 := int(digit)
-					counts[v6]++
-					i2++
-				}
-				digit := 0
-				for digit < 256 {
-					*tableMem.At((digit^v5)*gridX + blockX) = int64(counts[digit])
-					digit++
-				}
-				*countsOut.At(0) = counts
-				*iOut.At(0) = i
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				i := 0
-				counts := [256]int32{}
-				if lo < 0 || lo > hi || hi > inLen {
-					b.At(0, id)
-					k.radixPass.in.Slice(lo, hi)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[quad[U]](genv1.Window(k.radixPass.in, lo, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				len2 := quads.Len()
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < len2 {
-					if uint(i) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v6 := *quadsMem.At(i)
-					qA := v6.a
-					qB := v6.b
-					qC := v6.c
-					qD := v6.d
-					key := uint64(qA)
-					if encodingFloatSign != 0 {
-						negative := uint64(-int64(key&encodingFloatSign) >> 63)
-						key = key&^encodingFloatSign ^ negative - negative
-					}
-					key2 := uint64(qB)
-					if encodingFloatSign != 0 {
-						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
-						key2 = key2&^encodingFloatSign ^ negative - negative
-					}
-					key3 := uint64(qC)
-					if encodingFloatSign != 0 {
-						negative := uint64(-int64(key3&encodingFloatSign) >> 63)
-						key3 = key3&^encodingFloatSign ^ negative - negative
-					}
-					key4 := uint64(qD)
-					if encodingFloatSign != 0 {
-						negative := uint64(-int64(key4&encodingFloatSign) >> 63)
-						key4 = key4&^encodingFloatSign ^ negative - negative
-					}
-					a := uint8(key >> (radixPassShift & 63))
-					b2 := uint8(key2 >> (radixPassShift & 63))
-					c := uint8(key3 >> (radixPassShift & 63))
-					d := uint8(key4 >> (radixPassShift & 63))
-					v7 := int(a)
-					counts[v7]++
-					v8 := int(b2)
-					counts[v8]++
-					v9 := int(c)
-					counts[v9]++
-					v10 := int(d)
-					counts[v10]++
-					i++
-				}
-				i2 := 4 * len2
-				for i2 < inLen2 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(inLen2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.radixPass.in, lo, hi), i2))
-					}
-					key := *inMem.At(lo + i2)
-					key2 := uint64(key)
-					if encodingFloatSign != 0 {
-						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
-						key2 = key2&^encodingFloatSign ^ negative - negative
-					}
-					digit := uint8(key2 >> (radixPassShift & 63))
-					v6 := int(digit)
-					counts[v6]++
-					i2++
-				}
 				digit := 0
 				for digit < 256 {
-					v6 := (digit^int(uint8(encodingFlip>>radixPassShift)))*gridX + blockX
-					if uint(digit) >= 256 {
-						b.At(1, id)
-						genv1.Index(digit, 256)
-						panic(genv1.Unreachable)
+					v5 := (digit^int(uint8(encodingFlip>>radixPassShift)))*gridX + blockX
+					if uint(v5) >= uint(tableLen) {
+						panic(genv1.BadStore(b.At(1, id), k.radixPass.table, v5))
 					}
-					if uint(v6) >= uint(tableLen) {
-						panic(genv1.BadStore(b.At(2, id), k.radixPass.table, v6))
-					}
-					*tableMem.At(v6) = int64(counts[digit])
+					*tableMem.At(v5) = int64(counts[digit])
 					digit++
 				}
-				*countsOut.At(0) = counts
-				*iOut.At(0) = i
 			}
 		}
 	}
@@ -5945,7 +3563,21 @@ func (*countDigitsKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of moveKeysKernel.
 func (*moveKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		radixPass radixPass[U]
+		radixPass struct {
+			tiling struct {
+				n    int
+				size int
+			}
+			encoding struct {
+				bits      int
+				floatSign uint64
+				flip      uint64
+			}
+			shift uint
+			in    grid.Buffer[U]
+			out   grid.Buffer[U]
+			table grid.Buffer[int64]
+		}
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
@@ -5965,7 +3597,6 @@ func (*moveKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 	v2 := genv1.Ones(255|int(uint8(encodingFlip>>radixPassShift))) * gridX
 	v3 := int(uint8(encodingFlip >> radixPassShift))
 	v4 := encodingFloatSign != 0
-	v5 := radixPassShift & 63
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -5982,8 +3613,8 @@ func (*moveKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 				digit := 0
 				next := [256]int{}
 				for digit < 256 {
-					v6 := *tableMem.At((digit^v3)*gridX + blockX)
-					next[digit] = int(v6)
+					v5 := *tableMem.At((digit^v3)*gridX + blockX)
+					next[digit] = int(v5)
 					digit++
 				}
 				b.At(0, id)
@@ -5995,14 +3626,11 @@ func (*moveKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 					panic(b.Stop(0, id))
 				}
 				for i < len2 {
-					if uint(i) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v6 := *quadsMem.At(i)
-					qA := v6.a
-					qB := v6.b
-					qC := v6.c
-					qD := v6.d
+					v5 := *quadsMem.At(i)
+					qA := v5.a
+					qB := v5.b
+					qC := v5.c
+					qD := v5.d
 					key := uint64(qA)
 					if v4 {
 						negative := uint64(-int64(key&encodingFloatSign) >> 63)
@@ -6023,10 +3651,10 @@ func (*moveKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 						negative := uint64(-int64(key4&encodingFloatSign) >> 63)
 						key4 = key4&^encodingFloatSign ^ negative - negative
 					}
-					a := uint8(key >> v5)
-					b2 := uint8(key2 >> v5)
-					c := uint8(key3 >> v5)
-					d := uint8(key4 >> v5)
+					a := uint8(key >> (radixPassShift & 63))
+					b2 := uint8(key2 >> (radixPassShift & 63))
+					c := uint8(key3 >> (radixPassShift & 63))
+					d := uint8(key4 >> (radixPassShift & 63))
 					to := next[int(a)]
 					next[int(a)] = to + 1
 					if uint(to) >= uint(outLen) {
@@ -6058,16 +3686,13 @@ func (*moveKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 					if b.Stopped() {
 						panic(b.Stop(0, id))
 					}
-					if uint(i2) >= uint(inLen2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.radixPass.in, lo, hi), i2))
-					}
 					key := *inMem.At(lo + i2)
 					key2 := uint64(key)
 					if v4 {
 						negative := uint64(-int64(key2&encodingFloatSign) >> 63)
 						key2 = key2&^encodingFloatSign ^ negative - negative
 					}
-					digit2 := uint8(key2 >> v5)
+					digit2 := uint8(key2 >> (radixPassShift & 63))
 					to := next[int(digit2)]
 					next[int(digit2)] = to + 1
 					if uint(to) >= uint(outLen) {
@@ -6084,17 +3709,12 @@ func (*moveKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 				digit := 0
 				next := [256]int{}
 				for digit < 256 {
-					v6 := (digit^int(uint8(encodingFlip>>radixPassShift)))*gridX + blockX
-					if uint(v6) >= uint(tableLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.radixPass.table, v6))
+					v5 := (digit^int(uint8(encodingFlip>>radixPassShift)))*gridX + blockX
+					if uint(v5) >= uint(tableLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.radixPass.table, v5))
 					}
-					v7 := *tableMem.At(v6)
-					if uint(digit) >= 256 {
-						b.At(0, id)
-						genv1.Index(digit, 256)
-						panic(genv1.Unreachable)
-					}
-					next[digit] = int(v7)
+					v6 := *tableMem.At(v5)
+					next[digit] = int(v6)
 					digit++
 				}
 				if lo < 0 || lo > hi || hi > inLen {
@@ -6111,14 +3731,11 @@ func (*moveKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 					panic(b.Stop(0, id))
 				}
 				for i < len2 {
-					if uint(i) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v6 := *quadsMem.At(i)
-					qA := v6.a
-					qB := v6.b
-					qC := v6.c
-					qD := v6.d
+					v5 := *quadsMem.At(i)
+					qA := v5.a
+					qB := v5.b
+					qC := v5.c
+					qD := v5.d
 					key := uint64(qA)
 					if encodingFloatSign != 0 {
 						negative := uint64(-int64(key&encodingFloatSign) >> 63)
@@ -6173,9 +3790,6 @@ func (*moveKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 				for i2 < inLen2 {
 					if b.Stopped() {
 						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(inLen2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.radixPass.in, lo, hi), i2))
 					}
 					key := *inMem.At(lo + i2)
 					key2 := uint64(key)
@@ -6201,7 +3815,21 @@ func (*moveKeysKernel[U]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of movePairsKernel.
 func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		radixPass radixPass[U]
+		radixPass struct {
+			tiling struct {
+				n    int
+				size int
+			}
+			encoding struct {
+				bits      int
+				floatSign uint64
+				flip      uint64
+			}
+			shift uint
+			in    grid.Buffer[U]
+			out   grid.Buffer[U]
+			table grid.Buffer[int64]
+		}
 		values    grid.Buffer[V]
 		valuesOut grid.Buffer[V]
 	}](b)
@@ -6227,7 +3855,6 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 	v2 := genv1.Ones(255|int(uint8(encodingFlip>>radixPassShift))) * gridX
 	v3 := int(uint8(encodingFlip >> radixPassShift))
 	v4 := encodingFloatSign != 0
-	v5 := radixPassShift & 63
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -6244,8 +3871,8 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 				digit := 0
 				next := [256]int{}
 				for digit < 256 {
-					v6 := *tableMem.At((digit^v3)*gridX + blockX)
-					next[digit] = int(v6)
+					v5 := *tableMem.At((digit^v3)*gridX + blockX)
+					next[digit] = int(v5)
 					digit++
 				}
 				b.At(0, id)
@@ -6257,14 +3884,11 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 					panic(b.Stop(0, id))
 				}
 				for i < len2 {
-					if uint(i) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v6 := *quadsMem.At(i)
-					qA := v6.a
-					qB := v6.b
-					qC := v6.c
-					qD := v6.d
+					v5 := *quadsMem.At(i)
+					qA := v5.a
+					qB := v5.b
+					qC := v5.c
+					qD := v5.d
 					key := uint64(qA)
 					if v4 {
 						negative := uint64(-int64(key&encodingFloatSign) >> 63)
@@ -6285,10 +3909,10 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 						negative := uint64(-int64(key4&encodingFloatSign) >> 63)
 						key4 = key4&^encodingFloatSign ^ negative - negative
 					}
-					a := uint8(key >> v5)
-					b2 := uint8(key2 >> v5)
-					c := uint8(key3 >> v5)
-					d := uint8(key4 >> v5)
+					a := uint8(key >> (radixPassShift & 63))
+					b2 := uint8(key2 >> (radixPassShift & 63))
+					c := uint8(key3 >> (radixPassShift & 63))
+					d := uint8(key4 >> (radixPassShift & 63))
 					from := lo + i*4
 					to := next[int(a)]
 					next[int(a)] = to + 1
@@ -6299,11 +3923,11 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 					if uint(from) >= uint(valuesLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.values, from))
 					}
-					v7 := *valuesMem.At(from)
+					v6 := *valuesMem.At(from)
 					if uint(to) >= uint(valuesOutLen) {
 						panic(genv1.BadStore(b.At(0, id), k.valuesOut, to))
 					}
-					*valuesOutMem.At(to) = v7
+					*valuesOutMem.At(to) = v6
 					from2 := lo + i*4 + 1
 					to2 := next[int(b2)]
 					next[int(b2)] = to2 + 1
@@ -6314,11 +3938,11 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 					if uint(from2) >= uint(valuesLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.values, from2))
 					}
-					v8 := *valuesMem.At(from2)
+					v7 := *valuesMem.At(from2)
 					if uint(to2) >= uint(valuesOutLen) {
 						panic(genv1.BadStore(b.At(0, id), k.valuesOut, to2))
 					}
-					*valuesOutMem.At(to2) = v8
+					*valuesOutMem.At(to2) = v7
 					from3 := lo + i*4 + 2
 					to3 := next[int(c)]
 					next[int(c)] = to3 + 1
@@ -6329,11 +3953,11 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 					if uint(from3) >= uint(valuesLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.values, from3))
 					}
-					v9 := *valuesMem.At(from3)
+					v8 := *valuesMem.At(from3)
 					if uint(to3) >= uint(valuesOutLen) {
 						panic(genv1.BadStore(b.At(0, id), k.valuesOut, to3))
 					}
-					*valuesOutMem.At(to3) = v9
+					*valuesOutMem.At(to3) = v8
 					from4 := lo + i*4 + 3
 					to4 := next[int(d)]
 					next[int(d)] = to4 + 1
@@ -6344,20 +3968,17 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 					if uint(from4) >= uint(valuesLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.values, from4))
 					}
-					v10 := *valuesMem.At(from4)
+					v9 := *valuesMem.At(from4)
 					if uint(to4) >= uint(valuesOutLen) {
 						panic(genv1.BadStore(b.At(0, id), k.valuesOut, to4))
 					}
-					*valuesOutMem.At(to4) = v10
+					*valuesOutMem.At(to4) = v9
 					i++
 				}
 				i2 := len2 * 4
 				for i2 < inLen2 {
 					if b.Stopped() {
 						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(inLen2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.radixPass.in, lo, hi), i2))
 					}
 					key := *inMem.At(lo + i2)
 					key2 := uint64(key)
@@ -6366,7 +3987,7 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 						key2 = key2&^encodingFloatSign ^ negative - negative
 					}
 					from := lo + i2
-					digit2 := uint8(key2 >> v5)
+					digit2 := uint8(key2 >> (radixPassShift & 63))
 					to := next[int(digit2)]
 					next[int(digit2)] = to + 1
 					if uint(to) >= uint(outLen) {
@@ -6376,11 +3997,11 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 					if uint(from) >= uint(valuesLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.values, from))
 					}
-					v6 := *valuesMem.At(from)
+					v5 := *valuesMem.At(from)
 					if uint(to) >= uint(valuesOutLen) {
 						panic(genv1.BadStore(b.At(0, id), k.valuesOut, to))
 					}
-					*valuesOutMem.At(to) = v6
+					*valuesOutMem.At(to) = v5
 					i2++
 				}
 				*digitOut.At(0) = digit
@@ -6391,17 +4012,12 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 				digit := 0
 				next := [256]int{}
 				for digit < 256 {
-					v6 := (digit^int(uint8(encodingFlip>>radixPassShift)))*gridX + blockX
-					if uint(v6) >= uint(tableLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.radixPass.table, v6))
+					v5 := (digit^int(uint8(encodingFlip>>radixPassShift)))*gridX + blockX
+					if uint(v5) >= uint(tableLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.radixPass.table, v5))
 					}
-					v7 := *tableMem.At(v6)
-					if uint(digit) >= 256 {
-						b.At(0, id)
-						genv1.Index(digit, 256)
-						panic(genv1.Unreachable)
-					}
-					next[digit] = int(v7)
+					v6 := *tableMem.At(v5)
+					next[digit] = int(v6)
 					digit++
 				}
 				if lo < 0 || lo > hi || hi > inLen {
@@ -6418,14 +4034,11 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 					panic(b.Stop(0, id))
 				}
 				for i < len2 {
-					if uint(i) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v6 := *quadsMem.At(i)
-					qA := v6.a
-					qB := v6.b
-					qC := v6.c
-					qD := v6.d
+					v5 := *quadsMem.At(i)
+					qA := v5.a
+					qB := v5.b
+					qC := v5.c
+					qD := v5.d
 					key := uint64(qA)
 					if encodingFloatSign != 0 {
 						negative := uint64(-int64(key&encodingFloatSign) >> 63)
@@ -6460,11 +4073,11 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 					if uint(from) >= uint(valuesLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.values, from))
 					}
-					v7 := *valuesMem.At(from)
+					v6 := *valuesMem.At(from)
 					if uint(to) >= uint(valuesOutLen) {
 						panic(genv1.BadStore(b.At(0, id), k.valuesOut, to))
 					}
-					*valuesOutMem.At(to) = v7
+					*valuesOutMem.At(to) = v6
 					from2 := lo + 4*i + 1
 					to2 := next[int(b2)]
 					next[int(b2)] = to2 + 1
@@ -6475,11 +4088,11 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 					if uint(from2) >= uint(valuesLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.values, from2))
 					}
-					v8 := *valuesMem.At(from2)
+					v7 := *valuesMem.At(from2)
 					if uint(to2) >= uint(valuesOutLen) {
 						panic(genv1.BadStore(b.At(0, id), k.valuesOut, to2))
 					}
-					*valuesOutMem.At(to2) = v8
+					*valuesOutMem.At(to2) = v7
 					from3 := lo + 4*i + 2
 					to3 := next[int(c)]
 					next[int(c)] = to3 + 1
@@ -6490,11 +4103,11 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 					if uint(from3) >= uint(valuesLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.values, from3))
 					}
-					v9 := *valuesMem.At(from3)
+					v8 := *valuesMem.At(from3)
 					if uint(to3) >= uint(valuesOutLen) {
 						panic(genv1.BadStore(b.At(0, id), k.valuesOut, to3))
 					}
-					*valuesOutMem.At(to3) = v9
+					*valuesOutMem.At(to3) = v8
 					from4 := lo + 4*i + 3
 					to4 := next[int(d)]
 					next[int(d)] = to4 + 1
@@ -6505,20 +4118,17 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 					if uint(from4) >= uint(valuesLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.values, from4))
 					}
-					v10 := *valuesMem.At(from4)
+					v9 := *valuesMem.At(from4)
 					if uint(to4) >= uint(valuesOutLen) {
 						panic(genv1.BadStore(b.At(0, id), k.valuesOut, to4))
 					}
-					*valuesOutMem.At(to4) = v10
+					*valuesOutMem.At(to4) = v9
 					i++
 				}
 				i2 := 4 * len2
 				for i2 < inLen2 {
 					if b.Stopped() {
 						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(inLen2) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(k.radixPass.in, lo, hi), i2))
 					}
 					key := *inMem.At(lo + i2)
 					key2 := uint64(key)
@@ -6537,11 +4147,11 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 					if uint(from) >= uint(valuesLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.values, from))
 					}
-					v6 := *valuesMem.At(from)
+					v5 := *valuesMem.At(from)
 					if uint(to) >= uint(valuesOutLen) {
 						panic(genv1.BadStore(b.At(0, id), k.valuesOut, to))
 					}
-					*valuesOutMem.At(to) = v6
+					*valuesOutMem.At(to) = v5
 					i2++
 				}
 				*digitOut.At(0) = digit
@@ -6553,7 +4163,10 @@ func (*movePairsKernel[U, V]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of transformTilesKernel.
 func (*transformTilesKernel[T, U]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		tiling tiling
+		tiling struct {
+			n    int
+			size int
+		}
 		in     grid.Buffer[T]
 		totals grid.Buffer[U]
 		op     func(a U, b U) U
@@ -6571,15 +4184,17 @@ func (*transformTilesKernel[T, U]) SimtSetupV1(b *genv1.Block) func() {
 		blockX := t.BlockIdx.X
 		lo := blockX * tilingSize
 		hi := min((blockX+1)*tilingSize, tilingN)
-		if uint(lo) < uint(inLen) &&
-			genv1.Small(lo+1) &&
+		if uint(lo) >= uint(inLen) {
+			panic(genv1.BadLoad(b.At(0, b.First()), k.in, lo))
+		}
+		v := *inMem.At(lo)
+		if genv1.Small(lo+1) &&
 			genv1.Small(hi-1) &&
 			uint(lo+1) < uint(inLen) &&
 			uint(max(hi-1, lo+1)) < uint(inLen) &&
 			uint(blockX) < uint(totalsLen) {
 			i := lo + 1
 			for id := 0; id < threads; id++ {
-				v := *inMem.At(lo)
 				b.At(0, id)
 				v2 := genv1.Dynamic(k.f)(v)
 				v3 := v2
@@ -6601,10 +4216,6 @@ func (*transformTilesKernel[T, U]) SimtSetupV1(b *genv1.Block) func() {
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if uint(lo) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.in, lo))
-				}
-				v := *inMem.At(lo)
 				b.At(0, id)
 				v2 := genv1.Dynamic(k.f)(v)
 				v3 := v2
@@ -6636,7 +4247,10 @@ func (*transformTilesKernel[T, U]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of findKernel.
 func (*findKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		tiling tiling
+		tiling struct {
+			n    int
+			size int
+		}
 		in     grid.Buffer[T]
 		value  T
 		firsts grid.Buffer[int64]
@@ -6648,75 +4262,45 @@ func (*findKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	tilingSize := k.tiling.size
 	inLen := k.in.Len()
 	firstsLen := k.firsts.Len()
-	iOut := genv1.PerThread[int](b)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		lo := blockX * tilingSize
 		hi := min((blockX+1)*tilingSize, tilingN)
-		if uint(blockX) < uint(firstsLen) {
-			for id := 0; id < threads; id++ {
-				i := lo
-				for {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					var v bool
-					if i < hi {
-						if uint(i) >= uint(inLen) {
-							panic(genv1.BadLoad(b.At(1, id), k.in, i))
-						}
-						v2 := *inMem.At(i)
-						b.At(2, id)
-						v3 := v2 != k.value
-						v = v3
-					} else {
-						v = false
-					}
-					if !v {
-						break
-					}
-					i++
-				}
-				if i == hi {
-					i = inLen
-				}
-				*firstsMem.At(blockX) = int64(i)
-				*iOut.At(0) = i
+		i := lo
+		for {
+			if b.Stopped() {
+				panic(b.Stop(0, b.First()))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				i := lo
-				for {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					var v bool
-					if i < hi {
-						if uint(i) >= uint(inLen) {
-							panic(genv1.BadLoad(b.At(1, id), k.in, i))
-						}
-						v2 := *inMem.At(i)
-						b.At(2, id)
-						v3 := v2 != k.value
-						v = v3
-					} else {
-						v = false
-					}
-					if !v {
-						break
-					}
-					i++
+			var v bool
+			if i < hi {
+				if uint(i) >= uint(inLen) {
+					panic(genv1.BadLoad(b.At(1, b.First()), k.in, i))
 				}
-				if i == hi {
-					i = inLen
-				}
-				if uint(blockX) >= uint(firstsLen) {
-					panic(genv1.BadStore(b.At(3, id), k.firsts, blockX))
-				}
-				*firstsMem.At(blockX) = int64(i)
-				*iOut.At(0) = i
+				v2 := *inMem.At(i)
+				v = v2 != k.value
+			} else {
+				v = false
+			}
+			if !v {
+				break
+			}
+			i++
+		}
+		if i == hi {
+			i = inLen
+		}
+		if uint(blockX) >= uint(firstsLen) {
+			panic(genv1.BadStore(b.At(2, b.First()), k.firsts, blockX))
+		}
+		v := int64(i)
+		{
+			fromX, toX := 0, threads
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector9D4F2CB8A3(fromX, toX, genv1.Start(firstsMem), int64(v), int64(blockX))
+			}
+			for id := fromX; id < toX; id++ {
+				*firstsMem.At(blockX) = v
 			}
 		}
 	}
@@ -6744,59 +4328,32 @@ func (*reduceSegmentsKernel[T, N]) SimtSetupV1(b *genv1.Block) func() {
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
 		edge := min(max(outLen-baseX, 0), threads)
-		if 0 >= edge || (uint(baseX) < uint(offsetsLen) && uint(baseX+(edge-1)) < uint(offsetsLen) && uint(baseX+1) < uint(offsetsLen) && uint(baseX+edge) < uint(offsetsLen)) {
-			for id := 0; id < edge; id++ {
-				v := k.initial
-				v2 := *offsetsMem.At(baseX + id)
-				v3 := *offsetsMem.At(baseX + id + 1)
-				i := int(v2)
-				hi := int(v3)
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < hi {
-					if uint(i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(1, id), k.in, i))
-					}
-					v4 := *inMem.At(i)
-					b.At(2, id)
-					v5 := genv1.Dynamic(k.op)(v, v4)
-					v = v5
-					i++
-				}
-				*outMem.At(baseX + id) = v
+		for id := 0; id < edge; id++ {
+			v := k.initial
+			if uint(baseX+id) >= uint(offsetsLen) {
+				panic(genv1.BadLoad(b.At(0, id), k.offsets, baseX+id))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if baseX+id < outLen {
-					v := k.initial
-					if uint(baseX+id) >= uint(offsetsLen) {
-						panic(genv1.BadLoad(b.At(3, id), k.offsets, baseX+id))
-					}
-					v2 := *offsetsMem.At(baseX + id)
-					if uint(baseX+id+1) >= uint(offsetsLen) {
-						panic(genv1.BadLoad(b.At(4, id), k.offsets, baseX+id+1))
-					}
-					v3 := *offsetsMem.At(baseX + id + 1)
-					i := int(v2)
-					hi := int(v3)
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i < hi {
-						if uint(i) >= uint(inLen) {
-							panic(genv1.BadLoad(b.At(1, id), k.in, i))
-						}
-						v4 := *inMem.At(i)
-						b.At(2, id)
-						v5 := genv1.Dynamic(k.op)(v, v4)
-						v = v5
-						i++
-					}
-					*outMem.At(baseX + id) = v
-				}
+			v2 := *offsetsMem.At(baseX + id)
+			if uint(baseX+id+1) >= uint(offsetsLen) {
+				panic(genv1.BadLoad(b.At(1, id), k.offsets, baseX+id+1))
 			}
+			v3 := *offsetsMem.At(baseX + id + 1)
+			i := int(v2)
+			hi := int(v3)
+			if b.Stopped() {
+				panic(b.Stop(2, id))
+			}
+			for i < hi {
+				if uint(i) >= uint(inLen) {
+					panic(genv1.BadLoad(b.At(3, id), k.in, i))
+				}
+				v4 := *inMem.At(i)
+				b.At(4, id)
+				v5 := genv1.Dynamic(k.op)(v, v4)
+				v = v5
+				i++
+			}
+			*outMem.At(baseX + id) = v
 		}
 	}
 }
@@ -6810,154 +4367,105 @@ func (*sortSegmentsKernel[T, N]) SimtSetupV1(b *genv1.Block) func() {
 		less    func(a T, b T) bool
 	}](b)
 	threads := b.Size()
-	dimX := b.Thread().BlockDim.X
-	dimY := b.Thread().BlockDim.Y
-	dimZ := b.Thread().BlockDim.Z
 	keysMem := genv1.Writable(b, k.keys)
 	spareMem := genv1.Writable(b, k.spare)
 	offsetsMem := genv1.Plain(b, k.offsets)
 	keysLen := k.keys.Len()
 	spareLen := k.spare.Len()
 	offsetsLen := k.offsets.Len()
-	loOut := genv1.PerThread[int](b)
-	hiOut := genv1.PerThread[int](b)
-	keysLenOut := genv1.PerThread[int](b)
-	scratchLenOut := genv1.PerThread[int](b)
-	v := dimX * dimY * dimZ
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
-		if uint(blockX) < uint(offsetsLen) && uint(blockX+1) < uint(offsetsLen) {
-			v2 := blockX + 1
-			for id := 0; id < threads; id++ {
-				v3 := *offsetsMem.At(blockX)
-				v4 := *offsetsMem.At(v2)
-				lo := int(v3)
-				hi := int(v4)
-				if lo < 0 || lo > hi || hi > keysLen {
-					b.At(0, id)
-					k.keys.Slice(lo, hi)
-					panic(genv1.Unreachable)
-				}
-				if lo < 0 || lo > hi || hi > spareLen {
-					b.At(1, id)
-					k.spare.Slice(lo, hi)
-					panic(genv1.Unreachable)
-				}
-				keysLen2 := hi - lo
-				scratchLen := hi - lo
-				if scratchLen < keysLen2 {
-					b.At(2, id).Assert(false, "BlockStableSort needs as much scratch as keys")
-					panic(genv1.Unreachable)
-				}
-				*loOut.At(0) = lo
-				*hiOut.At(0) = hi
-				*keysLenOut.At(0) = keysLen2
-				*scratchLenOut.At(0) = scratchLen
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if uint(blockX) >= uint(offsetsLen) {
-					panic(genv1.BadLoad(b.At(3, id), k.offsets, blockX))
-				}
-				v2 := *offsetsMem.At(blockX)
-				if uint(blockX+1) >= uint(offsetsLen) {
-					panic(genv1.BadLoad(b.At(4, id), k.offsets, blockX+1))
-				}
-				v3 := *offsetsMem.At(blockX + 1)
-				lo := int(v2)
-				hi := int(v3)
-				if lo < 0 || lo > hi || hi > keysLen {
-					b.At(0, id)
-					k.keys.Slice(lo, hi)
-					panic(genv1.Unreachable)
-				}
-				if lo < 0 || lo > hi || hi > spareLen {
-					b.At(1, id)
-					k.spare.Slice(lo, hi)
-					panic(genv1.Unreachable)
-				}
-				keysLen2 := hi - lo
-				scratchLen := hi - lo
-				if scratchLen < keysLen2 {
-					b.At(2, id).Assert(false, "BlockStableSort needs as much scratch as keys")
-					panic(genv1.Unreachable)
-				}
-				*loOut.At(0) = lo
-				*hiOut.At(0) = hi
-				*keysLenOut.At(0) = keysLen2
-				*scratchLenOut.At(0) = scratchLen
-			}
+		if uint(blockX) >= uint(offsetsLen) {
+			panic(genv1.BadLoad(b.At(0, b.First()), k.offsets, blockX))
 		}
-		lo := *loOut.At(0)
-		hi := *hiOut.At(0)
-		keysLen2 := *keysLenOut.At(0)
-		scratchLen := *scratchLenOut.At(0)
+		v := *offsetsMem.At(blockX)
+		if uint(blockX+1) >= uint(offsetsLen) {
+			panic(genv1.BadLoad(b.At(1, b.First()), k.offsets, blockX+1))
+		}
+		v2 := *offsetsMem.At(blockX + 1)
+		lo := int(v)
+		hi := int(v2)
+		if lo < 0 || lo > hi || hi > keysLen {
+			b.At(2, b.First())
+			k.keys.Slice(lo, hi)
+			panic(genv1.Unreachable)
+		}
+		if lo < 0 || lo > hi || hi > spareLen {
+			b.At(3, b.First())
+			k.spare.Slice(lo, hi)
+			panic(genv1.Unreachable)
+		}
+		keysLen2 := hi - lo
+		scratchLen := hi - lo
+		if scratchLen < keysLen2 {
+			b.At(4, b.First()).Assert(false, "BlockStableSort needs as much scratch as keys")
+			panic(genv1.Unreachable)
+		}
 		run := 1
 		for run < keysLen2 {
 			if b.Stopped() {
-				panic(b.Stop(2, b.First()))
+				panic(b.Stop(4, b.First()))
 			}
 			if genv1.Small(keysLen2-1) &&
 				0 <= keysLen2 &&
 				0 < uint(keysLen2) &&
 				uint(max(keysLen2-1, 0)) < uint(keysLen2) {
-				v2 := run - 1
+				v3 := run - 1
 				for id := 0; id < threads; id++ {
 					i := id
 					for i < keysLen2 {
 						if b.Stopped() {
-							panic(b.Stop(2, id))
+							panic(b.Stop(4, id))
 						}
-						v3 := *keysMem.At(lo + i)
+						v4 := *keysMem.At(lo + i)
 						second := i&run != 0
-						other := min(i&^v2^run, keysLen2)
+						other := min(i&^v3^run, keysLen2)
 						lo2 := other
 						hi2 := min(run+other, keysLen2)
-						v4 := !second
+						v5 := !second
 						for lo2 < hi2 {
 							if b.Stopped() {
-								panic(b.Stop(2, id))
+								panic(b.Stop(4, id))
 							}
 							mid := (lo2 + hi2) / 2
 							if uint(mid) >= uint(keysLen2) {
-								panic(genv1.BadLoad(b.At(2, id), genv1.Window(k.keys, lo, hi), mid))
+								panic(genv1.BadLoad(b.At(4, id), genv1.Window(k.keys, lo, hi), mid))
 							}
 							w := *keysMem.At(lo + mid)
-							var v5 bool
-							if second {
-								b.At(2, id)
-								v6 := genv1.Dynamic(k.less)(v3, w)
-								v5 = !v6
-							} else {
-								v5 = false
-							}
 							var v6 bool
-							if !v5 {
-								var v7 bool
-								if v4 {
-									b.At(2, id)
-									v8 := genv1.Dynamic(k.less)(w, v3)
-									v7 = v8
-								} else {
-									v7 = false
-								}
-								v6 = v7
+							if second {
+								b.At(4, id)
+								v7 := genv1.Dynamic(k.less)(v4, w)
+								v6 = !v7
 							} else {
-								v6 = true
+								v6 = false
 							}
-							if v6 {
+							var v7 bool
+							if !v6 {
+								var v8 bool
+								if v5 {
+									b.At(4, id)
+									v9 := genv1.Dynamic(k.less)(w, v4)
+									v8 = v9
+								} else {
+									v8 = false
+								}
+								v7 = v8
+							} else {
+								v7 = true
+							}
+							if v7 {
 								lo2 = mid + 1
 							} else {
 								hi2 = mid
 							}
 						}
 						if uint(i&^run+lo2-other) >= uint(scratchLen) {
-							panic(genv1.BadStore(b.At(2, id), genv1.Window(k.spare, lo, hi), i&^run+lo2-other))
+							panic(genv1.BadStore(b.At(4, id), genv1.Window(k.spare, lo, hi), i&^run+lo2-other))
 						}
-						*spareMem.At(lo + (i&^run + lo2 - other)) = v3
-						i = v + i
+						*spareMem.At(lo + (i&^run + lo2 - other)) = v4
+						i = threads + i
 					}
 				}
 			} else {
@@ -6966,58 +4474,58 @@ func (*sortSegmentsKernel[T, N]) SimtSetupV1(b *genv1.Block) func() {
 					i := id
 					for i < keysLen2 {
 						if b.Stopped() {
-							panic(b.Stop(2, id))
+							panic(b.Stop(4, id))
 						}
 						if uint(i) >= uint(keysLen2) {
-							panic(genv1.BadLoad(b.At(2, id), genv1.Window(k.keys, lo, hi), i))
+							panic(genv1.BadLoad(b.At(4, id), genv1.Window(k.keys, lo, hi), i))
 						}
-						v2 := *keysMem.At(lo + i)
+						v3 := *keysMem.At(lo + i)
 						second := i&run != 0
 						other := min(i&^(run-1)^run, keysLen2)
 						lo2 := other
 						hi2 := min(other+run, keysLen2)
 						for lo2 < hi2 {
 							if b.Stopped() {
-								panic(b.Stop(2, id))
+								panic(b.Stop(4, id))
 							}
 							mid := (lo2 + hi2) / 2
 							if uint(mid) >= uint(keysLen2) {
-								panic(genv1.BadLoad(b.At(2, id), genv1.Window(k.keys, lo, hi), mid))
+								panic(genv1.BadLoad(b.At(4, id), genv1.Window(k.keys, lo, hi), mid))
 							}
 							w := *keysMem.At(lo + mid)
-							var v3 bool
-							if second {
-								b.At(2, id)
-								v4 := genv1.Dynamic(k.less)(v2, w)
-								v3 = !v4
-							} else {
-								v3 = false
-							}
 							var v4 bool
-							if !v3 {
-								var v5 bool
-								if !second {
-									b.At(2, id)
-									v6 := genv1.Dynamic(k.less)(w, v2)
-									v5 = v6
-								} else {
-									v5 = false
-								}
-								v4 = v5
+							if second {
+								b.At(4, id)
+								v5 := genv1.Dynamic(k.less)(v3, w)
+								v4 = !v5
 							} else {
-								v4 = true
+								v4 = false
 							}
-							if v4 {
+							var v5 bool
+							if !v4 {
+								var v6 bool
+								if !second {
+									b.At(4, id)
+									v7 := genv1.Dynamic(k.less)(w, v3)
+									v6 = v7
+								} else {
+									v6 = false
+								}
+								v5 = v6
+							} else {
+								v5 = true
+							}
+							if v5 {
 								lo2 = mid + 1
 							} else {
 								hi2 = mid
 							}
 						}
 						if uint(i&^run+lo2-other) >= uint(scratchLen) {
-							panic(genv1.BadStore(b.At(2, id), genv1.Window(k.spare, lo, hi), i&^run+lo2-other))
+							panic(genv1.BadStore(b.At(4, id), genv1.Window(k.spare, lo, hi), i&^run+lo2-other))
 						}
-						*spareMem.At(lo + (i&^run + lo2 - other)) = v2
-						i += dimX * dimY * dimZ
+						*spareMem.At(lo + (i&^run + lo2 - other)) = v3
+						i += threads
 					}
 				}
 			}
@@ -7026,61 +4534,61 @@ func (*sortSegmentsKernel[T, N]) SimtSetupV1(b *genv1.Block) func() {
 				0 <= scratchLen &&
 				0 < uint(scratchLen) &&
 				uint(max(keysLen2-1, 0)) < uint(scratchLen) {
-				v2 := run2 - 1
+				v3 := run2 - 1
 				for id := 0; id < threads; id++ {
 					i := id
 					for i < keysLen2 {
 						if b.Stopped() {
-							panic(b.Stop(2, id))
+							panic(b.Stop(4, id))
 						}
-						v3 := *spareMem.At(lo + i)
+						v4 := *spareMem.At(lo + i)
 						second := i&run2 != 0
-						other := min(i&^v2^run2, keysLen2)
+						other := min(i&^v3^run2, keysLen2)
 						lo2 := other
 						hi2 := min(run2+other, keysLen2)
-						v4 := !second
+						v5 := !second
 						for lo2 < hi2 {
 							if b.Stopped() {
-								panic(b.Stop(2, id))
+								panic(b.Stop(4, id))
 							}
 							mid := (lo2 + hi2) / 2
 							if uint(mid) >= uint(scratchLen) {
-								panic(genv1.BadLoad(b.At(2, id), genv1.Window(k.spare, lo, hi), mid))
+								panic(genv1.BadLoad(b.At(4, id), genv1.Window(k.spare, lo, hi), mid))
 							}
 							w := *spareMem.At(lo + mid)
-							var v5 bool
-							if second {
-								b.At(2, id)
-								v6 := genv1.Dynamic(k.less)(v3, w)
-								v5 = !v6
-							} else {
-								v5 = false
-							}
 							var v6 bool
-							if !v5 {
-								var v7 bool
-								if v4 {
-									b.At(2, id)
-									v8 := genv1.Dynamic(k.less)(w, v3)
-									v7 = v8
-								} else {
-									v7 = false
-								}
-								v6 = v7
+							if second {
+								b.At(4, id)
+								v7 := genv1.Dynamic(k.less)(v4, w)
+								v6 = !v7
 							} else {
-								v6 = true
+								v6 = false
 							}
-							if v6 {
+							var v7 bool
+							if !v6 {
+								var v8 bool
+								if v5 {
+									b.At(4, id)
+									v9 := genv1.Dynamic(k.less)(w, v4)
+									v8 = v9
+								} else {
+									v8 = false
+								}
+								v7 = v8
+							} else {
+								v7 = true
+							}
+							if v7 {
 								lo2 = mid + 1
 							} else {
 								hi2 = mid
 							}
 						}
 						if uint(i&^run2+lo2-other) >= uint(keysLen2) {
-							panic(genv1.BadStore(b.At(2, id), genv1.Window(k.keys, lo, hi), i&^run2+lo2-other))
+							panic(genv1.BadStore(b.At(4, id), genv1.Window(k.keys, lo, hi), i&^run2+lo2-other))
 						}
-						*keysMem.At(lo + (i&^run2 + lo2 - other)) = v3
-						i = v + i
+						*keysMem.At(lo + (i&^run2 + lo2 - other)) = v4
+						i = threads + i
 					}
 				}
 			} else {
@@ -7089,58 +4597,58 @@ func (*sortSegmentsKernel[T, N]) SimtSetupV1(b *genv1.Block) func() {
 					i := id
 					for i < keysLen2 {
 						if b.Stopped() {
-							panic(b.Stop(2, id))
+							panic(b.Stop(4, id))
 						}
 						if uint(i) >= uint(scratchLen) {
-							panic(genv1.BadLoad(b.At(2, id), genv1.Window(k.spare, lo, hi), i))
+							panic(genv1.BadLoad(b.At(4, id), genv1.Window(k.spare, lo, hi), i))
 						}
-						v2 := *spareMem.At(lo + i)
+						v3 := *spareMem.At(lo + i)
 						second := i&run2 != 0
 						other := min(i&^(run2-1)^run2, keysLen2)
 						lo2 := other
 						hi2 := min(other+run2, keysLen2)
 						for lo2 < hi2 {
 							if b.Stopped() {
-								panic(b.Stop(2, id))
+								panic(b.Stop(4, id))
 							}
 							mid := (lo2 + hi2) / 2
 							if uint(mid) >= uint(scratchLen) {
-								panic(genv1.BadLoad(b.At(2, id), genv1.Window(k.spare, lo, hi), mid))
+								panic(genv1.BadLoad(b.At(4, id), genv1.Window(k.spare, lo, hi), mid))
 							}
 							w := *spareMem.At(lo + mid)
-							var v3 bool
-							if second {
-								b.At(2, id)
-								v4 := genv1.Dynamic(k.less)(v2, w)
-								v3 = !v4
-							} else {
-								v3 = false
-							}
 							var v4 bool
-							if !v3 {
-								var v5 bool
-								if !second {
-									b.At(2, id)
-									v6 := genv1.Dynamic(k.less)(w, v2)
-									v5 = v6
-								} else {
-									v5 = false
-								}
-								v4 = v5
+							if second {
+								b.At(4, id)
+								v5 := genv1.Dynamic(k.less)(v3, w)
+								v4 = !v5
 							} else {
-								v4 = true
+								v4 = false
 							}
-							if v4 {
+							var v5 bool
+							if !v4 {
+								var v6 bool
+								if !second {
+									b.At(4, id)
+									v7 := genv1.Dynamic(k.less)(w, v3)
+									v6 = v7
+								} else {
+									v6 = false
+								}
+								v5 = v6
+							} else {
+								v5 = true
+							}
+							if v5 {
 								lo2 = mid + 1
 							} else {
 								hi2 = mid
 							}
 						}
 						if uint(i&^run2+lo2-other) >= uint(keysLen2) {
-							panic(genv1.BadStore(b.At(2, id), genv1.Window(k.keys, lo, hi), i&^run2+lo2-other))
+							panic(genv1.BadStore(b.At(4, id), genv1.Window(k.keys, lo, hi), i&^run2+lo2-other))
 						}
-						*keysMem.At(lo + (i&^run2 + lo2 - other)) = v2
-						i += dimX * dimY * dimZ
+						*keysMem.At(lo + (i&^run2 + lo2 - other)) = v3
+						i += threads
 					}
 				}
 			}
@@ -7152,8 +4660,23 @@ func (*sortSegmentsKernel[T, N]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of selectIfKernel.
 func (*selectIfKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		selection selection[T]
-		keep      func(T) bool
+		selection struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial int64
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[int64]
+				running grid.Buffer[int64]
+			}
+			in        grid.Buffer[T]
+			out       grid.Buffer[T]
+			partition bool
+		}
+		keep func(T) bool
 	}](b)
 	threads := b.Size()
 	ticketsMem := genv1.Writable(b, k.selection.lookBack.tickets)
@@ -7178,89 +4701,47 @@ func (*selectIfKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	statusOf := genv1.PerThread[uint32](b)
 	v := 0 < uint(ticketsLen)
 	return func() {
-		if v {
-			for id := 0; id < threads; id++ {
-				old := genv1.Add(ticketsMem.At(0), 1)
-				tile := int(old)
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.selection.in, tile*tilingSize))
-				}
-				v2 := *inMem.At(tile * tilingSize)
-				b.At(0, id)
-				p := genv1.Dynamic(k.keep)(v2)
-				n := int64(0)
-				if p {
-					n = 1
-				}
-				v3 := n
-				i := tile*tilingSize + 1
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < hi {
-					if uint(i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
-					}
-					v4 := *inMem.At(i)
-					b.At(0, id)
-					p2 := genv1.Dynamic(k.keep)(v4)
-					n2 := int64(0)
-					if p2 {
-						n2 = 1
-					}
-					v3 += n2
-					i++
-				}
-				*vOf.At(id) = v3
-				*beforeOf.At(id) = lookBackInitial
+		if !v {
+			atomics.Add[uint32](b.At(0, b.First()), k.selection.lookBack.tickets, 0, uint32(0))
+			panic(genv1.Unreachable)
+		}
+		for id := 0; id < threads; id++ {
+			old := genv1.Add(ticketsMem.At(0), 1)
+			tile := int(old)
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*hiOf.At(id) = hi
+			if uint(tile*tilingSize) >= uint(inLen) {
+				panic(genv1.BadLoad(b.At(0, id), k.selection.in, tile*tilingSize))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if 0 >= uint(ticketsLen) {
-					atomics.Add[uint32](b.At(0, id), k.selection.lookBack.tickets, 0, uint32(0))
-					panic(genv1.Unreachable)
-				}
-				old := genv1.Add(ticketsMem.At(0), 1)
-				tile := int(old)
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.selection.in, tile*tilingSize))
-				}
-				v2 := *inMem.At(tile * tilingSize)
-				b.At(0, id)
-				p := genv1.Dynamic(k.keep)(v2)
-				n := int64(0)
-				if p {
-					n = 1
-				}
-				v3 := n
-				i := tile*tilingSize + 1
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < hi {
-					if uint(i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
-					}
-					v4 := *inMem.At(i)
-					b.At(0, id)
-					p2 := genv1.Dynamic(k.keep)(v4)
-					n2 := int64(0)
-					if p2 {
-						n2 = 1
-					}
-					v3 += n2
-					i++
-				}
-				*vOf.At(id) = v3
-				*beforeOf.At(id) = lookBackInitial
+			v2 := *inMem.At(tile * tilingSize)
+			b.At(0, id)
+			p := genv1.Dynamic(k.keep)(v2)
+			n := int64(0)
+			if p {
+				n = 1
 			}
+			v3 := n
+			i := tile*tilingSize + 1
+			if b.Stopped() {
+				panic(b.Stop(0, id))
+			}
+			for i < hi {
+				if uint(i) >= uint(inLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+				}
+				v4 := *inMem.At(i)
+				b.At(0, id)
+				p2 := genv1.Dynamic(k.keep)(v4)
+				n2 := int64(0)
+				if p2 {
+					n2 = 1
+				}
+				v3 += n2
+				i++
+			}
+			*vOf.At(id) = v3
+			*beforeOf.At(id) = lookBackInitial
 		}
 		// Each pass runs one thread from where it waited to its next wait.
 		for b.Start(); b.Next(); {
@@ -7365,8 +4846,23 @@ func (*selectIfKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of selectFlaggedKernel.
 func (*selectFlaggedKernel[T, F]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		selection selection[T]
-		flags     grid.Buffer[F]
+		selection struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial int64
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[int64]
+				running grid.Buffer[int64]
+			}
+			in        grid.Buffer[T]
+			out       grid.Buffer[T]
+			partition bool
+		}
+		flags grid.Buffer[F]
 	}](b)
 	threads := b.Size()
 	ticketsMem := genv1.Writable(b, k.selection.lookBack.tickets)
@@ -7393,89 +4889,47 @@ func (*selectFlaggedKernel[T, F]) SimtSetupV1(b *genv1.Block) func() {
 	statusOf := genv1.PerThread[uint32](b)
 	v := 0 < uint(ticketsLen)
 	return func() {
-		if v {
-			for id := 0; id < threads; id++ {
-				old := genv1.Add(ticketsMem.At(0), 1)
-				tile := int(old)
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(flagsLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.flags, tile*tilingSize))
-				}
-				v2 := *flagsMem.At(tile * tilingSize)
-				b.At(0, id)
-				p := v2 != (*new(F))
-				n := int64(0)
-				if p {
-					n = 1
-				}
-				v3 := n
-				i := tile*tilingSize + 1
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < hi {
-					if uint(i) >= uint(flagsLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.flags, i))
-					}
-					v4 := *flagsMem.At(i)
-					b.At(0, id)
-					p2 := v4 != (*new(F))
-					n2 := int64(0)
-					if p2 {
-						n2 = 1
-					}
-					v3 += n2
-					i++
-				}
-				*vOf.At(id) = v3
-				*beforeOf.At(id) = lookBackInitial
+		if !v {
+			atomics.Add[uint32](b.At(0, b.First()), k.selection.lookBack.tickets, 0, uint32(0))
+			panic(genv1.Unreachable)
+		}
+		for id := 0; id < threads; id++ {
+			old := genv1.Add(ticketsMem.At(0), 1)
+			tile := int(old)
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*hiOf.At(id) = hi
+			if uint(tile*tilingSize) >= uint(flagsLen) {
+				panic(genv1.BadLoad(b.At(0, id), k.flags, tile*tilingSize))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if 0 >= uint(ticketsLen) {
-					atomics.Add[uint32](b.At(0, id), k.selection.lookBack.tickets, 0, uint32(0))
-					panic(genv1.Unreachable)
-				}
-				old := genv1.Add(ticketsMem.At(0), 1)
-				tile := int(old)
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(flagsLen) {
-					panic(genv1.BadLoad(b.At(0, id), k.flags, tile*tilingSize))
-				}
-				v2 := *flagsMem.At(tile * tilingSize)
-				b.At(0, id)
-				p := v2 != (*new(F))
-				n := int64(0)
-				if p {
-					n = 1
-				}
-				v3 := n
-				i := tile*tilingSize + 1
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < hi {
-					if uint(i) >= uint(flagsLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.flags, i))
-					}
-					v4 := *flagsMem.At(i)
-					b.At(0, id)
-					p2 := v4 != (*new(F))
-					n2 := int64(0)
-					if p2 {
-						n2 = 1
-					}
-					v3 += n2
-					i++
-				}
-				*vOf.At(id) = v3
-				*beforeOf.At(id) = lookBackInitial
+			v2 := *flagsMem.At(tile * tilingSize)
+			b.At(0, id)
+			p := v2 != (*new(F))
+			n := int64(0)
+			if p {
+				n = 1
 			}
+			v3 := n
+			i := tile*tilingSize + 1
+			if b.Stopped() {
+				panic(b.Stop(0, id))
+			}
+			for i < hi {
+				if uint(i) >= uint(flagsLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.flags, i))
+				}
+				v4 := *flagsMem.At(i)
+				b.At(0, id)
+				p2 := v4 != (*new(F))
+				n2 := int64(0)
+				if p2 {
+					n2 = 1
+				}
+				v3 += n2
+				i++
+			}
+			*vOf.At(id) = v3
+			*beforeOf.At(id) = lookBackInitial
 		}
 		// Each pass runs one thread from where it waited to its next wait.
 		for b.Start(); b.Next(); {
@@ -7586,7 +5040,22 @@ func (*selectFlaggedKernel[T, F]) SimtSetupV1(b *genv1.Block) func() {
 // SimtSetupV1 is the compiled form of selectUniqueKernel.
 func (*selectUniqueKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		selection selection[T]
+		selection struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial int64
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[int64]
+				running grid.Buffer[int64]
+			}
+			in        grid.Buffer[T]
+			out       grid.Buffer[T]
+			partition bool
+		}
 	}](b)
 	threads := b.Size()
 	ticketsMem := genv1.Writable(b, k.selection.lookBack.tickets)
@@ -7611,129 +5080,67 @@ func (*selectUniqueKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	statusOf := genv1.PerThread[uint32](b)
 	v := 0 < uint(ticketsLen)
 	return func() {
-		if v {
-			for id := 0; id < threads; id++ {
-				old := genv1.Add(ticketsMem.At(0), 1)
-				tile := int(old)
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				var p bool
-				if tile*tilingSize != 0 {
-					if uint(tile*tilingSize) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.selection.in, tile*tilingSize))
-					}
-					v2 := *inMem.At(tile * tilingSize)
-					if uint(tile*tilingSize-1) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.selection.in, tile*tilingSize-1))
-					}
-					v3 := *inMem.At(tile*tilingSize - 1)
-					b.At(0, id)
-					p2 := v2 != v3
-					p = p2
-				} else {
-					p = true
+		if !v {
+			atomics.Add[uint32](b.At(0, b.First()), k.selection.lookBack.tickets, 0, uint32(0))
+			panic(genv1.Unreachable)
+		}
+		for id := 0; id < threads; id++ {
+			old := genv1.Add(ticketsMem.At(0), 1)
+			tile := int(old)
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*hiOf.At(id) = hi
+			var p bool
+			if tile*tilingSize != 0 {
+				if uint(tile*tilingSize) >= uint(inLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.selection.in, tile*tilingSize))
 				}
-				n := int64(0)
-				if p {
-					n = 1
+				v2 := *inMem.At(tile * tilingSize)
+				if uint(tile*tilingSize-1) >= uint(inLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.selection.in, tile*tilingSize-1))
 				}
-				v2 := n
-				i := tile*tilingSize + 1
-				for i < hi {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					var p2 bool
-					if i != 0 {
-						if uint(i) >= uint(inLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
-						}
-						v3 := *inMem.At(i)
-						if uint(i-1) >= uint(inLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i-1))
-						}
-						v4 := *inMem.At(i - 1)
-						b.At(0, id)
-						p3 := v3 != v4
-						p2 = p3
-					} else {
-						p2 = true
-					}
-					n2 := int64(0)
-					if p2 {
-						n2 = 1
-					}
-					v2 += n2
-					i++
-				}
-				*vOf.At(id) = v2
-				*beforeOf.At(id) = lookBackInitial
+				v3 := *inMem.At(tile*tilingSize - 1)
+				b.At(0, id)
+				p2 := v2 != v3
+				p = p2
+			} else {
+				p = true
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if 0 >= uint(ticketsLen) {
-					atomics.Add[uint32](b.At(0, id), k.selection.lookBack.tickets, 0, uint32(0))
-					panic(genv1.Unreachable)
-				}
-				old := genv1.Add(ticketsMem.At(0), 1)
-				tile := int(old)
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				var p bool
-				if tile*tilingSize != 0 {
-					if uint(tile*tilingSize) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.selection.in, tile*tilingSize))
-					}
-					v2 := *inMem.At(tile * tilingSize)
-					if uint(tile*tilingSize-1) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.selection.in, tile*tilingSize-1))
-					}
-					v3 := *inMem.At(tile*tilingSize - 1)
-					b.At(0, id)
-					p2 := v2 != v3
-					p = p2
-				} else {
-					p = true
-				}
-				n := int64(0)
-				if p {
-					n = 1
-				}
-				v2 := n
-				i := tile*tilingSize + 1
-				for i < hi {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					var p2 bool
-					if i != 0 {
-						if uint(i) >= uint(inLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
-						}
-						v3 := *inMem.At(i)
-						if uint(i-1) >= uint(inLen) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i-1))
-						}
-						v4 := *inMem.At(i - 1)
-						b.At(0, id)
-						p3 := v3 != v4
-						p2 = p3
-					} else {
-						p2 = true
-					}
-					n2 := int64(0)
-					if p2 {
-						n2 = 1
-					}
-					v2 += n2
-					i++
-				}
-				*vOf.At(id) = v2
-				*beforeOf.At(id) = lookBackInitial
+			n := int64(0)
+			if p {
+				n = 1
 			}
+			v2 := n
+			i := tile*tilingSize + 1
+			for i < hi {
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				var p2 bool
+				if i != 0 {
+					if uint(i) >= uint(inLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+					}
+					v3 := *inMem.At(i)
+					if uint(i-1) >= uint(inLen) {
+						panic(genv1.BadLoad(b.At(0, id), k.selection.in, i-1))
+					}
+					v4 := *inMem.At(i - 1)
+					b.At(0, id)
+					p3 := v3 != v4
+					p2 = p3
+				} else {
+					p2 = true
+				}
+				n2 := int64(0)
+				if p2 {
+					n2 = 1
+				}
+				v2 += n2
+				i++
+			}
+			*vOf.At(id) = v2
+			*beforeOf.At(id) = lookBackInitial
 		}
 		// Each pass runs one thread from where it waited to its next wait.
 		for b.Start(); b.Next(); {

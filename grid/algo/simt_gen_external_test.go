@@ -8,7 +8,6 @@ import (
 
 	"github.com/simt/simt/atomics"
 	"github.com/simt/simt/grid"
-	"github.com/simt/simt/grid/algo"
 	"github.com/simt/simt/grid/genv1"
 	"github.com/simt/simt/sharedmem"
 )
@@ -22,7 +21,7 @@ var _ = genv1.Register(simtSource_external, genv1.Kernel{
 	Type:   "blockCalls",
 	Fields: "collection",
 	Setup:  simt_blockCalls,
-	Sum:    "92928e758414a7fcb1c2c451",
+	Sum:    "6e597dd6c7eecbb3f7b653f8",
 	Uses: []string{
 		"test:blockCalls", "test:collection", "test:affine", "test:collected", "test:blockCalls.Run",
 		"github.com/simt/simt/grid/algo BlockReduce",
@@ -47,6 +46,7 @@ var _ = genv1.Register(simtSource_external, genv1.Kernel{
 		"github.com/simt/simt/grid/coop checkSize",
 		"github.com/simt/simt/grid/coop Tile.Rank",
 		"github.com/simt/simt/grid/coop Shuffle", "github.com/simt/simt/grid/coop fetch",
+		"github.com/simt/simt/grid/coop max",
 		"github.com/simt/simt/grid/coop withoutLowest",
 		"github.com/simt/simt/grid/algo BlockInclusiveScan",
 		"github.com/simt/simt/grid/algo rake.through",
@@ -58,14 +58,14 @@ var _ = genv1.Register(simtSource_external, genv1.Kernel{
 		"github.com/simt/simt/grid/algo BlockExclusiveSum",
 	},
 	Sites: [][2]int{
-		{4, 22}, {4, 57}, {4, 72}, {4, 94}, {4, 114}, {4, 133}, {4, 150}, {4, 170}, {4, 190}, {4, 206},
-		{4, 215}, {4, 201}, {4, 246},
+		{4, 22}, {4, 57}, {4, 72}, {4, 94}, {4, 114}, {4, 150}, {4, 170}, {4, 190}, {4, 206}, {4, 215},
+		{4, 201}, {4, 246},
 	},
 }, genv1.Kernel{
 	Type:   "warpCalls",
 	Fields: "collection",
 	Setup:  simt_warpCalls,
-	Sum:    "aa886f5fec42fc7781fc8c51",
+	Sum:    "8ccf3e5e7e8e36efeb140af9",
 	Uses: []string{
 		"test:warpCalls", "test:collection", "test:affine", "test:collected", "test:warpCalls.Run",
 		"github.com/simt/simt/grid/algo WarpReduce", "github.com/simt/simt/grid/coop Tile",
@@ -78,23 +78,23 @@ var _ = genv1.Register(simtSource_external, genv1.Kernel{
 		"github.com/simt/simt/grid/coop Block.Size",
 		"github.com/simt/simt/grid/coop segment", "github.com/simt/simt/grid/coop min",
 		"github.com/simt/simt/grid/coop checkSize",
-		"github.com/simt/simt/grid/coop Reduce",
-		"github.com/simt/simt/grid/coop ShuffleDown",
-		"github.com/simt/simt/grid/coop fetchOrOwn",
-		"github.com/simt/simt/grid/coop fetch",
+		"github.com/simt/simt/grid/coop Reduce", "github.com/simt/simt/grid/coop above",
+		"github.com/simt/simt/grid/coop fetch", "github.com/simt/simt/grid/coop max",
 		"github.com/simt/simt/grid/coop withoutLowest", "test:then",
 		"github.com/simt/simt/grid/algo WarpInclusiveScan",
 		"github.com/simt/simt/grid/coop InclusiveScan",
-		"github.com/simt/simt/grid/coop ShuffleUp",
+		"github.com/simt/simt/grid/coop below",
 		"github.com/simt/simt/grid/algo WarpExclusiveScan",
 		"github.com/simt/simt/grid/coop ExclusiveScan",
 		"github.com/simt/simt/grid/algo WarpSort",
 		"github.com/simt/simt/grid/coop ShuffleXor",
+		"github.com/simt/simt/grid/coop across",
 		"github.com/simt/simt/grid/coop Tile.Rank", "test:isHead",
 		"github.com/simt/simt/grid/algo WarpSegmentedReduce",
 		"github.com/simt/simt/grid/algo min", "github.com/simt/simt/grid/coop Tile.Ballot",
 		"github.com/simt/simt/grid/coop Tile.byRank",
 		"github.com/simt/simt/grid/coop Tile.Size",
+		"github.com/simt/simt/grid/coop ShuffleDown",
 		"github.com/simt/simt/grid/algo WarpSum", "github.com/simt/simt/grid/coop Number",
 		"github.com/simt/simt/grid/coop Integer", "github.com/simt/simt/grid/coop Plus",
 		"github.com/simt/simt/grid/algo WarpInclusiveSum",
@@ -105,7 +105,7 @@ var _ = genv1.Register(simtSource_external, genv1.Kernel{
 	Type:   "blockItems",
 	Fields: "in inclusive exclusive turned totals",
 	Setup:  simt_blockItems,
-	Sum:    "2151f0f60386fd910272f7aa",
+	Sum:    "1bed0f58369aa2f009f960a7",
 	Uses: []string{
 		"test:blockItems", "test:affine", "test:blockItems.Run", "test:itemsPerThread",
 		"github.com/simt/simt/grid/algo BlockLoad", "github.com/simt/simt/grid/algo len",
@@ -139,6 +139,7 @@ var _ = genv1.Register(simtSource_external, genv1.Kernel{
 		"github.com/simt/simt/grid/coop checkSize",
 		"github.com/simt/simt/grid/coop Tile.Rank",
 		"github.com/simt/simt/grid/coop Shuffle", "github.com/simt/simt/grid/coop fetch",
+		"github.com/simt/simt/grid/coop max",
 		"github.com/simt/simt/grid/coop withoutLowest",
 		"github.com/simt/simt/grid/algo BlockStore",
 		"github.com/simt/simt/grid/algo BlockLoadStriped",
@@ -168,7 +169,7 @@ var _ = genv1.Register(simtSource_external, genv1.Kernel{
 		"github.com/simt/simt/grid/algo mergeRuns", "github.com/simt/simt/grid/algo min",
 		"test:byKey",
 	},
-	Sites: [][2]int{{2, 47}, {2, 32}, {2, 67}, {2, 80}, {2, 100}, {2, 119}},
+	Sites: [][2]int{{2, 32}, {2, 47}, {2, 67}, {2, 80}, {2, 100}, {2, 119}},
 }, genv1.Kernel{
 	Type:   "blockHistogram",
 	Fields: "in counts",
@@ -237,12 +238,16 @@ var _ = genv1.Register(simtSource_external, genv1.Kernel{
 // simt_blockCalls is the compiled form of blockCalls.
 func simt_blockCalls(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		collection collection
+		collection struct {
+			in      grid.Buffer[affine]
+			out     grid.Buffer[collected]
+			initial struct {
+				scale uint32
+				shift uint32
+			}
+		}
 	}](b)
 	threads := b.Size()
-	dimX := b.Thread().BlockDim.X
-	dimY := b.Thread().BlockDim.Y
-	dimZ := b.Thread().BlockDim.Z
 	t := b.Thread()
 	inMem := genv1.Plain(b, k.collection.in)
 	outMem := genv1.Writable(b, k.collection.out)
@@ -258,12 +263,11 @@ func simt_blockCalls(b *genv1.Block) func() {
 	genv1.RequireValue[affine](b)
 	genv1.RequireValue[affine](b)
 	genv1.RequireValue[affine](b)
-	last := dimX*dimY*dimZ - 1
-	shift := uint(min((dimX*dimY*dimZ-1)>>8, 2))
+	last := threads - 1
+	shift := uint(min((threads-1)>>8, 2))
 	sharing := int(1) << shift
 	n := last>>shift + 1
 	rows := (n + 16) / 17
-	parentSize := dimX * dimY * dimZ
 	sharing2 := int(1) << shift
 	n2 := last>>shift + 1
 	rows2 := (n2 + 16) / 17
@@ -312,13 +316,10 @@ func simt_blockCalls(b *genv1.Block) func() {
 	results2 := genv1.PerThread[affine](b)
 	offers2 := genv1.PerThread[affine](b)
 	rankOf := genv1.PerThread[int](b)
-	Out := genv1.PerThread[affine](b)
 	results3 := genv1.PerThread[affine](b)
 	offers3 := genv1.PerThread[affine](b)
-	Out2 := genv1.PerThread[affine](b)
 	results4 := genv1.PerThread[affine](b)
 	offers4 := genv1.PerThread[affine](b)
-	Out3 := genv1.PerThread[affine](b)
 	results5 := genv1.PerThread[affine](b)
 	offers5 := genv1.PerThread[affine](b)
 	results6 := genv1.PerThread[affine](b)
@@ -328,10 +329,8 @@ func simt_blockCalls(b *genv1.Block) func() {
 	vOf := genv1.PerThread[uint32](b)
 	results8 := genv1.PerThread[uint32](b)
 	vOf2 := genv1.PerThread[uint32](b)
-	totalOut := genv1.PerThread[uint32](b)
 	results9 := genv1.PerThread[uint32](b)
 	vOf3 := genv1.PerThread[uint32](b)
-	totalOut2 := genv1.PerThread[uint32](b)
 	results10 := genv1.PerThread[uint32](b)
 	vScaleOf := genv1.PerThread[uint32](b)
 	vShiftOf := genv1.PerThread[uint32](b)
@@ -355,53 +354,51 @@ func simt_blockCalls(b *genv1.Block) func() {
 	v2 := sharing - 1
 	v3 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing-1)), last)), 0)>>shift) < 256
 	edge := min(rows, threads)
-	v4 := uint(rows-1) < 16 && 0 < min(32, parentSize-(threads-1))
+	v4 := uint(rows-1) < 16
 	v5 := rows - 1
-	v6 := uint(rows-1) < 16
-	v7 := uint(dimX * dimY * dimZ)
-	v8 := sharing2 - 1
-	v9 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing2-1)), last)), 0)>>shift) < 256
+	v6 := uint(threads)
+	v7 := sharing2 - 1
+	v8 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing2-1)), last)), 0)>>shift) < 256
 	edge2 := min(rows2, threads)
-	v10 := (threads - 1) >> uint(min((dimX*dimY*dimZ-1)>>8, 2))
-	v11 := uint(rows2-1) < 16
-	v12 := rows2 - 1
-	v13 := sharing3 - 1
-	v14 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing3-1)), last)), 0)>>shift) < 256
+	v9 := uint(rows2-1) < 16
+	v10 := rows2 - 1
+	v11 := (threads - 1) >> uint(min((threads-1)>>8, 2))
+	v12 := sharing3 - 1
+	v13 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing3-1)), last)), 0)>>shift) < 256
 	edge3 := min(rows3, threads)
-	v15 := min(1, (threads-1)>>shift)
-	v16 := (threads - 1) >> shift
-	v17 := min(17, (threads-1)>>shift-1)
-	v18 := uint(rows3-1) < 16
+	v14 := uint(rows3-1) < 16
+	v15 := rows3 - 1
+	v16 := min(1, (threads-1)>>shift)
+	v17 := (threads - 1) >> shift
+	v18 := min(17, (threads-1)>>shift-1)
 	v19 := (threads-1)>>shift - 1
-	v20 := rows3 - 1
-	v21 := shift > 0
-	v22 := int(1)<<shift - 1
-	v23 := 0 < min(32, parentSize-(threads-1))
-	v24 := sharing4 - 1
-	v25 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing4-1)), last)), 0)>>shift) < 256
-	edge4 := min(rows4, threads)
-	v26 := uint(rows4-1) < 16
-	v27 := rows4 - 1
-	v28 := sharing5 - 1
-	v29 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing5-1)), last)), 0)>>shift) < 256
-	edge5 := min(rows5, threads)
-	v30 := uint(rows5-1) < 16
-	v31 := rows5 - 1
-	v32 := sharing6 - 1
-	v33 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing6-1)), last)), 0)>>shift) < 256
-	edge6 := min(rows6, threads)
-	v34 := uint(rows6-1) < 16
-	v35 := rows6 - 1
-	v36 := 0 < uint(outLen)
-	v37 := uint(threads-1) < uint(outLen)
+	v20 := shift > 0
+	v21 := int(1)<<shift - 1
+	edge4 := min(threads-1, threads)
+	v22 := sharing4 - 1
+	v23 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing4-1)), last)), 0)>>shift) < 256
+	edge5 := min(rows4, threads)
+	v24 := uint(rows4-1) < 16
+	v25 := rows4 - 1
+	v26 := sharing5 - 1
+	v27 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing5-1)), last)), 0)>>shift) < 256
+	edge6 := min(rows5, threads)
+	v28 := uint(rows5-1) < 16
+	v29 := rows5 - 1
+	v30 := sharing6 - 1
+	v31 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing6-1)), last)), 0)>>shift) < 256
+	edge7 := min(rows6, threads)
+	v32 := uint(rows6-1) < 16
+	v33 := rows6 - 1
+	v34 := 0 < uint(outLen) && uint(threads-1) < uint(outLen)
 	return func() {
 		d := 1
 		if v {
 			for id := 0; id < threads; id++ {
-				v38 := *inMem.At(id)
-				vScale := v38.scale
+				v35 := *inMem.At(id)
+				vScale := v35.scale
 				*vScaleOf.At(id) = vScale
-				vShift := v38.shift
+				vShift := v35.shift
 				*vShiftOf.At(id) = vShift
 				*vScaleOf2.At(id) = vScale
 				*vShiftOf2.At(id) = vShift
@@ -412,10 +409,10 @@ func simt_blockCalls(b *genv1.Block) func() {
 				if uint(id) >= uint(inLen) {
 					panic(genv1.BadLoad(b.At(0, id), k.collection.in, id))
 				}
-				v38 := *inMem.At(id)
-				vScale := v38.scale
+				v35 := *inMem.At(id)
+				vScale := v35.scale
 				*vScaleOf.At(id) = vScale
-				vShift := v38.shift
+				vShift := v35.shift
 				*vShiftOf.At(id) = vShift
 				*vScaleOf2.At(id) = vScale
 				*vShiftOf2.At(id) = vShift
@@ -467,15 +464,15 @@ func simt_blockCalls(b *genv1.Block) func() {
 		}
 		if 0 >= edge || (uint((edge-1)*17) < 256 && uint(max(min((edge-1)*17+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
 			for id := 0; id < edge; id++ {
-				v38 := *slotsMem.At(id * 17)
-				vScale := v38.scale
-				vShift := v38.shift
+				v35 := *slotsMem.At(id * 17)
+				vScale := v35.scale
+				vShift := v35.shift
 				i := id*17 + 1
 				for i < min(id*17+17, n) {
-					v39 := *slotsMem.At(i)
-					gScale := v39.scale
+					v36 := *slotsMem.At(i)
+					gScale := v36.scale
 					vScale = gScale * vScale
-					vShift = gScale*vShift + v39.shift
+					vShift = gScale*vShift + v36.shift
 					*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
 					i++
 				}
@@ -488,18 +485,18 @@ func simt_blockCalls(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(1, id), slots, id*17))
 					}
-					v38 := *slotsMem.At(id * 17)
-					vScale := v38.scale
-					vShift := v38.shift
+					v35 := *slotsMem.At(id * 17)
+					vScale := v35.scale
+					vShift := v35.shift
 					i := id*17 + 1
 					for i < min((id+1)*17, n) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(1, id), slots, i))
 						}
-						v39 := *slotsMem.At(i)
-						gScale := v39.scale
+						v36 := *slotsMem.At(i)
+						gScale := v36.scale
 						vScale = gScale * vScale
-						vShift = gScale*vShift + v39.shift
+						vShift = gScale*vShift + v36.shift
 						*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
 						i++
 					}
@@ -511,9 +508,9 @@ func simt_blockCalls(b *genv1.Block) func() {
 			}
 		}
 		for id := 0; id < 1; id++ {
-			v38 := *rowsMem.At(0)
-			scale := v38.scale
-			shift2 := v38.shift
+			v35 := *rowsMem.At(0)
+			scale := v35.scale
+			shift2 := v35.shift
 			vScale := scale
 			vShift := shift2
 			i := 1
@@ -521,9 +518,9 @@ func simt_blockCalls(b *genv1.Block) func() {
 				if uint(i) >= 16 {
 					panic(genv1.BadLoad(b.At(1, id), rows7, i))
 				}
-				v39 := *rowsMem.At(i)
-				gScale := v39.scale
-				gShift := v39.shift
+				v36 := *rowsMem.At(i)
+				gScale := v36.scale
+				gShift := v36.shift
 				scale2 := gScale * vScale
 				shift3 := gScale*vShift + gShift
 				vScale = scale2
@@ -532,50 +529,25 @@ func simt_blockCalls(b *genv1.Block) func() {
 				i++
 			}
 		}
-		if v4 {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				v38 := *rowsMem.At(v5)
-				if uint(id&31+1) >= 32 {
-					*edgesMem.At(id >> 5) = affine{scale: vScale, shift: vShift}
-				}
-				rank := id&31 - 1
-				if uint(id&31-1) >= uint(min(32, parentSize-id&^31)) {
-					rank = ((id&31-1)%min(32, parentSize-id&^31) + min(32, parentSize-id&^31)) % min(32, parentSize-id&^31)
-				}
-				*rankOf.At(id) = rank
-				*offers2.At(id) = affine{scale: vScale, shift: vShift}
-				*Out.At(0) = v38
-			}
-		} else {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				if !v6 {
-					panic(genv1.BadLoad(b.At(1, id), rows7, rows-1))
-				}
-				v38 := *rowsMem.At(v5)
-				if uint(id&31+1) >= 32 {
-					*edgesMem.At(id >> 5) = affine{scale: vScale, shift: vShift}
-				}
-				rank := id&31 - 1
-				if uint(id&31-1) >= uint(min(32, parentSize-id&^31)) {
-					if min(32, parentSize-id&^31) == 0 {
-						b.At(2, id)
-						_ = genv1.Dynamic(id&31-1) % genv1.Dynamic(min(32, parentSize-id&^31))
-						panic(genv1.Unreachable)
-					}
-					rank = ((id&31-1)%min(32, parentSize-id&^31) + min(32, parentSize-id&^31)) % min(32, parentSize-id&^31)
-				}
-				*rankOf.At(id) = rank
-				*offers2.At(id) = affine{scale: vScale, shift: vShift}
-				*Out.At(0) = v38
-			}
+		if !v4 {
+			panic(genv1.BadLoad(b.At(1, b.First()), rows7, rows-1))
 		}
-		v38 := *Out.At(0)
-		scale := v38.scale
-		shift2 := v38.shift
+		v35 := *rowsMem.At(v5)
+		scale := v35.scale
+		shift2 := v35.shift
+		for id := 0; id < threads; id++ {
+			vScale := *vScaleOf.At(id)
+			vShift := *vShiftOf.At(id)
+			if uint(id&31+1) >= 32 {
+				*edgesMem.At(id >> 5) = affine{scale: vScale, shift: vShift}
+			}
+			rank := id&31 - 1
+			if uint(id&31-1) >= uint(min(32, threads-id&^31)) {
+				rank = ((id&31-1)%min(32, threads-id&^31) + min(32, threads-id&^31)) % min(32, threads-id&^31)
+			}
+			*rankOf.At(id) = rank
+			*offers2.At(id) = affine{scale: vScale, shift: vShift}
+		}
 		genv1.Exchange(b, genv1.Shuffle, results2, offers2, genv1.Same(uint32(4294967295)), genv1.Each(rankOf), genv1.Same(32))
 		for id := 0; id < threads; id++ {
 			got := *results2.At(id)
@@ -585,16 +557,16 @@ func simt_blockCalls(b *genv1.Block) func() {
 		for id := 0; id < threads; id++ {
 			vScale := *vScaleOf3.At(id)
 			vShift := *vShiftOf3.At(id)
-			if uint(id-1) >= v7 {
+			if uint(id-1) >= v6 {
 				vScale = initialScale
 				vShift = initialShift
 			} else if uint(id&31-1) >= 32 {
 				if uint(id>>5-1) >= 256 {
 					panic(genv1.BadLoad(b.At(2, id), edges, id>>5-1))
 				}
-				v39 := *edgesMem.At(id>>5 - 1)
-				vScale = v39.scale
-				vShift = v39.shift
+				v36 := *edgesMem.At(id>>5 - 1)
+				vScale = v36.scale
+				vShift = v36.shift
 			}
 			*vShiftOf3.At(id) = vShift
 			*vScaleOf3.At(id) = vScale
@@ -620,7 +592,7 @@ func simt_blockCalls(b *genv1.Block) func() {
 				vScale := *vScaleOf4.At(id)
 				vShift := *vShiftOf4.At(id)
 				got := *results3.At(id)
-				if id&v8 >= d2 {
+				if id&v7 >= d2 {
 					shift3 := vScale*got.shift + vShift
 					vScale *= got.scale
 					*vScaleOf4.At(id) = vScale
@@ -629,11 +601,11 @@ func simt_blockCalls(b *genv1.Block) func() {
 			}
 			d2 *= 2
 		}
-		if v9 {
+		if v8 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf4.At(id)
 				vShift := *vShiftOf4.At(id)
-				if id == min(id|v8, last) {
+				if id == min(id|v7, last) {
 					*slotsMem2.At(id >> shift) = affine{scale: vScale, shift: vShift}
 				}
 			}
@@ -652,15 +624,15 @@ func simt_blockCalls(b *genv1.Block) func() {
 		}
 		if 0 >= edge2 || (uint((edge2-1)*17) < 256 && uint(max(min((edge2-1)*17+17, n2)-1, 1)) < 256 && uint(edge2-1) < 16) {
 			for id := 0; id < edge2; id++ {
-				v39 := *slotsMem2.At(id * 17)
-				vScale := v39.scale
-				vShift := v39.shift
+				v36 := *slotsMem2.At(id * 17)
+				vScale := v36.scale
+				vShift := v36.shift
 				i := id*17 + 1
 				for i < min(id*17+17, n2) {
-					v40 := *slotsMem2.At(i)
-					gScale := v40.scale
+					v37 := *slotsMem2.At(i)
+					gScale := v37.scale
 					vScale = gScale * vScale
-					vShift = gScale*vShift + v40.shift
+					vShift = gScale*vShift + v37.shift
 					*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
 					i++
 				}
@@ -673,18 +645,18 @@ func simt_blockCalls(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(3, id), slots2, id*17))
 					}
-					v39 := *slotsMem2.At(id * 17)
-					vScale := v39.scale
-					vShift := v39.shift
+					v36 := *slotsMem2.At(id * 17)
+					vScale := v36.scale
+					vShift := v36.shift
 					i := id*17 + 1
 					for i < min((id+1)*17, n2) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(3, id), slots2, i))
 						}
-						v40 := *slotsMem2.At(i)
-						gScale := v40.scale
+						v37 := *slotsMem2.At(i)
+						gScale := v37.scale
 						vScale = gScale * vScale
-						vShift = gScale*vShift + v40.shift
+						vShift = gScale*vShift + v37.shift
 						*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
 						i++
 					}
@@ -696,9 +668,9 @@ func simt_blockCalls(b *genv1.Block) func() {
 			}
 		}
 		for id := 0; id < 1; id++ {
-			v39 := *rowsMem2.At(0)
-			scale2 := v39.scale
-			shift3 := v39.shift
+			v36 := *rowsMem2.At(0)
+			scale2 := v36.scale
+			shift3 := v36.shift
 			vScale := scale2
 			vShift := shift3
 			i := 1
@@ -706,9 +678,9 @@ func simt_blockCalls(b *genv1.Block) func() {
 				if uint(i) >= 16 {
 					panic(genv1.BadLoad(b.At(3, id), rows8, i))
 				}
-				v40 := *rowsMem2.At(i)
-				gScale := v40.scale
-				gShift := v40.shift
+				v37 := *rowsMem2.At(i)
+				gScale := v37.scale
+				gShift := v37.shift
 				scale3 := gScale * vScale
 				shift4 := gScale*vShift + gShift
 				vScale = scale3
@@ -717,81 +689,76 @@ func simt_blockCalls(b *genv1.Block) func() {
 				i++
 			}
 		}
-		v39 := min(17, v10-1)
-		if v11 &&
-			min(1, v10) <= v10 &&
-			uint(min(1, v10)-1) < 256 &&
-			uint(v10-1) < 256 &&
-			min(1, v10)-1 <= v10-1 &&
-			v39+1 <= v10 &&
-			min(max(v39+1, 1), v10)-1 <= v10-1 &&
-			0 <= min(17, v10-1) &&
-			uint(v10-1) < 17179869184 &&
-			uint(min(17, v10-1)/17-1) < 16 &&
-			uint((v10-1)/17-1) < 16 {
+		if !v9 {
+			panic(genv1.BadLoad(b.At(3, b.First()), rows8, rows2-1))
+		}
+		v36 := *rowsMem2.At(v10)
+		scale2 := v36.scale
+		shift3 := v36.shift
+		v37 := min(17, v11-1)
+		if min(1, v11) <= v11 &&
+			uint(min(1, v11)-1) < 256 &&
+			uint(v11-1) < 256 &&
+			min(1, v11)-1 <= v11-1 &&
+			v37+1 <= v11 &&
+			min(max(v37+1, 1), v11)-1 <= v11-1 &&
+			0 <= min(17, v11-1) &&
+			uint(v11-1) < 17179869184 &&
+			uint(min(17, v11-1)/17-1) < 16 &&
+			uint((v11-1)/17-1) < 16 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf4.At(id)
 				vShift := *vShiftOf4.At(id)
-				v40 := *rowsMem2.At(v12)
 				prefixScale := vScale
 				prefixShift := vShift
 				slot := id >> shift
 				if slot > 0 {
-					v41 := *slotsMem2.At(slot - 1)
-					vScale2 := v41.scale
-					vShift2 := v41.shift
+					v38 := *slotsMem2.At(slot - 1)
+					vScale2 := v38.scale
+					vShift2 := v38.shift
 					if slot-1 >= 17 {
-						v42 := *rowsMem2.At((slot-1)/17 - 1)
-						shift3 := vScale2*v42.shift + vShift2
-						vScale2 *= v42.scale
-						vShift2 = shift3
+						v39 := *rowsMem2.At((slot-1)/17 - 1)
+						shift4 := vScale2*v39.shift + vShift2
+						vScale2 *= v39.scale
+						vShift2 = shift4
 					}
 					prefixScale = vScale * vScale2
 					prefixShift = vScale*vShift2 + vShift
 				}
 				*prefixShiftOf.At(id) = prefixShift
 				*prefixScaleOf.At(id) = prefixScale
-				*Out2.At(0) = v40
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf4.At(id)
 				vShift := *vShiftOf4.At(id)
-				if uint(rows2-1) >= 16 {
-					panic(genv1.BadLoad(b.At(3, id), rows8, rows2-1))
-				}
-				v40 := *rowsMem2.At(rows2 - 1)
 				prefixScale := vScale
 				prefixShift := vShift
-				slot := id >> uint(min((dimX*dimY*dimZ-1)>>8, 2))
+				slot := id >> uint(min((threads-1)>>8, 2))
 				if slot > 0 {
 					if uint(slot-1) >= 256 {
 						panic(genv1.BadLoad(b.At(3, id), slots2, slot-1))
 					}
-					v41 := *slotsMem2.At(slot - 1)
-					vScale2 := v41.scale
-					vShift2 := v41.shift
+					v38 := *slotsMem2.At(slot - 1)
+					vScale2 := v38.scale
+					vShift2 := v38.shift
 					if slot-1 >= 17 {
 						if uint((slot-1)/17-1) >= 16 {
 							panic(genv1.BadLoad(b.At(3, id), rows8, (slot-1)/17-1))
 						}
-						v42 := *rowsMem2.At((slot-1)/17 - 1)
-						shift3 := vScale2*v42.shift + vShift2
-						vScale2 *= v42.scale
-						vShift2 = shift3
+						v39 := *rowsMem2.At((slot-1)/17 - 1)
+						shift4 := vScale2*v39.shift + vShift2
+						vScale2 *= v39.scale
+						vShift2 = shift4
 					}
 					prefixScale = vScale * vScale2
 					prefixShift = vScale*vShift2 + vShift
 				}
 				*prefixShiftOf.At(id) = prefixShift
 				*prefixScaleOf.At(id) = prefixScale
-				*Out2.At(0) = v40
 			}
 		}
-		v40 := *Out2.At(0)
-		scale2 := v40.scale
-		shift3 := v40.shift
 		d3 := 1
 		for id := 0; id < threads; id++ {
 			vScale := *vScaleOf.At(id)
@@ -813,7 +780,7 @@ func simt_blockCalls(b *genv1.Block) func() {
 				vScale := *vScaleOf5.At(id)
 				vShift := *vShiftOf5.At(id)
 				got := *results4.At(id)
-				if id&v13 >= d3 {
+				if id&v12 >= d3 {
 					shift4 := vScale*got.shift + vShift
 					vScale *= got.scale
 					*vScaleOf5.At(id) = vScale
@@ -822,11 +789,11 @@ func simt_blockCalls(b *genv1.Block) func() {
 			}
 			d3 *= 2
 		}
-		if v14 {
+		if v13 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf5.At(id)
 				vShift := *vShiftOf5.At(id)
-				if id == min(id|v13, last) {
+				if id == min(id|v12, last) {
 					*slotsMem3.At(id >> shift) = affine{scale: vScale, shift: vShift}
 				}
 			}
@@ -845,15 +812,15 @@ func simt_blockCalls(b *genv1.Block) func() {
 		}
 		if 0 >= edge3 || (uint((edge3-1)*17) < 256 && uint(max(min((edge3-1)*17+17, n3)-1, 1)) < 256 && uint(edge3-1) < 16) {
 			for id := 0; id < edge3; id++ {
-				v41 := *slotsMem3.At(id * 17)
-				vScale := v41.scale
-				vShift := v41.shift
+				v38 := *slotsMem3.At(id * 17)
+				vScale := v38.scale
+				vShift := v38.shift
 				i := id*17 + 1
 				for i < min(id*17+17, n3) {
-					v42 := *slotsMem3.At(i)
-					gScale := v42.scale
+					v39 := *slotsMem3.At(i)
+					gScale := v39.scale
 					vScale = gScale * vScale
-					vShift = gScale*vShift + v42.shift
+					vShift = gScale*vShift + v39.shift
 					*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
 					i++
 				}
@@ -866,18 +833,18 @@ func simt_blockCalls(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(4, id), slots3, id*17))
 					}
-					v41 := *slotsMem3.At(id * 17)
-					vScale := v41.scale
-					vShift := v41.shift
+					v38 := *slotsMem3.At(id * 17)
+					vScale := v38.scale
+					vShift := v38.shift
 					i := id*17 + 1
 					for i < min((id+1)*17, n3) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(4, id), slots3, i))
 						}
-						v42 := *slotsMem3.At(i)
-						gScale := v42.scale
+						v39 := *slotsMem3.At(i)
+						gScale := v39.scale
 						vScale = gScale * vScale
-						vShift = gScale*vShift + v42.shift
+						vShift = gScale*vShift + v39.shift
 						*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
 						i++
 					}
@@ -889,9 +856,9 @@ func simt_blockCalls(b *genv1.Block) func() {
 			}
 		}
 		for id := 0; id < 1; id++ {
-			v41 := *rowsMem3.At(0)
-			scale3 := v41.scale
-			shift4 := v41.shift
+			v38 := *rowsMem3.At(0)
+			scale3 := v38.scale
+			shift4 := v38.shift
 			vScale := scale3
 			vShift := shift4
 			i := 1
@@ -899,9 +866,9 @@ func simt_blockCalls(b *genv1.Block) func() {
 				if uint(i) >= 16 {
 					panic(genv1.BadLoad(b.At(4, id), rows9, i))
 				}
-				v42 := *rowsMem3.At(i)
-				gScale := v42.scale
-				gShift := v42.shift
+				v39 := *rowsMem3.At(i)
+				gScale := v39.scale
+				gShift := v39.shift
 				scale4 := gScale * vScale
 				shift5 := gScale*vShift + gShift
 				vScale = scale4
@@ -910,75 +877,70 @@ func simt_blockCalls(b *genv1.Block) func() {
 				i++
 			}
 		}
-		if v18 &&
-			v15 <= v16 &&
-			uint(min(1, v16)-1) < 256 &&
-			uint(v16-1) < 256 &&
-			v15-1 <= v19 &&
-			v17+1 <= v16 &&
-			min(max(v17+1, 1), v16)-1 <= v16-1 &&
-			0 <= min(17, v16-1) &&
-			uint(v16-1) < 17179869184 &&
-			uint(min(17, v16-1)/17-1) < 16 &&
-			uint((v16-1)/17-1) < 16 {
+		if !v14 {
+			panic(genv1.BadLoad(b.At(4, b.First()), rows9, rows3-1))
+		}
+		v38 := *rowsMem3.At(v15)
+		scale3 := v38.scale
+		shift4 := v38.shift
+		if v16 <= v17 &&
+			uint(min(1, v17)-1) < 256 &&
+			uint(v17-1) < 256 &&
+			v16-1 <= v19 &&
+			v18+1 <= v17 &&
+			min(max(v18+1, 1), v17)-1 <= v17-1 &&
+			0 <= min(17, v17-1) &&
+			uint(v17-1) < 17179869184 &&
+			uint(min(17, v17-1)/17-1) < 16 &&
+			uint((v17-1)/17-1) < 16 {
 			for id := 0; id < threads; id++ {
-				v41 := *rowsMem3.At(v20)
 				prefixScale := initialScale
 				prefixShift := initialShift
 				if id>>shift > 0 {
-					v42 := *slotsMem3.At(id>>shift - 1)
-					vScale := v42.scale
-					vShift := v42.shift
+					v39 := *slotsMem3.At(id>>shift - 1)
+					vScale := v39.scale
+					vShift := v39.shift
 					if id>>shift-1 >= 17 {
-						v43 := *rowsMem3.At((id>>shift-1)/17 - 1)
-						shift4 := vScale*v43.shift + vShift
-						vScale *= v43.scale
-						vShift = shift4
+						v40 := *rowsMem3.At((id>>shift-1)/17 - 1)
+						shift5 := vScale*v40.shift + vShift
+						vScale *= v40.scale
+						vShift = shift5
 					}
 					prefixScale = vScale * initialScale
 					prefixShift = vScale*initialShift + vShift
 				}
 				*prefixShiftOf2.At(id) = prefixShift
 				*prefixScaleOf2.At(id) = prefixScale
-				*Out3.At(0) = v41
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if uint(rows3-1) >= 16 {
-					panic(genv1.BadLoad(b.At(4, id), rows9, rows3-1))
-				}
-				v41 := *rowsMem3.At(rows3 - 1)
 				prefixScale := initialScale
 				prefixShift := initialShift
 				if id>>shift > 0 {
 					if uint(id>>shift-1) >= 256 {
 						panic(genv1.BadLoad(b.At(4, id), slots3, id>>shift-1))
 					}
-					v42 := *slotsMem3.At(id>>shift - 1)
-					vScale := v42.scale
-					vShift := v42.shift
+					v39 := *slotsMem3.At(id>>shift - 1)
+					vScale := v39.scale
+					vShift := v39.shift
 					if id>>shift-1 >= 17 {
 						if uint((id>>shift-1)/17-1) >= 16 {
 							panic(genv1.BadLoad(b.At(4, id), rows9, (id>>shift-1)/17-1))
 						}
-						v43 := *rowsMem3.At((id>>shift-1)/17 - 1)
-						shift4 := vScale*v43.shift + vShift
-						vScale *= v43.scale
-						vShift = shift4
+						v40 := *rowsMem3.At((id>>shift-1)/17 - 1)
+						shift5 := vScale*v40.shift + vShift
+						vScale *= v40.scale
+						vShift = shift5
 					}
 					prefixScale = vScale * initialScale
 					prefixShift = vScale*initialShift + vShift
 				}
 				*prefixShiftOf2.At(id) = prefixShift
 				*prefixScaleOf2.At(id) = prefixScale
-				*Out3.At(0) = v41
 			}
 		}
-		v41 := *Out3.At(0)
-		scale3 := v41.scale
-		shift4 := v41.shift
-		if v21 {
+		if v20 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf5.At(id)
 				vShift := *vShiftOf5.At(id)
@@ -989,7 +951,7 @@ func simt_blockCalls(b *genv1.Block) func() {
 				prefixScale := *prefixScaleOf2.At(id)
 				prefixShift := *prefixShiftOf2.At(id)
 				got := *results5.At(id)
-				if id&v22 > 0 {
+				if id&v21 > 0 {
 					gScale := got.scale
 					prefixScale = gScale * prefixScale
 					*prefixScaleOf2.At(id) = prefixScale
@@ -998,39 +960,18 @@ func simt_blockCalls(b *genv1.Block) func() {
 				}
 			}
 		}
-		if v23 {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				if uint(id&31-1) >= 32 {
-					*edgesMem2.At(id >> 5) = affine{scale: vScale, shift: vShift}
-				}
-				rank := id&31 + 1
-				if uint(id&31+1) >= uint(min(32, parentSize-id&^31)) {
-					rank = ((id&31+1)%min(32, parentSize-id&^31) + min(32, parentSize-id&^31)) % min(32, parentSize-id&^31)
-				}
-				*rankOf2.At(id) = rank
-				*offers6.At(id) = affine{scale: vScale, shift: vShift}
+		for id := 0; id < threads; id++ {
+			vScale := *vScaleOf.At(id)
+			vShift := *vShiftOf.At(id)
+			if uint(id&31-1) >= 32 {
+				*edgesMem2.At(id >> 5) = affine{scale: vScale, shift: vShift}
 			}
-		} else {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				if uint(id&31-1) >= 32 {
-					*edgesMem2.At(id >> 5) = affine{scale: vScale, shift: vShift}
-				}
-				rank := id&31 + 1
-				if uint(id&31+1) >= uint(min(32, parentSize-id&^31)) {
-					if min(32, parentSize-id&^31) == 0 {
-						b.At(5, id)
-						_ = genv1.Dynamic(id&31+1) % genv1.Dynamic(min(32, parentSize-id&^31))
-						panic(genv1.Unreachable)
-					}
-					rank = ((id&31+1)%min(32, parentSize-id&^31) + min(32, parentSize-id&^31)) % min(32, parentSize-id&^31)
-				}
-				*rankOf2.At(id) = rank
-				*offers6.At(id) = affine{scale: vScale, shift: vShift}
+			rank := id&31 + 1
+			if uint(id&31+1) >= uint(min(32, threads-id&^31)) {
+				rank = ((id&31+1)%min(32, threads-id&^31) + min(32, threads-id&^31)) % min(32, threads-id&^31)
 			}
+			*rankOf2.At(id) = rank
+			*offers6.At(id) = affine{scale: vScale, shift: vShift}
 		}
 		genv1.Exchange(b, genv1.Shuffle, results6, offers6, genv1.Same(uint32(4294967295)), genv1.Each(rankOf2), genv1.Same(32))
 		for id := 0; id < threads; id++ {
@@ -1038,19 +979,20 @@ func simt_blockCalls(b *genv1.Block) func() {
 			*vScaleOf6.At(id) = got.scale
 			*vShiftOf6.At(id) = got.shift
 		}
-		for id := 0; id < threads; id++ {
+		for id := 0; id < edge4; id++ {
 			vScale := *vScaleOf6.At(id)
 			vShift := *vShiftOf6.At(id)
-			if uint(id+1) >= v7 {
-				vScale = initialScale
-				vShift = initialShift
-			} else if uint(id&31+1) >= 32 {
-				v42 := *edgesMem2.At(id>>5 + 1)
-				vScale = v42.scale
-				vShift = v42.shift
+			if uint(id&31+1) >= 32 {
+				v39 := *edgesMem2.At(id>>5 + 1)
+				vScale = v39.scale
+				vShift = v39.shift
 			}
 			*vShiftOf6.At(id) = vShift
 			*vScaleOf6.At(id) = vScale
+		}
+		for id := edge4; id < threads; id++ {
+			*vShiftOf6.At(id) = initialShift
+			*vScaleOf6.At(id) = initialScale
 		}
 		d4 := 1
 		for id := 0; id < threads; id++ {
@@ -1059,248 +1001,235 @@ func simt_blockCalls(b *genv1.Block) func() {
 		}
 		for d4 < sharing4 {
 			if b.Stopped() {
-				panic(b.Stop(6, b.First()))
+				panic(b.Stop(5, b.First()))
 			}
 			genv1.Exchange(b, genv1.ShuffleUp, results7, vOf, genv1.Same(uint32(4294967295)), genv1.Same(d4), genv1.Same(32))
 			for id := 0; id < threads; id++ {
-				v42 := *vOf.At(id)
+				v39 := *vOf.At(id)
 				got := *results7.At(id)
-				if id&v24 >= d4 {
-					v42 = got + v42
-					*vOf.At(id) = v42
+				if id&v22 >= d4 {
+					v39 = got + v39
+					*vOf.At(id) = v39
 				}
 			}
 			d4 *= 2
 		}
-		if v25 {
+		if v23 {
 			for id := 0; id < threads; id++ {
-				v42 := *vOf.At(id)
-				if id == min(id|v24, last) {
-					*slotsMem4.At(id >> shift) = v42
+				v39 := *vOf.At(id)
+				if id == min(id|v22, last) {
+					*slotsMem4.At(id >> shift) = v39
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v42 := *vOf.At(id)
+				v39 := *vOf.At(id)
 				if id == min(id|(sharing4-1), last) {
 					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(6, id), slots4, id>>shift))
+						panic(genv1.BadStore(b.At(5, id), slots4, id>>shift))
 					}
-					*slotsMem4.At(id >> shift) = v42
+					*slotsMem4.At(id >> shift) = v39
 				}
 			}
 		}
-		if 0 >= edge4 || (uint((edge4-1)*17) < 256 && uint(max(min((edge4-1)*17+17, n4)-1, 1)) < 256 && uint(edge4-1) < 16) {
-			for id := 0; id < edge4; id++ {
-				v42 := *slotsMem4.At(id * 17)
+		if 0 >= edge5 || (uint((edge5-1)*17) < 256 && uint(max(min((edge5-1)*17+17, n4)-1, 1)) < 256 && uint(edge5-1) < 16) {
+			for id := 0; id < edge5; id++ {
+				v39 := *slotsMem4.At(id * 17)
 				i := id*17 + 1
 				for i < min(id*17+17, n4) {
 					b2 := *slotsMem4.At(i)
-					v42 += b2
-					*slotsMem4.At(i) = v42
+					v39 += b2
+					*slotsMem4.At(i) = v39
 					i++
 				}
-				*rowsMem4.At(id) = v42
+				*rowsMem4.At(id) = v39
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				if id < rows4 {
 					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(6, id), slots4, id*17))
+						panic(genv1.BadLoad(b.At(5, id), slots4, id*17))
 					}
-					v42 := *slotsMem4.At(id * 17)
+					v39 := *slotsMem4.At(id * 17)
 					i := id*17 + 1
 					for i < min((id+1)*17, n4) {
 						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(6, id), slots4, i))
+							panic(genv1.BadLoad(b.At(5, id), slots4, i))
 						}
 						b2 := *slotsMem4.At(i)
-						v42 += b2
-						*slotsMem4.At(i) = v42
+						v39 += b2
+						*slotsMem4.At(i) = v39
 						i++
 					}
 					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(6, id), rows10, id))
+						panic(genv1.BadStore(b.At(5, id), rows10, id))
 					}
-					*rowsMem4.At(id) = v42
+					*rowsMem4.At(id) = v39
 				}
 			}
 		}
 		for id := 0; id < 1; id++ {
-			v42 := *rowsMem4.At(0)
+			v39 := *rowsMem4.At(0)
 			i := 1
 			for i < rows4 {
 				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(6, id), rows10, i))
+					panic(genv1.BadLoad(b.At(5, id), rows10, i))
 				}
 				b2 := *rowsMem4.At(i)
-				v42 += b2
-				*rowsMem4.At(i) = v42
+				v39 += b2
+				*rowsMem4.At(i) = v39
 				i++
 			}
 		}
-		d5 := 1
-		if v26 {
-			for id := 0; id < threads; id++ {
-				vShift := *vShiftOf.At(id)
-				*vOf2.At(id) = vShift
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vShift := *vShiftOf.At(id)
-				if uint(rows4-1) >= 16 {
-					panic(genv1.BadLoad(b.At(6, id), rows10, rows4-1))
-				}
-				*vOf2.At(id) = vShift
-			}
+		if !v24 {
+			panic(genv1.BadLoad(b.At(5, b.First()), rows10, rows4-1))
 		}
-		total := *rowsMem4.At(v27)
+		total := *rowsMem4.At(v25)
+		d5 := 1
+		for id := 0; id < threads; id++ {
+			vShift := *vShiftOf.At(id)
+			*vOf2.At(id) = vShift
+		}
 		for d5 < sharing5 {
 			if b.Stopped() {
-				panic(b.Stop(7, b.First()))
+				panic(b.Stop(6, b.First()))
 			}
 			genv1.Exchange(b, genv1.ShuffleUp, results8, vOf2, genv1.Same(uint32(4294967295)), genv1.Same(d5), genv1.Same(32))
 			for id := 0; id < threads; id++ {
-				v42 := *vOf2.At(id)
+				v39 := *vOf2.At(id)
 				got := *results8.At(id)
-				if id&v28 >= d5 {
-					v42 = got + v42
-					*vOf2.At(id) = v42
+				if id&v26 >= d5 {
+					v39 = got + v39
+					*vOf2.At(id) = v39
 				}
 			}
 			d5 *= 2
 		}
-		if v29 {
+		if v27 {
 			for id := 0; id < threads; id++ {
-				v42 := *vOf2.At(id)
-				if id == min(id|v28, last) {
-					*slotsMem5.At(id >> shift) = v42
+				v39 := *vOf2.At(id)
+				if id == min(id|v26, last) {
+					*slotsMem5.At(id >> shift) = v39
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v42 := *vOf2.At(id)
+				v39 := *vOf2.At(id)
 				if id == min(id|(sharing5-1), last) {
 					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(7, id), slots5, id>>shift))
+						panic(genv1.BadStore(b.At(6, id), slots5, id>>shift))
 					}
-					*slotsMem5.At(id >> shift) = v42
+					*slotsMem5.At(id >> shift) = v39
 				}
 			}
 		}
-		if 0 >= edge5 || (uint((edge5-1)*17) < 256 && uint(max(min((edge5-1)*17+17, n5)-1, 1)) < 256 && uint(edge5-1) < 16) {
-			for id := 0; id < edge5; id++ {
-				v42 := *slotsMem5.At(id * 17)
+		if 0 >= edge6 || (uint((edge6-1)*17) < 256 && uint(max(min((edge6-1)*17+17, n5)-1, 1)) < 256 && uint(edge6-1) < 16) {
+			for id := 0; id < edge6; id++ {
+				v39 := *slotsMem5.At(id * 17)
 				i := id*17 + 1
 				for i < min(id*17+17, n5) {
 					b2 := *slotsMem5.At(i)
-					v42 += b2
-					*slotsMem5.At(i) = v42
+					v39 += b2
+					*slotsMem5.At(i) = v39
 					i++
 				}
-				*rowsMem5.At(id) = v42
+				*rowsMem5.At(id) = v39
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				if id < rows5 {
 					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(7, id), slots5, id*17))
+						panic(genv1.BadLoad(b.At(6, id), slots5, id*17))
 					}
-					v42 := *slotsMem5.At(id * 17)
+					v39 := *slotsMem5.At(id * 17)
 					i := id*17 + 1
 					for i < min((id+1)*17, n5) {
 						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(7, id), slots5, i))
+							panic(genv1.BadLoad(b.At(6, id), slots5, i))
 						}
 						b2 := *slotsMem5.At(i)
-						v42 += b2
-						*slotsMem5.At(i) = v42
+						v39 += b2
+						*slotsMem5.At(i) = v39
 						i++
 					}
 					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(7, id), rows11, id))
+						panic(genv1.BadStore(b.At(6, id), rows11, id))
 					}
-					*rowsMem5.At(id) = v42
+					*rowsMem5.At(id) = v39
 				}
 			}
 		}
 		for id := 0; id < 1; id++ {
-			v42 := *rowsMem5.At(0)
+			v39 := *rowsMem5.At(0)
 			i := 1
 			for i < rows5 {
 				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(7, id), rows11, i))
+					panic(genv1.BadLoad(b.At(6, id), rows11, i))
 				}
 				b2 := *rowsMem5.At(i)
-				v42 += b2
-				*rowsMem5.At(i) = v42
+				v39 += b2
+				*rowsMem5.At(i) = v39
 				i++
 			}
 		}
-		v42 := min(17, v10-1)
-		if v30 &&
-			min(1, v10) <= v10 &&
-			uint(min(1, v10)-1) < 256 &&
-			uint(v10-1) < 256 &&
-			min(1, v10)-1 <= v10-1 &&
-			v42+1 <= v10 &&
-			min(max(v42+1, 1), v10)-1 <= v10-1 &&
-			0 <= min(17, v10-1) &&
-			uint(v10-1) < 17179869184 &&
-			uint(min(17, v10-1)/17-1) < 16 &&
-			uint((v10-1)/17-1) < 16 {
+		if !v28 {
+			panic(genv1.BadLoad(b.At(6, b.First()), rows11, rows5-1))
+		}
+		total2 := *rowsMem5.At(v29)
+		v39 := min(17, v11-1)
+		if min(1, v11) <= v11 &&
+			uint(min(1, v11)-1) < 256 &&
+			uint(v11-1) < 256 &&
+			min(1, v11)-1 <= v11-1 &&
+			v39+1 <= v11 &&
+			min(max(v39+1, 1), v11)-1 <= v11-1 &&
+			0 <= min(17, v11-1) &&
+			uint(v11-1) < 17179869184 &&
+			uint(min(17, v11-1)/17-1) < 16 &&
+			uint((v11-1)/17-1) < 16 {
 			for id := 0; id < threads; id++ {
-				v43 := *vOf2.At(id)
-				total2 := *rowsMem5.At(v31)
-				prefix := v43
+				v40 := *vOf2.At(id)
+				prefix := v40
 				slot := id >> shift
 				if slot > 0 {
-					v44 := *slotsMem5.At(slot - 1)
-					v45 := v44
+					v41 := *slotsMem5.At(slot - 1)
+					v42 := v41
 					if slot-1 >= 17 {
 						a := *rowsMem5.At((slot-1)/17 - 1)
-						v45 = a + v44
+						v42 = a + v41
 					}
-					prefix = v45 + v43
+					prefix = v42 + v40
 				}
 				*prefixOf.At(id) = prefix
-				*totalOut.At(0) = total2
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v43 := *vOf2.At(id)
-				if uint(rows5-1) >= 16 {
-					panic(genv1.BadLoad(b.At(7, id), rows11, rows5-1))
-				}
-				total2 := *rowsMem5.At(rows5 - 1)
-				prefix := v43
-				slot := id >> uint(min((dimX*dimY*dimZ-1)>>8, 2))
+				v40 := *vOf2.At(id)
+				prefix := v40
+				slot := id >> uint(min((threads-1)>>8, 2))
 				if slot > 0 {
 					if uint(slot-1) >= 256 {
-						panic(genv1.BadLoad(b.At(7, id), slots5, slot-1))
+						panic(genv1.BadLoad(b.At(6, id), slots5, slot-1))
 					}
-					v44 := *slotsMem5.At(slot - 1)
-					v45 := v44
+					v41 := *slotsMem5.At(slot - 1)
+					v42 := v41
 					if slot-1 >= 17 {
 						if uint((slot-1)/17-1) >= 16 {
-							panic(genv1.BadLoad(b.At(7, id), rows11, (slot-1)/17-1))
+							panic(genv1.BadLoad(b.At(6, id), rows11, (slot-1)/17-1))
 						}
 						a := *rowsMem5.At((slot-1)/17 - 1)
-						v45 = a + v44
+						v42 = a + v41
 					}
-					prefix = v45 + v43
+					prefix = v42 + v40
 				}
 				*prefixOf.At(id) = prefix
-				*totalOut.At(0) = total2
 			}
 		}
-		total2 := *totalOut.At(0)
 		d6 := 1
 		for id := 0; id < threads; id++ {
 			vShift := *vShiftOf.At(id)
@@ -1308,176 +1237,175 @@ func simt_blockCalls(b *genv1.Block) func() {
 		}
 		for d6 < sharing6 {
 			if b.Stopped() {
-				panic(b.Stop(8, b.First()))
+				panic(b.Stop(7, b.First()))
 			}
 			genv1.Exchange(b, genv1.ShuffleUp, results9, vOf3, genv1.Same(uint32(4294967295)), genv1.Same(d6), genv1.Same(32))
 			for id := 0; id < threads; id++ {
-				v43 := *vOf3.At(id)
+				v40 := *vOf3.At(id)
 				got := *results9.At(id)
-				if id&v32 >= d6 {
-					v43 = got + v43
-					*vOf3.At(id) = v43
+				if id&v30 >= d6 {
+					v40 = got + v40
+					*vOf3.At(id) = v40
 				}
 			}
 			d6 *= 2
 		}
-		if v33 {
+		if v31 {
 			for id := 0; id < threads; id++ {
-				v43 := *vOf3.At(id)
-				if id == min(id|v32, last) {
-					*slotsMem6.At(id >> shift) = v43
+				v40 := *vOf3.At(id)
+				if id == min(id|v30, last) {
+					*slotsMem6.At(id >> shift) = v40
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v43 := *vOf3.At(id)
+				v40 := *vOf3.At(id)
 				if id == min(id|(sharing6-1), last) {
 					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(8, id), slots6, id>>shift))
+						panic(genv1.BadStore(b.At(7, id), slots6, id>>shift))
 					}
-					*slotsMem6.At(id >> shift) = v43
+					*slotsMem6.At(id >> shift) = v40
 				}
 			}
 		}
-		if 0 >= edge6 || (uint((edge6-1)*17) < 256 && uint(max(min((edge6-1)*17+17, n6)-1, 1)) < 256 && uint(edge6-1) < 16) {
-			for id := 0; id < edge6; id++ {
-				v43 := *slotsMem6.At(id * 17)
+		if 0 >= edge7 || (uint((edge7-1)*17) < 256 && uint(max(min((edge7-1)*17+17, n6)-1, 1)) < 256 && uint(edge7-1) < 16) {
+			for id := 0; id < edge7; id++ {
+				v40 := *slotsMem6.At(id * 17)
 				i := id*17 + 1
 				for i < min(id*17+17, n6) {
 					b2 := *slotsMem6.At(i)
-					v43 += b2
-					*slotsMem6.At(i) = v43
+					v40 += b2
+					*slotsMem6.At(i) = v40
 					i++
 				}
-				*rowsMem6.At(id) = v43
+				*rowsMem6.At(id) = v40
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				if id < rows6 {
 					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(8, id), slots6, id*17))
+						panic(genv1.BadLoad(b.At(7, id), slots6, id*17))
 					}
-					v43 := *slotsMem6.At(id * 17)
+					v40 := *slotsMem6.At(id * 17)
 					i := id*17 + 1
 					for i < min((id+1)*17, n6) {
 						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(8, id), slots6, i))
+							panic(genv1.BadLoad(b.At(7, id), slots6, i))
 						}
 						b2 := *slotsMem6.At(i)
-						v43 += b2
-						*slotsMem6.At(i) = v43
+						v40 += b2
+						*slotsMem6.At(i) = v40
 						i++
 					}
 					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(8, id), rows12, id))
+						panic(genv1.BadStore(b.At(7, id), rows12, id))
 					}
-					*rowsMem6.At(id) = v43
+					*rowsMem6.At(id) = v40
 				}
 			}
 		}
 		for id := 0; id < 1; id++ {
-			v43 := *rowsMem6.At(0)
+			v40 := *rowsMem6.At(0)
 			i := 1
 			for i < rows6 {
 				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(8, id), rows12, i))
+					panic(genv1.BadLoad(b.At(7, id), rows12, i))
 				}
 				b2 := *rowsMem6.At(i)
-				v43 += b2
-				*rowsMem6.At(i) = v43
+				v40 += b2
+				*rowsMem6.At(i) = v40
 				i++
 			}
 		}
-		if v34 &&
-			v15 <= v16 &&
-			uint(min(1, v16)-1) < 256 &&
-			uint(v16-1) < 256 &&
-			v15-1 <= v19 &&
-			v17+1 <= v16 &&
-			min(max(v17+1, 1), v16)-1 <= v16-1 &&
-			0 <= min(17, v16-1) &&
-			uint(v16-1) < 17179869184 &&
-			uint(min(17, v16-1)/17-1) < 16 &&
-			uint((v16-1)/17-1) < 16 {
+		if !v32 {
+			panic(genv1.BadLoad(b.At(7, b.First()), rows12, rows6-1))
+		}
+		total3 := *rowsMem6.At(v33)
+		if v16 <= v17 &&
+			uint(min(1, v17)-1) < 256 &&
+			uint(v17-1) < 256 &&
+			v16-1 <= v19 &&
+			v18+1 <= v17 &&
+			min(max(v18+1, 1), v17)-1 <= v17-1 &&
+			0 <= min(17, v17-1) &&
+			uint(v17-1) < 17179869184 &&
+			uint(min(17, v17-1)/17-1) < 16 &&
+			uint((v17-1)/17-1) < 16 {
 			for id := 0; id < threads; id++ {
-				total3 := *rowsMem6.At(v35)
 				prefix := uint32(0)
 				if id>>shift > 0 {
-					v43 := *slotsMem6.At(id>>shift - 1)
-					v44 := v43
+					v40 := *slotsMem6.At(id>>shift - 1)
+					v41 := v40
 					if id>>shift-1 >= 17 {
 						a := *rowsMem6.At((id>>shift-1)/17 - 1)
-						v44 = a + v43
+						v41 = a + v40
 					}
-					prefix = v44
+					prefix = v41
 				}
 				*prefixOf2.At(id) = prefix
-				*totalOut2.At(0) = total3
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if uint(rows6-1) >= 16 {
-					panic(genv1.BadLoad(b.At(8, id), rows12, rows6-1))
-				}
-				total3 := *rowsMem6.At(rows6 - 1)
 				prefix := uint32(0)
 				if id>>shift > 0 {
 					if uint(id>>shift-1) >= 256 {
-						panic(genv1.BadLoad(b.At(8, id), slots6, id>>shift-1))
+						panic(genv1.BadLoad(b.At(7, id), slots6, id>>shift-1))
 					}
-					v43 := *slotsMem6.At(id>>shift - 1)
-					v44 := v43
+					v40 := *slotsMem6.At(id>>shift - 1)
+					v41 := v40
 					if id>>shift-1 >= 17 {
 						if uint((id>>shift-1)/17-1) >= 16 {
-							panic(genv1.BadLoad(b.At(8, id), rows12, (id>>shift-1)/17-1))
+							panic(genv1.BadLoad(b.At(7, id), rows12, (id>>shift-1)/17-1))
 						}
 						a := *rowsMem6.At((id>>shift-1)/17 - 1)
-						v44 = a + v43
+						v41 = a + v40
 					}
-					prefix = v44
+					prefix = v41
 				}
 				*prefixOf2.At(id) = prefix
-				*totalOut2.At(0) = total3
 			}
 		}
-		total3 := *totalOut2.At(0)
-		if v21 {
+		if v20 {
 			genv1.Exchange(b, genv1.ShuffleUp, results10, vOf3, genv1.Same(uint32(4294967295)), genv1.Same(1), genv1.Same(32))
 			for id := 0; id < threads; id++ {
 				prefix := *prefixOf2.At(id)
 				got := *results10.At(id)
-				if id&v22 > 0 {
+				if id&v21 > 0 {
 					prefix += got
 					*prefixOf2.At(id) = prefix
 				}
 			}
 		}
-		b.At(9, b.First())
-		v43 := (affine{scale: scale2, shift: shift3}) == (affine{scale: scale, shift: shift2})
-		var v44 bool
-		if v43 {
-			b.At(10, b.First())
-			v45 := (affine{scale: scale3, shift: shift4}) == (affine{scale: scale, shift: shift2})
-			v44 = v45
+		b.At(8, b.First())
+		v40 := (affine{scale: scale2, shift: shift3}) == (affine{scale: scale, shift: shift2})
+		var v41 bool
+		if v40 {
+			b.At(9, b.First())
+			v42 := (affine{scale: scale3, shift: shift4}) == (affine{scale: scale, shift: shift2})
+			v41 = v42
 		} else {
-			v44 = false
+			v41 = false
 		}
-		var v45 bool
-		if v44 {
-			v45 = total2 == total
+		var v42 bool
+		if v41 {
+			v42 = total2 == total
 		} else {
-			v45 = false
+			v42 = false
 		}
-		var v46 bool
-		if v45 {
-			v46 = total3 == total
+		var v43 bool
+		if v42 {
+			v43 = total3 == total
 		} else {
-			v46 = false
+			v43 = false
 		}
-		if v46 && v36 && v37 {
+		if !v43 {
+			b.At(10, b.First()).Assert(false, "a scan's total is the reduction")
+			panic(genv1.Unreachable)
+		}
+		if v34 {
 			for id := 0; id < threads; id++ {
 				prefixScale := *prefixScaleOf.At(id)
 				prefixShift := *prefixShiftOf.At(id)
@@ -1504,12 +1432,8 @@ func simt_blockCalls(b *genv1.Block) func() {
 				vShift2 := *vShiftOf6.At(id)
 				prefix := *prefixOf.At(id)
 				prefix2 := *prefixOf2.At(id)
-				if !v46 {
-					b.At(11, id).Assert(false, "a scan's total is the reduction")
-					panic(genv1.Unreachable)
-				}
 				if uint(id) >= uint(outLen) {
-					panic(genv1.BadStore(b.At(12, id), k.collection.out, id))
+					panic(genv1.BadStore(b.At(11, id), k.collection.out, id))
 				}
 				*outMem.At(id) = collected{total: affine{scale: scale, shift: shift2}, inclusive: affine{scale: prefixScale, shift: prefixShift}, exclusive: affine{scale: prefixScale2, shift: prefixShift2}, below: affine{scale: vScale, shift: vShift}, above: affine{scale: vScale2, shift: vShift2}, sum: total, inclusiveSum: prefix, exclusiveSum: prefix2}
 			}
@@ -1520,12 +1444,16 @@ func simt_blockCalls(b *genv1.Block) func() {
 // simt_warpCalls is the compiled form of warpCalls.
 func simt_warpCalls(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		collection collection
+		collection struct {
+			in      grid.Buffer[affine]
+			out     grid.Buffer[collected]
+			initial struct {
+				scale uint32
+				shift uint32
+			}
+		}
 	}](b)
 	threads := b.Size()
-	dimX := b.Thread().BlockDim.X
-	dimY := b.Thread().BlockDim.Y
-	dimZ := b.Thread().BlockDim.Z
 	inMem := genv1.Plain(b, k.collection.in)
 	outMem := genv1.Writable(b, k.collection.out)
 	inLen := k.collection.in.Len()
@@ -1546,41 +1474,36 @@ func simt_warpCalls(b *genv1.Block) func() {
 	genv1.RequireValue[affine](b)
 	genv1.RequireValue[affine](b)
 	genv1.RequireValue[affine](b)
-	parentSize := dimX * dimY * dimZ
+	genv1.RequireValue[affine](b)
+	genv1.RequireValue[affine](b)
+	genv1.RequireValue[affine](b)
+	genv1.RequireValue[affine](b)
+	genv1.RequireValue[affine](b)
+	genv1.RequireValue[affine](b)
 	results := genv1.PerThread[affine](b)
 	offers := genv1.PerThread[affine](b)
-	rankOf := genv1.PerThread[int](b)
 	results2 := genv1.PerThread[affine](b)
 	offers2 := genv1.PerThread[affine](b)
 	results3 := genv1.PerThread[affine](b)
 	offers3 := genv1.PerThread[affine](b)
-	rankOf2 := genv1.PerThread[int](b)
 	results4 := genv1.PerThread[affine](b)
 	offers4 := genv1.PerThread[affine](b)
-	rankOf3 := genv1.PerThread[int](b)
 	results5 := genv1.PerThread[affine](b)
 	offers5 := genv1.PerThread[affine](b)
-	rankOf4 := genv1.PerThread[int](b)
 	results6 := genv1.PerThread[affine](b)
 	offers6 := genv1.PerThread[affine](b)
-	rankOf5 := genv1.PerThread[int](b)
 	results7 := genv1.PerThread[uint32](b)
 	voteOf := genv1.PerThread[uint32](b)
 	results8 := genv1.PerThread[affine](b)
 	offers7 := genv1.PerThread[affine](b)
-	rankOf6 := genv1.PerThread[int](b)
 	results9 := genv1.PerThread[uint32](b)
 	vOf := genv1.PerThread[uint32](b)
-	rankOf7 := genv1.PerThread[int](b)
 	results10 := genv1.PerThread[uint32](b)
 	results11 := genv1.PerThread[uint32](b)
 	vOf2 := genv1.PerThread[uint32](b)
-	rankOf8 := genv1.PerThread[int](b)
 	results12 := genv1.PerThread[uint32](b)
 	vOf3 := genv1.PerThread[uint32](b)
-	rankOf9 := genv1.PerThread[int](b)
 	results13 := genv1.PerThread[uint32](b)
-	rankOf10 := genv1.PerThread[int](b)
 	vScaleOf := genv1.PerThread[uint32](b)
 	vShiftOf := genv1.PerThread[uint32](b)
 	vScaleOf2 := genv1.PerThread[uint32](b)
@@ -1632,20 +1555,15 @@ func simt_warpCalls(b *genv1.Block) func() {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf2.At(id)
 				vShift := *vShiftOf2.At(id)
-				rank := id&31 + d
-				if uint(id&31+d) >= uint(min(32, parentSize-id&^31)) {
-					rank = id & 31
-				}
-				*rankOf.At(id) = rank
 				*offers.At(id) = affine{scale: vScale, shift: vShift}
 			}
-			genv1.Exchange(b, genv1.Shuffle, results, offers, genv1.Same(uint32(4294967295)), genv1.Each(rankOf), genv1.Same(32))
+			genv1.Exchange(b, genv1.ShuffleDown, results, offers, genv1.Same(uint32(4294967295)), genv1.Same(d), genv1.Same(32))
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf2.At(id)
 				vShift := *vShiftOf2.At(id)
 				got := *results.At(id)
 				scale := got.scale
-				if id&31+d < min(32, parentSize-id&^31) {
+				if id&31+d < min(32, threads-id&^31) {
 					vScale = scale * vScale
 					*vScaleOf2.At(id) = vScale
 					vShift = scale*vShift + got.shift
@@ -1674,14 +1592,9 @@ func simt_warpCalls(b *genv1.Block) func() {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf3.At(id)
 				vShift := *vShiftOf3.At(id)
-				rank := id&31 - d2
-				if uint(id&31-d2) >= uint(min(32, parentSize-id&^31)) {
-					rank = id & 31
-				}
-				*rankOf2.At(id) = rank
 				*offers3.At(id) = affine{scale: vScale, shift: vShift}
 			}
-			genv1.Exchange(b, genv1.Shuffle, results3, offers3, genv1.Same(uint32(4294967295)), genv1.Each(rankOf2), genv1.Same(32))
+			genv1.Exchange(b, genv1.ShuffleUp, results3, offers3, genv1.Same(uint32(4294967295)), genv1.Same(d2), genv1.Same(32))
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf3.At(id)
 				vShift := *vShiftOf3.At(id)
@@ -1706,14 +1619,9 @@ func simt_warpCalls(b *genv1.Block) func() {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf4.At(id)
 				vShift := *vShiftOf4.At(id)
-				rank := id&31 - d3
-				if uint(id&31-d3) >= uint(min(32, parentSize-id&^31)) {
-					rank = id & 31
-				}
-				*rankOf3.At(id) = rank
 				*offers4.At(id) = affine{scale: vScale, shift: vShift}
 			}
-			genv1.Exchange(b, genv1.Shuffle, results4, offers4, genv1.Same(uint32(4294967295)), genv1.Each(rankOf3), genv1.Same(32))
+			genv1.Exchange(b, genv1.ShuffleUp, results4, offers4, genv1.Same(uint32(4294967295)), genv1.Same(d3), genv1.Same(32))
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf4.At(id)
 				vShift := *vShiftOf4.At(id)
@@ -1730,14 +1638,9 @@ func simt_warpCalls(b *genv1.Block) func() {
 		for id := 0; id < threads; id++ {
 			vScale := *vScaleOf4.At(id)
 			vShift := *vShiftOf4.At(id)
-			rank := id&31 - 1
-			if uint(id&31-1) >= uint(min(32, parentSize-id&^31)) {
-				rank = id & 31
-			}
-			*rankOf4.At(id) = rank
 			*offers5.At(id) = affine{scale: vScale, shift: vShift}
 		}
-		genv1.Exchange(b, genv1.Shuffle, results5, offers5, genv1.Same(uint32(4294967295)), genv1.Each(rankOf4), genv1.Same(32))
+		genv1.Exchange(b, genv1.ShuffleUp, results5, offers5, genv1.Same(uint32(4294967295)), genv1.Same(1), genv1.Same(32))
 		half := 1
 		for id := 0; id < threads; id++ {
 			vScale := *vScaleOf.At(id)
@@ -1776,20 +1679,23 @@ func simt_warpCalls(b *genv1.Block) func() {
 				for id := 0; id < threads; id++ {
 					vScale := *vScaleOf5.At(id)
 					vShift := *vShiftOf5.At(id)
-					rank := id&31 ^ flip
-					if uint(id&31^flip) >= uint(min(32, parentSize-id&^31)) {
-						rank = id & 31
-					}
-					*rankOf5.At(id) = rank
 					*offers6.At(id) = affine{scale: vScale, shift: vShift}
 				}
-				genv1.Exchange(b, genv1.Shuffle, results6, offers6, genv1.Same(uint32(4294967295)), genv1.Each(rankOf5), genv1.Same(32))
-				flip2 := d4 / 2
-				flip = flip2
+				genv1.Exchange(b, genv1.ShuffleXor, results6, offers6, genv1.Same(uint32(4294967295)), genv1.Same(flip), genv1.Same(32))
+				flip2 := d4 >> 1
 				for id := 0; id < threads; id++ {
+					vScale := *vScaleOf5.At(id)
 					vShift := *vShiftOf5.At(id)
 					got := *results6.At(id)
-					shift := got.shift
+					var scale uint32
+					var shift uint32
+					if uint(id&31^flip) < uint(min(32, threads-id&^31)) {
+						scale = got.scale
+						shift = got.shift
+					} else {
+						scale = vScale
+						shift = vShift
+					}
 					var v3 bool
 					if id&31&d4 == 0 {
 						v3 = shift < vShift
@@ -1809,11 +1715,12 @@ func simt_warpCalls(b *genv1.Block) func() {
 						v4 = true
 					}
 					if v4 {
-						*vScaleOf5.At(id) = got.scale
+						*vScaleOf5.At(id) = scale
 						*vShiftOf5.At(id) = shift
 					}
 				}
-				d4 /= 2
+				d4 >>= 1
+				flip = flip2
 			}
 			half *= 2
 		}
@@ -1832,31 +1739,35 @@ func simt_warpCalls(b *genv1.Block) func() {
 		d4 := 1
 		for id := 0; id < threads; id++ {
 			lanes := *results7.At(id)
-			toEnd := min(bits.TrailingZeros32(lanes>>uint(bits.TrailingZeros32(uint32(4294967295)))>>uint(id&31)>>1), min(32, parentSize-id&^31)-1-id&31)
+			toEnd := min(bits.TrailingZeros32(lanes>>uint(bits.TrailingZeros32(uint32(4294967295)))>>uint(id&31)>>1), min(32, threads-id&^31)-1-id&31)
 			*toEndOf.At(id) = toEnd
 		}
 		for d4 < 32 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf6.At(id)
 				vShift := *vShiftOf6.At(id)
-				rank := id&31 + d4
-				if uint(id&31+d4) >= uint(min(32, parentSize-id&^31)) {
-					rank = id & 31
-				}
-				*rankOf6.At(id) = rank
 				*offers7.At(id) = affine{scale: vScale, shift: vShift}
 			}
-			genv1.Exchange(b, genv1.Shuffle, results8, offers7, genv1.Same(uint32(4294967295)), genv1.Each(rankOf6), genv1.Same(32))
+			genv1.Exchange(b, genv1.ShuffleDown, results8, offers7, genv1.Same(uint32(4294967295)), genv1.Same(d4), genv1.Same(32))
+			v3 := uint(d4)
 			for id := 0; id < threads; id++ {
-				toEnd := *toEndOf.At(id)
 				vScale := *vScaleOf6.At(id)
 				vShift := *vShiftOf6.At(id)
+				toEnd := *toEndOf.At(id)
 				got := *results8.At(id)
-				scale := got.scale
+				var scale uint32
+				var shift uint32
+				if v3 < uint(min(32, threads-id&^31)-id&31) {
+					scale = got.scale
+					shift = got.shift
+				} else {
+					scale = vScale
+					shift = vShift
+				}
 				if d4 <= toEnd {
 					vScale = scale * vScale
 					*vScaleOf6.At(id) = vScale
-					vShift = scale*vShift + got.shift
+					vShift = scale*vShift + shift
 					*vShiftOf6.At(id) = vShift
 				}
 			}
@@ -1868,18 +1779,11 @@ func simt_warpCalls(b *genv1.Block) func() {
 			*vOf.At(id) = vShift
 		}
 		for d5 < 32 {
-			for id := 0; id < threads; id++ {
-				rank := id&31 + d5
-				if uint(id&31+d5) >= uint(min(32, parentSize-id&^31)) {
-					rank = id & 31
-				}
-				*rankOf7.At(id) = rank
-			}
-			genv1.Exchange(b, genv1.Shuffle, results9, vOf, genv1.Same(uint32(4294967295)), genv1.Each(rankOf7), genv1.Same(32))
+			genv1.Exchange(b, genv1.ShuffleDown, results9, vOf, genv1.Same(uint32(4294967295)), genv1.Same(d5), genv1.Same(32))
 			for id := 0; id < threads; id++ {
 				v3 := *vOf.At(id)
 				got := *results9.At(id)
-				if id&31+d5 < min(32, parentSize-id&^31) {
+				if id&31+d5 < min(32, threads-id&^31) {
 					v3 += got
 					*vOf.At(id) = v3
 				}
@@ -1895,14 +1799,7 @@ func simt_warpCalls(b *genv1.Block) func() {
 			*vOf2.At(id) = vShift
 		}
 		for d6 < 32 {
-			for id := 0; id < threads; id++ {
-				rank := id&31 - d6
-				if uint(id&31-d6) >= uint(min(32, parentSize-id&^31)) {
-					rank = id & 31
-				}
-				*rankOf8.At(id) = rank
-			}
-			genv1.Exchange(b, genv1.Shuffle, results11, vOf2, genv1.Same(uint32(4294967295)), genv1.Each(rankOf8), genv1.Same(32))
+			genv1.Exchange(b, genv1.ShuffleUp, results11, vOf2, genv1.Same(uint32(4294967295)), genv1.Same(d6), genv1.Same(32))
 			for id := 0; id < threads; id++ {
 				v3 := *vOf2.At(id)
 				got := *results11.At(id)
@@ -1919,14 +1816,7 @@ func simt_warpCalls(b *genv1.Block) func() {
 			*vOf3.At(id) = vShift
 		}
 		for d7 < 32 {
-			for id := 0; id < threads; id++ {
-				rank := id&31 - d7
-				if uint(id&31-d7) >= uint(min(32, parentSize-id&^31)) {
-					rank = id & 31
-				}
-				*rankOf9.At(id) = rank
-			}
-			genv1.Exchange(b, genv1.Shuffle, results12, vOf3, genv1.Same(uint32(4294967295)), genv1.Each(rankOf9), genv1.Same(32))
+			genv1.Exchange(b, genv1.ShuffleUp, results12, vOf3, genv1.Same(uint32(4294967295)), genv1.Same(d7), genv1.Same(32))
 			for id := 0; id < threads; id++ {
 				v3 := *vOf3.At(id)
 				got := *results12.At(id)
@@ -1937,14 +1827,7 @@ func simt_warpCalls(b *genv1.Block) func() {
 			}
 			d7 *= 2
 		}
-		for id := 0; id < threads; id++ {
-			rank := id&31 - 1
-			if uint(id&31-1) >= uint(min(32, parentSize-id&^31)) {
-				rank = id & 31
-			}
-			*rankOf10.At(id) = rank
-		}
-		genv1.Exchange(b, genv1.Shuffle, results13, vOf3, genv1.Same(uint32(4294967295)), genv1.Each(rankOf10), genv1.Same(32))
+		genv1.Exchange(b, genv1.ShuffleUp, results13, vOf3, genv1.Same(uint32(4294967295)), genv1.Same(1), genv1.Same(32))
 		if v2 {
 			for id := 0; id < threads; id++ {
 				scale := *scaleOf.At(id)
@@ -2009,9 +1892,6 @@ func simt_blockItems(b *genv1.Block) func() {
 		totals    grid.Buffer[affine]
 	}](b)
 	threads := b.Size()
-	dimX := b.Thread().BlockDim.X
-	dimY := b.Thread().BlockDim.Y
-	dimZ := b.Thread().BlockDim.Z
 	t := b.Thread()
 	inMem := genv1.Plain(b, k.in)
 	inclusiveMem := genv1.Writable(b, k.inclusive)
@@ -2029,12 +1909,11 @@ func simt_blockItems(b *genv1.Block) func() {
 	genv1.RequireValue[affine](b)
 	genv1.RequireValue[affine](b)
 	genv1.RequireValue[affine](b)
-	last := dimX*dimY*dimZ - 1
-	shift := uint(min((dimX*dimY*dimZ-1)>>8, 2))
+	last := threads - 1
+	shift := uint(min((threads-1)>>8, 2))
 	sharing := int(1) << shift
 	n := last>>shift + 1
 	rows := (n + 16) / 17
-	step := dimX * dimY * dimZ
 	sharing2 := int(1) << shift
 	n2 := last>>shift + 1
 	rows2 := (n2 + 16) / 17
@@ -2057,17 +1936,13 @@ func simt_blockItems(b *genv1.Block) func() {
 	rowsMem3 := genv1.Elems(rows6)
 	results := genv1.PerThread[affine](b)
 	offers := genv1.PerThread[affine](b)
-	scaleOut := genv1.PerThread[uint32](b)
-	shiftOut := genv1.PerThread[uint32](b)
 	results2 := genv1.PerThread[affine](b)
 	offers2 := genv1.PerThread[affine](b)
-	Out := genv1.PerThread[affine](b)
 	results3 := genv1.PerThread[affine](b)
 	offers3 := genv1.PerThread[affine](b)
 	rankOf := genv1.PerThread[int](b)
 	results4 := genv1.PerThread[affine](b)
 	offers4 := genv1.PerThread[affine](b)
-	Out2 := genv1.PerThread[affine](b)
 	results5 := genv1.PerThread[affine](b)
 	offers5 := genv1.PerThread[affine](b)
 	vScaleOf := genv1.PerThread[uint32](b)
@@ -2098,56 +1973,54 @@ func simt_blockItems(b *genv1.Block) func() {
 	v := sharing - 1
 	v2 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing-1)), last)), 0)>>shift) < 256
 	edge2 := min(rows, threads)
+	v3 := uint(rows-1) < 16
+	v4 := rows - 1
 	edge3 := min(turnedLen, threads)
-	v3 := max(turnedLen-step, 0)
-	v4 := max(turnedLen-2*step, 0)
-	v5 := uint(rows-1) < 16 && 0 < uint(totalsLen)
-	v6 := uint(rows-1) < 16
-	v7 := uint(threads-1) < uint(totalsLen)
-	v8 := rows - 1
-	v9 := 2 * step
+	v5 := max(turnedLen-threads, 0)
+	v6 := max(turnedLen-2*threads, 0)
+	v7 := 0 < uint(totalsLen)
+	v8 := uint(threads-1) < uint(totalsLen)
+	v9 := 2 * threads
 	v10 := sharing2 - 1
 	v11 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing2-1)), last)), 0)>>shift) < 256
 	edge4 := min(rows2, threads)
-	v12 := (threads - 1) >> uint(min((dimX*dimY*dimZ-1)>>8, 2))
-	v13 := uint(rows2-1) < 16
-	v14 := rows2 - 1
-	v15 := 0 < min(32, step-(threads-1))
-	v16 := uint(dimX * dimY * dimZ)
+	v12 := uint(rows2-1) < 16
+	v13 := rows2 - 1
+	v14 := (threads - 1) >> uint(min((threads-1)>>8, 2))
+	v15 := uint(threads)
 	edge5 := genv1.Below(0, 3, inclusiveLen, 0, 1)
-	v17 := 1 >= threads
-	v18 := sharing3 - 1
-	v19 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing3-1)), last)), 0)>>shift) < 256
+	v16 := sharing3 - 1
+	v17 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing3-1)), last)), 0)>>shift) < 256
 	edge6 := min(rows3, threads)
+	v18 := uint(rows3-1) < 16
+	v19 := rows3 - 1
 	v20 := min(1, (threads-1)>>shift)
 	v21 := (threads - 1) >> shift
 	v22 := min(17, (threads-1)>>shift-1)
-	v23 := uint(rows3-1) < 16
-	v24 := (threads-1)>>shift - 1
-	v25 := rows3 - 1
-	v26 := shift > 0
-	v27 := int(1)<<shift - 1
+	v23 := (threads-1)>>shift - 1
+	v24 := shift > 0
+	v25 := int(1)<<shift - 1
 	edge7 := genv1.Below(0, 3, exclusiveLen, 0, threads)
 	return func() {
 		d := 1
 		edge8 := genv1.Below(1, 3, inLen, 0, edge)
 		edge9 := genv1.Below(2, 3, inLen, 0, edge8)
 		for id := 0; id < edge9; id++ {
-			v28 := *inMem.At(id * 3)
-			vScale := v28.scale
-			vShift := v28.shift
+			v26 := *inMem.At(id * 3)
+			vScale := v26.scale
+			vShift := v26.shift
 			*vShiftOf.At(id) = vShift
 			*vScaleOf.At(id) = vScale
 			*ScaleOf.At(id) = vScale
 			*ShiftOf.At(id) = vShift
-			v29 := *inMem.At(id*3 + 1)
-			vScale2 := v29.scale
-			vShift2 := v29.shift
+			v27 := *inMem.At(id*3 + 1)
+			vScale2 := v27.scale
+			vShift2 := v27.shift
 			*vShiftOf2.At(id) = vShift2
 			*vScaleOf2.At(id) = vScale2
-			v30 := *inMem.At(id*3 + 2)
-			vScale3 := v30.scale
-			vShift3 := v30.shift
+			v28 := *inMem.At(id*3 + 2)
+			vScale3 := v28.scale
+			vShift3 := v28.shift
 			*vShiftOf3.At(id) = vShift3
 			*vScaleOf3.At(id) = vScale3
 			vScale4 := vScale2 * vScale
@@ -2158,16 +2031,16 @@ func simt_blockItems(b *genv1.Block) func() {
 			*vShiftOf4.At(id) = vShift4
 		}
 		for id := edge9; id < edge8; id++ {
-			v28 := *inMem.At(id * 3)
-			vScale := v28.scale
-			vShift := v28.shift
+			v26 := *inMem.At(id * 3)
+			vScale := v26.scale
+			vShift := v26.shift
 			*vShiftOf.At(id) = vShift
 			*vScaleOf.At(id) = vScale
 			*ScaleOf.At(id) = vScale
 			*ShiftOf.At(id) = vShift
-			v29 := *inMem.At(id*3 + 1)
-			vScale2 := v29.scale
-			vShift2 := v29.shift
+			v27 := *inMem.At(id*3 + 1)
+			vScale2 := v27.scale
+			vShift2 := v27.shift
 			*vShiftOf2.At(id) = vShift2
 			*vScaleOf2.At(id) = vScale2
 			*vShiftOf3.At(id) = 0
@@ -2176,9 +2049,9 @@ func simt_blockItems(b *genv1.Block) func() {
 			*vShiftOf4.At(id) = vScale2*vShift + vShift2
 		}
 		for id := edge8; id < edge; id++ {
-			v28 := *inMem.At(id * 3)
-			vScale := v28.scale
-			vShift := v28.shift
+			v26 := *inMem.At(id * 3)
+			vScale := v26.scale
+			vShift := v26.shift
 			*vShiftOf.At(id) = vShift
 			*vScaleOf.At(id) = vScale
 			*ScaleOf.At(id) = vScale
@@ -2188,9 +2061,9 @@ func simt_blockItems(b *genv1.Block) func() {
 			vScale2 := uint32(1)
 			vShift2 := uint32(0)
 			if id*3+2 < inLen {
-				v29 := *inMem.At(id*3 + 2)
-				vScale2 = v29.scale
-				vShift2 = v29.shift
+				v27 := *inMem.At(id*3 + 2)
+				vScale2 = v27.scale
+				vShift2 = v27.shift
 			}
 			*vShiftOf3.At(id) = vShift2
 			*vScaleOf3.At(id) = vScale2
@@ -2205,18 +2078,18 @@ func simt_blockItems(b *genv1.Block) func() {
 			vScale := uint32(1)
 			vShift := uint32(0)
 			if id*3+1 < inLen {
-				v28 := *inMem.At(id*3 + 1)
-				vScale = v28.scale
-				vShift = v28.shift
+				v26 := *inMem.At(id*3 + 1)
+				vScale = v26.scale
+				vShift = v26.shift
 			}
 			*vShiftOf2.At(id) = vShift
 			*vScaleOf2.At(id) = vScale
 			vScale2 := uint32(1)
 			vShift2 := uint32(0)
 			if id*3+2 < inLen {
-				v28 := *inMem.At(id*3 + 2)
-				vScale2 = v28.scale
-				vShift2 = v28.shift
+				v26 := *inMem.At(id*3 + 2)
+				vScale2 = v26.scale
+				vShift2 = v26.shift
 			}
 			*vShiftOf3.At(id) = vShift2
 			*vScaleOf3.At(id) = vScale2
@@ -2269,15 +2142,15 @@ func simt_blockItems(b *genv1.Block) func() {
 		}
 		if 0 >= edge2 || (uint((edge2-1)*17) < 256 && uint(max(min((edge2-1)*17+17, n)-1, 1)) < 256 && uint(edge2-1) < 16) {
 			for id := 0; id < edge2; id++ {
-				v28 := *slotsMem.At(id * 17)
-				vScale := v28.scale
-				vShift := v28.shift
+				v26 := *slotsMem.At(id * 17)
+				vScale := v26.scale
+				vShift := v26.shift
 				i := id*17 + 1
 				for i < min(id*17+17, n) {
-					v29 := *slotsMem.At(i)
-					gScale := v29.scale
+					v27 := *slotsMem.At(i)
+					gScale := v27.scale
 					vScale = gScale * vScale
-					vShift = gScale*vShift + v29.shift
+					vShift = gScale*vShift + v27.shift
 					*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
 					i++
 				}
@@ -2290,18 +2163,18 @@ func simt_blockItems(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(0, id), slots, id*17))
 					}
-					v28 := *slotsMem.At(id * 17)
-					vScale := v28.scale
-					vShift := v28.shift
+					v26 := *slotsMem.At(id * 17)
+					vScale := v26.scale
+					vShift := v26.shift
 					i := id*17 + 1
 					for i < min((id+1)*17, n) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(0, id), slots, i))
 						}
-						v29 := *slotsMem.At(i)
-						gScale := v29.scale
+						v27 := *slotsMem.At(i)
+						gScale := v27.scale
 						vScale = gScale * vScale
-						vShift = gScale*vShift + v29.shift
+						vShift = gScale*vShift + v27.shift
 						*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
 						i++
 					}
@@ -2313,9 +2186,9 @@ func simt_blockItems(b *genv1.Block) func() {
 			}
 		}
 		for id := 0; id < 1; id++ {
-			v28 := *rowsMem.At(0)
-			scale := v28.scale
-			shift2 := v28.shift
+			v26 := *rowsMem.At(0)
+			scale := v26.scale
+			shift2 := v26.shift
 			vScale := scale
 			vShift := shift2
 			i := 1
@@ -2323,9 +2196,9 @@ func simt_blockItems(b *genv1.Block) func() {
 				if uint(i) >= 16 {
 					panic(genv1.BadLoad(b.At(0, id), rows4, i))
 				}
-				v29 := *rowsMem.At(i)
-				gScale := v29.scale
-				gShift := v29.shift
+				v27 := *rowsMem.At(i)
+				gScale := v27.scale
+				gShift := v27.shift
 				scale2 := gScale * vScale
 				shift3 := gScale*vShift + gShift
 				vScale = scale2
@@ -2334,13 +2207,19 @@ func simt_blockItems(b *genv1.Block) func() {
 				i++
 			}
 		}
+		if !v3 {
+			panic(genv1.BadLoad(b.At(0, b.First()), rows4, rows-1))
+		}
+		v26 := *rowsMem.At(v4)
+		scale := v26.scale
+		shift2 := v26.shift
 		d2 := 1
-		edge10 := min(v3, edge3)
-		edge11 := min(v4, edge10)
-		if (0 >= edge11 || (v5 && uint(edge11-1) < uint(totalsLen))) &&
-			(edge11 >= edge10 || (v6 && uint(edge11) < uint(totalsLen) && uint(edge10-1) < uint(totalsLen))) &&
-			(edge10 >= edge3 || (v6 && uint(edge10) < uint(totalsLen) && uint(edge3-1) < uint(totalsLen))) &&
-			(edge3 >= threads || (v6 && uint(edge3) < uint(totalsLen) && v7)) {
+		edge10 := min(v5, edge3)
+		edge11 := min(v6, edge10)
+		if (0 >= edge11 || (v7 && uint(edge11-1) < uint(totalsLen))) &&
+			(edge11 >= edge10 || (uint(edge11) < uint(totalsLen) && uint(edge10-1) < uint(totalsLen))) &&
+			(edge10 >= edge3 || (uint(edge10) < uint(totalsLen) && uint(edge3-1) < uint(totalsLen))) &&
+			(edge3 >= threads || (uint(edge3) < uint(totalsLen) && v8)) {
 			for id := 0; id < edge11; id++ {
 				vScale := *vScaleOf.At(id)
 				vShift := *vShiftOf.At(id)
@@ -2348,12 +2227,9 @@ func simt_blockItems(b *genv1.Block) func() {
 				vShift2 := *vShiftOf2.At(id)
 				vScale3 := *vScaleOf3.At(id)
 				vShift3 := *vShiftOf3.At(id)
-				v28 := *rowsMem.At(v8)
-				scale := v28.scale
-				shift2 := v28.shift
 				*totalsMem.At(id) = affine{scale: scale, shift: shift2}
 				*turnedMem.At(id) = affine{scale: vScale, shift: vShift}
-				*turnedMem.At(step + id) = affine{scale: vScale2, shift: vShift2}
+				*turnedMem.At(threads + id) = affine{scale: vScale2, shift: vShift2}
 				*turnedMem.At(v9 + id) = affine{scale: vScale3, shift: vShift3}
 				vScale4 := vScale2 * vScale
 				vShift4 := vScale2*vShift + vShift2
@@ -2361,8 +2237,6 @@ func simt_blockItems(b *genv1.Block) func() {
 				vShift4 = vScale3*vShift4 + vShift3
 				*vScaleOf5.At(id) = vScale4
 				*vShiftOf5.At(id) = vShift4
-				*scaleOut.At(0) = scale
-				*shiftOut.At(0) = shift2
 			}
 			for id := edge11; id < edge10; id++ {
 				vScale := *vScaleOf.At(id)
@@ -2371,20 +2245,15 @@ func simt_blockItems(b *genv1.Block) func() {
 				vShift2 := *vShiftOf2.At(id)
 				vScale3 := *vScaleOf3.At(id)
 				vShift3 := *vShiftOf3.At(id)
-				v28 := *rowsMem.At(v8)
-				scale := v28.scale
-				shift2 := v28.shift
 				*totalsMem.At(id) = affine{scale: scale, shift: shift2}
 				*turnedMem.At(id) = affine{scale: vScale, shift: vShift}
-				*turnedMem.At(step + id) = affine{scale: vScale2, shift: vShift2}
+				*turnedMem.At(threads + id) = affine{scale: vScale2, shift: vShift2}
 				vScale4 := vScale2 * vScale
 				vShift4 := vScale2*vShift + vShift2
 				vScale4 = vScale3 * vScale4
 				vShift4 = vScale3*vShift4 + vShift3
 				*vScaleOf5.At(id) = vScale4
 				*vShiftOf5.At(id) = vShift4
-				*scaleOut.At(0) = scale
-				*shiftOut.At(0) = shift2
 			}
 			for id := edge10; id < edge3; id++ {
 				vScale := *vScaleOf.At(id)
@@ -2393,9 +2262,6 @@ func simt_blockItems(b *genv1.Block) func() {
 				vShift2 := *vShiftOf2.At(id)
 				vScale3 := *vScaleOf3.At(id)
 				vShift3 := *vShiftOf3.At(id)
-				v28 := *rowsMem.At(v8)
-				scale := v28.scale
-				shift2 := v28.shift
 				*totalsMem.At(id) = affine{scale: scale, shift: shift2}
 				*turnedMem.At(id) = affine{scale: vScale, shift: vShift}
 				if v9+id < turnedLen {
@@ -2407,8 +2273,6 @@ func simt_blockItems(b *genv1.Block) func() {
 				vShift4 = vScale3*vShift4 + vShift3
 				*vScaleOf5.At(id) = vScale4
 				*vShiftOf5.At(id) = vShift4
-				*scaleOut.At(0) = scale
-				*shiftOut.At(0) = shift2
 			}
 			for id := edge3; id < threads; id++ {
 				vScale := *vScaleOf.At(id)
@@ -2417,12 +2281,9 @@ func simt_blockItems(b *genv1.Block) func() {
 				vShift2 := *vShiftOf2.At(id)
 				vScale3 := *vScaleOf3.At(id)
 				vShift3 := *vShiftOf3.At(id)
-				v28 := *rowsMem.At(v8)
-				scale := v28.scale
-				shift2 := v28.shift
 				*totalsMem.At(id) = affine{scale: scale, shift: shift2}
-				if step+id < turnedLen {
-					*turnedMem.At(step + id) = affine{scale: vScale2, shift: vShift2}
+				if threads+id < turnedLen {
+					*turnedMem.At(threads + id) = affine{scale: vScale2, shift: vShift2}
 				}
 				if v9+id < turnedLen {
 					*turnedMem.At(v9 + id) = affine{scale: vScale3, shift: vShift3}
@@ -2433,8 +2294,6 @@ func simt_blockItems(b *genv1.Block) func() {
 				vShift4 = vScale3*vShift4 + vShift3
 				*vScaleOf5.At(id) = vScale4
 				*vShiftOf5.At(id) = vShift4
-				*scaleOut.At(0) = scale
-				*shiftOut.At(0) = shift2
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -2445,12 +2304,6 @@ func simt_blockItems(b *genv1.Block) func() {
 				vShift2 := *vShiftOf2.At(id)
 				vScale3 := *vScaleOf3.At(id)
 				vShift3 := *vShiftOf3.At(id)
-				if uint(rows-1) >= 16 {
-					panic(genv1.BadLoad(b.At(0, id), rows4, rows-1))
-				}
-				v28 := *rowsMem.At(rows - 1)
-				scale := v28.scale
-				shift2 := v28.shift
 				if uint(id) >= uint(totalsLen) {
 					panic(genv1.BadStore(b.At(1, id), k.totals, id))
 				}
@@ -2458,11 +2311,11 @@ func simt_blockItems(b *genv1.Block) func() {
 				if id < turnedLen {
 					*turnedMem.At(id) = affine{scale: vScale, shift: vShift}
 				}
-				if id+step < turnedLen {
-					*turnedMem.At(id + step) = affine{scale: vScale2, shift: vShift2}
+				if id+threads < turnedLen {
+					*turnedMem.At(id + threads) = affine{scale: vScale2, shift: vShift2}
 				}
-				if id+2*step < turnedLen {
-					*turnedMem.At(id + 2*step) = affine{scale: vScale3, shift: vShift3}
+				if id+2*threads < turnedLen {
+					*turnedMem.At(id + 2*threads) = affine{scale: vScale3, shift: vShift3}
 				}
 				vScale4 := vScale2 * vScale
 				vShift4 := vScale2*vShift + vShift2
@@ -2470,12 +2323,8 @@ func simt_blockItems(b *genv1.Block) func() {
 				vShift4 = vScale3*vShift4 + vShift3
 				*vScaleOf5.At(id) = vScale4
 				*vShiftOf5.At(id) = vShift4
-				*scaleOut.At(0) = scale
-				*shiftOut.At(0) = shift2
 			}
 		}
-		scale := *scaleOut.At(0)
-		shift2 := *shiftOut.At(0)
 		for d2 < sharing2 {
 			if b.Stopped() {
 				panic(b.Stop(2, b.First()))
@@ -2522,15 +2371,15 @@ func simt_blockItems(b *genv1.Block) func() {
 		}
 		if 0 >= edge4 || (uint((edge4-1)*17) < 256 && uint(max(min((edge4-1)*17+17, n2)-1, 1)) < 256 && uint(edge4-1) < 16) {
 			for id := 0; id < edge4; id++ {
-				v28 := *slotsMem2.At(id * 17)
-				vScale := v28.scale
-				vShift := v28.shift
+				v27 := *slotsMem2.At(id * 17)
+				vScale := v27.scale
+				vShift := v27.shift
 				i := id*17 + 1
 				for i < min(id*17+17, n2) {
-					v29 := *slotsMem2.At(i)
-					gScale := v29.scale
+					v28 := *slotsMem2.At(i)
+					gScale := v28.scale
 					vScale = gScale * vScale
-					vShift = gScale*vShift + v29.shift
+					vShift = gScale*vShift + v28.shift
 					*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
 					i++
 				}
@@ -2543,18 +2392,18 @@ func simt_blockItems(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(2, id), slots2, id*17))
 					}
-					v28 := *slotsMem2.At(id * 17)
-					vScale := v28.scale
-					vShift := v28.shift
+					v27 := *slotsMem2.At(id * 17)
+					vScale := v27.scale
+					vShift := v27.shift
 					i := id*17 + 1
 					for i < min((id+1)*17, n2) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(2, id), slots2, i))
 						}
-						v29 := *slotsMem2.At(i)
-						gScale := v29.scale
+						v28 := *slotsMem2.At(i)
+						gScale := v28.scale
 						vScale = gScale * vScale
-						vShift = gScale*vShift + v29.shift
+						vShift = gScale*vShift + v28.shift
 						*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
 						i++
 					}
@@ -2566,9 +2415,9 @@ func simt_blockItems(b *genv1.Block) func() {
 			}
 		}
 		for id := 0; id < 1; id++ {
-			v28 := *rowsMem2.At(0)
-			scale2 := v28.scale
-			shift3 := v28.shift
+			v27 := *rowsMem2.At(0)
+			scale2 := v27.scale
+			shift3 := v27.shift
 			vScale := scale2
 			vShift := shift3
 			i := 1
@@ -2576,9 +2425,9 @@ func simt_blockItems(b *genv1.Block) func() {
 				if uint(i) >= 16 {
 					panic(genv1.BadLoad(b.At(2, id), rows5, i))
 				}
-				v29 := *rowsMem2.At(i)
-				gScale := v29.scale
-				gShift := v29.shift
+				v28 := *rowsMem2.At(i)
+				gScale := v28.scale
+				gShift := v28.shift
 				scale3 := gScale * vScale
 				shift4 := gScale*vShift + gShift
 				vScale = scale3
@@ -2587,114 +2436,88 @@ func simt_blockItems(b *genv1.Block) func() {
 				i++
 			}
 		}
-		v28 := min(17, v12-1)
-		if v13 &&
-			min(1, v12) <= v12 &&
-			uint(min(1, v12)-1) < 256 &&
-			uint(v12-1) < 256 &&
-			min(1, v12)-1 <= v12-1 &&
-			v28+1 <= v12 &&
-			min(max(v28+1, 1), v12)-1 <= v12-1 &&
-			0 <= min(17, v12-1) &&
-			uint(v12-1) < 17179869184 &&
-			uint(min(17, v12-1)/17-1) < 16 &&
-			uint((v12-1)/17-1) < 16 {
+		if !v12 {
+			panic(genv1.BadLoad(b.At(2, b.First()), rows5, rows2-1))
+		}
+		v27 := *rowsMem2.At(v13)
+		scale2 := v27.scale
+		shift3 := v27.shift
+		v28 := min(17, v14-1)
+		if min(1, v14) <= v14 &&
+			uint(min(1, v14)-1) < 256 &&
+			uint(v14-1) < 256 &&
+			min(1, v14)-1 <= v14-1 &&
+			v28+1 <= v14 &&
+			min(max(v28+1, 1), v14)-1 <= v14-1 &&
+			0 <= min(17, v14-1) &&
+			uint(v14-1) < 17179869184 &&
+			uint(min(17, v14-1)/17-1) < 16 &&
+			uint((v14-1)/17-1) < 16 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf5.At(id)
 				vShift := *vShiftOf5.At(id)
-				v29 := *rowsMem2.At(v14)
 				prefixScale := vScale
 				prefixShift := vShift
 				slot := id >> shift
 				if slot > 0 {
-					v30 := *slotsMem2.At(slot - 1)
-					vScale2 := v30.scale
-					vShift2 := v30.shift
+					v29 := *slotsMem2.At(slot - 1)
+					vScale2 := v29.scale
+					vShift2 := v29.shift
 					if slot-1 >= 17 {
-						v31 := *rowsMem2.At((slot-1)/17 - 1)
-						shift3 := vScale2*v31.shift + vShift2
-						vScale2 *= v31.scale
-						vShift2 = shift3
+						v30 := *rowsMem2.At((slot-1)/17 - 1)
+						shift4 := vScale2*v30.shift + vShift2
+						vScale2 *= v30.scale
+						vShift2 = shift4
 					}
 					prefixScale = vScale * vScale2
 					prefixShift = vScale*vShift2 + vShift
 				}
 				*prefixShiftOf.At(id) = prefixShift
 				*prefixScaleOf.At(id) = prefixScale
-				*Out.At(0) = v29
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf5.At(id)
 				vShift := *vShiftOf5.At(id)
-				if uint(rows2-1) >= 16 {
-					panic(genv1.BadLoad(b.At(2, id), rows5, rows2-1))
-				}
-				v29 := *rowsMem2.At(rows2 - 1)
 				prefixScale := vScale
 				prefixShift := vShift
-				slot := id >> uint(min((dimX*dimY*dimZ-1)>>8, 2))
+				slot := id >> uint(min((threads-1)>>8, 2))
 				if slot > 0 {
 					if uint(slot-1) >= 256 {
 						panic(genv1.BadLoad(b.At(2, id), slots2, slot-1))
 					}
-					v30 := *slotsMem2.At(slot - 1)
-					vScale2 := v30.scale
-					vShift2 := v30.shift
+					v29 := *slotsMem2.At(slot - 1)
+					vScale2 := v29.scale
+					vShift2 := v29.shift
 					if slot-1 >= 17 {
 						if uint((slot-1)/17-1) >= 16 {
 							panic(genv1.BadLoad(b.At(2, id), rows5, (slot-1)/17-1))
 						}
-						v31 := *rowsMem2.At((slot-1)/17 - 1)
-						shift3 := vScale2*v31.shift + vShift2
-						vScale2 *= v31.scale
-						vShift2 = shift3
+						v30 := *rowsMem2.At((slot-1)/17 - 1)
+						shift4 := vScale2*v30.shift + vShift2
+						vScale2 *= v30.scale
+						vShift2 = shift4
 					}
 					prefixScale = vScale * vScale2
 					prefixShift = vScale*vShift2 + vShift
 				}
 				*prefixShiftOf.At(id) = prefixShift
 				*prefixScaleOf.At(id) = prefixScale
-				*Out.At(0) = v29
 			}
 		}
-		v29 := *Out.At(0)
-		scale2 := v29.scale
-		shift3 := v29.shift
-		if v15 {
-			for id := 0; id < threads; id++ {
-				prefixScale := *prefixScaleOf.At(id)
-				prefixShift := *prefixShiftOf.At(id)
-				if uint(id&31+1) >= 32 {
-					*edgesMem.At(id >> 5) = affine{scale: prefixScale, shift: prefixShift}
-				}
-				rank := id&31 - 1
-				if uint(id&31-1) >= uint(min(32, step-id&^31)) {
-					rank = ((id&31-1)%min(32, step-id&^31) + min(32, step-id&^31)) % min(32, step-id&^31)
-				}
-				*rankOf.At(id) = rank
-				*offers3.At(id) = affine{scale: prefixScale, shift: prefixShift}
+		for id := 0; id < threads; id++ {
+			prefixScale := *prefixScaleOf.At(id)
+			prefixShift := *prefixShiftOf.At(id)
+			if uint(id&31+1) >= 32 {
+				*edgesMem.At(id >> 5) = affine{scale: prefixScale, shift: prefixShift}
 			}
-		} else {
-			for id := 0; id < threads; id++ {
-				prefixScale := *prefixScaleOf.At(id)
-				prefixShift := *prefixShiftOf.At(id)
-				if uint(id&31+1) >= 32 {
-					*edgesMem.At(id >> 5) = affine{scale: prefixScale, shift: prefixShift}
-				}
-				rank := id&31 - 1
-				if uint(id&31-1) >= uint(min(32, step-id&^31)) {
-					if min(32, step-id&^31) == 0 {
-						b.At(2, id)
-						_ = genv1.Dynamic(id&31-1) % genv1.Dynamic(min(32, step-id&^31))
-						panic(genv1.Unreachable)
-					}
-					rank = ((id&31-1)%min(32, step-id&^31) + min(32, step-id&^31)) % min(32, step-id&^31)
-				}
-				*rankOf.At(id) = rank
-				*offers3.At(id) = affine{scale: prefixScale, shift: prefixShift}
+			rank := id&31 - 1
+			if uint(id&31-1) >= uint(min(32, threads-id&^31)) {
+				rank = ((id&31-1)%min(32, threads-id&^31) + min(32, threads-id&^31)) % min(32, threads-id&^31)
 			}
+			*rankOf.At(id) = rank
+			*offers3.At(id) = affine{scale: prefixScale, shift: prefixShift}
 		}
 		genv1.Exchange(b, genv1.Shuffle, results3, offers3, genv1.Same(uint32(4294967295)), genv1.Each(rankOf), genv1.Same(32))
 		for id := 0; id < threads; id++ {
@@ -2707,283 +2530,217 @@ func simt_blockItems(b *genv1.Block) func() {
 			vScale := *vScaleOf6.At(id)
 			prefixShift := *prefixShiftOf.At(id)
 			vShift := *vShiftOf6.At(id)
-			if uint(id-1) >= v16 {
+			if uint(id-1) >= v15 {
 				vScale = prefixScale
 				vShift = prefixShift
 			} else if uint(id&31-1) >= 32 {
 				if uint(id>>5-1) >= 256 {
 					panic(genv1.BadLoad(b.At(2, id), edges, id>>5-1))
 				}
-				v30 := *edgesMem.At(id>>5 - 1)
-				vScale = v30.scale
-				vShift = v30.shift
+				v29 := *edgesMem.At(id>>5 - 1)
+				vScale = v29.scale
+				vShift = v29.shift
 			}
 			*vShiftOf6.At(id) = vShift
 			*vScaleOf6.At(id) = vScale
 		}
 		b.At(3, b.First())
-		v30 := (affine{scale: scale2, shift: shift3}) == (affine{scale: scale, shift: shift2})
+		v29 := (affine{scale: scale2, shift: shift3}) == (affine{scale: scale, shift: shift2})
+		if !v29 {
+			b.At(4, b.First()).Assert(false, "the inclusive total")
+			panic(genv1.Unreachable)
+		}
 		d3 := 1
 		edge12 := genv1.Below(1, 3, inclusiveLen, 0, edge5)
-		if (0 >= edge12 || v30) && (edge12 >= edge5 || v30) && (v17 || v30) {
-			for id := 0; id < edge12; id++ {
-				Scale := *ScaleOf.At(id)
-				Shift := *ShiftOf.At(id)
-				vScale := *vScaleOf2.At(id)
-				vShift := *vShiftOf2.At(id)
-				vScale2 := *vScaleOf3.At(id)
-				vShift2 := *vShiftOf3.At(id)
-				Scale2 := vScale * Scale
-				Shift2 := vScale*Shift + vShift
-				*inclusiveMem.At(id * 3) = affine{scale: Scale, shift: Shift}
+		for id := 0; id < edge12; id++ {
+			Scale := *ScaleOf.At(id)
+			Shift := *ShiftOf.At(id)
+			vScale := *vScaleOf2.At(id)
+			vShift := *vShiftOf2.At(id)
+			vScale2 := *vScaleOf3.At(id)
+			vShift2 := *vShiftOf3.At(id)
+			Scale2 := vScale * Scale
+			Shift2 := vScale*Shift + vShift
+			*inclusiveMem.At(id * 3) = affine{scale: Scale, shift: Shift}
+			*inclusiveMem.At(id*3 + 1) = affine{scale: Scale2, shift: Shift2}
+			if id*3+2 < inclusiveLen {
+				*inclusiveMem.At(id*3 + 2) = affine{scale: vScale2 * Scale2, shift: vScale2*Shift2 + vShift2}
+			}
+			vScale3 := uint32(0)
+			vShift3 := uint32(0)
+			if id < turnedLen {
+				v30 := *turnedMem.At(id)
+				vScale3 = v30.scale
+				vShift3 = v30.shift
+			}
+			*vShiftOf7.At(id) = vShift3
+			*vScaleOf7.At(id) = vScale3
+			vScale4 := uint32(0)
+			vShift4 := uint32(0)
+			if threads+id < turnedLen {
+				v30 := *turnedMem.At(threads + id)
+				vScale4 = v30.scale
+				vShift4 = v30.shift
+			}
+			*vShiftOf8.At(id) = vShift4
+			*vScaleOf8.At(id) = vScale4
+			vScale5 := uint32(0)
+			vShift5 := uint32(0)
+			if v9+id < turnedLen {
+				v30 := *turnedMem.At(v9 + id)
+				vScale5 = v30.scale
+				vShift5 = v30.shift
+			}
+			vScale6 := vScale4 * vScale3
+			vShift6 := vScale4*vShift3 + vShift4
+			vScale6 = vScale5 * vScale6
+			vShift6 = vScale5*vShift6 + vShift5
+			*vScaleOf9.At(id) = vScale6
+			*vShiftOf9.At(id) = vShift6
+		}
+		for id := edge12; id < edge5; id++ {
+			Scale := *ScaleOf.At(id)
+			Shift := *ShiftOf.At(id)
+			vScale := *vScaleOf2.At(id)
+			vShift := *vShiftOf2.At(id)
+			vScale2 := *vScaleOf3.At(id)
+			vShift2 := *vShiftOf3.At(id)
+			*inclusiveMem.At(id * 3) = affine{scale: Scale, shift: Shift}
+			if id*3+2 < inclusiveLen {
+				*inclusiveMem.At(id*3 + 2) = affine{scale: vScale2 * (vScale * Scale), shift: vScale2*(vScale*Shift+vShift) + vShift2}
+			}
+			vScale3 := uint32(0)
+			vShift3 := uint32(0)
+			if id < turnedLen {
+				v30 := *turnedMem.At(id)
+				vScale3 = v30.scale
+				vShift3 = v30.shift
+			}
+			*vShiftOf7.At(id) = vShift3
+			*vScaleOf7.At(id) = vScale3
+			vScale4 := uint32(0)
+			vShift4 := uint32(0)
+			if threads+id < turnedLen {
+				v30 := *turnedMem.At(threads + id)
+				vScale4 = v30.scale
+				vShift4 = v30.shift
+			}
+			*vShiftOf8.At(id) = vShift4
+			*vScaleOf8.At(id) = vScale4
+			vScale5 := uint32(0)
+			vShift5 := uint32(0)
+			if v9+id < turnedLen {
+				v30 := *turnedMem.At(v9 + id)
+				vScale5 = v30.scale
+				vShift5 = v30.shift
+			}
+			vScale6 := vScale4 * vScale3
+			vShift6 := vScale4*vShift3 + vShift4
+			vScale6 = vScale5 * vScale6
+			vShift6 = vScale5*vShift6 + vShift5
+			*vScaleOf9.At(id) = vScale6
+			*vShiftOf9.At(id) = vShift6
+		}
+		for id := edge5; id < 1; id++ {
+			Scale := *ScaleOf.At(id)
+			Shift := *ShiftOf.At(id)
+			vScale := *vScaleOf2.At(id)
+			vShift := *vShiftOf2.At(id)
+			vScale2 := *vScaleOf3.At(id)
+			vShift2 := *vShiftOf3.At(id)
+			Scale2 := vScale * Scale
+			Shift2 := vScale*Shift + vShift
+			if id*3+1 < inclusiveLen {
 				*inclusiveMem.At(id*3 + 1) = affine{scale: Scale2, shift: Shift2}
-				if id*3+2 < inclusiveLen {
-					*inclusiveMem.At(id*3 + 2) = affine{scale: vScale2 * Scale2, shift: vScale2*Shift2 + vShift2}
-				}
-				vScale3 := uint32(0)
-				vShift3 := uint32(0)
-				if id < turnedLen {
-					v31 := *turnedMem.At(id)
-					vScale3 = v31.scale
-					vShift3 = v31.shift
-				}
-				*vShiftOf7.At(id) = vShift3
-				*vScaleOf7.At(id) = vScale3
-				vScale4 := uint32(0)
-				vShift4 := uint32(0)
-				if step+id < turnedLen {
-					v31 := *turnedMem.At(step + id)
-					vScale4 = v31.scale
-					vShift4 = v31.shift
-				}
-				*vShiftOf8.At(id) = vShift4
-				*vScaleOf8.At(id) = vScale4
-				vScale5 := uint32(0)
-				vShift5 := uint32(0)
-				if v9+id < turnedLen {
-					v31 := *turnedMem.At(v9 + id)
-					vScale5 = v31.scale
-					vShift5 = v31.shift
-				}
-				vScale6 := vScale4 * vScale3
-				vShift6 := vScale4*vShift3 + vShift4
-				vScale6 = vScale5 * vScale6
-				vShift6 = vScale5*vShift6 + vShift5
-				*vScaleOf9.At(id) = vScale6
-				*vShiftOf9.At(id) = vShift6
 			}
-			for id := edge12; id < edge5; id++ {
-				Scale := *ScaleOf.At(id)
-				Shift := *ShiftOf.At(id)
-				vScale := *vScaleOf2.At(id)
-				vShift := *vShiftOf2.At(id)
-				vScale2 := *vScaleOf3.At(id)
-				vShift2 := *vShiftOf3.At(id)
+			if id*3+2 < inclusiveLen {
+				*inclusiveMem.At(id*3 + 2) = affine{scale: vScale2 * Scale2, shift: vScale2*Shift2 + vShift2}
+			}
+			vScale3 := uint32(0)
+			vShift3 := uint32(0)
+			if id < turnedLen {
+				v30 := *turnedMem.At(id)
+				vScale3 = v30.scale
+				vShift3 = v30.shift
+			}
+			*vShiftOf7.At(id) = vShift3
+			*vScaleOf7.At(id) = vScale3
+			vScale4 := uint32(0)
+			vShift4 := uint32(0)
+			if threads+id < turnedLen {
+				v30 := *turnedMem.At(threads + id)
+				vScale4 = v30.scale
+				vShift4 = v30.shift
+			}
+			*vShiftOf8.At(id) = vShift4
+			*vScaleOf8.At(id) = vScale4
+			vScale5 := uint32(0)
+			vShift5 := uint32(0)
+			if v9+id < turnedLen {
+				v30 := *turnedMem.At(v9 + id)
+				vScale5 = v30.scale
+				vShift5 = v30.shift
+			}
+			vScale6 := vScale4 * vScale3
+			vShift6 := vScale4*vShift3 + vShift4
+			vScale6 = vScale5 * vScale6
+			vShift6 = vScale5*vShift6 + vShift5
+			*vScaleOf9.At(id) = vScale6
+			*vShiftOf9.At(id) = vShift6
+		}
+		for id := 1; id < threads; id++ {
+			vScale := *vScaleOf.At(id)
+			vScale2 := *vScaleOf6.At(id)
+			vShift := *vShiftOf6.At(id)
+			vShift2 := *vShiftOf.At(id)
+			vScale3 := *vScaleOf2.At(id)
+			vShift3 := *vShiftOf2.At(id)
+			vScale4 := *vScaleOf3.At(id)
+			vShift4 := *vShiftOf3.At(id)
+			Scale := vScale * vScale2
+			Shift := vScale*vShift + vShift2
+			Scale2 := vScale3 * Scale
+			Shift2 := vScale3*Shift + vShift3
+			if id*3 < inclusiveLen {
 				*inclusiveMem.At(id * 3) = affine{scale: Scale, shift: Shift}
-				if id*3+2 < inclusiveLen {
-					*inclusiveMem.At(id*3 + 2) = affine{scale: vScale2 * (vScale * Scale), shift: vScale2*(vScale*Shift+vShift) + vShift2}
-				}
-				vScale3 := uint32(0)
-				vShift3 := uint32(0)
-				if id < turnedLen {
-					v31 := *turnedMem.At(id)
-					vScale3 = v31.scale
-					vShift3 = v31.shift
-				}
-				*vShiftOf7.At(id) = vShift3
-				*vScaleOf7.At(id) = vScale3
-				vScale4 := uint32(0)
-				vShift4 := uint32(0)
-				if step+id < turnedLen {
-					v31 := *turnedMem.At(step + id)
-					vScale4 = v31.scale
-					vShift4 = v31.shift
-				}
-				*vShiftOf8.At(id) = vShift4
-				*vScaleOf8.At(id) = vScale4
-				vScale5 := uint32(0)
-				vShift5 := uint32(0)
-				if v9+id < turnedLen {
-					v31 := *turnedMem.At(v9 + id)
-					vScale5 = v31.scale
-					vShift5 = v31.shift
-				}
-				vScale6 := vScale4 * vScale3
-				vShift6 := vScale4*vShift3 + vShift4
-				vScale6 = vScale5 * vScale6
-				vShift6 = vScale5*vShift6 + vShift5
-				*vScaleOf9.At(id) = vScale6
-				*vShiftOf9.At(id) = vShift6
 			}
-			for id := edge5; id < 1; id++ {
-				Scale := *ScaleOf.At(id)
-				Shift := *ShiftOf.At(id)
-				vScale := *vScaleOf2.At(id)
-				vShift := *vShiftOf2.At(id)
-				vScale2 := *vScaleOf3.At(id)
-				vShift2 := *vShiftOf3.At(id)
-				Scale2 := vScale * Scale
-				Shift2 := vScale*Shift + vShift
-				if !v30 {
-					b.At(4, id).Assert(false, "the inclusive total")
-					panic(genv1.Unreachable)
-				}
-				if id*3+1 < inclusiveLen {
-					*inclusiveMem.At(id*3 + 1) = affine{scale: Scale2, shift: Shift2}
-				}
-				if id*3+2 < inclusiveLen {
-					*inclusiveMem.At(id*3 + 2) = affine{scale: vScale2 * Scale2, shift: vScale2*Shift2 + vShift2}
-				}
-				vScale3 := uint32(0)
-				vShift3 := uint32(0)
-				if id < turnedLen {
-					v31 := *turnedMem.At(id)
-					vScale3 = v31.scale
-					vShift3 = v31.shift
-				}
-				*vShiftOf7.At(id) = vShift3
-				*vScaleOf7.At(id) = vScale3
-				vScale4 := uint32(0)
-				vShift4 := uint32(0)
-				if step+id < turnedLen {
-					v31 := *turnedMem.At(step + id)
-					vScale4 = v31.scale
-					vShift4 = v31.shift
-				}
-				*vShiftOf8.At(id) = vShift4
-				*vScaleOf8.At(id) = vScale4
-				vScale5 := uint32(0)
-				vShift5 := uint32(0)
-				if v9+id < turnedLen {
-					v31 := *turnedMem.At(v9 + id)
-					vScale5 = v31.scale
-					vShift5 = v31.shift
-				}
-				vScale6 := vScale4 * vScale3
-				vShift6 := vScale4*vShift3 + vShift4
-				vScale6 = vScale5 * vScale6
-				vShift6 = vScale5*vShift6 + vShift5
-				*vScaleOf9.At(id) = vScale6
-				*vShiftOf9.At(id) = vShift6
+			if id*3+1 < inclusiveLen {
+				*inclusiveMem.At(id*3 + 1) = affine{scale: Scale2, shift: Shift2}
 			}
-			for id := 1; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vScale2 := *vScaleOf6.At(id)
-				vShift := *vShiftOf6.At(id)
-				vShift2 := *vShiftOf.At(id)
-				vScale3 := *vScaleOf2.At(id)
-				vShift3 := *vShiftOf2.At(id)
-				vScale4 := *vScaleOf3.At(id)
-				vShift4 := *vShiftOf3.At(id)
-				Scale := vScale * vScale2
-				Shift := vScale*vShift + vShift2
-				Scale2 := vScale3 * Scale
-				Shift2 := vScale3*Shift + vShift3
-				if id*3 < inclusiveLen {
-					*inclusiveMem.At(id * 3) = affine{scale: Scale, shift: Shift}
-				}
-				if id*3+1 < inclusiveLen {
-					*inclusiveMem.At(id*3 + 1) = affine{scale: Scale2, shift: Shift2}
-				}
-				if id*3+2 < inclusiveLen {
-					*inclusiveMem.At(id*3 + 2) = affine{scale: vScale4 * Scale2, shift: vScale4*Shift2 + vShift4}
-				}
-				vScale5 := uint32(0)
-				vShift5 := uint32(0)
-				if id < turnedLen {
-					v31 := *turnedMem.At(id)
-					vScale5 = v31.scale
-					vShift5 = v31.shift
-				}
-				*vShiftOf7.At(id) = vShift5
-				*vScaleOf7.At(id) = vScale5
-				vScale6 := uint32(0)
-				vShift6 := uint32(0)
-				if step+id < turnedLen {
-					v31 := *turnedMem.At(step + id)
-					vScale6 = v31.scale
-					vShift6 = v31.shift
-				}
-				*vShiftOf8.At(id) = vShift6
-				*vScaleOf8.At(id) = vScale6
-				vScale7 := uint32(0)
-				vShift7 := uint32(0)
-				if v9+id < turnedLen {
-					v31 := *turnedMem.At(v9 + id)
-					vScale7 = v31.scale
-					vShift7 = v31.shift
-				}
-				vScale8 := vScale6 * vScale5
-				vShift8 := vScale6*vShift5 + vShift6
-				vScale8 = vScale7 * vScale8
-				vShift8 = vScale7*vShift8 + vShift7
-				*vScaleOf9.At(id) = vScale8
-				*vShiftOf9.At(id) = vShift8
+			if id*3+2 < inclusiveLen {
+				*inclusiveMem.At(id*3 + 2) = affine{scale: vScale4 * Scale2, shift: vScale4*Shift2 + vShift4}
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vScale2 := *vScaleOf6.At(id)
-				Scale := *ScaleOf.At(id)
-				vShift := *vShiftOf6.At(id)
-				vShift2 := *vShiftOf.At(id)
-				Shift := *ShiftOf.At(id)
-				vScale3 := *vScaleOf2.At(id)
-				vShift3 := *vShiftOf2.At(id)
-				vScale4 := *vScaleOf3.At(id)
-				vShift4 := *vShiftOf3.At(id)
-				if id > 0 {
-					Scale = vScale * vScale2
-					Shift = vScale*vShift + vShift2
-				}
-				Scale2 := vScale3 * Scale
-				Shift2 := vScale3*Shift + vShift3
-				if !v30 {
-					b.At(4, id).Assert(false, "the inclusive total")
-					panic(genv1.Unreachable)
-				}
-				if id*3 < inclusiveLen {
-					*inclusiveMem.At(id * 3) = affine{scale: Scale, shift: Shift}
-				}
-				if id*3+1 < inclusiveLen {
-					*inclusiveMem.At(id*3 + 1) = affine{scale: Scale2, shift: Shift2}
-				}
-				if id*3+2 < inclusiveLen {
-					*inclusiveMem.At(id*3 + 2) = affine{scale: vScale4 * Scale2, shift: vScale4*Shift2 + vShift4}
-				}
-				vScale5 := uint32(0)
-				vShift5 := uint32(0)
-				if id < turnedLen {
-					v31 := *turnedMem.At(id)
-					vScale5 = v31.scale
-					vShift5 = v31.shift
-				}
-				*vShiftOf7.At(id) = vShift5
-				*vScaleOf7.At(id) = vScale5
-				vScale6 := uint32(0)
-				vShift6 := uint32(0)
-				if id+step < turnedLen {
-					v31 := *turnedMem.At(id + step)
-					vScale6 = v31.scale
-					vShift6 = v31.shift
-				}
-				*vShiftOf8.At(id) = vShift6
-				*vScaleOf8.At(id) = vScale6
-				vScale7 := uint32(0)
-				vShift7 := uint32(0)
-				if id+2*step < turnedLen {
-					v31 := *turnedMem.At(id + 2*step)
-					vScale7 = v31.scale
-					vShift7 = v31.shift
-				}
-				vScale8 := vScale6 * vScale5
-				vShift8 := vScale6*vShift5 + vShift6
-				vScale8 = vScale7 * vScale8
-				vShift8 = vScale7*vShift8 + vShift7
-				*vScaleOf9.At(id) = vScale8
-				*vShiftOf9.At(id) = vShift8
+			vScale5 := uint32(0)
+			vShift5 := uint32(0)
+			if id < turnedLen {
+				v30 := *turnedMem.At(id)
+				vScale5 = v30.scale
+				vShift5 = v30.shift
 			}
+			*vShiftOf7.At(id) = vShift5
+			*vScaleOf7.At(id) = vScale5
+			vScale6 := uint32(0)
+			vShift6 := uint32(0)
+			if threads+id < turnedLen {
+				v30 := *turnedMem.At(threads + id)
+				vScale6 = v30.scale
+				vShift6 = v30.shift
+			}
+			*vShiftOf8.At(id) = vShift6
+			*vScaleOf8.At(id) = vScale6
+			vScale7 := uint32(0)
+			vShift7 := uint32(0)
+			if v9+id < turnedLen {
+				v30 := *turnedMem.At(v9 + id)
+				vScale7 = v30.scale
+				vShift7 = v30.shift
+			}
+			vScale8 := vScale6 * vScale5
+			vShift8 := vScale6*vShift5 + vShift6
+			vScale8 = vScale7 * vScale8
+			vShift8 = vScale7*vShift8 + vShift7
+			*vScaleOf9.At(id) = vScale8
+			*vShiftOf9.At(id) = vShift8
 		}
 		for d3 < sharing3 {
 			if b.Stopped() {
@@ -2999,7 +2756,7 @@ func simt_blockItems(b *genv1.Block) func() {
 				vScale := *vScaleOf9.At(id)
 				vShift := *vShiftOf9.At(id)
 				got := *results4.At(id)
-				if id&v18 >= d3 {
+				if id&v16 >= d3 {
 					shift4 := vScale*got.shift + vShift
 					vScale *= got.scale
 					*vScaleOf9.At(id) = vScale
@@ -3008,11 +2765,11 @@ func simt_blockItems(b *genv1.Block) func() {
 			}
 			d3 *= 2
 		}
-		if v19 {
+		if v17 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf9.At(id)
 				vShift := *vShiftOf9.At(id)
-				if id == min(id|v18, last) {
+				if id == min(id|v16, last) {
 					*slotsMem3.At(id >> shift) = affine{scale: vScale, shift: vShift}
 				}
 			}
@@ -3031,15 +2788,15 @@ func simt_blockItems(b *genv1.Block) func() {
 		}
 		if 0 >= edge6 || (uint((edge6-1)*17) < 256 && uint(max(min((edge6-1)*17+17, n3)-1, 1)) < 256 && uint(edge6-1) < 16) {
 			for id := 0; id < edge6; id++ {
-				v31 := *slotsMem3.At(id * 17)
-				vScale := v31.scale
-				vShift := v31.shift
+				v30 := *slotsMem3.At(id * 17)
+				vScale := v30.scale
+				vShift := v30.shift
 				i := id*17 + 1
 				for i < min(id*17+17, n3) {
-					v32 := *slotsMem3.At(i)
-					gScale := v32.scale
+					v31 := *slotsMem3.At(i)
+					gScale := v31.scale
 					vScale = gScale * vScale
-					vShift = gScale*vShift + v32.shift
+					vShift = gScale*vShift + v31.shift
 					*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
 					i++
 				}
@@ -3052,18 +2809,18 @@ func simt_blockItems(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(5, id), slots3, id*17))
 					}
-					v31 := *slotsMem3.At(id * 17)
-					vScale := v31.scale
-					vShift := v31.shift
+					v30 := *slotsMem3.At(id * 17)
+					vScale := v30.scale
+					vShift := v30.shift
 					i := id*17 + 1
 					for i < min((id+1)*17, n3) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(5, id), slots3, i))
 						}
-						v32 := *slotsMem3.At(i)
-						gScale := v32.scale
+						v31 := *slotsMem3.At(i)
+						gScale := v31.scale
 						vScale = gScale * vScale
-						vShift = gScale*vShift + v32.shift
+						vShift = gScale*vShift + v31.shift
 						*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
 						i++
 					}
@@ -3075,9 +2832,9 @@ func simt_blockItems(b *genv1.Block) func() {
 			}
 		}
 		for id := 0; id < 1; id++ {
-			v31 := *rowsMem3.At(0)
-			scale3 := v31.scale
-			shift4 := v31.shift
+			v30 := *rowsMem3.At(0)
+			scale3 := v30.scale
+			shift4 := v30.shift
 			vScale := scale3
 			vShift := shift4
 			i := 1
@@ -3085,9 +2842,9 @@ func simt_blockItems(b *genv1.Block) func() {
 				if uint(i) >= 16 {
 					panic(genv1.BadLoad(b.At(5, id), rows6, i))
 				}
-				v32 := *rowsMem3.At(i)
-				gScale := v32.scale
-				gShift := v32.shift
+				v31 := *rowsMem3.At(i)
+				gScale := v31.scale
+				gShift := v31.shift
 				scale4 := gScale * vScale
 				shift5 := gScale*vShift + gShift
 				vScale = scale4
@@ -3096,11 +2853,16 @@ func simt_blockItems(b *genv1.Block) func() {
 				i++
 			}
 		}
-		if v23 &&
-			v20 <= v21 &&
+		if !v18 {
+			panic(genv1.BadLoad(b.At(5, b.First()), rows6, rows3-1))
+		}
+		v30 := *rowsMem3.At(v19)
+		scale3 := v30.scale
+		shift4 := v30.shift
+		if v20 <= v21 &&
 			uint(min(1, v21)-1) < 256 &&
 			uint(v21-1) < 256 &&
-			v20-1 <= v24 &&
+			v20-1 <= v23 &&
 			v22+1 <= v21 &&
 			min(max(v22+1, 1), v21)-1 <= v21-1 &&
 			0 <= min(17, v21-1) &&
@@ -3108,63 +2870,53 @@ func simt_blockItems(b *genv1.Block) func() {
 			uint(min(17, v21-1)/17-1) < 16 &&
 			uint((v21-1)/17-1) < 16 {
 			for id := 0; id < threads; id++ {
-				v31 := *rowsMem3.At(v25)
 				prefixScale := uint32(5)
 				prefixShift := uint32(7)
 				if id>>shift > 0 {
-					v32 := *slotsMem3.At(id>>shift - 1)
-					vScale := v32.scale
-					vShift := v32.shift
+					v31 := *slotsMem3.At(id>>shift - 1)
+					vScale := v31.scale
+					vShift := v31.shift
 					if id>>shift-1 >= 17 {
-						v33 := *rowsMem3.At((id>>shift-1)/17 - 1)
-						shift4 := vScale*v33.shift + vShift
-						vScale *= v33.scale
-						vShift = shift4
+						v32 := *rowsMem3.At((id>>shift-1)/17 - 1)
+						shift5 := vScale*v32.shift + vShift
+						vScale *= v32.scale
+						vShift = shift5
 					}
 					prefixScale = vScale * 5
 					prefixShift = vScale*7 + vShift
 				}
 				*prefixShiftOf2.At(id) = prefixShift
 				*prefixScaleOf2.At(id) = prefixScale
-				*Out2.At(0) = v31
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if uint(rows3-1) >= 16 {
-					panic(genv1.BadLoad(b.At(5, id), rows6, rows3-1))
-				}
-				v31 := *rowsMem3.At(rows3 - 1)
 				prefixScale := uint32(5)
 				prefixShift := uint32(7)
 				if id>>shift > 0 {
 					if uint(id>>shift-1) >= 256 {
 						panic(genv1.BadLoad(b.At(5, id), slots3, id>>shift-1))
 					}
-					v32 := *slotsMem3.At(id>>shift - 1)
-					vScale := v32.scale
-					vShift := v32.shift
+					v31 := *slotsMem3.At(id>>shift - 1)
+					vScale := v31.scale
+					vShift := v31.shift
 					if id>>shift-1 >= 17 {
 						if uint((id>>shift-1)/17-1) >= 16 {
 							panic(genv1.BadLoad(b.At(5, id), rows6, (id>>shift-1)/17-1))
 						}
-						v33 := *rowsMem3.At((id>>shift-1)/17 - 1)
-						shift4 := vScale*v33.shift + vShift
-						vScale *= v33.scale
-						vShift = shift4
+						v32 := *rowsMem3.At((id>>shift-1)/17 - 1)
+						shift5 := vScale*v32.shift + vShift
+						vScale *= v32.scale
+						vShift = shift5
 					}
 					prefixScale = vScale * 5
 					prefixShift = vScale*7 + vShift
 				}
 				*prefixShiftOf2.At(id) = prefixShift
 				*prefixScaleOf2.At(id) = prefixScale
-				*Out2.At(0) = v31
 			}
 		}
-		v31 := *Out2.At(0)
-		scale3 := v31.scale
-		shift4 := v31.shift
-		if v26 {
+		if v24 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf9.At(id)
 				vShift := *vShiftOf9.At(id)
@@ -3175,7 +2927,7 @@ func simt_blockItems(b *genv1.Block) func() {
 				prefixScale := *prefixScaleOf2.At(id)
 				prefixShift := *prefixShiftOf2.At(id)
 				got := *results5.At(id)
-				if id&v27 > 0 {
+				if id&v25 > 0 {
 					gScale := got.scale
 					prefixScale = gScale * prefixScale
 					*prefixScaleOf2.At(id) = prefixScale
@@ -3185,94 +2937,66 @@ func simt_blockItems(b *genv1.Block) func() {
 			}
 		}
 		b.At(6, b.First())
-		v32 := (affine{scale: scale3, shift: shift4}) == (affine{scale: scale, shift: shift2})
+		v31 := (affine{scale: scale3, shift: shift4}) == (affine{scale: scale, shift: shift2})
+		if !v31 {
+			b.At(7, b.First()).Assert(false, "the exclusive total")
+			panic(genv1.Unreachable)
+		}
 		edge13 := genv1.Below(1, 3, exclusiveLen, 0, edge7)
 		edge14 := genv1.Below(2, 3, exclusiveLen, 0, edge13)
-		if (0 >= edge14 || v32) &&
-			(edge14 >= edge13 || v32) &&
-			(edge13 >= edge7 || v32) &&
-			(edge7 >= threads || v32) {
-			for id := 0; id < edge14; id++ {
-				vScale := *vScaleOf7.At(id)
-				prefixShift := *prefixShiftOf2.At(id)
-				vShift := *vShiftOf7.At(id)
-				prefixScale := *prefixScaleOf2.At(id)
-				vScale2 := *vScaleOf8.At(id)
-				vShift2 := *vShiftOf8.At(id)
-				shift5 := vScale*prefixShift + vShift
-				beforeScale := vScale * prefixScale
-				Scale := beforeScale
-				beforeScale = vScale2 * beforeScale
-				*exclusiveMem.At(id * 3) = affine{scale: prefixScale, shift: prefixShift}
+		for id := 0; id < edge14; id++ {
+			vScale := *vScaleOf7.At(id)
+			prefixShift := *prefixShiftOf2.At(id)
+			vShift := *vShiftOf7.At(id)
+			prefixScale := *prefixScaleOf2.At(id)
+			vScale2 := *vScaleOf8.At(id)
+			vShift2 := *vShiftOf8.At(id)
+			shift5 := vScale*prefixShift + vShift
+			beforeScale := vScale * prefixScale
+			Scale := beforeScale
+			beforeScale = vScale2 * beforeScale
+			*exclusiveMem.At(id * 3) = affine{scale: prefixScale, shift: prefixShift}
+			*exclusiveMem.At(id*3 + 1) = affine{scale: Scale, shift: shift5}
+			*exclusiveMem.At(id*3 + 2) = affine{scale: beforeScale, shift: vScale2*shift5 + vShift2}
+		}
+		for id := edge14; id < edge13; id++ {
+			vScale := *vScaleOf7.At(id)
+			prefixShift := *prefixShiftOf2.At(id)
+			vShift := *vShiftOf7.At(id)
+			prefixScale := *prefixScaleOf2.At(id)
+			*exclusiveMem.At(id * 3) = affine{scale: prefixScale, shift: prefixShift}
+			*exclusiveMem.At(id*3 + 1) = affine{scale: vScale * prefixScale, shift: vScale*prefixShift + vShift}
+		}
+		for id := edge13; id < edge7; id++ {
+			vScale := *vScaleOf7.At(id)
+			prefixShift := *prefixShiftOf2.At(id)
+			vShift := *vShiftOf7.At(id)
+			prefixScale := *prefixScaleOf2.At(id)
+			vScale2 := *vScaleOf8.At(id)
+			vShift2 := *vShiftOf8.At(id)
+			beforeScale := vScale * prefixScale
+			beforeScale = vScale2 * beforeScale
+			*exclusiveMem.At(id * 3) = affine{scale: prefixScale, shift: prefixShift}
+			if id*3+2 < exclusiveLen {
+				*exclusiveMem.At(id*3 + 2) = affine{scale: beforeScale, shift: vScale2*(vScale*prefixShift+vShift) + vShift2}
+			}
+		}
+		for id := edge7; id < threads; id++ {
+			vScale := *vScaleOf7.At(id)
+			prefixShift := *prefixShiftOf2.At(id)
+			vShift := *vShiftOf7.At(id)
+			prefixScale := *prefixScaleOf2.At(id)
+			vScale2 := *vScaleOf8.At(id)
+			vShift2 := *vShiftOf8.At(id)
+			shift5 := vScale*prefixShift + vShift
+			beforeScale := vScale * prefixScale
+			Scale := beforeScale
+			beforeScale = vScale2 * beforeScale
+			if id*3+1 < exclusiveLen {
 				*exclusiveMem.At(id*3 + 1) = affine{scale: Scale, shift: shift5}
+			}
+			if id*3+2 < exclusiveLen {
 				*exclusiveMem.At(id*3 + 2) = affine{scale: beforeScale, shift: vScale2*shift5 + vShift2}
-			}
-			for id := edge14; id < edge13; id++ {
-				vScale := *vScaleOf7.At(id)
-				prefixShift := *prefixShiftOf2.At(id)
-				vShift := *vShiftOf7.At(id)
-				prefixScale := *prefixScaleOf2.At(id)
-				*exclusiveMem.At(id * 3) = affine{scale: prefixScale, shift: prefixShift}
-				*exclusiveMem.At(id*3 + 1) = affine{scale: vScale * prefixScale, shift: vScale*prefixShift + vShift}
-			}
-			for id := edge13; id < edge7; id++ {
-				vScale := *vScaleOf7.At(id)
-				prefixShift := *prefixShiftOf2.At(id)
-				vShift := *vShiftOf7.At(id)
-				prefixScale := *prefixScaleOf2.At(id)
-				vScale2 := *vScaleOf8.At(id)
-				vShift2 := *vShiftOf8.At(id)
-				beforeScale := vScale * prefixScale
-				beforeScale = vScale2 * beforeScale
-				*exclusiveMem.At(id * 3) = affine{scale: prefixScale, shift: prefixShift}
-				if id*3+2 < exclusiveLen {
-					*exclusiveMem.At(id*3 + 2) = affine{scale: beforeScale, shift: vScale2*(vScale*prefixShift+vShift) + vShift2}
-				}
-			}
-			for id := edge7; id < threads; id++ {
-				vScale := *vScaleOf7.At(id)
-				prefixShift := *prefixShiftOf2.At(id)
-				vShift := *vShiftOf7.At(id)
-				prefixScale := *prefixScaleOf2.At(id)
-				vScale2 := *vScaleOf8.At(id)
-				vShift2 := *vShiftOf8.At(id)
-				shift5 := vScale*prefixShift + vShift
-				beforeScale := vScale * prefixScale
-				Scale := beforeScale
-				beforeScale = vScale2 * beforeScale
-				if id*3+1 < exclusiveLen {
-					*exclusiveMem.At(id*3 + 1) = affine{scale: Scale, shift: shift5}
-				}
-				if id*3+2 < exclusiveLen {
-					*exclusiveMem.At(id*3 + 2) = affine{scale: beforeScale, shift: vScale2*shift5 + vShift2}
-				}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf7.At(id)
-				prefixShift := *prefixShiftOf2.At(id)
-				vShift := *vShiftOf7.At(id)
-				prefixScale := *prefixScaleOf2.At(id)
-				vScale2 := *vScaleOf8.At(id)
-				vShift2 := *vShiftOf8.At(id)
-				shift5 := vScale*prefixShift + vShift
-				beforeScale := vScale * prefixScale
-				Scale := beforeScale
-				beforeScale = vScale2 * beforeScale
-				if !v32 {
-					b.At(7, id).Assert(false, "the exclusive total")
-					panic(genv1.Unreachable)
-				}
-				if id*3 < exclusiveLen {
-					*exclusiveMem.At(id * 3) = affine{scale: prefixScale, shift: prefixShift}
-				}
-				if id*3+1 < exclusiveLen {
-					*exclusiveMem.At(id*3 + 1) = affine{scale: Scale, shift: shift5}
-				}
-				if id*3+2 < exclusiveLen {
-					*exclusiveMem.At(id*3 + 2) = affine{scale: beforeScale, shift: vScale2*shift5 + vShift2}
-				}
 			}
 		}
 	}
@@ -3287,9 +3011,6 @@ func simt_blockSorts(b *genv1.Block) func() {
 		values grid.Buffer[int32]
 	}](b)
 	threads := b.Size()
-	dimX := b.Thread().BlockDim.X
-	dimY := b.Thread().BlockDim.Y
-	dimZ := b.Thread().BlockDim.Z
 	t := b.Thread()
 	stableMem := genv1.Writable(b, k.stable)
 	keysMem := genv1.Writable(b, k.keys)
@@ -3299,61 +3020,29 @@ func simt_blockSorts(b *genv1.Block) func() {
 	keysLen := k.keys.Len()
 	pairedLen := k.paired.Len()
 	valuesLen := k.values.Len()
-	threads2 := dimX * dimY * dimZ
 	shared := sharedmem.Array[int32](t, "keys", 67)
 	sMem := genv1.Elems(shared)
 	scratch := sharedmem.Array[record](t, "scratch", 67)
 	scratchMem := genv1.Elems(scratch)
-	v := keysLen <= 67 && genv1.Small(keysLen-1) && 0 < uint(keysLen) && uint(max(keysLen-1, 0)) < uint(keysLen)
-	v2 := 0 - max(keysLen-1, 0)
-	v3 := min(max(keysLen-1, 0)*2, keysLen-1)
-	v4 := genv1.Small(keysLen-1) && uint(max(keysLen-1, 0)) < 17179869184
-	v5 := 0 < uint(keysLen)
-	v6 := keysLen - 1
-	v7 := genv1.Small(keysLen-1) && 0 < uint(keysLen) && uint(max(keysLen-1, 0)) < uint(keysLen)
-	v8 := valuesLen != pairedLen
-	v9 := 0 - max(pairedLen-1, 0)
-	v10 := min(max(pairedLen-1, 0)*2, pairedLen-1)
-	v11 := pairedLen - 1
-	v12 := genv1.Small(pairedLen-1) && uint(max(pairedLen-1, 0)) < 17179869184
-	v13 := 0 < uint(pairedLen)
-	v14 := 0 < uint(valuesLen)
-	v15 := 67 < stableLen
-	v16 := genv1.Small(stableLen-1) && 0 < uint(stableLen) && uint(max(stableLen-1, 0)) < uint(stableLen)
-	v17 := genv1.Small(stableLen-1) && uint(max(stableLen-1, 0)) < 67
+	v := keysLen <= 67
+	v2 := valuesLen == pairedLen
+	v3 := 67 >= stableLen
+	v4 := genv1.Small(stableLen-1) && uint(max(stableLen-1, 0)) < 67
 	return func() {
-		if v {
-			for id := 0; id < threads; id++ {
-				i := id
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < keysLen {
-					v18 := *keysMem.At(i)
-					*sMem.At(i) = v18
-					i = threads2 + i
-				}
+		if !v {
+			b.At(0, b.First())
+			shared.Slice(0, keysLen)
+			panic(genv1.Unreachable)
+		}
+		for id := 0; id < threads; id++ {
+			i := id
+			if b.Stopped() {
+				panic(b.Stop(1, id))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if keysLen > 67 {
-					b.At(1, id)
-					shared.Slice(0, keysLen)
-					panic(genv1.Unreachable)
-				}
-				i := id
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < keysLen {
-					if uint(i) >= uint(keysLen) {
-						panic(genv1.BadLoad(b.At(0, id), k.keys, i))
-					}
-					v18 := *keysMem.At(i)
-					*sMem.At(i) = v18
-					i += dimX * dimY * dimZ
-				}
+			for i < keysLen {
+				v5 := *keysMem.At(i)
+				*sMem.At(i) = v5
+				i = threads + i
 			}
 		}
 		half := 1
@@ -3367,113 +3056,55 @@ func simt_blockSorts(b *genv1.Block) func() {
 				if b.Stopped() {
 					panic(b.Stop(2, b.First()))
 				}
-				v18 := max(v3, v2)
-				if v4 &&
-					uint(v2) < uint(keysLen) &&
-					uint(v18) < uint(keysLen) &&
-					0 <= v2 &&
-					uint(v18) < 17179869184 &&
-					0 <= flip &&
-					uint(flip) < 17179869184 &&
-					v5 &&
-					uint(max(min(genv1.Ones(v18|flip), v6), 0)) < uint(keysLen) {
-					v19 := d - 1
-					for id := 0; id < threads; id++ {
-						pair := id
-						for pair < keysLen {
-							if b.Stopped() {
-								panic(b.Stop(2, id))
-							}
-							i := pair*2 - pair&v19
-							if i >= keysLen {
-								break
-							}
-							j := i ^ flip
-							if j < keysLen {
-								a := *sMem.At(i)
-								b2 := *sMem.At(j)
-								if b2 > a {
-									*sMem.At(i) = b2
-									*sMem.At(j) = a
-								}
-							}
-							pair = threads2 + pair
-						}
+				v5 := d - 1
+				for id := 0; id < threads; id++ {
+					pair := id
+					if b.Stopped() {
+						panic(b.Stop(2, id))
 					}
-				} else {
-					v19 := d - 1
-					for id := 0; id < threads; id++ {
-						pair := id
-						for pair < keysLen {
-							if b.Stopped() {
-								panic(b.Stop(2, id))
-							}
-							i := pair*2 - pair&v19
-							if i >= keysLen {
-								break
-							}
-							j := i ^ flip
-							if j < keysLen {
-								if uint(i) >= uint(keysLen) {
-									panic(genv1.BadLoad(b.At(2, id), genv1.Window(shared, 0, keysLen), i))
-								}
-								a := *sMem.At(i)
-								if uint(j) >= uint(keysLen) {
-									panic(genv1.BadLoad(b.At(2, id), genv1.Window(shared, 0, keysLen), j))
-								}
-								b2 := *sMem.At(j)
-								if b2 > a {
-									*sMem.At(i) = b2
-									*sMem.At(j) = a
-								}
-							}
-							pair = threads2 + pair
+					for pair < keysLen {
+						i := pair*2 - pair&v5
+						if i >= keysLen {
+							break
 						}
+						j := i ^ flip
+						if j < keysLen {
+							if uint(i) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(2, id), genv1.Window(shared, 0, keysLen), i))
+							}
+							a := *sMem.At(i)
+							if uint(j) >= uint(keysLen) {
+								panic(genv1.BadLoad(b.At(2, id), genv1.Window(shared, 0, keysLen), j))
+							}
+							b2 := *sMem.At(j)
+							if b2 > a {
+								*sMem.At(i) = b2
+								*sMem.At(j) = a
+							}
+						}
+						pair = threads + pair
 					}
 				}
-				flip2 := d / 2
-				d /= 2
+				flip2 := d >> 1
+				d >>= 1
 				flip = flip2
 			}
 			half *= 2
 		}
-		if v7 {
-			for id := 0; id < threads; id++ {
-				i := id
-				if b.Stopped() {
-					panic(b.Stop(3, id))
-				}
-				for i < keysLen {
-					v18 := *sMem.At(i)
-					*keysMem.At(i) = v18
-					i = threads2 + i
-				}
+		for id := 0; id < threads; id++ {
+			i := id
+			if b.Stopped() {
+				panic(b.Stop(3, id))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				i := id
-				if b.Stopped() {
-					panic(b.Stop(3, id))
-				}
-				for i < keysLen {
-					if uint(i) >= uint(keysLen) {
-						panic(genv1.BadLoad(b.At(3, id), genv1.Window(shared, 0, keysLen), i))
-					}
-					v18 := *sMem.At(i)
-					*keysMem.At(i) = v18
-					i += dimX * dimY * dimZ
-				}
+			for i < keysLen {
+				v5 := *sMem.At(i)
+				*keysMem.At(i) = v5
+				i = threads + i
 			}
 		}
-		if v8 {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if valuesLen != pairedLen {
-					b.At(4, id).Assert(false, "BlockSortPairs needs as many values as keys")
-					panic(genv1.Unreachable)
-				}
-			}
+		if !v2 {
+			b.At(4, b.First()).Assert(false, "BlockSortPairs needs as many values as keys")
+			panic(genv1.Unreachable)
 		}
 		half2 := 1
 		for half2 < pairedLen {
@@ -3486,249 +3117,134 @@ func simt_blockSorts(b *genv1.Block) func() {
 				if b.Stopped() {
 					panic(b.Stop(4, b.First()))
 				}
-				v18 := max(v10, v9)
-				v19 := max(min(genv1.Ones(v18|flip), v11), 0)
-				if v12 &&
-					uint(v9) < uint(pairedLen) &&
-					uint(v18) < uint(pairedLen) &&
-					0 <= v9 &&
-					uint(v18) < 17179869184 &&
-					0 <= flip &&
-					uint(flip) < 17179869184 &&
-					v13 &&
-					uint(v19) < uint(pairedLen) &&
-					uint(v9) < uint(valuesLen) &&
-					uint(v18) < uint(valuesLen) &&
-					v14 &&
-					uint(v19) < uint(valuesLen) {
-					v20 := d - 1
-					for id := 0; id < threads; id++ {
-						pair := id
-						for pair < pairedLen {
-							if b.Stopped() {
-								panic(b.Stop(4, id))
-							}
-							i := pair*2 - pair&v20
-							if i >= pairedLen {
-								break
-							}
-							j := i ^ flip
-							if j < pairedLen {
-								a := *pairedMem.At(i)
-								b2 := *pairedMem.At(j)
-								var v21 bool
-								if b2 >= a {
-									v21 = false
-								} else {
-									*pairedMem.At(i) = b2
-									*pairedMem.At(j) = a
-									v21 = true
-								}
-								if v21 {
-									v22 := *valuesMem.At(i)
-									v23 := *valuesMem.At(j)
-									*valuesMem.At(i) = v23
-									*valuesMem.At(j) = v22
-								}
-							}
-							pair = threads2 + pair
-						}
+				v5 := d - 1
+				for id := 0; id < threads; id++ {
+					pair := id
+					if b.Stopped() {
+						panic(b.Stop(4, id))
 					}
-				} else {
-					v20 := d - 1
-					for id := 0; id < threads; id++ {
-						pair := id
-						for pair < pairedLen {
-							if b.Stopped() {
-								panic(b.Stop(4, id))
-							}
-							i := pair*2 - pair&v20
-							if i >= pairedLen {
-								break
-							}
-							j := i ^ flip
-							if j < pairedLen {
-								if uint(i) >= uint(pairedLen) {
-									panic(genv1.BadLoad(b.At(4, id), k.paired, i))
-								}
-								a := *pairedMem.At(i)
-								if uint(j) >= uint(pairedLen) {
-									panic(genv1.BadLoad(b.At(4, id), k.paired, j))
-								}
-								b2 := *pairedMem.At(j)
-								var v21 bool
-								if b2 >= a {
-									v21 = false
-								} else {
-									*pairedMem.At(i) = b2
-									*pairedMem.At(j) = a
-									v21 = true
-								}
-								if v21 {
-									if uint(i) >= uint(valuesLen) {
-										panic(genv1.BadLoad(b.At(4, id), k.values, i))
-									}
-									v22 := *valuesMem.At(i)
-									if uint(j) >= uint(valuesLen) {
-										panic(genv1.BadLoad(b.At(4, id), k.values, j))
-									}
-									v23 := *valuesMem.At(j)
-									*valuesMem.At(i) = v23
-									*valuesMem.At(j) = v22
-								}
-							}
-							pair = threads2 + pair
+					for pair < pairedLen {
+						i := pair*2 - pair&v5
+						if i >= pairedLen {
+							break
 						}
+						j := i ^ flip
+						if j < pairedLen {
+							if uint(i) >= uint(pairedLen) {
+								panic(genv1.BadLoad(b.At(4, id), k.paired, i))
+							}
+							a := *pairedMem.At(i)
+							if uint(j) >= uint(pairedLen) {
+								panic(genv1.BadLoad(b.At(4, id), k.paired, j))
+							}
+							b2 := *pairedMem.At(j)
+							var v6 bool
+							if b2 >= a {
+								v6 = false
+							} else {
+								*pairedMem.At(i) = b2
+								*pairedMem.At(j) = a
+								v6 = true
+							}
+							if v6 {
+								if uint(i) >= uint(valuesLen) {
+									panic(genv1.BadLoad(b.At(4, id), k.values, i))
+								}
+								v7 := *valuesMem.At(i)
+								if uint(j) >= uint(valuesLen) {
+									panic(genv1.BadLoad(b.At(4, id), k.values, j))
+								}
+								v8 := *valuesMem.At(j)
+								*valuesMem.At(i) = v8
+								*valuesMem.At(j) = v7
+							}
+						}
+						pair = threads + pair
 					}
 				}
-				flip2 := d / 2
-				d /= 2
+				flip2 := d >> 1
+				d >>= 1
 				flip = flip2
 			}
 			half2 *= 2
 		}
-		if v15 {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if 67 < stableLen {
-					b.At(5, id).Assert(false, "BlockStableSort needs as much scratch as keys")
-					panic(genv1.Unreachable)
-				}
-			}
+		if !v3 {
+			b.At(5, b.First()).Assert(false, "BlockStableSort needs as much scratch as keys")
+			panic(genv1.Unreachable)
 		}
 		run := 1
 		for run < stableLen {
 			if b.Stopped() {
 				panic(b.Stop(5, b.First()))
 			}
-			if v16 {
-				v18 := run - 1
-				for id := 0; id < threads; id++ {
-					i := id
-					for i < stableLen {
+			v5 := run - 1
+			for id := 0; id < threads; id++ {
+				i := id
+				for i < stableLen {
+					if b.Stopped() {
+						panic(b.Stop(5, id))
+					}
+					v6 := *stableMem.At(i)
+					vKey := v6.key
+					second := i&run != 0
+					other := min(i&^v5^run, stableLen)
+					lo := other
+					hi := min(run+other, stableLen)
+					v7 := !second
+					for lo < hi {
 						if b.Stopped() {
 							panic(b.Stop(5, id))
 						}
-						v19 := *stableMem.At(i)
-						vKey := v19.key
-						second := i&run != 0
-						other := min(i&^v18^run, stableLen)
-						lo := other
-						hi := min(run+other, stableLen)
-						v20 := !second
-						for lo < hi {
-							if b.Stopped() {
-								panic(b.Stop(5, id))
-							}
-							mid := (lo + hi) / 2
-							if uint(mid) >= uint(stableLen) {
-								panic(genv1.BadLoad(b.At(5, id), k.stable, mid))
-							}
-							v21 := *stableMem.At(mid)
-							wKey := v21.key
-							var v22 bool
-							if second {
-								v22 = vKey >= wKey
-							} else {
-								v22 = false
-							}
-							var v23 bool
-							if !v22 {
-								var v24 bool
-								if v20 {
-									v24 = wKey < vKey
-								} else {
-									v24 = false
-								}
-								v23 = v24
-							} else {
-								v23 = true
-							}
-							if v23 {
-								lo = mid + 1
-							} else {
-								hi = mid
-							}
+						mid := (lo + hi) / 2
+						if uint(mid) >= uint(stableLen) {
+							panic(genv1.BadLoad(b.At(5, id), k.stable, mid))
 						}
-						if uint(i&^run+lo-other) >= 67 {
-							panic(genv1.BadStore(b.At(5, id), scratch, i&^run+lo-other))
+						v8 := *stableMem.At(mid)
+						wKey := v8.key
+						var v9 bool
+						if second {
+							v9 = vKey >= wKey
+						} else {
+							v9 = false
 						}
-						*scratchMem.At(i&^run + lo - other) = record{key: vKey, place: v19.place}
-						i = threads2 + i
+						var v10 bool
+						if !v9 {
+							var v11 bool
+							if v7 {
+								v11 = wKey < vKey
+							} else {
+								v11 = false
+							}
+							v10 = v11
+						} else {
+							v10 = true
+						}
+						if v10 {
+							lo = mid + 1
+						} else {
+							hi = mid
+						}
 					}
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					i := id
-					for i < stableLen {
-						if b.Stopped() {
-							panic(b.Stop(5, id))
-						}
-						if uint(i) >= uint(stableLen) {
-							panic(genv1.BadLoad(b.At(5, id), k.stable, i))
-						}
-						v18 := *stableMem.At(i)
-						vKey := v18.key
-						second := i&run != 0
-						other := min(i&^(run-1)^run, stableLen)
-						lo := other
-						hi := min(other+run, stableLen)
-						for lo < hi {
-							if b.Stopped() {
-								panic(b.Stop(5, id))
-							}
-							mid := (lo + hi) / 2
-							if uint(mid) >= uint(stableLen) {
-								panic(genv1.BadLoad(b.At(5, id), k.stable, mid))
-							}
-							v19 := *stableMem.At(mid)
-							wKey := v19.key
-							var v20 bool
-							if second {
-								v20 = vKey >= wKey
-							} else {
-								v20 = false
-							}
-							var v21 bool
-							if !v20 {
-								var v22 bool
-								if !second {
-									v22 = wKey < vKey
-								} else {
-									v22 = false
-								}
-								v21 = v22
-							} else {
-								v21 = true
-							}
-							if v21 {
-								lo = mid + 1
-							} else {
-								hi = mid
-							}
-						}
-						if uint(i&^run+lo-other) >= 67 {
-							panic(genv1.BadStore(b.At(5, id), scratch, i&^run+lo-other))
-						}
-						*scratchMem.At(i&^run + lo - other) = record{key: vKey, place: v18.place}
-						i += dimX * dimY * dimZ
+					if uint(i&^run+lo-other) >= 67 {
+						panic(genv1.BadStore(b.At(5, id), scratch, i&^run+lo-other))
 					}
+					*scratchMem.At(i&^run + lo - other) = record{key: vKey, place: v6.place}
+					i = threads + i
 				}
 			}
 			run2 := 2 * run
-			if v17 {
-				v18 := run2 - 1
+			if v4 {
+				v6 := run2 - 1
 				for id := 0; id < threads; id++ {
 					i := id
 					for i < stableLen {
-						v19 := *scratchMem.At(i)
-						vKey := v19.key
+						v7 := *scratchMem.At(i)
+						vKey := v7.key
 						second := i&run2 != 0
-						other := min(i&^v18^run2, stableLen)
+						other := min(i&^v6^run2, stableLen)
 						lo := other
 						hi := min(run2+other, stableLen)
-						v20 := !second
+						v8 := !second
 						for lo < hi {
 							if b.Stopped() {
 								panic(b.Stop(5, id))
@@ -3737,27 +3253,27 @@ func simt_blockSorts(b *genv1.Block) func() {
 							if uint(mid) >= 67 {
 								panic(genv1.BadLoad(b.At(5, id), scratch, mid))
 							}
-							v21 := *scratchMem.At(mid)
-							wKey := v21.key
-							var v22 bool
+							v9 := *scratchMem.At(mid)
+							wKey := v9.key
+							var v10 bool
 							if second {
-								v22 = vKey >= wKey
+								v10 = vKey >= wKey
 							} else {
-								v22 = false
+								v10 = false
 							}
-							var v23 bool
-							if !v22 {
-								var v24 bool
-								if v20 {
-									v24 = wKey < vKey
+							var v11 bool
+							if !v10 {
+								var v12 bool
+								if v8 {
+									v12 = wKey < vKey
 								} else {
-									v24 = false
+									v12 = false
 								}
-								v23 = v24
+								v11 = v12
 							} else {
-								v23 = true
+								v11 = true
 							}
-							if v23 {
+							if v11 {
 								lo = mid + 1
 							} else {
 								hi = mid
@@ -3766,8 +3282,8 @@ func simt_blockSorts(b *genv1.Block) func() {
 						if uint(i&^run2+lo-other) >= uint(stableLen) {
 							panic(genv1.BadStore(b.At(5, id), k.stable, i&^run2+lo-other))
 						}
-						*stableMem.At(i&^run2 + lo - other) = record{key: vKey, place: v19.place}
-						i = threads2 + i
+						*stableMem.At(i&^run2 + lo - other) = record{key: vKey, place: v7.place}
+						i = threads + i
 					}
 				}
 			} else {
@@ -3778,8 +3294,8 @@ func simt_blockSorts(b *genv1.Block) func() {
 						if uint(i) >= 67 {
 							panic(genv1.BadLoad(b.At(5, id), scratch, i))
 						}
-						v18 := *scratchMem.At(i)
-						vKey := v18.key
+						v6 := *scratchMem.At(i)
+						vKey := v6.key
 						second := i&run2 != 0
 						other := min(i&^(run2-1)^run2, stableLen)
 						lo := other
@@ -3792,27 +3308,27 @@ func simt_blockSorts(b *genv1.Block) func() {
 							if uint(mid) >= 67 {
 								panic(genv1.BadLoad(b.At(5, id), scratch, mid))
 							}
-							v19 := *scratchMem.At(mid)
-							wKey := v19.key
-							var v20 bool
+							v7 := *scratchMem.At(mid)
+							wKey := v7.key
+							var v8 bool
 							if second {
-								v20 = vKey >= wKey
+								v8 = vKey >= wKey
 							} else {
-								v20 = false
+								v8 = false
 							}
-							var v21 bool
-							if !v20 {
-								var v22 bool
+							var v9 bool
+							if !v8 {
+								var v10 bool
 								if !second {
-									v22 = wKey < vKey
+									v10 = wKey < vKey
 								} else {
-									v22 = false
+									v10 = false
 								}
-								v21 = v22
+								v9 = v10
 							} else {
-								v21 = true
+								v9 = true
 							}
-							if v21 {
+							if v9 {
 								lo = mid + 1
 							} else {
 								hi = mid
@@ -3821,8 +3337,8 @@ func simt_blockSorts(b *genv1.Block) func() {
 						if uint(i&^run2+lo-other) >= uint(stableLen) {
 							panic(genv1.BadStore(b.At(5, id), k.stable, i&^run2+lo-other))
 						}
-						*stableMem.At(i&^run2 + lo - other) = record{key: vKey, place: v18.place}
-						i += dimX * dimY * dimZ
+						*stableMem.At(i&^run2 + lo - other) = record{key: vKey, place: v6.place}
+						i += threads
 					}
 				}
 			}
@@ -3838,9 +3354,6 @@ func simt_blockHistogram(b *genv1.Block) func() {
 		counts grid.Buffer[int32]
 	}](b)
 	threads := b.Size()
-	dimX := b.Thread().BlockDim.X
-	dimY := b.Thread().BlockDim.Y
-	dimZ := b.Thread().BlockDim.Z
 	t := b.Thread()
 	inMem := genv1.Plain(b, k.in)
 	countsMem := genv1.Writable(b, k.counts)
@@ -3850,15 +3363,14 @@ func simt_blockHistogram(b *genv1.Block) func() {
 	sMem := genv1.Elems(s)
 	binOf := genv1.PerThread[int](b)
 	v := 0 < uint(inLen) && uint(threads-1) < uint(inLen)
-	v2 := dimX * dimY * dimZ
-	v3 := 0 < uint(countsLen) && 8 < uint(countsLen)
+	v2 := 0 < uint(countsLen) && 8 < uint(countsLen)
 	return func() {
 		i := 0
 		for i < 2 {
 			if v {
 				for id := 0; id < threads; id++ {
-					v4 := *inMem.At(id)
-					*binOf.At(id) = int(v4)
+					v3 := *inMem.At(id)
+					*binOf.At(id) = int(v3)
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
@@ -3866,50 +3378,52 @@ func simt_blockHistogram(b *genv1.Block) func() {
 					if uint(id) >= uint(inLen) {
 						panic(genv1.BadLoad(b.At(0, id), k.in, id))
 					}
-					v4 := *inMem.At(id)
-					*binOf.At(id) = int(v4)
+					v3 := *inMem.At(id)
+					*binOf.At(id) = int(v3)
 				}
 			}
 			for id := 0; id < threads; id++ {
 				i2 := id
+				if b.Stopped() {
+					panic(b.Stop(1, id))
+				}
 				for i2 < 9 {
 					*sMem.At(i2) = 0
-					i2 = v2 + i2
+					i2 = threads + i2
 				}
 			}
 			for id := 0; id < threads; id++ {
 				bin := *binOf.At(id)
 				if uint(bin) < 9 {
-					if uint(bin) >= 9 {
-						atomics.Add[int32](b.At(1, id), s, bin, int32(0))
-						panic(genv1.Unreachable)
-					}
 					*sMem.At(bin) += 1
 				}
 			}
-			if v3 {
+			if v2 {
 				for id := 0; id < threads; id++ {
 					i2 := id
+					if b.Stopped() {
+						panic(b.Stop(2, id))
+					}
 					for i2 < 9 {
-						v4 := *sMem.At(i2)
-						*countsMem.At(i2) = v4
-						i2 = v2 + i2
+						v3 := *sMem.At(i2)
+						*countsMem.At(i2) = v3
+						i2 = threads + i2
 					}
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
 					i2 := id
+					if b.Stopped() {
+						panic(b.Stop(2, id))
+					}
 					for i2 < 9 {
-						if uint(i2) >= 9 {
-							panic(genv1.BadLoad(b.At(2, id), s, i2))
-						}
-						v4 := *sMem.At(i2)
+						v3 := *sMem.At(i2)
 						if uint(i2) >= uint(countsLen) {
 							panic(genv1.BadStore(b.At(2, id), k.counts, i2))
 						}
-						*countsMem.At(i2) = v4
-						i2 += dimX * dimY * dimZ
+						*countsMem.At(i2) = v3
+						i2 += threads
 					}
 				}
 			}
@@ -3921,250 +3435,43 @@ func simt_blockHistogram(b *genv1.Block) func() {
 // simt_merging is the compiled form of merging.
 func simt_merging(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		Pass algo.Pass[span]
+		Pass struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial struct {
+					lo float32
+					hi float32
+				}
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[span]
+				running grid.Buffer[span]
+			}
+			in   grid.Buffer[span]
+			out  grid.Buffer[span]
+			mode uint8
+		}
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
-	ticketsMem := genv1.Writable(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).lookBack.tickets)
-	ownMem := genv1.Writable(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).lookBack.own)
-	runningMem := genv1.Writable(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).lookBack.running)
-	inMem := genv1.Plain(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).in)
-	outMem := genv1.Writable(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).out)
-	tilingN := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).lookBack.tiling.n
-	tilingSize := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).lookBack.tiling.size
-	initialLo := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).lookBack.initial.lo
-	initialHi := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).lookBack.initial.hi
-	ticketsLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).lookBack.tickets.Len()
-	ownLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).lookBack.own.Len()
-	runningLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).lookBack.running.Len()
-	inLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).in.Len()
-	outLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).out.Len()
-	PassMode := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial span
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[span]
-			running grid.Buffer[span]
-		}
-		in   grid.Buffer[span]
-		out  grid.Buffer[span]
-		mode uint8
-	}](k.Pass).mode
+	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
+	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
+	inMem := genv1.Plain(b, k.Pass.in)
+	outMem := genv1.Writable(b, k.Pass.out)
+	tilingN := k.Pass.lookBack.tiling.n
+	tilingSize := k.Pass.lookBack.tiling.size
+	initialLo := k.Pass.lookBack.initial.lo
+	initialHi := k.Pass.lookBack.initial.hi
+	ticketsLen := k.Pass.lookBack.tickets.Len()
+	ownLen := k.Pass.lookBack.own.Len()
+	runningLen := k.Pass.lookBack.running.Len()
+	inLen := k.Pass.in.Len()
+	outLen := k.Pass.out.Len()
+	PassMode := k.Pass.mode
 	tileOf := genv1.PerThread[int](b)
 	hiOf := genv1.PerThread[int](b)
 	totalLoOf := genv1.PerThread[float32](b)
@@ -4173,8 +3480,8 @@ func simt_merging(b *genv1.Block) func() {
 	beforeHiOf := genv1.PerThread[float32](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
-	v := PassMode == 0 || 0 < uint(ticketsLen)
-	v2 := PassMode != 0
+	v := PassMode != 0
+	v2 := 0 < uint(ticketsLen)
 	v3 := 0 - tilingSize
 	v4 := PassMode == 0
 	v5 := gridX == 1
@@ -4182,266 +3489,62 @@ func simt_merging(b *genv1.Block) func() {
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
-		if v {
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if v2 {
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial span
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[span]
-							running grid.Buffer[span]
-						}
-						in   grid.Buffer[span]
-						out  grid.Buffer[span]
-						mode uint8
-					}](k.Pass).in, tile*tilingSize))
-				}
-				v7 := *inMem.At(tile * tilingSize)
-				totalLo := v7.lo
-				totalHi := v7.hi
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial span
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[span]
-							running grid.Buffer[span]
-						}
-						in   grid.Buffer[span]
-						out  grid.Buffer[span]
-						mode uint8
-					}](k.Pass).in.Slice(tile*tilingSize+1, hi)
+		for id := 0; id < threads; id++ {
+			tile := blockX
+			if v {
+				if !v2 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
 					panic(genv1.Unreachable)
 				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				tile = int(old)
+			}
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*hiOf.At(id) = hi
+			if uint(tile*tilingSize) >= uint(inLen) {
+				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
+			}
+			v7 := *inMem.At(tile * tilingSize)
+			totalLo := v7.lo
+			totalHi := v7.hi
+			if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
 				b.At(0, id)
-				quads := grid.View[struct {
-					a span
-					b span
-					c span
-					d span
-				}](genv1.Window(genv1.As[struct {
-					lookBack struct {
-						tiling struct {
-							n    int
-							size int
-						}
-						initial span
-						tickets grid.Buffer[uint32]
-						status  grid.Buffer[uint32]
-						own     grid.Buffer[span]
-						running grid.Buffer[span]
-					}
-					in   grid.Buffer[span]
-					out  grid.Buffer[span]
-					mode uint8
-				}](k.Pass).in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
+				k.Pass.in.Slice(tile*tilingSize+1, hi)
+				panic(genv1.Unreachable)
+			}
+			b.At(0, id)
+			quads := grid.View[struct {
+				a span
+				b span
+				c span
+				d span
+			}](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
+			quadsMem := genv1.Reinterpret(inMem, quads)
+			quadsLen := quads.Len()
+			i := 0
+			if b.Stopped() {
+				panic(b.Stop(0, id))
+			}
+			for i < quadsLen {
+				v8 := *quadsMem.At(i)
+				totalLo = min(min(min(min(totalLo, v8.a.lo), v8.b.lo), v8.c.lo), v8.d.lo)
+				totalHi = max(max(max(max(totalHi, v8.a.hi), v8.b.hi), v8.c.hi), v8.d.hi)
+				i++
+			}
+			i2 := quadsLen * 4
+			v8 := tile * tilingSize
+			for i2 < hi+tile*v3-1 {
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v8 := *quadsMem.At(i)
-					totalLo = min(min(min(min(totalLo, v8.a.lo), v8.b.lo), v8.c.lo), v8.d.lo)
-					totalHi = max(max(max(max(totalHi, v8.a.hi), v8.b.hi), v8.c.hi), v8.d.hi)
-					i++
-				}
-				i2 := quadsLen * 4
-				v8 := hi + tile*v3 - 1
-				v9 := tile * tilingSize
-				for i2 < hi+tile*v3-1 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(v8) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial span
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[span]
-								running grid.Buffer[span]
-							}
-							in   grid.Buffer[span]
-							out  grid.Buffer[span]
-							mode uint8
-						}](k.Pass).in, tile*tilingSize+1, hi), i2))
-					}
-					v10 := *inMem.At(v9 + i2 + 1)
-					totalLo = min(totalLo, v10.lo)
-					totalHi = max(totalHi, v10.hi)
-					i2++
-				}
-				*totalHiOf.At(id) = totalHi
-				*totalLoOf.At(id) = totalLo
+				v9 := *inMem.At(v8 + i2 + 1)
+				totalLo = min(totalLo, v9.lo)
+				totalHi = max(totalHi, v9.hi)
+				i2++
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if PassMode != 0 {
-					if 0 >= uint(ticketsLen) {
-						atomics.Add[uint32](b.At(0, id), genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial span
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[span]
-								running grid.Buffer[span]
-							}
-							in   grid.Buffer[span]
-							out  grid.Buffer[span]
-							mode uint8
-						}](k.Pass).lookBack.tickets, 0, uint32(0))
-						panic(genv1.Unreachable)
-					}
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial span
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[span]
-							running grid.Buffer[span]
-						}
-						in   grid.Buffer[span]
-						out  grid.Buffer[span]
-						mode uint8
-					}](k.Pass).in, tile*tilingSize))
-				}
-				v7 := *inMem.At(tile * tilingSize)
-				totalLo := v7.lo
-				totalHi := v7.hi
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial span
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[span]
-							running grid.Buffer[span]
-						}
-						in   grid.Buffer[span]
-						out  grid.Buffer[span]
-						mode uint8
-					}](k.Pass).in.Slice(tile*tilingSize+1, hi)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[struct {
-					a span
-					b span
-					c span
-					d span
-				}](genv1.Window(genv1.As[struct {
-					lookBack struct {
-						tiling struct {
-							n    int
-							size int
-						}
-						initial span
-						tickets grid.Buffer[uint32]
-						status  grid.Buffer[uint32]
-						own     grid.Buffer[span]
-						running grid.Buffer[span]
-					}
-					in   grid.Buffer[span]
-					out  grid.Buffer[span]
-					mode uint8
-				}](k.Pass).in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v8 := *quadsMem.At(i)
-					totalLo = min(min(min(min(totalLo, v8.a.lo), v8.b.lo), v8.c.lo), v8.d.lo)
-					totalHi = max(max(max(max(totalHi, v8.a.hi), v8.b.hi), v8.c.hi), v8.d.hi)
-					i++
-				}
-				i2 := 4 * quadsLen
-				for i2 < hi-(tile*tilingSize+1) {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(hi-(tile*tilingSize+1)) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial span
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[span]
-								running grid.Buffer[span]
-							}
-							in   grid.Buffer[span]
-							out  grid.Buffer[span]
-							mode uint8
-						}](k.Pass).in, tile*tilingSize+1, hi), i2))
-					}
-					v8 := *inMem.At(tile*tilingSize + 1 + i2)
-					totalLo = min(totalLo, v8.lo)
-					totalHi = max(totalHi, v8.hi)
-					i2++
-				}
-				*totalHiOf.At(id) = totalHi
-				*totalLoOf.At(id) = totalLo
-			}
+			*totalHiOf.At(id) = totalHi
+			*totalLoOf.At(id) = totalLo
 		}
 		// Each pass runs one thread from where it waited to its next wait.
 		for b.Start(); b.Next(); {
@@ -4462,22 +3565,7 @@ func simt_merging(b *genv1.Block) func() {
 						totalHi = max(initialHi, totalHi)
 					}
 					if uint(tile) >= uint(outLen) {
-						panic(genv1.BadStore(b.At(0, id), genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial span
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[span]
-								running grid.Buffer[span]
-							}
-							in   grid.Buffer[span]
-							out  grid.Buffer[span]
-							mode uint8
-						}](k.Pass).out, tile))
+						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
 					}
 					*outMem.At(tile) = span{lo: totalLo, hi: totalHi}
 				} else {
@@ -4488,40 +3576,10 @@ func simt_merging(b *genv1.Block) func() {
 					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
 						if at == 0 {
 							if uint(tile) >= uint(ownLen) {
-								panic(genv1.BadStore(b.At(0, id), genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial span
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[span]
-										running grid.Buffer[span]
-									}
-									in   grid.Buffer[span]
-									out  grid.Buffer[span]
-									mode uint8
-								}](k.Pass).lookBack.own, tile))
+								panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
 							}
 							*ownMem.At(tile) = span{lo: totalLo, hi: totalHi}
-							atomics.Store[uint32](b.At(0, id), genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial span
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[span]
-									running grid.Buffer[span]
-								}
-								in   grid.Buffer[span]
-								out  grid.Buffer[span]
-								mode uint8
-							}](k.Pass).lookBack.status, tile, uint32(1), atomics.Option(10))
+							atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
 							from = tile - 1
 							status = 0
 						}
@@ -4530,22 +3588,7 @@ func simt_merging(b *genv1.Block) func() {
 								panic(b.Stop(0, id))
 							}
 							if at == 0 {
-								status2 := atomics.Load[uint32](b.At(0, id), genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial span
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[span]
-										running grid.Buffer[span]
-									}
-									in   grid.Buffer[span]
-									out  grid.Buffer[span]
-									mode uint8
-								}](k.Pass).lookBack.status, from, atomics.Option(9))
+								status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
 								status = status2
 								if status2 == 1 {
 									from -= 1
@@ -4557,22 +3600,7 @@ func simt_merging(b *genv1.Block) func() {
 							at = 0
 						}
 						if uint(from) >= uint(runningLen) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial span
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[span]
-									running grid.Buffer[span]
-								}
-								in   grid.Buffer[span]
-								out  grid.Buffer[span]
-								mode uint8
-							}](k.Pass).lookBack.running, from))
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
 						}
 						v7 := *runningMem.At(from)
 						beforeLo = v7.lo
@@ -4583,22 +3611,7 @@ func simt_merging(b *genv1.Block) func() {
 						}
 						for i < tile {
 							if uint(i) >= uint(ownLen) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial span
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[span]
-										running grid.Buffer[span]
-									}
-									in   grid.Buffer[span]
-									out  grid.Buffer[span]
-									mode uint8
-								}](k.Pass).lookBack.own, i))
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
 							}
 							v8 := *ownMem.At(i)
 							beforeLo = min(beforeLo, v8.lo)
@@ -4607,81 +3620,21 @@ func simt_merging(b *genv1.Block) func() {
 						}
 					}
 					if uint(tile) >= uint(runningLen) {
-						panic(genv1.BadStore(b.At(0, id), genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial span
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[span]
-								running grid.Buffer[span]
-							}
-							in   grid.Buffer[span]
-							out  grid.Buffer[span]
-							mode uint8
-						}](k.Pass).lookBack.running, tile))
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
 					}
 					*runningMem.At(tile) = span{lo: min(beforeLo, totalLo), hi: max(beforeHi, totalHi)}
-					atomics.Store[uint32](b.At(0, id), genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial span
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[span]
-							running grid.Buffer[span]
-						}
-						in   grid.Buffer[span]
-						out  grid.Buffer[span]
-						mode uint8
-					}](k.Pass).lookBack.status, tile, uint32(2), atomics.Option(10))
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
 					vLo := beforeLo
 					vHi := beforeHi
 					if v6 {
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
 							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial span
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[span]
-									running grid.Buffer[span]
-								}
-								in   grid.Buffer[span]
-								out  grid.Buffer[span]
-								mode uint8
-							}](k.Pass).in.Slice(tile*tilingSize, hi)
+							k.Pass.in.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > outLen {
 							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial span
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[span]
-									running grid.Buffer[span]
-								}
-								in   grid.Buffer[span]
-								out  grid.Buffer[span]
-								mode uint8
-							}](k.Pass).out.Slice(tile*tilingSize, hi)
+							k.Pass.out.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
 						b.At(0, id)
@@ -4690,22 +3643,7 @@ func simt_merging(b *genv1.Block) func() {
 							b span
 							c span
 							d span
-						}](genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial span
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[span]
-								running grid.Buffer[span]
-							}
-							in   grid.Buffer[span]
-							out  grid.Buffer[span]
-							mode uint8
-						}](k.Pass).out, tile*tilingSize, hi))
+						}](genv1.Window(k.Pass.out, tile*tilingSize, hi))
 						quadsMem := genv1.Reinterpret(outMem, quads)
 						quadsLen := quads.Len()
 						b.At(0, id)
@@ -4714,22 +3652,7 @@ func simt_merging(b *genv1.Block) func() {
 							b span
 							c span
 							d span
-						}](genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial span
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[span]
-								running grid.Buffer[span]
-							}
-							in   grid.Buffer[span]
-							out  grid.Buffer[span]
-							mode uint8
-						}](k.Pass).in, tile*tilingSize, hi))
+						}](genv1.Window(k.Pass.in, tile*tilingSize, hi))
 						quadsMem2 := genv1.Reinterpret(inMem, quads2)
 						quadsLen2 := quads2.Len()
 						i := 0
@@ -4737,9 +3660,6 @@ func simt_merging(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v7 := *quadsMem2.At(i)
 							vLo = min(vLo, v7.a.lo)
 							vHi = max(vHi, v7.a.hi)
@@ -4767,75 +3687,26 @@ func simt_merging(b *genv1.Block) func() {
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v7 := hi - tile*tilingSize
-						v8 := tile * tilingSize
+						v7 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v7) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial span
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[span]
-										running grid.Buffer[span]
-									}
-									in   grid.Buffer[span]
-									out  grid.Buffer[span]
-									mode uint8
-								}](k.Pass).in, tile*tilingSize, hi), i2))
-							}
-							v9 := *inMem.At(v8 + i2)
-							vLo = min(vLo, v9.lo)
-							vHi = max(vHi, v9.hi)
-							*outMem.At(v8 + i2) = span{lo: vLo, hi: vHi}
+							v8 := *inMem.At(v7 + i2)
+							vLo = min(vLo, v8.lo)
+							vHi = max(vHi, v8.hi)
+							*outMem.At(v7 + i2) = span{lo: vLo, hi: vHi}
 							i2++
 						}
 					} else {
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
 							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial span
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[span]
-									running grid.Buffer[span]
-								}
-								in   grid.Buffer[span]
-								out  grid.Buffer[span]
-								mode uint8
-							}](k.Pass).in.Slice(tile*tilingSize, hi)
+							k.Pass.in.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > outLen {
 							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial span
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[span]
-									running grid.Buffer[span]
-								}
-								in   grid.Buffer[span]
-								out  grid.Buffer[span]
-								mode uint8
-							}](k.Pass).out.Slice(tile*tilingSize, hi)
+							k.Pass.out.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
 						b.At(0, id)
@@ -4844,22 +3715,7 @@ func simt_merging(b *genv1.Block) func() {
 							b span
 							c span
 							d span
-						}](genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial span
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[span]
-								running grid.Buffer[span]
-							}
-							in   grid.Buffer[span]
-							out  grid.Buffer[span]
-							mode uint8
-						}](k.Pass).out, tile*tilingSize, hi))
+						}](genv1.Window(k.Pass.out, tile*tilingSize, hi))
 						quadsMem := genv1.Reinterpret(outMem, quads)
 						quadsLen := quads.Len()
 						b.At(0, id)
@@ -4868,22 +3724,7 @@ func simt_merging(b *genv1.Block) func() {
 							b span
 							c span
 							d span
-						}](genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial span
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[span]
-								running grid.Buffer[span]
-							}
-							in   grid.Buffer[span]
-							out  grid.Buffer[span]
-							mode uint8
-						}](k.Pass).in, tile*tilingSize, hi))
+						}](genv1.Window(k.Pass.in, tile*tilingSize, hi))
 						quadsMem2 := genv1.Reinterpret(inMem, quads2)
 						quadsLen2 := quads2.Len()
 						i := 0
@@ -4891,9 +3732,6 @@ func simt_merging(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v7 := *quadsMem2.At(i)
 							beforeLo2 := vLo
 							beforeHi2 := vHi
@@ -4923,36 +3761,17 @@ func simt_merging(b *genv1.Block) func() {
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v7 := hi - tile*tilingSize
-						v8 := tile * tilingSize
+						v7 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v7) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial span
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[span]
-										running grid.Buffer[span]
-									}
-									in   grid.Buffer[span]
-									out  grid.Buffer[span]
-									mode uint8
-								}](k.Pass).in, tile*tilingSize, hi), i2))
-							}
-							v9 := *inMem.At(v8 + i2)
+							v8 := *inMem.At(v7 + i2)
 							beforeLo2 := vLo
 							beforeHi2 := vHi
-							vLo = min(vLo, v9.lo)
-							vHi = max(vHi, v9.hi)
-							*outMem.At(v8 + i2) = span{lo: beforeLo2, hi: beforeHi2}
+							vLo = min(vLo, v8.lo)
+							vHi = max(vHi, v8.hi)
+							*outMem.At(v7 + i2) = span{lo: beforeLo2, hi: beforeHi2}
 							i2++
 						}
 					}
@@ -4974,250 +3793,43 @@ func simt_merging(b *genv1.Block) func() {
 // simt_composing is the compiled form of composing.
 func simt_composing(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		Pass algo.Pass[affine]
+		Pass struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial struct {
+					scale uint32
+					shift uint32
+				}
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[affine]
+				running grid.Buffer[affine]
+			}
+			in   grid.Buffer[affine]
+			out  grid.Buffer[affine]
+			mode uint8
+		}
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
-	ticketsMem := genv1.Writable(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).lookBack.tickets)
-	ownMem := genv1.Writable(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).lookBack.own)
-	runningMem := genv1.Writable(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).lookBack.running)
-	inMem := genv1.Plain(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).in)
-	outMem := genv1.Writable(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).out)
-	tilingN := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).lookBack.tiling.n
-	tilingSize := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).lookBack.tiling.size
-	initialScale := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).lookBack.initial.scale
-	initialShift := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).lookBack.initial.shift
-	ticketsLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).lookBack.tickets.Len()
-	ownLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).lookBack.own.Len()
-	runningLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).lookBack.running.Len()
-	inLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).in.Len()
-	outLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).out.Len()
-	PassMode := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial affine
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[affine]
-			running grid.Buffer[affine]
-		}
-		in   grid.Buffer[affine]
-		out  grid.Buffer[affine]
-		mode uint8
-	}](k.Pass).mode
+	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
+	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
+	inMem := genv1.Plain(b, k.Pass.in)
+	outMem := genv1.Writable(b, k.Pass.out)
+	tilingN := k.Pass.lookBack.tiling.n
+	tilingSize := k.Pass.lookBack.tiling.size
+	initialScale := k.Pass.lookBack.initial.scale
+	initialShift := k.Pass.lookBack.initial.shift
+	ticketsLen := k.Pass.lookBack.tickets.Len()
+	ownLen := k.Pass.lookBack.own.Len()
+	runningLen := k.Pass.lookBack.running.Len()
+	inLen := k.Pass.in.Len()
+	outLen := k.Pass.out.Len()
+	PassMode := k.Pass.mode
 	tileOf := genv1.PerThread[int](b)
 	hiOf := genv1.PerThread[int](b)
 	totalScaleOf := genv1.PerThread[uint32](b)
@@ -5226,8 +3838,8 @@ func simt_composing(b *genv1.Block) func() {
 	beforeShiftOf := genv1.PerThread[uint32](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
-	v := PassMode == 0 || 0 < uint(ticketsLen)
-	v2 := PassMode != 0
+	v := PassMode != 0
+	v2 := 0 < uint(ticketsLen)
 	v3 := 0 - tilingSize
 	v4 := PassMode == 0
 	v5 := gridX == 1
@@ -5235,278 +3847,68 @@ func simt_composing(b *genv1.Block) func() {
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
-		if v {
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if v2 {
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial affine
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[affine]
-							running grid.Buffer[affine]
-						}
-						in   grid.Buffer[affine]
-						out  grid.Buffer[affine]
-						mode uint8
-					}](k.Pass).in, tile*tilingSize))
-				}
-				v7 := *inMem.At(tile * tilingSize)
-				totalScale := v7.scale
-				totalShift := v7.shift
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial affine
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[affine]
-							running grid.Buffer[affine]
-						}
-						in   grid.Buffer[affine]
-						out  grid.Buffer[affine]
-						mode uint8
-					}](k.Pass).in.Slice(tile*tilingSize+1, hi)
+		for id := 0; id < threads; id++ {
+			tile := blockX
+			if v {
+				if !v2 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
 					panic(genv1.Unreachable)
 				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				tile = int(old)
+			}
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*hiOf.At(id) = hi
+			if uint(tile*tilingSize) >= uint(inLen) {
+				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
+			}
+			v7 := *inMem.At(tile * tilingSize)
+			totalScale := v7.scale
+			totalShift := v7.shift
+			if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
 				b.At(0, id)
-				quads := grid.View[struct {
-					a affine
-					b affine
-					c affine
-					d affine
-				}](genv1.Window(genv1.As[struct {
-					lookBack struct {
-						tiling struct {
-							n    int
-							size int
-						}
-						initial affine
-						tickets grid.Buffer[uint32]
-						status  grid.Buffer[uint32]
-						own     grid.Buffer[affine]
-						running grid.Buffer[affine]
-					}
-					in   grid.Buffer[affine]
-					out  grid.Buffer[affine]
-					mode uint8
-				}](k.Pass).in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
+				k.Pass.in.Slice(tile*tilingSize+1, hi)
+				panic(genv1.Unreachable)
+			}
+			b.At(0, id)
+			quads := grid.View[struct {
+				a affine
+				b affine
+				c affine
+				d affine
+			}](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
+			quadsMem := genv1.Reinterpret(inMem, quads)
+			quadsLen := quads.Len()
+			i := 0
+			if b.Stopped() {
+				panic(b.Stop(0, id))
+			}
+			for i < quadsLen {
+				v8 := *quadsMem.At(i)
+				gScale := v8.a.scale
+				gScale2 := v8.b.scale
+				gScale3 := v8.c.scale
+				gScale4 := v8.d.scale
+				shift := gScale4*(gScale3*(gScale2*(gScale*totalShift+v8.a.shift)+v8.b.shift)+v8.c.shift) + v8.d.shift
+				totalScale = gScale4 * (gScale3 * (gScale2 * (gScale * totalScale)))
+				totalShift = shift
+				i++
+			}
+			i2 := quadsLen * 4
+			v8 := tile * tilingSize
+			for i2 < hi+tile*v3-1 {
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v8 := *quadsMem.At(i)
-					gScale := v8.a.scale
-					gScale2 := v8.b.scale
-					gScale3 := v8.c.scale
-					gScale4 := v8.d.scale
-					shift := gScale4*(gScale3*(gScale2*(gScale*totalShift+v8.a.shift)+v8.b.shift)+v8.c.shift) + v8.d.shift
-					totalScale = gScale4 * (gScale3 * (gScale2 * (gScale * totalScale)))
-					totalShift = shift
-					i++
-				}
-				i2 := quadsLen * 4
-				v8 := hi + tile*v3 - 1
-				v9 := tile * tilingSize
-				for i2 < hi+tile*v3-1 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(v8) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial affine
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[affine]
-								running grid.Buffer[affine]
-							}
-							in   grid.Buffer[affine]
-							out  grid.Buffer[affine]
-							mode uint8
-						}](k.Pass).in, tile*tilingSize+1, hi), i2))
-					}
-					v10 := *inMem.At(v9 + i2 + 1)
-					gScale := v10.scale
-					totalScale = gScale * totalScale
-					totalShift = gScale*totalShift + v10.shift
-					i2++
-				}
-				*totalShiftOf.At(id) = totalShift
-				*totalScaleOf.At(id) = totalScale
+				v9 := *inMem.At(v8 + i2 + 1)
+				gScale := v9.scale
+				totalScale = gScale * totalScale
+				totalShift = gScale*totalShift + v9.shift
+				i2++
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if PassMode != 0 {
-					if 0 >= uint(ticketsLen) {
-						atomics.Add[uint32](b.At(0, id), genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial affine
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[affine]
-								running grid.Buffer[affine]
-							}
-							in   grid.Buffer[affine]
-							out  grid.Buffer[affine]
-							mode uint8
-						}](k.Pass).lookBack.tickets, 0, uint32(0))
-						panic(genv1.Unreachable)
-					}
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial affine
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[affine]
-							running grid.Buffer[affine]
-						}
-						in   grid.Buffer[affine]
-						out  grid.Buffer[affine]
-						mode uint8
-					}](k.Pass).in, tile*tilingSize))
-				}
-				v7 := *inMem.At(tile * tilingSize)
-				totalScale := v7.scale
-				totalShift := v7.shift
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial affine
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[affine]
-							running grid.Buffer[affine]
-						}
-						in   grid.Buffer[affine]
-						out  grid.Buffer[affine]
-						mode uint8
-					}](k.Pass).in.Slice(tile*tilingSize+1, hi)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[struct {
-					a affine
-					b affine
-					c affine
-					d affine
-				}](genv1.Window(genv1.As[struct {
-					lookBack struct {
-						tiling struct {
-							n    int
-							size int
-						}
-						initial affine
-						tickets grid.Buffer[uint32]
-						status  grid.Buffer[uint32]
-						own     grid.Buffer[affine]
-						running grid.Buffer[affine]
-					}
-					in   grid.Buffer[affine]
-					out  grid.Buffer[affine]
-					mode uint8
-				}](k.Pass).in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v8 := *quadsMem.At(i)
-					gScale := v8.a.scale
-					gScale2 := v8.b.scale
-					gScale3 := v8.c.scale
-					gScale4 := v8.d.scale
-					shift := gScale4*(gScale3*(gScale2*(gScale*totalShift+v8.a.shift)+v8.b.shift)+v8.c.shift) + v8.d.shift
-					totalScale = gScale4 * (gScale3 * (gScale2 * (gScale * totalScale)))
-					totalShift = shift
-					i++
-				}
-				i2 := 4 * quadsLen
-				for i2 < hi-(tile*tilingSize+1) {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(hi-(tile*tilingSize+1)) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial affine
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[affine]
-								running grid.Buffer[affine]
-							}
-							in   grid.Buffer[affine]
-							out  grid.Buffer[affine]
-							mode uint8
-						}](k.Pass).in, tile*tilingSize+1, hi), i2))
-					}
-					v8 := *inMem.At(tile*tilingSize + 1 + i2)
-					gScale := v8.scale
-					totalScale = gScale * totalScale
-					totalShift = gScale*totalShift + v8.shift
-					i2++
-				}
-				*totalShiftOf.At(id) = totalShift
-				*totalScaleOf.At(id) = totalScale
-			}
+			*totalShiftOf.At(id) = totalShift
+			*totalScaleOf.At(id) = totalScale
 		}
 		// Each pass runs one thread from where it waited to its next wait.
 		for b.Start(); b.Next(); {
@@ -5528,22 +3930,7 @@ func simt_composing(b *genv1.Block) func() {
 						totalShift = shift
 					}
 					if uint(tile) >= uint(outLen) {
-						panic(genv1.BadStore(b.At(0, id), genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial affine
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[affine]
-								running grid.Buffer[affine]
-							}
-							in   grid.Buffer[affine]
-							out  grid.Buffer[affine]
-							mode uint8
-						}](k.Pass).out, tile))
+						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
 					}
 					*outMem.At(tile) = affine{scale: totalScale, shift: totalShift}
 				} else {
@@ -5554,40 +3941,10 @@ func simt_composing(b *genv1.Block) func() {
 					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
 						if at == 0 {
 							if uint(tile) >= uint(ownLen) {
-								panic(genv1.BadStore(b.At(0, id), genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial affine
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[affine]
-										running grid.Buffer[affine]
-									}
-									in   grid.Buffer[affine]
-									out  grid.Buffer[affine]
-									mode uint8
-								}](k.Pass).lookBack.own, tile))
+								panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
 							}
 							*ownMem.At(tile) = affine{scale: totalScale, shift: totalShift}
-							atomics.Store[uint32](b.At(0, id), genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial affine
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[affine]
-									running grid.Buffer[affine]
-								}
-								in   grid.Buffer[affine]
-								out  grid.Buffer[affine]
-								mode uint8
-							}](k.Pass).lookBack.status, tile, uint32(1), atomics.Option(10))
+							atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
 							from = tile - 1
 							status = 0
 						}
@@ -5596,22 +3953,7 @@ func simt_composing(b *genv1.Block) func() {
 								panic(b.Stop(0, id))
 							}
 							if at == 0 {
-								status2 := atomics.Load[uint32](b.At(0, id), genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial affine
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[affine]
-										running grid.Buffer[affine]
-									}
-									in   grid.Buffer[affine]
-									out  grid.Buffer[affine]
-									mode uint8
-								}](k.Pass).lookBack.status, from, atomics.Option(9))
+								status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
 								status = status2
 								if status2 == 1 {
 									from -= 1
@@ -5623,22 +3965,7 @@ func simt_composing(b *genv1.Block) func() {
 							at = 0
 						}
 						if uint(from) >= uint(runningLen) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial affine
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[affine]
-									running grid.Buffer[affine]
-								}
-								in   grid.Buffer[affine]
-								out  grid.Buffer[affine]
-								mode uint8
-							}](k.Pass).lookBack.running, from))
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
 						}
 						v7 := *runningMem.At(from)
 						beforeScale = v7.scale
@@ -5649,22 +3976,7 @@ func simt_composing(b *genv1.Block) func() {
 						}
 						for i < tile {
 							if uint(i) >= uint(ownLen) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial affine
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[affine]
-										running grid.Buffer[affine]
-									}
-									in   grid.Buffer[affine]
-									out  grid.Buffer[affine]
-									mode uint8
-								}](k.Pass).lookBack.own, i))
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
 							}
 							v8 := *ownMem.At(i)
 							gScale := v8.scale
@@ -5674,81 +3986,21 @@ func simt_composing(b *genv1.Block) func() {
 						}
 					}
 					if uint(tile) >= uint(runningLen) {
-						panic(genv1.BadStore(b.At(0, id), genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial affine
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[affine]
-								running grid.Buffer[affine]
-							}
-							in   grid.Buffer[affine]
-							out  grid.Buffer[affine]
-							mode uint8
-						}](k.Pass).lookBack.running, tile))
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
 					}
 					*runningMem.At(tile) = affine{scale: totalScale * beforeScale, shift: totalScale*beforeShift + totalShift}
-					atomics.Store[uint32](b.At(0, id), genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial affine
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[affine]
-							running grid.Buffer[affine]
-						}
-						in   grid.Buffer[affine]
-						out  grid.Buffer[affine]
-						mode uint8
-					}](k.Pass).lookBack.status, tile, uint32(2), atomics.Option(10))
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
 					vScale := beforeScale
 					vShift := beforeShift
 					if v6 {
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
 							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial affine
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[affine]
-									running grid.Buffer[affine]
-								}
-								in   grid.Buffer[affine]
-								out  grid.Buffer[affine]
-								mode uint8
-							}](k.Pass).in.Slice(tile*tilingSize, hi)
+							k.Pass.in.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > outLen {
 							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial affine
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[affine]
-									running grid.Buffer[affine]
-								}
-								in   grid.Buffer[affine]
-								out  grid.Buffer[affine]
-								mode uint8
-							}](k.Pass).out.Slice(tile*tilingSize, hi)
+							k.Pass.out.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
 						b.At(0, id)
@@ -5757,22 +4009,7 @@ func simt_composing(b *genv1.Block) func() {
 							b affine
 							c affine
 							d affine
-						}](genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial affine
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[affine]
-								running grid.Buffer[affine]
-							}
-							in   grid.Buffer[affine]
-							out  grid.Buffer[affine]
-							mode uint8
-						}](k.Pass).out, tile*tilingSize, hi))
+						}](genv1.Window(k.Pass.out, tile*tilingSize, hi))
 						quadsMem := genv1.Reinterpret(outMem, quads)
 						quadsLen := quads.Len()
 						b.At(0, id)
@@ -5781,22 +4018,7 @@ func simt_composing(b *genv1.Block) func() {
 							b affine
 							c affine
 							d affine
-						}](genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial affine
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[affine]
-								running grid.Buffer[affine]
-							}
-							in   grid.Buffer[affine]
-							out  grid.Buffer[affine]
-							mode uint8
-						}](k.Pass).in, tile*tilingSize, hi))
+						}](genv1.Window(k.Pass.in, tile*tilingSize, hi))
 						quadsMem2 := genv1.Reinterpret(inMem, quads2)
 						quadsLen2 := quads2.Len()
 						i := 0
@@ -5804,9 +4026,6 @@ func simt_composing(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v7 := *quadsMem2.At(i)
 							gScale := v7.a.scale
 							vScale = gScale * vScale
@@ -5838,76 +4057,27 @@ func simt_composing(b *genv1.Block) func() {
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v7 := hi - tile*tilingSize
-						v8 := tile * tilingSize
+						v7 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v7) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial affine
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[affine]
-										running grid.Buffer[affine]
-									}
-									in   grid.Buffer[affine]
-									out  grid.Buffer[affine]
-									mode uint8
-								}](k.Pass).in, tile*tilingSize, hi), i2))
-							}
-							v9 := *inMem.At(v8 + i2)
-							gScale := v9.scale
+							v8 := *inMem.At(v7 + i2)
+							gScale := v8.scale
 							vScale = gScale * vScale
-							vShift = gScale*vShift + v9.shift
-							*outMem.At(v8 + i2) = affine{scale: vScale, shift: vShift}
+							vShift = gScale*vShift + v8.shift
+							*outMem.At(v7 + i2) = affine{scale: vScale, shift: vShift}
 							i2++
 						}
 					} else {
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
 							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial affine
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[affine]
-									running grid.Buffer[affine]
-								}
-								in   grid.Buffer[affine]
-								out  grid.Buffer[affine]
-								mode uint8
-							}](k.Pass).in.Slice(tile*tilingSize, hi)
+							k.Pass.in.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > outLen {
 							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial affine
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[affine]
-									running grid.Buffer[affine]
-								}
-								in   grid.Buffer[affine]
-								out  grid.Buffer[affine]
-								mode uint8
-							}](k.Pass).out.Slice(tile*tilingSize, hi)
+							k.Pass.out.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
 						b.At(0, id)
@@ -5916,22 +4086,7 @@ func simt_composing(b *genv1.Block) func() {
 							b affine
 							c affine
 							d affine
-						}](genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial affine
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[affine]
-								running grid.Buffer[affine]
-							}
-							in   grid.Buffer[affine]
-							out  grid.Buffer[affine]
-							mode uint8
-						}](k.Pass).out, tile*tilingSize, hi))
+						}](genv1.Window(k.Pass.out, tile*tilingSize, hi))
 						quadsMem := genv1.Reinterpret(outMem, quads)
 						quadsLen := quads.Len()
 						b.At(0, id)
@@ -5940,22 +4095,7 @@ func simt_composing(b *genv1.Block) func() {
 							b affine
 							c affine
 							d affine
-						}](genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial affine
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[affine]
-								running grid.Buffer[affine]
-							}
-							in   grid.Buffer[affine]
-							out  grid.Buffer[affine]
-							mode uint8
-						}](k.Pass).in, tile*tilingSize, hi))
+						}](genv1.Window(k.Pass.in, tile*tilingSize, hi))
 						quadsMem2 := genv1.Reinterpret(inMem, quads2)
 						quadsLen2 := quads2.Len()
 						i := 0
@@ -5963,9 +4103,6 @@ func simt_composing(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v7 := *quadsMem2.At(i)
 							gScale := v7.a.scale
 							beforeScale2 := vScale
@@ -5999,37 +4136,18 @@ func simt_composing(b *genv1.Block) func() {
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v7 := hi - tile*tilingSize
-						v8 := tile * tilingSize
+						v7 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v7) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial affine
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[affine]
-										running grid.Buffer[affine]
-									}
-									in   grid.Buffer[affine]
-									out  grid.Buffer[affine]
-									mode uint8
-								}](k.Pass).in, tile*tilingSize, hi), i2))
-							}
-							v9 := *inMem.At(v8 + i2)
-							gScale := v9.scale
+							v8 := *inMem.At(v7 + i2)
+							gScale := v8.scale
 							beforeScale2 := vScale
 							beforeShift2 := vShift
 							vScale = gScale * vScale
-							vShift = gScale*vShift + v9.shift
-							*outMem.At(v8 + i2) = affine{scale: beforeScale2, shift: beforeShift2}
+							vShift = gScale*vShift + v8.shift
+							*outMem.At(v7 + i2) = affine{scale: beforeScale2, shift: beforeShift2}
 							i2++
 						}
 					}

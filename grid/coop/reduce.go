@@ -14,8 +14,8 @@ type Number interface{ Integer | ~float32 | ~float64 }
 // comes from the lower ranks.
 func Reduce[T any](g Tile, v T, op func(a, b T) T) T {
 	for d := 1; d < g.span; d *= 2 {
-		if above := ShuffleDown(g, v, d); g.rank+d < g.size {
-			v = op(v, above)
+		if next := above(g, v, d); g.rank+d < g.size {
+			v = op(v, next)
 		}
 	}
 	return fetch(g, v, 0)
@@ -25,8 +25,8 @@ func Reduce[T any](g Tile, v T, op func(a, b T) T) T {
 // up to the caller's. op is as for [Reduce].
 func InclusiveScan[T any](g Tile, v T, op func(a, b T) T) T {
 	for d := 1; d < g.span; d *= 2 {
-		if below := ShuffleUp(g, v, d); g.rank >= d {
-			v = op(below, v)
+		if previous := below(g, v, d); g.rank >= d {
+			v = op(previous, v)
 		}
 	}
 	return v
@@ -35,7 +35,7 @@ func InclusiveScan[T any](g Tile, v T, op func(a, b T) T) T {
 // ExclusiveScan is cg::exclusive_scan: the combination of the values of the ranks
 // below the caller's. Rank 0 gets the zero T, whatever op is.
 func ExclusiveScan[T any](g Tile, v T, op func(a, b T) T) T {
-	v = ShuffleUp(g, InclusiveScan(g, v, op), 1)
+	v = below(g, InclusiveScan(g, v, op), 1)
 	if g.rank == 0 {
 		var zero T
 		return zero
