@@ -33,6 +33,9 @@ the line
 					return err
 				}
 				reportKernels(r.Reports, *verbose, stdout, stderr)
+				for _, warning := range r.Warnings {
+					fmt.Fprintln(stderr, warning)
+				}
 				if *check {
 					return checkGenerated(r.Changes)
 				}

@@ -30,7 +30,7 @@ func Args[T any](b *Block) *T {
 		p.Elem().Set(v)
 		v = p
 	}
-	require(v.Type().Elem().Size() == reflect.TypeFor[T]().Size(), "the kernel's size has changed")
+	insist(v.Type().Elem().Size() == reflect.TypeFor[T]().Size(), "the kernel's size has changed")
 	return (*T)(v.UnsafePointer())
 }
 

@@ -12,7 +12,7 @@ import (
 
 // The functions of this file are for Setup, where a panic declines the launch.
 
-func require(ok bool, otherwise string) {
+func insist(ok bool, otherwise string) {
 	if !ok {
 		panic(otherwise)
 	}
@@ -21,11 +21,11 @@ func require(ok bool, otherwise string) {
 // RequireDims requires that blocks extend along no more than the first n axes.
 func (b *Block) RequireDims(n int) {
 	dim := b.launch.Block
-	require(dim.Z == 1 && (n == 2 || dim.Y == 1), "the block extends along an axis whose ThreadIdx the kernel never reads")
+	insist(dim.Z == 1 && (n == 2 || dim.Y == 1), "the block extends along an axis whose ThreadIdx the kernel never reads")
 }
 
 // RequireCooperative requires a cooperative launch.
-func (b *Block) RequireCooperative() { require(b.launch.Cooperative, "the launch is not cooperative") }
+func (b *Block) RequireCooperative() { insist(b.launch.Cooperative, "the launch is not cooperative") }
 
 // Require requires a compute capability.
 func (b *Block) Require(capability int) { b.t.Require(capability, "a warp call") }
@@ -49,7 +49,7 @@ func Plain[T any](b *Block, buffer grid.Buffer[T]) Mem[T] {
 // Writable is Plain for a buffer that must not be constant memory.
 func Writable[T any](b *Block, buffer grid.Buffer[T]) Mem[T] {
 	h := bridge.View(buffer).H
-	require(h == nil || !h.Mem.ReadOnly, "it may write constant memory")
+	insist(h == nil || !h.Mem.ReadOnly, "it may write constant memory")
 	return Plain(b, buffer)
 }
 

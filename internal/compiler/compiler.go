@@ -8,6 +8,7 @@ package compiler
 
 import (
 	"bytes"
+	"fmt"
 	"go/ast"
 	"maps"
 	"os"
@@ -24,8 +25,9 @@ import (
 // A Result is what simt gen has to do and to say.
 type Result struct {
 	// Changes holds, by path, each file that is not as it should be. Nil contents ask for its removal.
-	Changes map[string][]byte
-	Reports []*Report
+	Changes  map[string][]byte
+	Reports  []*Report
+	Warnings []error
 }
 
 type generator struct {
@@ -38,16 +40,31 @@ type generator struct {
 // Generate compiles the kernels of the packages that the patterns name. It changes no file.
 func Generate(c front.Config, patterns ...string) (*Result, error) {
 	c.Tests = true
-	prog, err := front.Load(c, patterns...)
+	g := &generator{config: c}
+	r, err := g.run(patterns...)
 	if err != nil {
 		return nil, err
 	}
-	marked, err := prog.Kernels()
+	for _, b := range g.otherBuilds() {
+		if other, err := (&generator{config: b.config}).run(b.dir); err != nil {
+			r.Warnings = append(r.Warnings, fmt.Errorf("%s: the files for other builds (platform %q, tags %q) stay uncompiled: %w", b.dir, b.config.Platform, b.config.Tags, err))
+		} else {
+			r.merge(other, b.dir)
+		}
+	}
+	return r, nil
+}
+
+// run compiles under one set of build settings.
+func (g *generator) run(patterns ...string) (r *Result, err error) {
+	if g.prog, err = front.Load(g.config, patterns...); err != nil {
+		return nil, err
+	}
+	marked, err := g.prog.Kernels()
 	if err != nil {
 		return nil, err
 	}
-	g := &generator{config: c, prog: prog, sources: map[string]*source.Package{}}
-	r := &Result{}
+	r, g.sources = &Result{}, map[string]*source.Package{}
 	for _, k := range marked {
 		compiled := g.compile(k)
 		g.kernels, r.Reports = append(g.kernels, compiled), append(r.Reports, compiled.Report)
@@ -113,9 +130,7 @@ func (g *generator) isRoot(pkg *packages.Package) bool {
 
 // offersHelpers reports whether a package asks that other modules' kernels may inline its functions.
 func offersHelpers(pkg *packages.Package) bool {
-	return slices.ContainsFunc(pkg.Syntax, func(f *ast.File) bool {
-		return slices.ContainsFunc(f.Comments, func(c *ast.CommentGroup) bool { return front.HasDirective(c, "helpers") })
-	})
+	return slices.ContainsFunc(pkg.Syntax, func(f *ast.File) bool { return hasDirective(f, "helpers") })
 }
 
 // holdsOnlySource reports whether a package has a file that an earlier run wrote for the sake of another package.
@@ -124,25 +139,25 @@ func holdsOnlySource(pkg *packages.Package) bool {
 	return err == nil && bytes.Contains(text, []byte(".Register(simtSource)"))
 }
 
-// generated lists a directory's generated files, but for those that belong to other build tags.
+// generated lists a directory's generated files, but for those that belong to other builds.
 func (g *generator) generated(dir string) []string {
 	entries, _ := os.ReadDir(dir) // the package was just read from it
 	var files, others []string
 	for _, e := range entries {
-		if path := filepath.Join(dir, e.Name()); generatedName.MatchString(e.Name()) {
-			files = append(files, path)
-			if m := generatedName.FindStringSubmatch(e.Name()); m[1] != "" && m[2] == "" && g.prog.Excluded(path) {
+		if m := generatedName.FindStringSubmatch(e.Name()); m != nil {
+			path := filepath.Join(dir, e.Name())
+			if files = append(files, path); m[1] != "" && m[2] == "" && g.prog.Excluded(path) {
 				others = append(others, m[1])
 			}
 		}
 	}
-	return slices.DeleteFunc(files, func(path string) bool {
-		return slices.Contains(others, generatedName.FindStringSubmatch(filepath.Base(path))[1])
-	})
+	return slices.DeleteFunc(files, func(path string) bool { return slices.Contains(others, tagsOf(path)) })
 }
 
-// generatedName matches the name of a generated file. Its groups are the build tags, and the back end's part.
-var generatedName = regexp.MustCompile(`^simt_gen(_tags[0-9a-f]{8})?(?:_internal|_external)?(?:_test|(_[a-z0-9]+))?\.(?:go|s)$`)
+// generatedName matches the name of a generated file. Its groups stand for the build constraint, and for the back end's part.
+var generatedName = regexp.MustCompile(`^simt_gen(_tags[0-9a-f]{8})?(?:_internal|_external)?(?:_test|(_amd64|_other))?\.(?:go|s)$`)
+
+func tagsOf(path string) string { return generatedName.FindStringSubmatch(filepath.Base(path))[1] }
 
 // changes compares the files that there should be with those that there are.
 func (g *generator) changes() (map[string][]byte, error) {

@@ -35,15 +35,21 @@ func constraintsOf(name string, file *ast.File) []string {
 			}
 		}
 	}
-	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader("package p")), nil
-	}}
 	words := strings.Split(strings.TrimSuffix(strings.TrimSuffix(name, ".go"), "_test"), "_")[1:]
 	for _, word := range slices.Backward(words[max(len(words)-2, 0):]) {
-		if anywhere, _ := nowhere.MatchFile("", "x_"+word+".go"); anywhere {
+		if !isPlatform(word) {
 			break
 		}
 		terms = append(terms, word)
 	}
 	return terms
+}
+
+// isPlatform reports whether a word names an operating system or an architecture.
+func isPlatform(word string) bool {
+	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("package p")), nil
+	}}
+	anywhere, _ := nowhere.MatchFile("", "x_"+word+".go")
+	return !anywhere
 }

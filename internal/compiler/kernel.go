@@ -20,6 +20,8 @@ type Report struct {
 	// Refusal says where and why the kernel was not compiled. It is nil if it was.
 	Refusal *front.Diagnostic
 	Notes   []*front.Diagnostic
+
+	declared string // the file of its Run
 }
 
 // A kernel is a kernel type on its way to a file.
@@ -41,7 +43,7 @@ type form struct {
 }
 
 func (g *generator) compile(k *front.Kernel) *kernel {
-	c := &kernel{Kernel: k, Report: &Report{Name: k.Run.Pkg.Name + "." + k.Name()}, uses: &uses{generator: g, pkg: k.Run.Pkg, seen: map[any]bool{}}}
+	c := &kernel{Kernel: k, Report: &Report{Name: k.Run.Pkg.Name + "." + k.Name(), declared: g.prog.Fset.File(k.Run.Decl.Pos()).Name()}, uses: &uses{generator: g, pkg: k.Run.Pkg, seen: map[any]bool{}}}
 	var instances []*types.Named
 	if k.Type.TypeParams() != nil {
 		instances = front.Instances(k, k.Run.Pkg)

@@ -42,6 +42,8 @@ type Config struct {
 	Dir   string // where patterns are resolved; empty means the current directory
 	Tests bool   // load _test.go files too
 	Tags  string // build tags, with commas between
+
+	Platform string // such as "linux/arm64"; empty means the environment's
 }
 
 // Packages returns c as go/packages takes it.
@@ -49,6 +51,9 @@ func (c Config) Packages(mode packages.LoadMode) *packages.Config {
 	config := &packages.Config{Mode: mode, Dir: c.Dir, Tests: c.Tests}
 	if c.Tags != "" {
 		config.BuildFlags = []string{"-tags=" + c.Tags}
+	}
+	if goos, goarch, ok := strings.Cut(c.Platform, "/"); ok {
+		config.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch)
 	}
 	return config
 }

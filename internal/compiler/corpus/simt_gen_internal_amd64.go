@@ -8,11 +8,7 @@ import "github.com/simt/simt/grid/genv1"
 
 func simt_internalVector0141BC3D7B(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
-func simt_internalVector0A74F92A1C(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
-
 func simt_internalVector10FCD2AA68(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int
-
-func simt_internalVector1B586C2ED0(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
 
 func simt_internalVector1CF34DE1E2(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
@@ -25,6 +21,8 @@ func simt_internalVector271ACD6791(lo0 int, hi0 int, mem0 genv1.Pointer) int
 func simt_internalVector282DC1714E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64) int
 
 func simt_internalVector2A04DE10D3(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
+
+func simt_internalVector34BDE1DA43(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int
 
 func simt_internalVector36C31E52D2(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 

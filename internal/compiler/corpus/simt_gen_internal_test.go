@@ -327,81 +327,61 @@ func simt_gridStride(b *genv1.Block) func() {
 			}
 			i0 += v3
 		}
-		edge := min(max(done, 0), threads)
-		v7 := v3 + (i0 + (edge - 1))
-		if (0 >= edge || (v3+i0 <= v7 && genv1.Small(v3+i0) && genv1.Small(v7) && v4 && v5 && uint(v3+i0) < uint(inLen) && uint(max(v6, v3+i0)) < uint(inLen) && uint((blockY*gridX+blockX)*threads) < uint(outLen) && uint((blockY*gridX+blockX)*threads+(edge-1)) < uint(outLen))) &&
-			(edge >= threads || (i0+edge <= i0+v && genv1.Small(i0+edge) && genv1.Small(i0+v) && v4 && v5 && uint(i0+edge) < uint(inLen) && uint(max(v6, i0+edge)) < uint(inLen) && uint((blockY*gridX+blockX)*threads+edge) < uint(outLen) && uint((blockY*gridX+blockX)*threads+v) < uint(outLen))) {
+		if done < 1 &&
+			((genv1.Small(i0) && i0 >= argsN) || (i0 <= i0+v && genv1.Small(i0) && genv1.Small(i0+v) && v4 && v5 && uint(i0) < uint(inLen) && uint(max(v6, i0)) < uint(inLen))) &&
+			uint((blockY*gridX+blockX)*threads) < uint(outLen) &&
+			uint((blockY*gridX+blockX)*threads+v) < uint(outLen) {
+			v7 := !genv1.Small(i0) || i0 < argsN
 			v8 := (blockY*gridX + blockX) * threads
 			{
-				fromX, toX := 0, edge
+				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v2, -536870912, 536870912) && genv1.Between(inLen, 0, 536870912) && len(inMem) <= 2147483639 {
-					fromX = simt_internalVector1B586C2ED0(fromX, toX, b, genv1.Start(sumOf), genv1.Start(inMem), genv1.Start(outMem), int64(i0), int64(v3), int64(argsN), int64(v2), int64(inLen), int64(v8))
+					fromX = simt_internalVector34BDE1DA43(fromX, toX, b, genv1.Start(sumOf), genv1.Start(inMem), genv1.Start(outMem), genv1.Mask(v7), int64(i0), int64(argsN), int64(v2), int64(inLen), int64(v3), int64(v8))
 				}
 				for id := fromX; id < toX; id++ {
 					sum := *sumOf.At(id)
-					i := i0 + id
-					i = v3 + i
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i < argsN {
-						v9 := *inMem.At(i)
-						if uint(int(v9&511)+v2) >= uint(inLen) {
-							panic(genv1.BadLoad(b.At(1, id), k.args.in, int(v9&511)+argsN/4))
+					if v7 {
+						i := i0 + id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
 						}
-						v10 := *inMem.At(int(v9&511) + v2)
-						sum += v10
-						i = v3 + i
+						for i < argsN {
+							v9 := *inMem.At(i)
+							if uint(int(v9&511)+v2) >= uint(inLen) {
+								panic(genv1.BadLoad(b.At(1, id), k.args.in, int(v9&511)+argsN/4))
+							}
+							v10 := *inMem.At(int(v9&511) + v2)
+							sum += v10
+							i = v3 + i
+						}
 					}
 					*outMem.At(v8 + id) = sum
-				}
-			}
-			v9 := (blockY*gridX + blockX) * threads
-			{
-				fromX, toX := edge, threads
-				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v2, -536870912, 536870912) && genv1.Between(inLen, 0, 536870912) && len(inMem) <= 2147483639 {
-					fromX = simt_internalVector0A74F92A1C(fromX, toX, b, genv1.Start(sumOf), genv1.Start(inMem), genv1.Start(outMem), int64(i0), int64(argsN), int64(v2), int64(inLen), int64(v3), int64(v9))
-				}
-				for id := fromX; id < toX; id++ {
-					sum := *sumOf.At(id)
-					i := i0 + id
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i < argsN {
-						v10 := *inMem.At(i)
-						if uint(int(v10&511)+v2) >= uint(inLen) {
-							panic(genv1.BadLoad(b.At(1, id), k.args.in, int(v10&511)+argsN/4))
-						}
-						v11 := *inMem.At(int(v10&511) + v2)
-						sum += v11
-						i = v3 + i
-					}
-					*outMem.At(v9 + id) = sum
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				sum := *sumOf.At(id)
-				i := i0 + id
-				if id < done {
-					i += gridX * threads
-				}
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < argsN {
-					if uint(i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(2, id), k.args.in, i))
+				if !genv1.Small(i0) || i0 < argsN {
+					i := i0 + id
+					if id < done {
+						i += gridX * threads
 					}
-					v8 := *inMem.At(i)
-					if uint(int(v8&511)+argsN/4) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(1, id), k.args.in, int(v8&511)+argsN/4))
+					if b.Stopped() {
+						panic(b.Stop(0, id))
 					}
-					v9 := *inMem.At(int(v8&511) + argsN/4)
-					sum += v9
-					i += gridX * threads
+					for i < argsN {
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(2, id), k.args.in, i))
+						}
+						v7 := *inMem.At(i)
+						if uint(int(v7&511)+argsN/4) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(1, id), k.args.in, int(v7&511)+argsN/4))
+						}
+						v8 := *inMem.At(int(v7&511) + argsN/4)
+						sum += v8
+						i += gridX * threads
+					}
 				}
 				if uint((blockY*gridX+blockX)*threads+id) >= uint(outLen) {
 					panic(genv1.BadStore(b.At(3, id), k.args.out, (blockY*gridX+blockX)*threads+id))

@@ -48,7 +48,7 @@ func (c *cutter) list(list []ir.Stmt) []ir.Stmt {
 			stretch = append(stretch, x.before...)
 			start := len(out)
 			flush(op...)
-			for _, before := range out[start:] {
+			for before := range ir.All(out[start:]...) {
 				c.trials[before] = s.Name == trial
 			}
 			stretch = x.after

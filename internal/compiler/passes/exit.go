@@ -14,6 +14,7 @@ import (
 func (u *unit) trackExits() {
 	u.exited = &ir.Var{Name: "exited", T: ir.MemOf(types.Typ[types.Uint8]), Uniform: true, Shared: true}
 	u.Setup = append(u.Setup, &ir.Op{Dsts: []*ir.Var{u.exited}, Code: onBlock("Exited")})
+	u.rare = append(u.rare, rarity{ir.Not(u.dense), u.dense})
 	var visit func(list []ir.Stmt, last bool, warp *ir.Label) []ir.Stmt
 	visit = func(list []ir.Stmt, last bool, warp *ir.Label) (out []ir.Stmt) {
 		for i, s := range list {

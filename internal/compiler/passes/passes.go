@@ -26,8 +26,9 @@ type unit struct {
 	// those run; otherwise exited, which has an element for each thread, says which do not.
 	first, end, dense, exited *ir.Var
 
-	divergent, byWarp map[ir.Stmt]bool    // the control that threads take differently, and that which runs warp by warp
-	trials            map[ir.Stmt]bool    // the thread loops that give up rather than fault
+	divergent, byWarp map[ir.Stmt]bool // the control that threads take differently, and that which runs warp by warp
+	trials            map[ir.Stmt]bool // the thread loops that give up rather than fault
+	rare              []rarity
 	warps             map[ir.Stmt]bool    // the Blocks that are one warp's turn
 	pinned            varSet              // the variables whose homes the block's own code reads
 	homes             map[*ir.Var]*ir.Var // the per-thread arrays of the variables that have one

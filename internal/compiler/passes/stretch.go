@@ -37,6 +37,10 @@ func (c *cutter) stretch(list []ir.Stmt) []ir.Stmt {
 	if len(body) == 0 {
 		return append(before, after...)
 	}
+	if branch, ok := body[0].(*ir.If); ok && len(body) == 1 && ir.IsUniform(branch.Cond) { // the block can choose once
+		branch.Then, branch.Else = c.stretch(branch.Then), c.stretch(branch.Else)
+		return slices.Concat(before, body, after)
+	}
 	moved := ir.Uses(slices.Concat(before, after)...)
 	body, exports := c.privatize(body, func(v *ir.Var) bool { return c.uses[v] > inside[v] || moved[v] > 0 })
 	loop := &ir.Threads{Body: body}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/simt/simt/internal/compiler/ir"
+	"github.com/simt/simt/internal/core"
 )
 
 // A stride is a loop "for i := base + coef*rank; i+offset < bound; i += step", in which only the rank differs between threads.
@@ -73,9 +74,10 @@ func (u *unit) interchange() {
 	visit = func(list []ir.Stmt) (out []ir.Stmt) {
 		for _, s := range list {
 			if loop, ok := s.(*ir.Loop); ok && !ir.Contains(loop.Body, disturbs) {
-				if st, ok := u.strideOf(out, loop); ok && static.of(st.step).hi > 4*ir.MaxThreads {
-					out = append(out, u.interchanged(st, loop)...)
+				if st, ok := u.strideOf(out, loop); ok && u.worthInterchange(st, loop, static.of(st.step).hi) {
 					u.note(loop.Site, "the threads of a block take each step of this loop together")
+					out = append(out, u.interchanged(st, loop)...)
+					continue
 				}
 			}
 			if _, isMachine := s.(*ir.Machine); !isMachine && !u.divergent[s] {
@@ -88,6 +90,14 @@ func (u *unit) interchange() {
 		return out
 	}
 	u.Body = visit(u.Body)
+}
+
+// worthInterchange weighs the order of the accesses against keeping a thread's variables in registers.
+func (u *unit) worthInterchange(s stride, loop *ir.Loop, step float64) bool {
+	const far = 4 * ir.MaxThreads
+	live := liveAtStart(loop.Body)
+	carries := slices.ContainsFunc(assignedInOrder(loop.Body), func(v *ir.Var) bool { return v != s.v && live[v] })
+	return step > far || step >= core.WarpSize && !carries && !ir.Has[*ir.Loop](loop.Body...)
 }
 
 // disturbs reports whether s keeps the loop around it from being interchanged.
@@ -108,10 +118,17 @@ func (u *unit) interchanged(s stride, loop *ir.Loop) []ir.Stmt {
 		&ir.Wait{Name: trial, Dst: done},
 		breakIf(ir.NewBinary(token.GEQ, done, ir.NewInt(0)), steps.Label),
 		&ir.Assign{Dst: first, Src: ir.Add(first, s.step)})
-	return slices.Concat(
-		[]ir.Stmt{&ir.Assign{Dst: first, Src: s.base}, &ir.Assign{Dst: done, Src: ir.NewInt(-1)}, steps},
-		one(&ir.Assign{Dst: s.v, Src: ir.Add(first, ir.Mul(u.Rank, s.coef))}),
-		one(&ir.If{Cond: ir.Less(u.Rank, done), Then: one(&ir.Assign{Dst: s.v, Src: ir.Add(s.v, s.step)})}))
+	ahead := ir.Less(u.Rank, done) // of a step that was given up
+	u.rare = append(u.rare, rarity{ahead, ir.Less(done, ir.NewInt(1))})
+	rest := []ir.Stmt{
+		&ir.Assign{Dst: s.v, Src: ir.Add(first, ir.Mul(u.Rank, s.coef))},
+		&ir.If{Cond: ahead, Then: one(&ir.Assign{Dst: s.v, Src: ir.Add(s.v, s.step)})},
+		loop,
+	}
+	if ir.Uses(u.Body...)[s.v] == ir.Uses(loop)[s.v]+1 { // nothing reads the counter afterwards
+		rest = one(&ir.If{Cond: ir.Or(ir.Not(small(first)), ir.Less(ir.Add(first, ir.NewInt(s.offset)), s.bound)), Then: rest})
+	}
+	return append([]ir.Stmt{&ir.Assign{Dst: first, Src: s.base}, &ir.Assign{Dst: done, Src: ir.NewInt(-1)}, steps}, rest...)
 }
 
 // bail is the Op that gives up a trial loop at a thread.

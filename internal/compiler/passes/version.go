@@ -31,6 +31,9 @@ func (u *unit) version() {
 	})
 }
 
+// A rarity is a condition that fast loops take to be false, and the test that shows it to be.
+type rarity struct{ cond, never ir.Expr }
+
 type versioner struct {
 	*unit
 	static  ranges
@@ -42,9 +45,11 @@ type versioner struct {
 }
 
 func (v *versioner) run(loop *ir.Threads) []ir.Stmt {
-	fast := v.given(loop, v.dense, true)
-	if ir.Uses(loop)[v.dense] > 0 {
-		v.needs = append(v.needs, v.dense)
+	fast := &ir.Threads{Lo: loop.Lo, Hi: loop.Hi, Body: copyOf(loop.Body)}
+	for _, r := range v.rare {
+		if uses := ir.Uses(loop); ir.AnyVar(r.never, func(o *ir.Var) bool { return uses[o] > 0 }) {
+			fast, v.needs = v.given(fast, r.cond, false), append(v.needs, r.never)
+		}
 	}
 	v.widen(fast)
 	var checked ir.Stmt = loop
