@@ -53,6 +53,9 @@ func TestEachStarterFailsAndEachSolutionPasses(t *testing.T) {
 	require.Equal(t, exercise.Names(), slices.Sorted(maps.Keys(exercises)))
 	for name, e := range exercises {
 		t.Run(name, func(t *testing.T) {
+			if testing.Short() && name < "10" {
+				t.Skip("it has hundreds of threads")
+			}
 			failed, text := e.starter.run(t)
 			assert.True(t, failed)
 			assert.Contains(t, text, e.says)

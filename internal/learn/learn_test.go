@@ -29,6 +29,9 @@ func TestEachLessonGoesWrongAndThenPasses(t *testing.T) {
 	require.Len(t, All(), len(opensOn))
 	for _, l := range All() {
 		t.Run(l.Name, func(t *testing.T) {
+			if testing.Short() && (l == aba || l == mutex || l == gridBarrier || l == bankConflicts) {
+				t.Skip("it is one of the larger lessons")
+			}
 			file := filepath.Join(t.TempDir(), "lesson.html")
 			text := teach(t, l, Options{HTML: file})
 			assert.Regexp(t, `== The kernel .*func \(k .* (WRONG|SLOW|HANG) on a simulated .* On a real H100: .* == Why .* == The fix .*PASS on a simulated`, text)
@@ -44,10 +47,10 @@ func TestEachLessonGoesWrongAndThenPasses(t *testing.T) {
 }
 
 func TestLessonsAreTrueOnEveryCard(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs each lesson four more times")
+	}
 	for _, l := range All() {
-		if testing.Short() && l.immune == nil {
-			continue
-		}
 		for _, arch := range []grid.Arch{grid.Kepler, grid.Maxwell, grid.Pascal, grid.Turing, grid.Hopper} {
 			if arch == l.arch {
 				continue

@@ -75,6 +75,15 @@ func (b browser) text(selector string) string {
 	return b.eval("document.querySelector('" + selector + "')?.textContent")
 }
 
+// click clicks the middle of an element, and does not wait for one that is missing.
+func (b browser) click(selector string) {
+	b.Helper()
+	at, err := chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64](
+		"((r) => [r.x + r.width / 2, r.y + r.height / 2])(document.querySelector('"+selector+"').getBoundingClientRect())"))
+	require.NoError(b, err)
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
 // press types keys, and checks that the page's script has had no error.
 func (b browser) press(keys ...string) {
 	b.Helper()
@@ -137,7 +146,7 @@ func testRace(b browser) {
 	assert.Contains(b, b.text("#step"), "Stale: it misses block 0's store")
 	b.press("s")
 	assert.Contains(b, b.text("#step"), "host allocates data")
-	b.do(chromedp.Click("#moments button"))
+	b.click("#moments button")
 	assert.Contains(b, b.text("#step"), "block 1 loads 0")
 
 	const background = "getComputedStyle(document.body).backgroundColor"
@@ -151,6 +160,13 @@ func testHeatMaps(b browser) {
 	b.openLesson("shared-locks", learn.Options{})
 	assert.Equal(b, "1024", b.eval("document.querySelectorAll('.locks span').length"))
 	assert.Equal(b, "lock 0: 8 atomics, 7 retries", b.eval("document.querySelector('.locks .hot').title"))
+	before := b.text("#position")
+	b.click("#canvas")
+	assert.NotEqual(b, before, b.text("#position"))
+	assert.Contains(b, b.text("#labels"), "lane 7")
+	b.click("#labels button:nth-child(3)")
+	assert.NotContains(b, b.text("#labels"), "lane 7", "a click folds the warp")
+
 	b.press("n")
 	assert.Contains(b, b.text("#panel"), "8 lanes, 8 passes, 7 bank conflicts")
 	b.press(everyKey...)

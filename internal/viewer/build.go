@@ -99,7 +99,8 @@ func (b *builder) describeEvents() {
 }
 
 func (b *builder) site(r *record) ref {
-	s := siteDoc{Kind: r.kind, Op: r.op, Refreshes: r.scope > core.BlockScope && (r.order.Acquires() || r.kind == kindMeet)}
+	s := siteDoc{Kind: r.kind, Op: r.op}
+	s.Refreshes = r.op == opAwait || (r.scope > core.BlockScope && (r.order.Acquires() || r.kind == kindMeet))
 	if r.scope != 0 {
 		s.Scope, s.Order = r.scope.String(), r.order.String()
 	}

@@ -141,9 +141,9 @@ func TestStreamsAndHostThreadsHaveArrows(t *testing.T) {
 	assert.Equal(t, []string{"launch", opAwait}, doc.ops(block.Launch, block.Await))
 }
 
-// busy makes n events in one thread, none of them a repeat.
-func busy(t *grid.Thread, own grid.Buffer[int32], n int) {
-	for i := range n {
+// busy makes 3000 events in one thread, none of them a repeat.
+func busy(t *grid.Thread, own grid.Buffer[int32]) {
+	for i := range 3000 {
 		own.Store(t, t.BlockIdx.X, int32(i+1))
 	}
 }
@@ -159,9 +159,9 @@ func TestALongRunKeepsThePartAroundItsFinding(t *testing.T) {
 			}
 			for atomics.Load(t, flag, 0) == 0 {
 			}
-			busy(t, own, 3000)
+			busy(t, own)
 			x.Load(t, 0)
-			busy(t, own, 3000)
+			busy(t, own)
 		})
 	})
 	assert.Regexp(t, `^The run had 60\d\d events. This page keeps 27\d\d to 31\d\d, around the finding.$`, doc.Cut)
@@ -177,7 +177,7 @@ func TestAnAllowedRaceDoesNotHoldTheWindow(t *testing.T) {
 		own, x := zeros(d, "own", 2), zeros(d, "x", 1)
 		return d.LaunchFunc(grid.Cover(2, 1), func(t *grid.Thread) {
 			x.Store(t, 0, int32(t.BlockIdx.X))
-			busy(t, own, 3000)
+			busy(t, own)
 		})
 	}, grid.Allow(grid.DataRace, "x"))
 	assert.Contains(t, doc.Cut, "the last of them")
@@ -188,7 +188,7 @@ func TestAnErrorDisplacesAnEarlierWarning(t *testing.T) {
 		own, x := zeros(d, "own", 2), zeros(d, "x", 1)
 		return d.LaunchFunc(grid.Cover(2, 1), func(t *grid.Thread) {
 			x.Volatile().Store(t, 0, int32(t.BlockIdx.X))
-			busy(t, own, 3000)
+			busy(t, own)
 			x.Load(t, 5)
 		})
 	})
