@@ -30,6 +30,7 @@ type kernel struct {
 	Name     string
 	File     string // without .cu
 	Entry    string
+	Stack    int      // bytes for each thread, if CUDA cannot tell
 	Launches []string // file names
 	Refusal  string   // why it has no export
 }

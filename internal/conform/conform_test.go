@@ -49,7 +49,7 @@ func pretend(file string) error {
 	}
 	take(3 * 8)
 	threads := number()
-	take(5 * 8)
+	take(6 * 8)
 	memory := take(number())
 	take(3 * 8)
 	offset := number()

@@ -29,7 +29,7 @@ type job struct {
 }
 
 // write writes the job in the form that runner.c reads.
-func (j *job) write(module, entry string) error {
+func (j *job) write(dir string, k kernel) error {
 	var b []byte
 	number := func(list ...int) {
 		for _, n := range list {
@@ -40,13 +40,13 @@ func (j *job) write(module, entry string) error {
 		number(len(s))
 		b = append(b, s...)
 	}
-	text([]byte(module))
-	text([]byte(entry))
+	text([]byte(k.module(dir)))
+	text([]byte(k.Entry))
 	c, cooperative := j.Config, 0
 	if c.Cooperative {
 		cooperative = 1
 	}
-	number(c.Grid.X, c.Grid.Y, c.Grid.Z, c.Block.X, c.Block.Y, c.Block.Z, c.SharedBytes, cooperative, len(j.Memories))
+	number(c.Grid.X, c.Grid.Y, c.Grid.Z, c.Block.X, c.Block.Y, c.Block.Z, c.SharedBytes, cooperative, k.Stack, len(j.Memories))
 	for _, m := range j.Memories {
 		text(m.Before)
 	}

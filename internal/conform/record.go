@@ -7,12 +7,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/simt/simt/internal/cuda"
 	"github.com/simt/simt/internal/front"
 	"github.com/simt/simt/internal/record"
 )
+
+// recursionStack is the bytes of stack for each thread of a recursive kernel.
+const recursionStack = 16 << 10
 
 // RecordOptions say what to record.
 type RecordOptions struct {
@@ -45,7 +49,10 @@ func Record(dir string, patterns []string, o RecordOptions, out io.Writer) error
 			kernels[i].Refusal = err.Error()
 			continue
 		}
-		kernels[i].File, kernels[i].Entry = files[i].Name[:len(files[i].Name)-len(".cu")], files[i].Entry
+		kernels[i].File, kernels[i].Entry = strings.TrimSuffix(files[i].Name, ".cu"), files[i].Entry
+		if files[i].Recursive {
+			kernels[i].Stack = recursionStack
+		}
 		plan.Kernels[k.ID] = files[i].Params
 	}
 	launches, err := execute(prog, dir, plan, o)

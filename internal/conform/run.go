@@ -61,7 +61,7 @@ func Run(dir string, o RunOptions, out io.Writer) error {
 			if byKernel[i] = append(byKernel[i], j); l.Problem != "" {
 				continue
 			}
-			if err := j.write(k.module(dir), k.Entry); err != nil {
+			if err := j.write(dir, k); err != nil {
 				return err
 			}
 			runnable = append(runnable, j)

@@ -43,6 +43,9 @@ func (u *unit) entry() (string, []record.Param) {
 		e.body = append(e.body, "gridBarrier.leave();")
 		doc = append(doc, "// It needs cudaLaunchCooperativeKernel, and one launch at a time.")
 	}
+	if u.recursive {
+		doc = append(doc, "// It is recursive, so it may need more stack than CUDA gives: see cudaLimitStackSize.")
+	}
 	head := `extern "C" __global__ void ` + u.entryName + "("
 	if list := strings.Join(e.decls, ", "); len(head+list) <= 116 {
 		head += list

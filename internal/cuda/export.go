@@ -39,6 +39,8 @@ type File struct {
 	Entry  string // the __global__ function
 	Params []record.Param
 	Source string
+
+	Recursive bool // nvcc cannot tell how much stack it needs
 }
 
 // Export translates the kernel.
@@ -58,7 +60,7 @@ func (k *Kernel) Export(o Options) (file *File, err error) {
 	rehearsal.entry()
 	u := newUnit(k, rehearsal)
 	entry, params := u.entry()
-	return &File{Name: k.stem + ".cu", Entry: u.entryName, Params: params, Source: u.source(o, entry)}, nil
+	return &File{Name: k.stem + ".cu", Entry: u.entryName, Params: params, Source: u.source(o, entry), Recursive: u.recursive}, nil
 }
 
 // Write puts the files in dir, beside the headers that they include.
@@ -86,6 +88,7 @@ type unit struct {
 	rehearsal *unit // nil in the rehearsal itself
 	names     map[string]bool
 	typeNames map[string]bool
+	recursive bool
 	volatile  bool // some access may be volatile
 
 	constants, typeDecls, variables, functions []string

@@ -77,7 +77,7 @@ next:
 			if strings.Contains(in.prototype, " auto ") {
 				u.refuse(call, "%s returns a function, and calls itself", t.Func.Name())
 			}
-			in.announced = true
+			in.announced, u.recursive = true, true
 			u.functions = append(u.functions, in.prototype+";")
 		}
 		return in

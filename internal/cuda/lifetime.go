@@ -118,6 +118,7 @@ func (f *function) captures(lit *ast.FuncLit) (captured []*local, byReference bo
 		id, _ := n.(*ast.Ident)
 		if v := f.info.Uses[id]; f.locals[v] != nil && v.Pos() < lit.Pos() {
 			captured = append(captured, f.locals[v])
+			f.recursive = f.recursive || isA[*types.Signature](v.Type()) && f.facts.of(v).assigned // it may hold this literal
 			byReference = byReference || f.facts.of(v).assigned && !f.locals[v].framed || f.locals[v].result
 		}
 	}

@@ -84,6 +84,7 @@ static void run(const char* name, int repeats, int seconds) {
   check("finding the kernel", cuModuleGetFunction(&l.function, module, entry));
   for (int i = 0; i < 7; i++) l.shape[i] = (unsigned)number(job);
   l.cooperative = (int)number(job);
+  if ((size = (size_t)number(job)) > 0) check("the stack", cuCtxSetLimit(CU_LIMIT_STACK_SIZE, size));
   check("dynamic shared memory", cuFuncSetAttribute(l.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)l.shape[6]));
 
   size_t memoryCount = (size_t)number(job);

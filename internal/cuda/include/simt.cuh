@@ -58,11 +58,10 @@ struct Int {
   __host__ SIMT_INLINE constexpr Int(U x) : v(T(x)) {}
   template <class U>
   SIMT_INLINE constexpr explicit Int(Int<U> x) : v(T(x.v)) {}
-  SIMT_INLINE explicit Int(float x) : v(isSigned && width <= 32 ? T(__float2int_rz(x)) : Int(double(x)).v) {}
-  SIMT_INLINE explicit Int(double x)
-      : v(isSigned && width <= 32 ? T(__double2int_rz(x))
-          : isSigned || x < 0     ? T(__double2ll_rz(x))
-                                  : T(__double2ull_rz(x))) {}
+  SIMT_INLINE explicit Int(float x) { v = isSigned && width <= 32 ? T(__float2int_rz(x)) : Int(double(x)).v; }
+  SIMT_INLINE explicit Int(double x) {
+    v = isSigned && width <= 32 ? T(__double2int_rz(x)) : isSigned || x < 0 ? T(__double2ll_rz(x)) : T(__double2ull_rz(x));
+  }
   SIMT_INLINE explicit operator float() const { return float(v); }
   SIMT_INLINE explicit operator double() const { return double(v); }
 

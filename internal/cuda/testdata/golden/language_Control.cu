@@ -291,6 +291,8 @@ static __device__ void Control_Run(Control_args* k) {
 // Parameters, in the order of the Go fields:
 //   in, in_len: a device pointer to int64, and the number of elements
 //   out, out_len: a device pointer to int64, and the number of elements
+//
+// It is recursive, so it may need more stack than CUDA gives: see cudaLimitStackSize.
 extern "C" __global__ void Control(int64_t* in, int64_t in_len, int64_t* out, int64_t out_len) {
   Control_args k{};
   k.data_2.in = bufferOf(in, in_len);
