@@ -29,9 +29,11 @@ func (p *Path) Bounded() bool {
 		!slices.ContainsFunc(p.nodes, func(n node) bool { return isLoop(n) && !n.counted })
 }
 
-// Waits reports whether the call is in a loop that only a change of memory can end.
+// Waits reports whether the call is in a loop that only a change of memory can end,
+// and in no other around that one, which could be entering and leaving it again and again.
 func (p *Path) Waits() bool {
-	return p.Missing == "" && slices.ContainsFunc(p.nodes, func(n node) bool { return n.waits })
+	i := slices.IndexFunc(p.nodes, func(n node) bool { return n.kind == loop })
+	return p.Missing == "" && i >= 0 && p.nodes[i].waits
 }
 
 // A Source, among a device's extra options, holds source files.

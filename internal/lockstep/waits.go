@@ -9,7 +9,7 @@ import (
 // The functions, by their last names, that keep no state but memory.
 var (
 	pureCalls  = []string{"min", "max", "len", "int", "int32", "int64", "uint32", "uint64", "Len", "Volatile", "Device", "Lane", "Rank", "GlobalX"}
-	idleCalls  = append([]string{"Sleep", "Converge"}, pureCalls...)
+	idleCalls  = append([]string{"Sleep", "Converge", "Gosched"}, pureCalls...)
 	pollCalls  = append([]string{"Load", "AtomicLoad", "CAS", "Exch", "Query"}, idleCalls...)
 	tallyCalls = append([]string{"Add"}, pollCalls...)
 )

@@ -14,7 +14,7 @@ type device struct {
 	event.Device
 	world *world
 
-	streams  []*stream // those that have had work since the device was last waited for
+	streams  []*stream // those with work that some host thread has not waited for
 	launches []*launch
 	sms      []*sm
 	spare    []*block

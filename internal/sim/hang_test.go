@@ -171,6 +171,12 @@ func TestHonestLoopsAreNoHang(t *testing.T) {
 			}
 			atomics.Store(t, x, 0, 1)
 		},
+		"waits again and again for what is there": func(t *grid.Thread, x grid.Buffer[int32]) {
+			for range long / 8 {
+				for atomics.Load(t, x, 0) != 0 {
+				}
+			}
+		},
 		"stores what is there": func(t *grid.Thread, x grid.Buffer[int32]) {
 			for range long {
 				x.Store(t, 0, 0)
@@ -269,6 +275,22 @@ func TestHostThatSpinsForEver(t *testing.T) {
 		}()
 	}
 	require.NoError(t, d.Err(), "the device is not to blame")
+}
+
+func TestHostThatPollsForAWhile(t *testing.T) {
+	skipIfShort(t)
+	d := newDevice(t, 1, impatient)
+	s, flag := d.NewStream(), mapped(t, d, "flag")
+	require.NoError(t, s.LaunchFunc(shape(2, 32), func(t *grid.Thread) {
+		for flag.Device().Volatile().Load(t, 0) == 0 {
+		}
+	}))
+	for polls := 1; !s.Query(); polls++ {
+		if polls == 50_000 {
+			hostmap.AtomicStore(flag, 0, 1)
+		}
+	}
+	require.NoError(t, d.Err())
 }
 
 func TestHostThatPollsAHungStream(t *testing.T) {

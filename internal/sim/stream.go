@@ -281,6 +281,9 @@ func (s *stream) drain(ctx context.Context, h *thread) *core.Finding {
 		}
 		return f
 	}
+	if d := s.device; s.listed && s.last == t && len(d.world.hosts) == 1 { // every later host thread descends from this one
+		s.listed, d.streams = false, slices.DeleteFunc(d.streams, func(o *stream) bool { return o == s })
+	}
 	if pending {
 		return t.canceled
 	}

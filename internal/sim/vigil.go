@@ -89,6 +89,7 @@ type probe struct {
 	states   int
 	saved    uint64
 	cycles   bool
+	waits    bool // all its calls have been in a loop that only polls
 	explores bool
 }
 
@@ -99,9 +100,10 @@ func (t *thread) lookAtLocals() {
 		return
 	}
 	if p.look != w.look {
-		*p = probe{look: w.look}
+		*p = probe{look: w.look, waits: true}
 		w.suspects = append(w.suspects, t)
 	}
+	p.waits = p.waits && w.source.Path(t.Stack).Waits()
 	if !p.cycles && p.states < 2*turnsPerRound {
 		p.add(t.Stack.Locals())
 	}
@@ -154,7 +156,7 @@ func (w *world) wakeAll() {
 	for _, a := range w.sleepers {
 		if a.listed = false; a.asleep {
 			// A host thread may well sleep between polls.
-			a.rouse(cheap && (a.Role != choice.Host || w.toilers == 0))
+			a.rouse(cheap && (a.Role != choice.Host || w.tasks == 0))
 			w.wake(a)
 		}
 	}
@@ -202,9 +204,7 @@ func (t *thread) ownActor() *actor {
 }
 
 // repeats reports whether t has come back to an earlier state with memory as it was, or as good as that.
-func (t *thread) repeats() bool {
-	return (t.probe.cycles && !t.world.tallying) || t.world.source.Path(t.Stack).Waits()
-}
+func (t *thread) repeats() bool { return t.probe.waits || (t.probe.cycles && !t.world.tallying) }
 
 func (t *thread) isSuspect() bool { return t.world.probing && t.probe.look == t.world.look }
 
