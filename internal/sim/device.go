@@ -178,7 +178,7 @@ func (d *device) Run(ctx context.Context, l *core.Launch) error {
 	if err := s.enqueue(h, &task{Task: event.Task{Kind: event.Kernel, Launch: l}}); err != nil {
 		return err
 	}
-	return d.verdict(&s.Stream, s.drain(ctx, h))
+	return d.verdict(s.Stream, s.drain(ctx, h))
 }
 
 // NewStream implements [core.Engine].

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/simt/simt/internal/choice"
@@ -44,9 +43,6 @@ type launch struct {
 	barrier     // of the grid
 }
 
-// A blockOrder starts block first+n*stride, modulo their number, as the nth.
-type blockOrder struct{ first, stride uint64 }
-
 // A block is a resident block.
 type block struct {
 	event.Block
@@ -70,7 +66,7 @@ type block struct {
 // start begins a kernel task. It sees all that happened up to a time.
 func (d *device) start(t *task, since event.Seq) {
 	w, threads := d.world, t.Launch.Block.Count()
-	l := &launch{task: t, world: w, horizon: memory.NewHorizon(since), lockstep: d.Arch.Lockstep, blocks: t.Launch.Grid.Count(), order: blockOrder{0, 1}}
+	l := &launch{task: t, world: w, horizon: memory.NewHorizon(since), lockstep: d.Arch.Lockstep, blocks: t.Launch.Grid.Count(), order: ascending}
 	l.share = smCapacity / uint64(d.Arch.Occupancy(threads, t.Launch.SharedBytes, 0))
 	l.narrow = max(2, windowThreads/threads)
 	if l.blocks <= smallGrid/threads || t.Launch.Cooperative {
@@ -89,22 +85,6 @@ func (d *device) start(t *task, since event.Seq) {
 	}
 	t.launch, d.launches = l, append(d.launches, l)
 	l.admit()
-}
-
-func newBlockOrder(pick int, n uint64) blockOrder {
-	switch pick {
-	case 0:
-		return blockOrder{0, 1}
-	case 1:
-		return blockOrder{n - 1, n - 1}
-	}
-	const prime = 1<<61 - 1 // so it has no factor in common with n
-	return blockOrder{n / 2, prime}
-}
-
-func (o blockOrder) nth(i, n int) int {
-	hi, lo := bits.Mul64(uint64(i), o.stride)
-	return int((o.first + bits.Rem64(hi, lo, uint64(n))) % uint64(n))
 }
 
 // admit makes blocks resident, as far as the window and the card allow. It deals them round the SMs.
@@ -145,6 +125,9 @@ func (w *world) widen() (admitted bool) {
 	for _, d := range w.devices {
 		for _, l := range d.launches {
 			before := l.started
+			if l.blocks <= d.Arch.Resident(l.Launch.Config) {
+				l.order.ascendFrom(l.started, l.blocks)
+			}
 			l.window = max(l.window, 2*len(l.resident))
 			l.admit()
 			admitted = admitted || l.started > before

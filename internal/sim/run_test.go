@@ -108,6 +108,28 @@ func TestStateFollowsResidentThreads(t *testing.T) {
 	assert.LessOrEqual(t, runtime.NumGoroutine(), goroutines+1024)
 }
 
+func TestBlocksThatWaitForEarlierOnes(t *testing.T) {
+	skipIfShort(t)
+	chain := func(d *grid.Device, blocks int) error {
+		done := zeros(d, "done", blocks)
+		return d.LaunchFunc(shape(blocks, 256), func(t *grid.Thread) {
+			if b := t.BlockIdx.X; t.ThreadIdx.X == 0 {
+				for b > 0 && atomics.Load(t, done, b-1) == 0 {
+				}
+				atomics.Store(t, done, b, 1)
+			}
+		})
+	}
+	for seed := range uint64(6) {
+		var c census
+		require.NoError(t, chain(newDevice(t, seed, extra(&c)), 100))
+		assert.LessOrEqual(t, c.most, 8, "few need be resident")
+	}
+	hangs := func(d *grid.Device) bool { return errors.Is(chain(d, 7), grid.NoProgress) }
+	assert.Len(t, outcomes(t, 6, hangs, twoSMs(), impatient), 2, "beyond residency, the order of blocks matters")
+	assert.Equal(t, map[bool]int{false: 6}, outcomes(t, 6, hangs, twoSMs(), hardware), "cards start them in order")
+}
+
 func TestACardRefusesWhatItLacks(t *testing.T) {
 	for name, c := range map[string]struct {
 		needs  int

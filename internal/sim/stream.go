@@ -13,12 +13,12 @@ import (
 
 // A stream is a [core.Stream]. Its tasks begin as soon as they may; the chooser delays them by not picking their threads.
 type stream struct {
-	event.Stream
-	device *device
-	queue  []*task // queue[0] has begun, unless it waits for an event
-	last   *task
-	copier *thread
-	listed bool // in device.streams
+	*event.Stream // apart, so that a listener that keeps it does not keep the last task and its buffers
+	device        *device
+	queue         []*task // queue[0] has begun, unless it waits for an event
+	last          *task
+	copier        *thread
+	listed        bool // in device.streams
 }
 
 // A task is an item of a stream's work. A Record is a [core.Mark].
@@ -42,7 +42,7 @@ type task struct {
 }
 
 func (d *device) newStream(implicit bool) *stream {
-	return &stream{Stream: event.Stream{Slot: next(&d.world.serials.stream), Device: &d.Device, Implicit: implicit}, device: d}
+	return &stream{Stream: &event.Stream{Slot: next(&d.world.serials.stream), Device: &d.Device, Implicit: implicit}, device: d}
 }
 
 // submit is a host call that enqueues a task.
@@ -61,7 +61,7 @@ func (s *stream) enqueue(h *thread, t *task) error {
 	if err := d.refusal(); err != nil && t.Kind != event.Record {
 		return err
 	}
-	t.ID, t.Stream, t.Stack, t.stream = next(&w.serials.task), &s.Stream, h.Stack, s
+	t.ID, t.Stream, t.Stack, t.stream = next(&w.serials.task), s.Stream, h.Stack, s
 	tell(w, h, event.Listener.Enqueue, &t.Task)
 	t.since = w.seq
 	if w.observer != nil {
@@ -172,7 +172,7 @@ func (s *stream) readyCopier(t *task) {
 	w := s.device.world
 	if s.copier == nil {
 		s.copier = w.newAgent()
-		s.copier.Stream, s.copier.stream = &s.Stream, s
+		s.copier.Stream, s.copier.stream = s.Stream, s
 	}
 	s.copier.Stack = t.Stack
 	s.copier.actor.reset(choice.ID{Role: choice.Copy, Task: t.ID})
@@ -264,7 +264,7 @@ func (s *stream) Synchronize(ctx context.Context) error {
 	}
 	defer h.leave()
 	h.step()
-	return s.device.verdict(&s.Stream, s.drain(ctx, h))
+	return s.device.verdict(s.Stream, s.drain(ctx, h))
 }
 
 // drain waits for the tasks so far, and cancels them if ctx ends first.

@@ -1,0 +1,47 @@
+package sim
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// A blockOrder starts block first+n*stride, modulo their number, as the nth.
+type blockOrder struct {
+	first, stride uint64
+	ranks         []int // the whole order, once it has been changed
+}
+
+var ascending = blockOrder{first: 0, stride: 1}
+
+func newBlockOrder(pick int, n uint64) blockOrder {
+	switch pick {
+	case 0:
+		return ascending
+	case 1:
+		return blockOrder{first: n - 1, stride: n - 1}
+	}
+	const prime = 1<<61 - 1 // so it has no factor in common with n
+	return blockOrder{first: n / 2, stride: prime}
+}
+
+func (o *blockOrder) nth(i, n int) int {
+	if o.ranks != nil {
+		return o.ranks[i]
+	}
+	hi, lo := bits.Mul64(uint64(i), o.stride)
+	return int((o.first + bits.Rem64(hi, lo, uint64(n))) % uint64(n))
+}
+
+// ascendFrom sorts the blocks from the ith on. It is for a grid that the card could hold whole, so that
+// no order can hang it: its blocks most likely wait for earlier ones, and need not all become resident.
+func (o *blockOrder) ascendFrom(i, n int) {
+	if o.ranks != nil {
+		return
+	}
+	ranks := make([]int, n)
+	for j := range ranks {
+		ranks[j] = o.nth(j, n)
+	}
+	slices.Sort(ranks[i:])
+	o.ranks = ranks
+}
