@@ -104,6 +104,9 @@ func (r relation) orient(pairs *relation, yield func(relation) bool) bool {
 type model struct {
 	*Test
 	events []event
+	// inOrder keeps only the executions that run one event at a time, in
+	// which each store is the newest when it is made, and so is what an update reads.
+	inOrder bool
 
 	program, morallyStrong, sameLocation, update, barrier relation
 	releasePattern, acquirePattern                        relation
@@ -192,6 +195,9 @@ func (m *model) coherenceOrders(readsFrom relation) iter.Seq[relation] {
 		// What precedes a barrier in one thread precedes what follows it in the others.
 		ordered := m.program.or(synchronizes, m.program.then(m.barrier).then(m.program))
 		strongWrites, readBy := m.writes.and(m.morallyStrong), readsFrom.inverse()
+		if m.inOrder {
+			strongWrites = m.writes
+		}
 
 		for fenceOrder := range (relation{}).orientations(&m.scFences) {
 			base := ordered.or(fenceOrder.and(m.scFences)).closure()
@@ -204,6 +210,9 @@ func (m *model) coherenceOrders(readsFrom relation) iter.Seq[relation] {
 				atomic := fromRead.and(m.morallyStrong).then(coherence.and(m.morallyStrong)).and(m.update) == relation{}
 				perLocation := readsFrom.or(coherence, fromRead).and(m.morallyStrong).or(m.program.and(m.sameLocation)).closure().irreflexive()
 				causal := readsFrom.or(fromRead).then(causality).irreflexive()
+				if m.inOrder && (fromRead.then(coherence).and(m.update) != relation{} || !ordered.or(readsFrom, coherence, fenceOrder).closure().irreflexive()) {
+					continue
+				}
 				if atomic && perLocation && causal && !yield(coherence) {
 					return
 				}

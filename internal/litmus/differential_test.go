@@ -61,3 +61,26 @@ func TestTheDifferentialFailsWithoutAnyOneRule(t *testing.T) {
 		assert.NotEmpty(t, forbidden, "no program needs the rule of %v", rule)
 	}
 }
+
+func TestTheSimulatorReachesWhatRunsInOrder(t *testing.T) {
+	t.Parallel()
+	for n := range *programs / 8 {
+		text := randomTest(*firstSeed + n)
+		test, err := Parse("random", text)
+		require.NoError(t, err)
+		r := &runner{Test: test}
+		if r.search(200); !r.Complete {
+			continue
+		}
+		seen := map[string]bool{}
+		for _, o := range r.Outcomes {
+			seen[o.State] = true
+		}
+		m := newModel(test)
+		m.inOrder = true
+		m.allowed(func(state []int64) bool { return !seen[test.state(state)] }, func(state []int64) {
+			seen[test.state(state)] = true
+			assert.Fail(t, "an outcome is out of reach", "seed %d: %s\n%s", *firstSeed+n, test.state(state), text)
+		})
+	}
+}

@@ -98,7 +98,7 @@ func TestWhatIsSkipped(t *testing.T) {
 		"bar.cta.sync 1 |":                            "P0 and P1 share a block and pass different barriers",
 		"bar.cta.arrive 1 | bar.cta.arrive 1":         "named barrier on line 4",
 		"bar.cta.sync 1, r0 | bar.cta.sync 1, r0":     "named barrier on line 4",
-		"bar.cta.sync 1, 1, 2 | bar.cta.sync 1, 1, 2": "named barrier on line 4",
+		"bar.cta.sync 1, 1, 3 | bar.cta.sync 1, 1, 3": "named barrier on line 4",
 		"tld.weak r0, x | fence.proxy.texture":        "tld on line 4: only the generic proxy",
 	} {
 		test, err := Parse("f", twoThreads+row+";\nexists 0==0")

@@ -145,7 +145,8 @@ func (t *Test) namedBarrier() string {
 		for _, i := range block {
 			own := t.threads[i].barriers()
 			for _, b := range own {
-				if b.function != "sync" || len(b.args) > 2 || slices.ContainsFunc(b.args, func(o operand) bool { return o.register != none }) {
+				quorum := len(b.args) > 2 && b.args[2].constant != int64(len(block))
+				if b.function != "sync" || quorum || slices.ContainsFunc(b.args, func(o operand) bool { return o.register != none }) {
 					return fmt.Sprintf("named barrier on line %d: only barriers of a whole block are simulated", b.line)
 				}
 			}
