@@ -26,13 +26,15 @@ func DeviceHistogram[T coop.Integer, C Counter](d *grid.Device, in grid.Buffer[T
 func DeviceHistogramEven[T, L coop.Number, C Counter](d *grid.Device, in grid.Buffer[T], counts grid.Buffer[C], lower, upper L) error {
 	c := &call{name: "DeviceHistogramEven", d: d}
 	bins := uint64(counts.Len())
-	c.require(lower < upper && float64(upper)-float64(lower) <= math.MaxFloat64/float64(bins), "the range from %v to %v is empty or infinite", lower, upper)
+	c.require(lower < upper, "the range from %v to %v is empty", lower, upper)
 	h := newHistogram(c, in, counts)
 	switch span := uint64(upper) - uint64(lower); {
 	case c.err != nil:
 		return c.end()
 	case isFloat[T]() || isFloat[L]() || wrapsInto[T](lower, upper):
-		return h.launch(c, &floatBinsKernel[T]{h, float64(lower), float64(upper)})
+		scale := quotientUp(float64(bins), float64(upper)-float64(lower))
+		c.require(scale > 0 && scale <= math.MaxFloat64, "the range from %v to %v is too wide or too narrow for float64", lower, upper)
+		return h.launch(c, &floatBinsKernel[T]{h, float64(lower), float64(upper), scale})
 	case lower == 0 && span == bins:
 		return h.launch(c, &valueBinsKernel[T]{h})
 	case span > bins && span <= 1<<32:
@@ -53,6 +55,15 @@ func DeviceHistogramRange[T coop.Number, C Counter](d *grid.Device, in grid.Buff
 	ascending(c, levels)
 	h := newHistogram(c, in, counts)
 	return h.launch(c, &levelBinsKernel[T]{h, levels})
+}
+
+// quotientUp rounds x/y up, so that a bin's lower edge times that is never short of the bin.
+func quotientUp(x, y float64) float64 {
+	q := x / y
+	if math.FMA(q, y, -x) < 0 {
+		return math.Nextafter(q, math.Inf(1))
+	}
+	return q
 }
 
 func isFloat[T coop.Number]() bool { return T(1)/2 != 0 }
@@ -169,7 +180,7 @@ func (k *integerBinsKernel[T]) Run(t *grid.Thread) {
 
 type floatBinsKernel[T coop.Number] struct {
 	histogram[T]
-	lower, upper float64
+	lower, upper, scale float64
 }
 
 //simt:kernel
@@ -177,7 +188,7 @@ func (k *floatBinsKernel[T]) Run(t *grid.Thread) {
 	bins := k.counts.Len()
 	k.run(t, func(v T) uint64 {
 		if x := float64(v); x >= k.lower && x < k.upper {
-			return uint64(min(int((x-k.lower)*float64(bins)/(k.upper-k.lower)), bins-1))
+			return uint64(min(int((x-k.lower)*k.scale), bins-1))
 		}
 		return noBin
 	})

@@ -76,6 +76,7 @@ func TestDeviceHistogramEven(t *testing.T) {
 		checkEven(x, wide, 2, -8, 8)
 		floats := append(generate(n, x.rand.NormFloat64), math.NaN(), math.Inf(1), -1, 1)
 		checkEven(x, floats, 10, -1, 1)
+		checkEven(x, []float32{0, 48.99999, 49, 98, 147, 196, 245}, 5, 0, 245) // 49 * (1.0/49) is under 1
 	}
 	native(t, 1000, body)
 	simulated(t, 65, body, grid.Kepler, grid.Hopper)

@@ -12,8 +12,8 @@ import (
 )
 
 // rotate moves each member's element of b down one place, again and again, with only g's barrier to order that.
-func rotate[G coop.Group](t *grid.Thread, g G, b grid.Buffer[int], times int) {
-	b.Store(t, g.Rank(), g.Rank())
+func rotate[G coop.Group](t *grid.Thread, g G, b grid.Buffer[int32], times int) {
+	b.Store(t, g.Rank(), int32(g.Rank()))
 	for range times {
 		g.Sync()
 		v := b.Load(t, (g.Rank()+1)%g.Size())
@@ -22,10 +22,10 @@ func rotate[G coop.Group](t *grid.Thread, g G, b grid.Buffer[int], times int) {
 	}
 }
 
-func rotated(n, times int) []int {
-	want := make([]int, n)
+func rotated(n, times int) []int32 {
+	want := make([]int32, n)
 	for i := range want {
-		want[i] = (i + times) % n
+		want[i] = int32((i + times) % n)
 	}
 	return want
 }
@@ -33,7 +33,7 @@ func rotated(n, times int) []int {
 func TestGridGroup(t *testing.T) {
 	c := grid.Config{Grid: grid.Dim(2, 1, 2), Block: grid.Dim(11, 3), Cooperative: true}
 	onCards(t, func(t *gridtest.T, d *grid.Device) {
-		b := grid.Alloc[int](d, "b", 4*33)
+		b := grid.Alloc[int32](d, "b", 4*33)
 		require.NoError(t, d.LaunchFunc(c, func(t *grid.Thread) { rotate(t, coop.ThisGrid(t), b, 2) }))
 		assert.Equal(t, rotated(b.Len(), 2), b.Download())
 	})
@@ -41,7 +41,7 @@ func TestGridGroup(t *testing.T) {
 
 func TestBlockGroupAndCopy(t *testing.T) {
 	onCards(t, func(t *gridtest.T, d *grid.Device) {
-		b, out := grid.Alloc[int](d, "b", 42), grid.Alloc[int](d, "out", 40)
+		b, out := grid.Alloc[int32](d, "b", 42), grid.Alloc[int32](d, "out", 40)
 		require.NoError(t, d.LaunchFunc(grid.Config{Grid: grid.Dim(1), Block: grid.Dim(2, 3, 7)}, func(t *grid.Thread) {
 			block := coop.ThisBlock(t)
 			rotate(t, block, b, 2)

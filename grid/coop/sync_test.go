@@ -19,10 +19,10 @@ func increment(t *grid.Thread, b grid.Buffer[int32], i int) { b.Store(t, i, b.Lo
 func TestBarrierOrdersEachPhase(t *testing.T) {
 	const n, phases = 35, 3
 	onCards(t, func(t *gridtest.T, d *grid.Device) {
-		b := grid.Alloc[int](d, "b", n)
+		b := grid.Alloc[int32](d, "b", n)
 		require.NoError(t, d.LaunchFunc(oneBlock(n), func(t *grid.Thread) {
 			barrier := coop.NewBarrier(t, "barrier", n)
-			b.Store(t, t.Rank(), t.Rank())
+			b.Store(t, t.Rank(), int32(t.Rank()))
 			for range phases {
 				barrier.ArriveAndWait()
 				v := b.Load(t, (t.Rank()+1)%n)

@@ -45,10 +45,10 @@ func look(t *grid.Thread, g coop.Tile) view {
 		ballot: g.Ballot(id%3 == 0), anyFirst: g.Any(g.Rank() == 0), allFirst: g.All(g.Rank() == 0),
 		total: coop.Reduce(g, hashOf(id), join), upToMe: coop.InclusiveScan(g, hashOf(id), join), beforeMe: coop.ExclusiveScan(g, hashOf(id), join),
 	}
-	s, next := sharedmem.Array[int](t, "s", 64), coop.Shuffle(g, id, g.Rank()+1)
-	s.Store(t, id, id)
+	s, next := sharedmem.Array[int32](t, "s", 64), coop.Shuffle(g, id, g.Rank()+1)
+	s.Store(t, id, int32(id))
 	g.Sync()
-	v.inTurn = s.Load(t, next)
+	v.inTurn = int(s.Load(t, next))
 	return v
 }
 

@@ -11,6 +11,7 @@
 // devmath, they round each product, so their results are the same on every CPU.
 //
 //simt:inline
+//nolint:unconvert // converting a product rounds it
 package vec
 
 // Scalar is a type that vectors are made of.
