@@ -68,6 +68,9 @@ func (b bug) explore(fixed bool, runs int) []grid.Finding {
 func TestEveryBugIsFound(t *testing.T) {
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
+			if b.runs > 4 && testing.Short() {
+				t.Skip("it takes many runs")
+			}
 			if b.runs > 0 {
 				found := b.explore(false, b.runs)
 				require.Equal(t, []verdict{b.want}, verdicts(found), report(found))
@@ -96,7 +99,9 @@ func TestSpinLockInAWarpIsRightFromVolta(t *testing.T) {
 }
 
 func TestReportsOfTheBugs(t *testing.T) {
-	needSource(t)
+	if needSource(t); testing.Short() {
+		t.Skip("it runs every bug once more")
+	}
 	var text strings.Builder
 	for _, b := range bugs {
 		if b.runs == 0 {

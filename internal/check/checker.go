@@ -19,18 +19,18 @@ type Checker struct {
 
 	timeline
 	address uint64 // the next to give to a buffer
-	access  access
-	// observing says that the access reads a strong write that its thread did not know of.
-	observing    bool
-	source       source
-	journal      journal
+	access  access // the one in hand
+	source  source // of the copy under way
+	journal journal
+
 	ledger       ledger
 	aggregations map[*event.Stack]*aggregation
+	failed       bool // a kernel has had a fault that a bad value could cause
 }
 
 // New returns a checker. It takes a device's allowances from its options.
 func New() *Checker {
-	c := &Checker{timeline: timeline{tasks: map[*event.Task]*clock{}}}
+	c := &Checker{timeline: timeline{tasks: map[int]*clock{}}}
 	c.main = c.newHost(0)
 	c.threads = []*thread{c.main}
 	return c
@@ -71,7 +71,7 @@ func (w *crew) side() int {
 	if w.stream == nil {
 		return 0
 	}
-	return 1 + w.stream.Device.Slot
+	return 1 + w.stream.device.Slot
 }
 
 // A block is the threads of block scope. A host thread or a copy is one by itself.
@@ -100,26 +100,26 @@ func (b *block) has(who id) bool { return who-b.first < b.size }
 // warpOf returns the first thread of who's warp, in the block that begins with first.
 func warpOf(who, first id) id { return who - (who-first)%core.WarpSize }
 
-// A thread is what one thread knows.
+// A thread is what one thread knows. A plain access needs only its first 64 bytes.
 type thread struct {
 	id       id
 	block    *block
-	clock    *clock
+	last     stamp     // its last access
+	wrote    event.Seq // and write
+	loaded   recentLoads
 	warpTime event.Seq // of its last warp.Sync with all lanes
+	clock    *clock
+	sync     *syncState // nil until it releases or may acquire
 
+	pooled *pooled
 	// The last observation stays out of the clock until another must know of it, since polls repeat it.
 	observedKey  key
 	observedTime event.Seq
-
-	sync   *syncState // nil until it releases or may acquire
-	pooled *pooled
-
-	wrote    event.Seq // its last write
-	last     stamp     // its last access
-	loaded   recentLoads
-	active   *activeGroup
-	polled   stamp // its last strong read that changed nothing, and where
+	// Its last strong read that changed nothing, and where.
+	polled   stamp
 	polledAt uint64
+
+	active   *activeGroup
 	returned bool
 	met      event.Seq // once it has returned, its last barrier
 }

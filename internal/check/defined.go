@@ -1,6 +1,7 @@
 package check
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/simt/simt/internal/core"
@@ -8,15 +9,15 @@ import (
 
 // definedBytes says which bytes of a buffer have been given a value.
 type definedBytes struct {
-	all  bool
-	size int
-	bits []uint64 // unless all is set
+	lacking int // how many have not
+	size    int
+	bits    []uint64 // means nothing if none is lacking
 }
 
 func (d *definedBytes) reset(size int, all bool) {
-	d.all, d.size, d.bits = all, size, d.bits[:0]
+	d.lacking, d.size, d.bits = 0, size, d.bits[:0]
 	if !all {
-		d.bits = append(d.bits, make([]uint64, (size+63)/64)...)
+		d.lacking, d.bits = size, append(d.bits, make([]uint64, (size+63)/64)...)
 	}
 }
 
@@ -28,10 +29,11 @@ func word(lo, hi int) (index int, mask uint64, next int) {
 
 func (d *definedBytes) set(lo, hi int) {
 	if hi-lo == d.size {
-		d.all = true
+		d.lacking = 0
 	}
-	for lo < hi && !d.all {
+	for lo < hi && d.lacking > 0 {
 		i, mask, next := word(lo, hi)
+		d.lacking -= bits.OnesCount64(mask &^ d.bits[i])
 		d.bits[i] |= mask
 		lo = next
 	}
@@ -55,7 +57,7 @@ type source struct {
 }
 
 func (d *definedBytes) source(lo, hi int) source {
-	if d.all {
+	if d.lacking == 0 {
 		return source{}
 	}
 	return source{slices.Clone(d.bits[lo/64 : (hi+63)/64]), lo % 64}
@@ -63,12 +65,14 @@ func (d *definedBytes) source(lo, hi int) source {
 
 // copyIn makes the bytes from lo up to hi as defined as those of s.
 func (d *definedBytes) copyIn(lo, hi int, s source) {
-	if d.all {
-		d.all, d.bits = false, slices.Repeat([]uint64{^uint64(0)}, (d.size+63)/64)
+	if d.lacking == 0 {
+		d.bits = slices.Repeat([]uint64{^uint64(0)}, (d.size+63)/64)
 	}
 	for from := s.offset; lo < hi; {
 		i, mask, next := word(lo, min(hi, lo+64-from%64))
-		d.bits[i] = d.bits[i]&^mask | s.bits[from/64]>>(from%64)<<(lo%64)&mask
+		copied := s.bits[from/64] >> (from % 64) << (lo % 64) & mask
+		d.lacking += bits.OnesCount64(d.bits[i]&mask) - bits.OnesCount64(copied)
+		d.bits[i] = d.bits[i]&^mask | copied
 		from, lo = from+next-lo, next
 	}
 }

@@ -15,7 +15,7 @@ func (p *pair) diagnose(h hazard, level insight) diagnosis {
 		store := p.side(func(r record) bool { return !r.updates() })
 		return diagnosis{
 			core.MissingAtomic, "a store can be lost inside an atomic",
-			fmt.Sprintf("Up to Pascal (this is %s), a shared atomic loads and then stores, and only other atomics wait for it.", p.crews[0].stream.Device.Arch.Name),
+			fmt.Sprintf("Up to Pascal (this is %s), a shared atomic loads and then stores, and only other atomics wait for it.", p.crews[0].stream.device.Arch.Name),
 			fmt.Sprintf("use atomics.Exch at %v, or call t.SyncThreads() between the two.", at(store)),
 		}
 	case splitAtomic:
@@ -230,7 +230,7 @@ func (p *pair) wait() diagnosis {
 			fmt.Sprintf("put both in one stream, or Record an event on stream %d after %v and make stream %d Wait for it before %v.",
 				x.stream.number, lineOf(x.stack), y.stream.number, lineOf(y.stack)),
 		}
-		if x.stream.Implicit || y.stream.Implicit {
+		if x.stream.implicit || y.stream.implicit {
 			d.detail = "Device.Launch waits for no stream, so the two may run in any order, or at once."
 			d.fix = fmt.Sprintf("put both in one stream, or wait for the work of %v before %v.", lineOf(x.stack), lineOf(y.stack))
 		}

@@ -28,6 +28,13 @@ var (
 	seeds  = flag.Uint64("seeds", 6, "how many schedules to try on each kernel")
 )
 
+func TestMain(m *testing.M) {
+	if flag.Parse(); testing.Short() {
+		*seeds, *programs = 1, 60
+	}
+	m.Run()
+}
+
 var (
 	ctx = context.Background()
 	// impatient makes hangs cheap.

@@ -209,13 +209,13 @@ func commandsFromHost(d *grid.Device, m mistake) {
 			}
 			m.unless("no acquire", func() { fence.System(t) })
 			box.Device().Store(t, 0, box.Device().Load(t, 0)+1)
-			atomics.Exch(t, turn.Device(), 0, 0, atomics.System, atomics.Release)
+			atomics.Exch(t, turn.Device(), 0, 2, atomics.System, atomics.Release)
 		}
 	})
 	for range 4 {
 		box.Store(0, box.Load(0)+1)
 		hostmap.AtomicStore(turn, 0, 1)
-		for hostmap.AtomicLoad(turn, 0) != 0 {
+		for hostmap.CAS(turn, 0, 2, 0) != 2 {
 		}
 	}
 	_ = s.Synchronize(ctx)

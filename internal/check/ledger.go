@@ -94,7 +94,7 @@ func (l *ledger) open(t topic) *note {
 func (n *note) involve(w *crew) {
 	if w != nil && w.stream != nil && !slices.Contains(n.streams, w.stream) {
 		n.streams = append(n.streams, w.stream)
-		n.concern(w.stream.Device.Device)
+		n.concern(w.stream.device.Device)
 	}
 }
 
@@ -169,7 +169,7 @@ func (c *Checker) Findings(d *core.Device) (all core.Findings) {
 func (c *Checker) Errors(d *core.Device, s *event.Stream) (errs core.Findings) {
 	l := &c.ledger
 	awaited := func(o *stream) bool {
-		return o.Stream == s || (o.queued == 0 && (o.ended <= c.settled || c.main.clock.get(streamKey(o)) >= o.ended))
+		return o == *slot(&c.streams, s.Slot) || (o.queued == 0 && (o.ended <= c.settled || c.main.clock.get(streamKey(o)) >= o.ended))
 	}
 	l.fresh = slices.DeleteFunc(l.fresh, func(n *note) bool {
 		if !slices.Contains(n.devices, d) || (s != nil && len(n.streams) > 0 && !slices.ContainsFunc(n.streams, awaited)) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/simt/simt/atomics"
 	"github.com/simt/simt/grid"
+	"github.com/simt/simt/grid/warp"
 )
 
 func open(t *testing.T, opts ...grid.Option) *grid.Device {
@@ -99,6 +100,23 @@ func TestAllowSilencesOneKindOnOneBuffer(t *testing.T) {
 func TestAFaultCannotBeAllowed(t *testing.T) {
 	assert.PanicsWithError(t, `bad argument: grid.Allow cannot allow "out of bounds": it silences checkers, and a fault ends the kernel`,
 		func() { grid.NewDevice(grid.Allow(grid.OutOfBounds, "b")) })
+}
+
+func TestGarbageFromAnAbsentLaneIsMentionedOnlyAfterAFault(t *testing.T) {
+	for _, used := range []bool{false, true} {
+		d := open(t)
+		b := zeros(d, "b", 3)
+		_ = d.LaunchFunc(shape(1, 3), func(t *grid.Thread) {
+			if next := warp.ShuffleDown(t, 0b111, t.Lane(), 1); used || t.Lane() < 2 {
+				b.Load(t, next)
+			}
+		})
+		if used {
+			assert.Equal(t, []verdict{fault(grid.OutOfBounds), warning(grid.UndefinedLane)}, verdicts(d.Findings()))
+		} else {
+			assert.Empty(t, d.Findings())
+		}
+	}
 }
 
 func TestEachPeerHasItsOwnFindings(t *testing.T) {

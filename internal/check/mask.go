@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"math/bits"
-	"runtime"
 	"slices"
 
 	"github.com/simt/simt/internal/core"
@@ -43,6 +42,9 @@ func (c *Checker) checkWarpCall(b *block, m *event.Meeting) {
 	if absent := e.Call.Mask &^ m.Lanes & uint32(1<<len(b.lanes(e.Warp()))-1); absent != 0 {
 		c.checkAbsent(b, w, m, absent)
 	}
+	if e.Call.Op.IsShuffle() && len(m.Threads) < core.WarpSize {
+		c.noteGarbage(b, m)
+	}
 	if m.Live&^e.Call.Mask != 0 {
 		if w.partial.stack != e.Stack {
 			w.partial = call{stack: e.Stack}
@@ -77,7 +79,7 @@ func (c *Checker) checkCrossing(b *block, w *warp, m *event.Meeting) {
 	w.crossed = [2]call{}
 	if first, stray := strays(m); stray != nil {
 		w.crossed = [2]call{{stack: first.Stack, lanes: lanesAt(m, first.Stack)}, {stack: stray.Stack, lanes: lanesAt(m, stray.Stack)}}
-		if arch := &b.crew.stream.Device.Arch; arch.Lockstep {
+		if arch := &b.crew.stream.device.Arch; arch.Lockstep {
 			c.crossing(b, m, w.crossed, op, "lanes of one mask make different calls",
 				fmt.Sprintf("On %s, as on every card before Volta, all the lanes of a mask must make one call together.", arch.Name))
 			return
@@ -139,80 +141,26 @@ func (c *Checker) checkAbsent(b *block, w *warp, m *event.Meeting, absent uint32
 	}
 }
 
-// An activeGroup is the lanes that one ActiveMask gave, on a card with independent lanes.
-//
-// Any such set will do to aggregate atomics: one lane updates memory for all. A group
-// that makes no update is taken to expect certain lanes, if it votes or shuffles with
-// the mask, or if other lanes of its warp came to the same call without it.
-type activeGroup struct {
-	call
-	at      event.At
-	members int // that have neither returned nor called ActiveMask again
-	split   bool
-	updated bool
-	use     *event.Stack
-	useOp   core.WarpOp
-}
-
-// An aggregation says whether the groups of one call have ever updated memory: those without lane 0, and those with it.
-type aggregation [2]bool
-
-// takesAnyLanes reports whether f is the call whose very purpose is a group of whichever lanes arrive.
-func takesAnyLanes(f runtime.Frame) bool {
-	return f.Function == core.Module+"/grid/coop.CoalescedThreads"
-}
-
-func (c *Checker) beginGroup(b *block, w *warp, m *event.Meeting) {
-	e := m.Threads[0]
-	if b.crew.stream.Device.Arch.Lockstep || len(b.lanes(e.Warp())) == 1 || slices.ContainsFunc(e.Stack.Frames(), takesAnyLanes) {
+// noteGarbage notes a shuffle from a lane that took no part. Its value may have been
+// thrown away, so that is a finding only if a kernel of the device goes on to fail.
+func (c *Checker) noteGarbage(b *block, m *event.Meeting) {
+	i := slices.IndexFunc(m.Threads, func(e *event.Thread) bool { return e.Call.Absent })
+	if i < 0 {
 		return
 	}
-	g := &activeGroup{call: call{stack: e.Stack, lanes: m.Lanes}, at: m.At, members: len(m.Threads)}
-	g.split = w.active.stack == e.Stack && w.active.lanes&m.Lanes == 0
-	w.active = g.call
-	for _, e := range m.Threads {
-		t := &b.threads[e.Rank]
-		if t.active != nil {
-			c.leaveGroup(t)
-		}
-		t.active = g
+	e := m.Threads[i]
+	if n := c.note(topic{kind: core.UndefinedLane, severity: core.Warning, first: e.Stack.Slot}, &m.At, b.crew, nil); n.isNew() {
+		n.void = func() bool { return !c.failed }
+		c.describe(n, &m.At, core.Finding{
+			Index: core.NoIndex, Message: fmt.Sprintf("lane %d reads lane %d, which takes no part", e.Lane(), e.Call.Source),
+			Sites:  []core.Site{e.Site(e.Call.Op.String(), e.Stack)},
+			Detail: "It gets garbage. If that is used, it may be the cause of the fault.",
+			Fix:    fmt.Sprintf("use the result of %v only where the source lane makes the call too.", lineOf(e.Stack)),
+		})
 	}
 }
 
-func (c *Checker) leaveGroup(t *thread) {
-	g := t.active
-	t.active = nil
-	if g.members--; g.members > 0 {
-		return
-	}
-	if c.aggregations == nil {
-		c.aggregations = map[*event.Stack]*aggregation{}
-	}
-	seen := c.aggregations[g.stack]
-	if seen == nil {
-		seen = new(aggregation)
-		c.aggregations[g.stack] = seen
-	}
-	updates := &seen[g.lanes&1]
-	if *updates = *updates || g.updated; *updates || (g.use == nil && !g.split) {
-		return
-	}
-	n := c.note(topic{kind: core.AssumedConvergence, severity: core.Warning, first: g.stack.Slot}, &g.at, t.block.crew, nil)
-	if !n.isNew() && (n.void == nil || !n.void()) {
-		return
-	}
-	n.void = func() bool { return *updates }
-	lowest := warpOf(t.id, t.block.first) + id(bits.TrailingZeros32(g.lanes))
-	site := func(op core.WarpOp, s *event.Stack) core.Site {
-		return c.site(newRecord(&event.At{Stack: s}, lowest, 0, 0), op.String())
-	}
-	f := core.Finding{
-		Index: core.NoIndex, Message: "ActiveMask may leave out lanes that are on their way", Sites: []core.Site{site(core.WarpActiveMask, g.stack)},
-		Detail: "From Volta on, lanes need not meet again after a branch or a loop, so the mask may be any set that holds the caller.",
-		Fix:    fmt.Sprintf("in place of the mask from %v, use warp.Full, or the result of a warp.Ballot before the branch.", lineOf(g.stack)),
-	}
-	if g.use != nil {
-		f.Sites = append(f.Sites, site(g.useOp, g.use))
-	}
-	c.describe(n, &g.at, f)
+// Fault implements [event.Listener].
+func (c *Checker) Fault(_ *event.At, f *core.Finding) {
+	c.failed = c.failed || f.Kind == core.Assertion || f.Kind == core.OutOfBounds || f.Kind == core.Panic
 }

@@ -41,7 +41,7 @@ func (c *Checker) race(a *access, r record, h hazard, offset int) {
 	about := topic{core.DataRace, core.Error, e.Buffer.Name, r.stackSlot(), a.stackSlot()}
 	if h == freedInUse {
 		about.kind = core.UseAfterFree
-	} else if h >= firstWarning {
+	} else if h >= volatileRace {
 		about.severity = core.Warning
 	}
 	n := c.note(about, &e.At, p.crews[0], p.crews[1])

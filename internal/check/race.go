@@ -15,7 +15,8 @@ type access struct {
 	shadow *shadow
 	floor  stamp // nothing up to it can race
 	class  class
-	rivals classSet // the classes to look at
+	// observes says that it reads a strong write that its thread did not know of.
+	observes bool
 }
 
 func (a *access) address() uint64 { return a.shadow.address + uint64(a.event.Offset) }
@@ -51,7 +52,6 @@ func (c *Checker) Access(e *event.Access) {
 		a.class = plainRead
 		t.loaded.add(a.address())
 	}
-	a.rivals = a.class.rivals()
 	if s.space == core.Shared {
 		a.floor = t.block.floor
 	} else {
@@ -70,11 +70,14 @@ func (c *Checker) Access(e *event.Access) {
 		c.touch(a, e.Offset, e.Offset+e.Size)
 	}
 
-	if !s.defined.all || e.Mode == core.Copy {
+	if s.defined.lacking > 0 || e.Mode == core.Copy {
 		c.checkDefined(a)
 	}
 	if e.Scope != 0 {
-		c.noteStrong(a)
+		if a.observes {
+			a.observes = false
+			t.observe(a.address(), e.AsOf)
+		}
 		c.synchronize(a)
 	} else if len(s.flags) > 0 && e.Writes() {
 		c.synchronize(a)
@@ -92,7 +95,7 @@ func (c *Checker) touch(a *access, lo, hi int) {
 		if p == nil {
 			p = t.newPage(cell)
 		}
-		if p.used&a.rivals != 0 {
+		if a.mayRaceOn(p) {
 			c.checkCell(a, t, p, cell, true)
 		}
 		c.remember(a, t, p, cell)
@@ -126,7 +129,7 @@ func (c *Checker) checkRange(a *access, t *table) {
 	e := a.event
 	for cell, end := e.Offset>>t.shift, (e.Offset+e.Size+1<<t.shift-1)>>t.shift; cell < end; {
 		next := min(end, (cell|(pageCells-1))+1)
-		if p := t.find(cell); p != nil && p.hasAny(a.rivals, a.floor) {
+		if p := t.find(cell); p != nil && a.mayRaceOn(p) {
 			for ; cell < next; cell++ {
 				c.checkCell(a, t, p, cell, false)
 			}
@@ -135,19 +138,12 @@ func (c *Checker) checkRange(a *access, t *table) {
 	}
 }
 
-func (p *page) hasAny(of classSet, after stamp) bool {
-	for set := p.used & of; set != 0; set &= set - 1 {
-		if p.groups[bits.TrailingZeros16(uint16(set))].latest > after {
-			return true
-		}
-	}
-	return false
-}
+func (a *access) mayRaceOn(p *page) bool { return p.latest[a.class&1^1] > a.floor }
 
 // checkCell looks for races with the accesses to a cell. If the access covers the cell, it may replace some.
 func (c *Checker) checkCell(a *access, t *table, p *page, cell int, covers bool) {
 	i := cell % pageCells
-	for set := p.used & a.rivals; set != 0; set &= set - 1 {
+	for set := p.used & a.class.rivals(); set != 0; set &= set - 1 {
 		k := class(bits.TrailingZeros16(uint16(set)))
 		g := p.groups[k]
 		if g.latest <= a.floor {
@@ -202,25 +198,8 @@ func (c *Checker) remember(a *access, t *table, p *page, cell int) {
 			g.planes[d][cell%pageCells], g.crowd = r, max(g.crowd, r.stamp)
 		}
 	}
-	*newest, g.latest = a.record, a.stamp
+	*newest, g.latest, p.latest[0], p.latest[a.class&1] = a.record, a.stamp, a.stamp, a.stamp
 }
-
-// A hazard is what is wrong with two unordered accesses.
-type hazard uint8
-
-const (
-	harmless       hazard = iota
-	plainRace             // one is neither atomic nor volatile
-	narrowScope           // a scope leaves the other thread out
-	exposedAtomic         // a store can fall inside a shared atomic
-	splitAtomic           // an atomic does not hold the bus
-	freedInUse            // one is a Free
-	firstWarning          // the rest are warnings
-	volatileRace   = firstWarning
-	sameValue      = firstWarning + 1
-	mixedSizes     = firstWarning + 2
-	returnedWriter = firstWarning + 3 // a barrier lies between them, which the writer did not reach
-)
 
 // unordered deals with an earlier access r that a's thread does not know of. They meet at an offset.
 func (c *Checker) unordered(a *access, r record, offset int, newest bool) {
@@ -231,83 +210,10 @@ func (c *Checker) unordered(a *access, r record, offset int, newest bool) {
 		}
 		// Only after the check, since the read that observes a write is not itself ordered after it.
 		if a.strong() && a.reads() && r.time() <= a.event.AsOf {
-			c.observing = true
+			a.observes = true
 		}
 	}
 	if h := c.hazard(a, r, newest); h != harmless {
 		c.race(a, r, h, offset)
 	}
-}
-
-// noteStrong ends the check of a strong access.
-func (c *Checker) noteStrong(a *access) {
-	if c.observing {
-		c.observing = false
-		a.thread.observe(a.address(), a.event.AsOf)
-	}
-}
-
-func (c *Checker) hazard(a *access, r record, newest bool) hazard {
-	t := a.thread
-	d := t.distance(r.who())
-	switch {
-	case a.op() == opFree:
-		return freedInUse
-	case d <= sameBlock && r.time() <= t.block.time:
-		if a.mode() == core.Strong && r.mode() == core.Strong {
-			return harmless
-		}
-		return returnedWriter
-	case !a.strong() || !r.strong():
-		if d == apart || a.op() != core.OpStore || r.op() != core.OpStore || !a.event.Silent {
-			return plainRace
-		}
-		if !newest {
-			return harmless // its value is not known, but it was checked against the store that followed it
-		}
-		return sameValue
-	}
-
-	mine, other := t.block.crew, t.block.crew
-	if d == apart {
-		other = c.crewOf(r.who())
-	}
-	volatile := a.mode() == core.Volatile || r.mode() == core.Volatile
-	switch {
-	case min(a.scope(), r.scope()) < neededScope(d, mine, other):
-		return narrowScope
-	case mine.side() != other.side() && a.changes() && r.changes() && (mine.splits(a.record) || other.splits(r)):
-		return splitAtomic
-	case volatile && a.shadow.space == core.Shared && a.writes() && r.writes() && (a.updates() || r.updates()) && mine.exposesAtomics():
-		return exposedAtomic
-	case volatile:
-		return volatileRace
-	case a.size() != r.size():
-		return mixedSizes
-	}
-	return harmless
-}
-
-// neededScope returns the least scope that includes threads of two crews, at a distance.
-func neededScope(d distance, a, b *crew) core.Scope {
-	switch {
-	case d <= sameBlock:
-		return core.BlockScope
-	case a.side() == b.side():
-		return core.DeviceScope
-	}
-	return core.SystemScope
-}
-
-// changes reports whether a strong access is a write, and no mere poll.
-func (r record) changes() bool { return r.writes() && !r.isMarked() }
-
-// splits reports whether r, of a thread of w in mapped memory, crosses the bus as a load and a store.
-func (w *crew) splits(r record) bool {
-	return r.updates() && w.stream != nil && !w.stream.Device.Arch.HostAtomics
-}
-
-func (w *crew) exposesAtomics() bool {
-	arch := &w.stream.Device.Arch
-	return arch.SharedAtomicsExposed || arch.SharedLocks > 0
 }

@@ -49,6 +49,7 @@ type table struct {
 
 // A page holds those of pageCells cells, by class.
 type page struct {
+	latest [2]stamp // of any access, and of a write
 	used   classSet
 	groups [classes]*group
 }
@@ -127,6 +128,7 @@ func (t *table) put(cell int, k class, d distance, r record) {
 	if g.planes[d] == nil {
 		g.planes[d] = t.newPlane()
 	}
+	p.latest[0], p.latest[k&1] = max(p.latest[0], r.stamp), max(p.latest[k&1], r.stamp)
 	if g.planes[d][cell%pageCells], g.latest = r, max(g.latest, r.stamp); d != 0 {
 		g.crowd = max(g.crowd, r.stamp)
 	}
@@ -174,7 +176,7 @@ func (c *Checker) Free(at *event.At, b *event.Buffer) {
 	a := &c.access
 	*a = access{
 		record: newRecord(at, t.id, opFree, core.Copy), thread: t, shadow: c.shadows[b.Slot], floor: endOf(c.settled),
-		event: &event.Access{At: *at, Buffer: b, Size: len(b.Data)}, class: plainWrite, rivals: allClasses,
+		event: &event.Access{At: *at, Buffer: b, Size: len(b.Data)}, class: plainWrite,
 	}
 	c.checkRange(a, &a.shadow.fine)
 	c.checkRange(a, &a.shadow.bulk)

@@ -24,21 +24,24 @@ type timeline struct {
 	releases int       // writes of flags that released something new, since the last settling
 	numbered int       // streams
 
-	crews []*crew                // in order of id, since the last settling
-	tasks map[*event.Task]*clock // at its enqueueing, and then at its end
+	crews []*crew        // in order of id, since the last settling
+	tasks map[int]*clock // by ID: at its enqueueing, and then at its end
 
 	// talker has made every strong write since the last settling, unless crosstalk is set.
 	talker    *stream
 	crosstalk bool
 }
 
+// A stream holds nothing of the simulator's, which would keep its last kernel's buffers alive.
 type stream struct {
-	*event.Stream
-	number int
-	clock  *clock // after its last task
-	ended  event.Seq
-	queued int
-	isBusy bool
+	device   *event.Device
+	implicit bool
+	number   int
+	last     int    // 1 + the ID of its last task that ended, unless that was a Record
+	clock    *clock // after its last task
+	ended    event.Seq
+	queued   int
+	isBusy   bool
 
 	crew   *crew // of the task that runs
 	copier *thread
@@ -88,19 +91,21 @@ func (c *Checker) Enqueue(at *event.At, task *event.Task) {
 	p := slot(&c.streams, task.Stream.Slot)
 	if *p == nil {
 		c.numbered++
-		*p = &stream{Stream: task.Stream, number: c.numbered}
+		*p = &stream{device: task.Stream.Device, implicit: task.Stream.Implicit, number: c.numbered}
 	}
 	s := *p
 	if s.queued++; !s.isBusy {
 		s.isBusy, c.busy = true, append(c.busy, s)
 	}
-	c.tasks[task] = c.thread(at.Thread).past(at.Seq)
+	c.tasks[task.ID] = c.thread(at.Thread).past(at.Seq)
 }
 
 // BeginTask implements [event.Listener].
 func (c *Checker) BeginTask(_ *event.At, task *event.Task) {
 	s := c.streams[task.Stream.Slot]
-	s.clock = s.clock.join(c.tasks[task]).join(c.tasks[task.Awaits])
+	if s.clock = s.clock.join(c.tasks[task.ID]); task.Awaits != nil {
+		s.clock = s.clock.join(c.tasks[task.Awaits.ID])
+	}
 	switch task.Kind {
 	case event.Kernel:
 		l := task.Launch
@@ -122,16 +127,22 @@ func (c *Checker) EndTask(at *event.At, task *event.Task) {
 	s := c.streams[task.Stream.Slot]
 	if w := s.crew; w != nil {
 		s.clock = s.clock.join(w.learned)
-		w.start, w.learned, s.crew = nil, nil, nil
+		w.start, w.learned, s.crew, s.copier = nil, nil, nil, nil
 	}
 	s.clock, s.ended = s.clock.raise(streamKey(s), at.Seq), at.Seq
 	s.queued--
-	c.tasks[task] = s.clock
+	// A lone host thread can wait only for an event, or for a stream's last task.
+	if c.children == 0 {
+		delete(c.tasks, s.last-1)
+	}
+	if c.tasks[task.ID], s.last = s.clock, task.ID+1; task.Kind == event.Record {
+		s.last = 0
+	}
 }
 
 // Await implements [event.Listener].
 func (c *Checker) Await(at *event.At, task *event.Task) {
-	c.thread(at.Thread).learn(c.tasks[task])
+	c.thread(at.Thread).learn(c.tasks[task.ID])
 	c.trySettle(at.Seq)
 }
 
