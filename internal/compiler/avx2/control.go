@@ -199,7 +199,7 @@ func (e *emitter) labelled(s ir.Stmt) {
 	e.Open(true)
 	e.land(head)
 	if mayRunLong(s) {
-		e.pause()
+		e.Pause(e.block)
 	}
 	if e.shape(loop.Cond).varies {
 		e.env[mask[0]] = value{vec: e.active(e.low(loop.Cond))}

@@ -14,9 +14,6 @@ const (
 	maxGroups = 4 // that run at once
 )
 
-// pausePeriod is how many iterations of long loops run between two looks for cancellation.
-const pausePeriod = 1 << 13
-
 // A param is one word-aligned argument of the assembly function.
 type param struct {
 	name, goType string
@@ -40,9 +37,9 @@ type emitter struct {
 	exits   map[*ir.Label]*join
 	gone    bool // control does not reach the current point
 
-	stages  [3]x86.Mem
-	counter x86.Mem
-	giveUp  x86.Label
+	stages [3]x86.Mem
+	block  string // where that argument is
+	giveUp x86.Label
 }
 
 // A value is where a variable is: an integer that does not vary is a linear, and all else a vec.
@@ -62,9 +59,7 @@ func (l *loop) emit(chunks []int) *emitter {
 		hi[d] = e.Read(x86.General, "MOVQ {1}, {0}", e.param(fmt.Sprint("hi", d), "int", nil))
 	}
 	if ir.Contains(l.body, mayRunLong) {
-		e.param("b", "*genv1.Block", nil)
-		e.counter = e.Scratch(8)
-		e.Do("MOVQ {1}, {2}", pausePeriod, e.counter)
+		e.block = e.param("b", "*genv1.Block", nil)
 	}
 	e.findBases()
 	uniforms := e.loadInputs()
@@ -165,8 +160,6 @@ func mayRunLong(s ir.Stmt) bool {
 	loop, ok := s.(*ir.Loop)
 	return ok && (loop.Poll || ir.Has[*ir.Loop](loop.Body...))
 }
-
-func (e *emitter) pause() { e.Pause(e.counter, pausePeriod, fmt.Sprintf("b+%d(FP)", 16*e.kernel.Dims)) }
 
 func (e *emitter) forget(vars varSet) {
 	for v := range vars {

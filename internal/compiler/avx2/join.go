@@ -58,24 +58,24 @@ func (e *emitter) include(j *join, vars ...*ir.Var) {
 	}
 }
 
-// carry moves the variables to the join's registers. It goes by way of copies,
-// since at the end of a loop one variable may be in the register of another.
+// carry moves the variables to the join's registers.
 func (e *emitter) carry(j *join) {
 	j.reached = true
-	var to, from []x86.Reg
+	to := slices.Concat(j.regs...)
+	from := make([]x86.Reg, 0, len(to))
 	for n, v := range j.vars {
-		for i, r := range j.regs[n] {
-			var copied x86.Reg
-			switch now, defined := e.env[v]; {
-			case !defined:
-			case e.isLinear(v):
-				copied = e.New(x86.General)
-				e.Move(copied, e.register(now.linear))
-			default:
-				copied = e.New(x86.Vector)
-				e.Move(copied, now.vec[i])
-			}
-			to, from = append(to, r), append(from, copied)
+		switch now, defined := e.env[v]; {
+		case !defined:
+			from = append(from, make([]x86.Reg, len(j.regs[n]))...)
+		case e.isLinear(v):
+			from = append(from, e.register(now.linear))
+		default:
+			from = append(from, now.vec[:len(j.regs[n])]...)
+		}
+	}
+	for i, r := range from {
+		if slices.Contains(to[:i], r) { // at the end of a loop, one variable may be in the register of another
+			from[i] = e.Copy(r)
 		}
 	}
 	for i := range to {

@@ -6,10 +6,19 @@ import (
 	"slices"
 )
 
-// R13 is the Frame. Dynamic linking takes R15, and profilers read BP.
+// R13 is the Frame, and R14 counts down to a pause if there is one. Dynamic linking takes R15, and profilers read BP.
 var machineRegs = [...][]string{
 	General: {"BX", "CX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R14"},
 	Vector:  {"Y0", "Y1", "Y2", "Y3", "Y4", "Y5", "Y6", "Y7", "Y8", "Y9", "Y10", "Y11", "Y12", "Y13", "Y14"},
+}
+
+// colors returns how many machine registers r can choose from.
+func (f *Func) colors(r Reg) int {
+	class := f.regs[r].class
+	if class == General && f.pauses != nil {
+		return len(machineRegs[class]) - 1
+	}
+	return len(machineRegs[class])
 }
 
 // allocate gives each register a machine register, by colouring the interference graph.
@@ -30,7 +39,7 @@ func (f *Func) color(g graph) (failed []Reg) {
 		f.regs[r].color = -1
 	}
 	for _, r := range slices.Backward(f.simplify(g)) {
-		free := make([]bool, len(machineRegs[f.regs[r].class]))
+		free := make([]bool, f.colors(r))
 		for c := range free {
 			free[c] = true
 		}
@@ -78,7 +87,7 @@ func (f *Func) simplify(g graph) (order []Reg) {
 	for left := slices.Sorted(maps.Keys(cost)); len(left) > 0; {
 		var hard []Reg
 		for _, r := range left {
-			if degree[r] < len(machineRegs[f.regs[r].class]) {
+			if degree[r] < f.colors(r) {
 				take(r)
 			} else {
 				hard = append(hard, r)

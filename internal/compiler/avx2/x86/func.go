@@ -96,8 +96,8 @@ type Func struct {
 	labels    int
 	frame     int64
 	constants map[string][VectorBytes]byte
-	pauses    bool
-	code      []instr // once finished
+	pauses    []string // the code that each runs, after the end of the function
+	code      []instr  // once finished
 	spilled   float64
 }
 
@@ -208,6 +208,13 @@ func (f *Func) Move(to, from Reg) {
 	}
 }
 
+// Copy returns a register with the value that r has now.
+func (f *Func) Copy(r Reg) Reg {
+	to := f.New(f.regs[r].class)
+	f.Move(to, r)
+	return to
+}
+
 // Scratch reserves memory in the frame.
 func (f *Func) Scratch(bytes int64) Mem {
 	at := (f.frame + min(bytes, VectorBytes) - 1) &^ (min(bytes, VectorBytes) - 1)
@@ -232,11 +239,12 @@ func (f *Func) Branch(to Label, text string, in ...Operand) {
 	f.top().add(instr{kind: branches, text: text, in: in, label: to})
 }
 
-// Pause counts down the word at counter. At zero it starts again from period,
-// and calls the file's Go function with the given argument. All registers survive.
-func (f *Func) Pause(counter Mem, period int, argument string) {
-	f.pauses = true
-	f.Do("DECQ {1}; JNE 6(PC); MOVQ {2}, {1}; MOVQ {3}, AX; CALL pause<>(SB); "+setFrame, counter, period, argument)
+// Pause marks a place in a long loop. Now and then it calls the file's Go
+// function, with the argument at the given address. All registers survive.
+func (f *Func) Pause(argument string) {
+	out, back := f.NewLabel(), f.NewLabel()
+	f.Do(fmt.Sprintf("DECQ R14; JEQ l%d; l%d:", out, back))
+	f.pauses = append(f.pauses, fmt.Sprintf("l%d:; MOVQ %s, AX; CALL pause<>(SB); %s; %s; JMP l%d", out, argument, setFrame, setCountdown, back))
 }
 
 // Finish makes the function ready to print. It returns the share of the

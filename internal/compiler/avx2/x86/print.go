@@ -11,7 +11,10 @@ import (
 	"strings"
 )
 
-const setFrame = "LEAQ 31(SP), R13; ANDQ $-32, R13"
+const (
+	setFrame     = "LEAQ 31(SP), R13; ANDQ $-32, R13"
+	setCountdown = "MOVL $8192, R14" // iterations of long loops until the next pause
+)
 
 // A frame this large makes the assembler check the stack, and so gives the
 // scheduler a place to stop the goroutine.
@@ -22,8 +25,8 @@ var placeholder = regexp.MustCompile(`\{[xm]?\d\}`)
 // Body returns the instructions of a finished function.
 func (f *Func) Body() string {
 	var b strings.Builder
-	if f.pauses {
-		b.WriteString("\tNO_LOCAL_POINTERS\n")
+	if f.pauses != nil {
+		writeLines(&b, "NO_LOCAL_POINTERS; "+setCountdown)
 	}
 	if f.frame > 0 {
 		writeLines(&b, setFrame)
@@ -42,7 +45,7 @@ func (f *Func) Body() string {
 			fmt.Fprintf(&b, "l%d:\n", i.label)
 		}
 	}
-	writeLines(&b, "VZEROUPPER; RET")
+	writeLines(&b, "VZEROUPPER; RET; "+strings.Join(f.pauses, "; "))
 	return b.String()
 }
 
@@ -58,7 +61,9 @@ func (f *Func) fallsTo(n int, l Label) bool {
 
 func writeLines(b *strings.Builder, text string) {
 	for line := range strings.SplitSeq(text, "; ") {
-		if line != "" {
+		if strings.HasSuffix(line, ":") {
+			b.WriteString(line + "\n")
+		} else if line != "" {
 			b.WriteString("\t" + line + "\n")
 		}
 	}
@@ -132,7 +137,7 @@ func (file *File) Add(f *Func, name string, argBytes int) {
 			file.constants[name] = data
 		}
 	}
-	file.pauses = file.pauses || f.pauses
+	file.pauses = file.pauses || f.pauses != nil
 }
 
 // Pauses reports whether a function of the file uses [Func.Pause].
