@@ -44,3 +44,20 @@ func Bits32[T ~float32](x T) int64 { return int64(math.Float32bits(float32(x))) 
 
 // Bits64 returns a float64 as vector code takes it.
 func Bits64[T ~float64](x T) int64 { return int64(math.Float64bits(float64(x))) }
+
+// Lanes holds the operands of a function that vector code leaves to Go. The results replace the first.
+type Lanes [2][32]float64
+
+// Apply1 applies f to the lanes whose bits are set in active.
+func (x *Lanes) Apply1(active uint64, f func(float64) float64) {
+	for i := range core.Lanes(uint32(active)) {
+		x[0][i] = f(x[0][i])
+	}
+}
+
+// Apply2 is Apply1 for two operands.
+func (x *Lanes) Apply2(active uint64, f func(a, b float64) float64) {
+	for i := range core.Lanes(uint32(active)) {
+		x[0][i] = f(x[0][i], x[1][i])
+	}
+}

@@ -6,6 +6,7 @@
 //
 // The passes, in order:
 //
+//	rows.go      runs two rows of a block at once, if they share loads
 //	align.go     finds quotients and remainders of the thread's index
 //	flatten.go   splits structs and arrays into numbers; what does not change becomes an input
 //	replay.go    makes sure that the scalar loop can repeat a fault
@@ -21,7 +22,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"go/format"
-	"go/token"
 	"maps"
 	"slices"
 	"strings"
@@ -40,29 +40,46 @@ type backend struct {
 	pkg, prefix string
 	file        x86.File
 	signatures  map[string]string
+	helpers     map[string]string
 }
 
 // New returns a back end for one generated file of a package. The names that it declares start with prefix.
 func New(pkg, prefix string) ir.Backend {
-	return &backend{pkg: pkg, prefix: prefix, signatures: map[string]string{}}
+	return &backend{pkg: pkg, prefix: prefix, signatures: map[string]string{}, helpers: map[string]string{}}
 }
 
 func (b *backend) Threads(k *ir.Kernel, threads *ir.Threads, lo, hi [3]string, g ir.GoScope) (code, why string) {
+	columns := (&loop{}).span(ir.Sub(threads.Hi[0], threads.Lo[0])).hi
+	if limit := (&loop{}).span(threads.Hi[0]).hi; min(limit, columns) < lanes {
+		return "", fmt.Sprintf("fewer than %d threads run", lanes)
+	}
+	e, why := b.attempt(k, threads, 1)
+	if e == nil {
+		return "", why
+	}
+	if k.Dims > 1 {
+		if paired, _ := b.attempt(k, threads, 2); paired != nil && paired.widest >= e.widest {
+			code = paired.goCall(b.add(paired), lo, hi, g) + "\n"
+		}
+	}
+	return code + e.goCall(b.add(e), lo, hi, g), fmt.Sprintf("AVX2, %d threads at a time", e.widest*lanes)
+}
+
+// attempt returns the function that runs a number of rows at once, or nil and why not.
+func (b *backend) attempt(k *ir.Kernel, threads *ir.Threads, rows int64) (e *emitter, why string) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
 		case refusal:
-			code, why = "", string(r)
+			why = string(r)
 		default:
 			panic(r)
 		}
 	}()
-	columns := (&loop{}).span(ir.Sub(threads.Hi[0], threads.Lo[0])).hi
-	if limit := (&loop{}).span(threads.Hi[0]).hi; min(limit, columns) < lanes {
-		decline("fewer than %d threads run", lanes)
+	if l := analyse(k, threads, rows); l != nil {
+		e = l.compile(b.prefix)
 	}
-	e := analyse(k, threads).compile()
-	return e.goCall(b.add(e), lo, hi, g), fmt.Sprintf("AVX2, %d threads at a time", e.widest*lanes)
+	return e, ""
 }
 
 // add adds a function, and returns its name. That comes from its text, so equal
@@ -77,6 +94,7 @@ func (b *backend) add(e *emitter) string {
 	name := fmt.Sprintf("%sVector%X", b.prefix, sum[:5])
 	if b.signatures[name] == "" {
 		b.signatures[name] = signature
+		maps.Copy(b.helpers, e.helpers)
 		b.file.Add(e.Func, name, 8*(len(params)+1))
 	}
 	return name
@@ -97,7 +115,10 @@ func (e *emitter) goCall(name string, lo, hi [3]string, g ir.GoScope) string {
 			check("%s < %s", lo[d], hi[d])
 		}
 	}
-	if e.mayFuse() {
+	if e.rows > 1 {
+		check("(%s-%s)%%%d == 0", hi[1], lo[1], e.rows)
+	}
+	if e.mayFuse {
 		e.needs["Unfused"] = true
 	}
 	for _, need := range slices.Sorted(maps.Keys(e.needs)) {
@@ -141,29 +162,6 @@ func (e *emitter) goCall(name string, lo, hi [3]string, g ir.GoScope) string {
 	return fmt.Sprintf("if %s {\n%s = %s(%s)\n}", strings.Join(checks, " && "), lo[0], name, strings.Join(args, ", "))
 }
 
-// mayFuse reports whether Go's compiler, where it has fused multiply-add, may use it in the scalar loop.
-func (l *loop) mayFuse() bool {
-	count := map[token.Token]int{}
-	isFloatOp := func(e ir.Expr) (token.Token, bool) {
-		b, ok := e.(*ir.Binary)
-		if !ok || !isFloat(b.Type()) {
-			return 0, false
-		}
-		return b.Op, true
-	}
-	eachExpr(l.body, func(e ir.Expr) {
-		if op, ok := isFloatOp(e); ok {
-			count[op]++
-		} else if c, ok := e.(*ir.Convert); ok {
-			if op, _ := isFloatOp(c.X); op == token.MUL || op == token.QUO { // rounded
-				count[op]--
-			}
-		}
-	})
-	hoisted := slices.ContainsFunc(l.inputs, func(in input) bool { return isFloat(in.v.T) })
-	return count[token.ADD]+count[token.SUB] > 0 && (hoisted || count[token.MUL]+count[token.QUO] > 0)
-}
-
 func (b *backend) Files() (map[string][]byte, error) {
 	if len(b.signatures) == 0 {
 		return nil, nil
@@ -176,15 +174,17 @@ func (b *backend) Files() (map[string][]byte, error) {
 		fmt.Fprintf(&declared, "\nfunc %s%s\n", name, b.signatures[name])
 		fmt.Fprintf(&stubs, "\nfunc %s%s { return lo0 }\n", name, b.signatures[name])
 	}
-	onPause := b.prefix + "VectorPause"
-	if b.file.Pauses() {
-		fmt.Fprintf(&declared, "\n// %s is called by long loops.\nfunc %[1]s(b *genv1.Block) { b.Poll() }\n", onPause)
+	for _, name := range slices.Sorted(maps.Keys(b.helpers)) {
+		fmt.Fprintf(&declared, "\n// %s is called by the assembly.\nfunc %[1]s%s\n", name, b.helpers[name])
 	}
-	files := map[string][]byte{"amd64.s": []byte(header(withAssembly) + b.file.Text(onPause))}
+	files := map[string][]byte{"amd64.s": []byte(header(withAssembly) + b.file.Text())}
 	for name, text := range map[string][2]string{"amd64.go": {withAssembly, declared.String()}, "other.go": {withoutAssembly, stubs.String()}} {
 		imports := ""
 		if strings.Contains(text[1], "genv1.") {
 			imports = fmt.Sprintf("\nimport %q\n", ir.Runtime)
+		}
+		if strings.Contains(text[1], mathImport+".") {
+			imports += "import " + mathImport + " \"math\"\n"
 		}
 		var err error
 		if files[name], err = format.Source([]byte(header(text[0]) + "package " + b.pkg + "\n" + imports + text[1])); err != nil {

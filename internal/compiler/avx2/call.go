@@ -72,6 +72,9 @@ func (e *emitter) roundedOnce(name string, x vec, t types.Type) vec {
 
 func (e *emitter) math(c *ir.Call) vec {
 	arg := func(i int) vec { return e.natural(c.Args[i]) }
+	if isLeftToGo(c) {
+		return e.callGo(c)
+	}
 	switch c.Name {
 	case "Float32bits", "Float32frombits", "Float64bits", "Float64frombits":
 		return arg(0)

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/simt/simt/internal/compiler/avx2/x86"
 	"github.com/simt/simt/internal/compiler/ir"
 )
 
@@ -100,31 +101,36 @@ func (e *emitter) set(s ir.Stmt, to vec) {
 	e.env[v] = value{vec: to}
 }
 
+// guard gives up unless a condition holds in all active lanes. For an index with a stride, the first lane and the last tell.
 func (e *emitter) guard(cond ir.Expr) {
 	if !e.shape(cond).varies {
 		e.branch(cond, false, e.giveUp)
 		return
 	}
-	exact, ok := e.NewLabel(), e.NewLabel()
-	e.Open(false)
-	if w, isRange := cond.(*ir.Within); isRange && e.isLinear(w.I) && e.shape(w.N) == uniform {
-		if e.mask() == nil {
-			exact = e.giveUp
+	eachLane := func() vec {
+		if mask := e.mask(); mask != nil {
+			e.Branch(e.giveUp, "VTESTPS {1}, {1}; JNE", e.reduce("VPOR", e.op("VPANDN", e.low(cond), mask)))
+		} else {
+			e.unlessAll(e.reduce("VPAND", e.low(cond)), 0, e.giveUp)
 		}
+		return nil
+	}
+	w, isRange := cond.(*ir.Within)
+	if !isRange || !e.isLinear(w.I) || e.shape(w.N) != uniform {
+		eachLane()
+		return
+	}
+	ends := func(outside x86.Label) {
 		first, n := e.scalar(w.I), e.register(e.scalar(w.N))
 		for _, i := range []linear{first, first.at(e.shape(w.I).stride * int64(e.groups*lanes-1))} {
-			e.Branch(exact, "CMPQ {1}, {m2}; JCC", e.register(i), n)
+			e.Branch(outside, "CMPQ {1}, {m2}; JCC", e.register(i), n)
 		}
-		if e.Close(); exact == e.giveUp {
-			return
-		}
-		e.Jump(ok)
-		e.Mark(exact)
-		e.Open(false)
 	}
-	e.Branch(e.giveUp, "VTESTPS {1}, {1}; JNE", e.reduce("VPOR", e.active(e.not(e.low(cond)))))
-	e.Close()
-	e.Mark(ok)
+	if e.mask() == nil {
+		ends(e.giveUp)
+	} else {
+		e.either(ends, func() vec { return nil }, eachLane)
+	}
 }
 
 func (e *emitter) uniformIf(s *ir.If) {
@@ -199,7 +205,7 @@ func (e *emitter) labelled(s ir.Stmt) {
 	e.Open(true)
 	e.land(head)
 	if mayRunLong(s) {
-		e.Pause(e.block)
+		e.pause()
 	}
 	if e.shape(loop.Cond).varies {
 		e.env[mask[0]] = value{vec: e.active(e.low(loop.Cond))}

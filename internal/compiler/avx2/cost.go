@@ -22,17 +22,16 @@ func ownWork(s ir.Stmt) (n int) {
 	if _, isAssign := s.(*ir.Assign); !isAssign {
 		n = 1
 	}
-	for _, e := range reads(s) {
-		ir.Any(e, func(e ir.Expr) bool {
-			switch e := e.(type) {
-			case *ir.Call:
-				n += map[string]int{"Exp": 60, "Sqrt": 8, "FMA": 12}[e.Name] + 1
-			case *ir.Binary, *ir.Unary, *ir.Within:
-				n++
+	eachOwnExpr(s, func(e ir.Expr) {
+		switch e := e.(type) {
+		case *ir.Call:
+			if n += map[string]int{"Exp": goCall, "Sqrt": 8, "FMA": 12}[e.Name] + 1; isLeftToGo(e) {
+				n += goCall
 			}
-			return false
-		})
-	}
+		case *ir.Binary, *ir.Unary, *ir.Within:
+			n++
+		}
+	})
 	return n
 }
 
@@ -57,10 +56,22 @@ const (
 	gatheredLoad = 3
 	scattering   = 4
 	laneUpdate   = 6
+	goCall       = 60 // and a function of package math
+	callOverhead = 8
 )
 
-// serialWork guesses how many operations an access still takes for each lane.
+// serialWork guesses how many operations s itself still takes for each lane.
 func (l *loop) serialWork(s ir.Stmt) int {
+	n := l.accessWork(s)
+	eachOwnExpr(s, func(e ir.Expr) {
+		if c, ok := e.(*ir.Call); ok && isLeftToGo(c) && l.shape(c) != uniform {
+			n += goCall + callOverhead
+		}
+	})
+	return n
+}
+
+func (l *loop) accessWork(s ir.Stmt) int {
 	m, isAccess := l.memories[ir.MemOfAccess(s)]
 	if !isAccess {
 		return 0
@@ -106,13 +117,13 @@ const maxSpilled = 0.15
 
 // compile returns the finished function. It runs as many groups at once as
 // the registers hold, since an inner loop on one group waits for its own results.
-func (l *loop) compile() *emitter {
-	size := work(l.body)
+func (l *loop) compile(prefix string) *emitter {
+	size := work(l.body) / int(l.rows)
 	switch {
 	case size > maxWork:
 		decline("the loop is too long")
 	case weigh(l.body, l.serialWork) >= weigh(l.body, ownWork):
-		decline("most of the work is scattered accesses")
+		decline("most of the work is scattered accesses, or calls of package math")
 	}
 	limits := []int{200, 16} // on the work for 2 groups, and for 4
 	if ir.Has[*ir.Loop](l.body...) {
@@ -131,7 +142,11 @@ func (l *loop) compile() *emitter {
 		}
 	}
 	for ; ; groups /= 2 {
-		e := l.emit(slices.Compact([]int{groups, 1}))
+		chunks := []int{groups}
+		if groups > 1 && l.rows == 1 { // the code for single rows takes what pairs leave
+			chunks = append(chunks, 1)
+		}
+		e := l.emit(prefix, chunks)
 		if e.Finish() <= maxSpilled || groups == 1 {
 			return e
 		}
@@ -141,5 +156,5 @@ func (l *loop) compile() *emitter {
 // walksRows reports whether s is a loop in which each lane has a cache line of its own. More than eight of those may evict one another.
 func (l *loop) walksRows(s ir.Stmt) bool {
 	loop, ok := s.(*ir.Loop)
-	return ok && ir.Contains(loop.Body, func(s ir.Stmt) bool { return l.serialWork(s) >= stridedLoad })
+	return ok && ir.Contains(loop.Body, func(s ir.Stmt) bool { return l.accessWork(s) >= stridedLoad })
 }

@@ -130,6 +130,9 @@ func (f *flattener) stmt(s ir.Stmt) {
 	case *ir.Assign:
 		f.assign(s.Dst, f.values(s.Src))
 	case *ir.Load:
+		if s.Volatile {
+			decline("threads may see one another's volatile stores")
+		}
 		f.assign(s.Dst, f.values(&ir.Index{X: s.Mem, I: s.Index}))
 	case *ir.Store:
 		f.assign(&ir.Index{X: s.Mem, I: s.Index}, f.values(s.Value))
@@ -142,6 +145,9 @@ func (f *flattener) stmt(s ir.Stmt) {
 			f.assign(old, []ir.Expr{s.Old})
 		}
 	case *ir.Guard:
+		if s.Fail.Name == ir.Bail && f.kernel.Dims > 1 { // rows that are done would run again
+			decline("threads may hand over to other code")
+		}
 		reported := &ir.Op{} // all that matters of Fail is which variables it reads
 		ir.ReadVars(s.Fail, func(v *ir.Var) {
 			if f.assigned[v] {

@@ -24,10 +24,12 @@ type param struct {
 type emitter struct {
 	*loop
 	*x86.Func
-	params []param
-	limits map[*ir.Var]int64 // the lengths below which 32-bit offsets reach all of a slice
-	needs  map[string]bool   // the bools of the runtime that must be true
-	widest int               // the most groups in a chunk
+	prefix  string            // of the names that it declares
+	helpers map[string]string // the Go functions that it calls, and their text after the name
+	params  []param
+	limits  map[*ir.Var]int64 // the lengths below which 32-bit offsets reach all of a slice
+	needs   map[string]bool   // the bools of the runtime that must be true
+	widest  int               // the most groups in a chunk
 
 	groups  int // in the chunk of threads that is being written
 	env     map[*ir.Var]value
@@ -51,8 +53,8 @@ type value struct {
 // emit writes a function that runs as many whole groups of columns as the
 // bounds hold, and returns the first column that is left. It takes chunks of
 // each number of groups in turn.
-func (l *loop) emit(chunks []int) *emitter {
-	e := &emitter{loop: l, Func: x86.NewFunc(), limits: map[*ir.Var]int64{}, needs: map[string]bool{}, widest: chunks[0], env: map[*ir.Var]value{}, bases: map[*ir.Var]x86.Mem{}, room: map[*ir.Var]x86.Reg{}, exits: map[*ir.Label]*join{}}
+func (l *loop) emit(prefix string, chunks []int) *emitter {
+	e := &emitter{loop: l, prefix: prefix, helpers: map[string]string{}, Func: x86.NewFunc(), limits: map[*ir.Var]int64{}, needs: map[string]bool{}, widest: chunks[0], env: map[*ir.Var]value{}, bases: map[*ir.Var]x86.Mem{}, room: map[*ir.Var]x86.Reg{}, exits: map[*ir.Label]*join{}}
 	var lo, hi [3]x86.Reg
 	for d := range l.kernel.Dims {
 		lo[d] = e.Read(x86.General, "MOVQ {1}, {0}", e.param(fmt.Sprint("lo", d), "int", nil))
@@ -96,7 +98,6 @@ func (e *emitter) nest(d int, lo, hi [3]x86.Reg, width int64) {
 	e.Mark(top)
 	e.Settle(i)
 	e.env[e.kernel.Thread[d]] = value{linear: of(i)}
-	step := int64(1)
 	if d > 0 {
 		e.nest(d-1, lo, hi, width)
 	} else {
@@ -105,9 +106,9 @@ func (e *emitter) nest(d int, lo, hi [3]x86.Reg, width int64) {
 		}
 		e.list(e.body)
 		e.forget(ir.Assigned(e.body...))
-		step, e.gone = width, false
+		e.gone = false
 	}
-	e.Move(i, e.Read(x86.General, "LEAQ {1}, {0}", x86.Mem{Base: i, Disp: step}))
+	e.Move(i, e.Read(x86.General, "LEAQ {1}, {0}", x86.Mem{Base: i, Disp: [3]int64{width, e.rows, 1}[d]}))
 	e.Branch(top, "CMPQ {1}, {m2}; JLT", i, hi[d])
 	e.Close()
 }

@@ -13,8 +13,10 @@ type varSet = map[*ir.Var]bool
 
 // A loop is a private copy of one thread loop, and what the passes know of it.
 type loop struct {
-	kernel *ir.Kernel
-	body   []ir.Stmt
+	kernel  *ir.Kernel
+	body    []ir.Stmt
+	rows    int64 // of the block, that the body does at once
+	mayFuse bool
 
 	// lane is a thread's place among those that run at once, and width is their number.
 	lane, width *ir.Var
@@ -48,20 +50,30 @@ type refusal string
 
 func decline(format string, args ...any) { panic(refusal(fmt.Sprintf(format, args...))) }
 
-// analyse runs the passes that do not depend on the number of lanes. It is bold
-// only if that saves scattered accesses, since the code then serves fewer launches.
-func analyse(k *ir.Kernel, threads *ir.Threads) *loop {
-	plain, bold := runPasses(k, threads, false), runPasses(k, threads, true)
-	if weigh(bold.body, bold.serialWork) < weigh(plain.body, plain.serialWork) {
+// analyse runs the passes that do not depend on the number of lanes, for one
+// row of the block at a time or for two. It returns nil if two gain nothing.
+// It is bold only if that saves scattered accesses, since the code then serves fewer launches.
+func analyse(k *ir.Kernel, threads *ir.Threads, rows int64) *loop {
+	start := func() *loop {
+		return &loop{kernel: k, rows: rows, mostGroups: maxGroups, lane: &ir.Var{T: ir.Int}, width: &ir.Var{T: ir.Int}, memories: map[*ir.Var]memory{}}
+	}
+	plain, bold := start(), start()
+	if !plain.runPasses(threads, false) {
+		return nil
+	}
+	if bold.runPasses(threads, true) && weigh(bold.body, bold.serialWork) < weigh(plain.body, plain.serialWork) {
 		return bold
 	}
 	return plain
 }
 
-func runPasses(k *ir.Kernel, threads *ir.Threads, bold bool) *loop {
-	l := &loop{kernel: k, mostGroups: maxGroups, lane: &ir.Var{T: ir.Int}, width: &ir.Var{T: ir.Int}, memories: map[*ir.Var]memory{}}
+func (l *loop) runPasses(threads *ir.Threads, bold bool) (ok bool) {
 	l.body = ir.Clone(threads.Body, func(*ir.Var) bool { return false })
+	l.mayFuse = mayFuse(l.body)
 	l.spellRank()
+	if l.rows == 2 && !l.pairRows() {
+		return false
+	}
 	if bold {
 		l.splitIndices()
 	}
@@ -74,7 +86,7 @@ func runPasses(k *ir.Kernel, threads *ir.Threads, bold bool) *loop {
 	l.loaded = l.derived(func(s ir.Stmt) bool { return ir.MemOfAccess(s) != nil })
 	l.findPitched()
 	l.swapped = l.derived(func(s ir.Stmt) bool { return slices.ContainsFunc(reads(s), hasXor) })
-	return l
+	return true
 }
 
 // spellRank computes Rank from the thread's indices.
@@ -132,7 +144,7 @@ func (l *loop) input(value ir.Expr) *ir.Var {
 	return l.inputs[i].v
 }
 
-// reads returns the expressions that a flat statement itself evaluates.
+// reads returns the expressions that a statement itself evaluates, an index first.
 func reads(s ir.Stmt) []ir.Expr {
 	switch s := s.(type) {
 	case *ir.Assign:
@@ -156,12 +168,16 @@ func reads(s ir.Stmt) []ir.Expr {
 // eachExpr calls visit for every expression that the statements evaluate, at any depth.
 func eachExpr(list []ir.Stmt, visit func(ir.Expr)) {
 	for s := range ir.All(list...) {
-		for _, e := range reads(s) {
-			ir.Any(e, func(e ir.Expr) bool {
-				visit(e)
-				return false
-			})
-		}
+		eachOwnExpr(s, visit)
+	}
+}
+
+func eachOwnExpr(s ir.Stmt, visit func(ir.Expr)) {
+	for _, e := range reads(s) {
+		ir.Any(e, func(e ir.Expr) bool {
+			visit(e)
+			return false
+		})
 	}
 }
 
@@ -180,3 +196,17 @@ func isUnsigned(t types.Type) bool { return ir.Is(t, types.IsUnsigned) }
 func isFloat(t types.Type) bool    { return ir.Is(t, types.IsFloat) }
 func isBool(t types.Type) bool     { return ir.Is(t, types.IsBoolean) }
 func sizeOf(t types.Type) int64    { return ir.Sizes.Sizeof(types.Default(t)) }
+
+// mayFuse reports whether Go's compiler, where it has fused multiply-add, may use it in the scalar loop.
+func mayFuse(list []ir.Stmt) (found bool) {
+	isProduct := func(e ir.Expr) bool { // as a division by a power of two becomes
+		b, isBinary := e.(*ir.Binary)
+		return ir.IsProduct(e) || isBinary && b.Op == token.QUO && isFloat(b.Type()) && len(ir.Operands(b.Y)) == 0
+	}
+	eachExpr(list, func(e ir.Expr) {
+		if b, ok := e.(*ir.Binary); ok && (b.Op == token.ADD || b.Op == token.SUB) {
+			found = found || isProduct(b.X) || isProduct(b.Y)
+		}
+	})
+	return found
+}

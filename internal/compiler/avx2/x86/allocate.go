@@ -76,13 +76,14 @@ func (f *Func) simplify(g graph) (order []Reg) {
 		}
 	}
 	price := func(r Reg) float64 {
+		relief := float64(degree[r] * len(g[r])) // little comes of spilling a value that is soon used
 		switch {
 		case f.regs[r].brief:
 			return math.Inf(1)
 		case f.regs[r].home != "":
-			return cost[r] / float64(2*degree[r])
+			return cost[r] / (2 * relief)
 		}
-		return cost[r] / float64(degree[r])
+		return cost[r] / relief
 	}
 	for left := slices.Sorted(maps.Keys(cost)); len(left) > 0; {
 		var hard []Reg

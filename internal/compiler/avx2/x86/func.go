@@ -96,6 +96,7 @@ type Func struct {
 	labels    int
 	frame     int64
 	constants map[string][VectorBytes]byte
+	callees   map[string]bool
 	pauses    []string // the code that each runs, after the end of the function
 	code      []instr  // once finished
 	spilled   float64
@@ -103,7 +104,7 @@ type Func struct {
 
 // NewFunc starts a function.
 func NewFunc() *Func {
-	return &Func{regs: make([]register, Frame+1), scopes: []*scope{{known: map[string]Reg{}}}, constants: map[string][VectorBytes]byte{}}
+	return &Func{callees: map[string]bool{}, regs: make([]register, Frame+1), scopes: []*scope{{known: map[string]Reg{}}}, constants: map[string][VectorBytes]byte{}}
 }
 
 // Open starts a scope, whose results are not reused after Close. A loop's own
@@ -239,12 +240,21 @@ func (f *Func) Branch(to Label, text string, in ...Operand) {
 	f.top().add(instr{kind: branches, text: text, in: in, label: to})
 }
 
-// Pause marks a place in a long loop. Now and then it calls the file's Go
-// function, with the argument at the given address. All registers survive.
-func (f *Func) Pause(argument string) {
+// Call calls a Go function of the package with a pointer and a word. All registers survive.
+func (f *Func) Call(function string, pointer Mem, word Reg) {
+	f.Do("LEAQ {1}, AX; MOVQ {m2}, DX; "+f.call(function), pointer, word)
+}
+
+// Pause marks a place in a long loop. Now and then it calls a Go function with the pointer at the given address.
+func (f *Func) Pause(function, argument string) {
 	out, back := f.NewLabel(), f.NewLabel()
 	f.Do(fmt.Sprintf("DECQ R14; JEQ l%d; l%d:", out, back))
-	f.pauses = append(f.pauses, fmt.Sprintf("l%d:; MOVQ %s, AX; CALL pause<>(SB); %s; %s; JMP l%d", out, argument, setFrame, setCountdown, back))
+	f.pauses = append(f.pauses, fmt.Sprintf("l%d:; MOVQ %s, AX; %s; %s; JMP l%d", out, argument, f.call(function), setCountdown, back))
+}
+
+func (f *Func) call(function string) string {
+	f.callees[function] = true
+	return "CALL " + function + "Saving<>(SB); " + setFrame
 }
 
 // Finish makes the function ready to print. It returns the share of the

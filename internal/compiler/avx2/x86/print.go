@@ -25,8 +25,11 @@ var placeholder = regexp.MustCompile(`\{[xm]?\d\}`)
 // Body returns the instructions of a finished function.
 func (f *Func) Body() string {
 	var b strings.Builder
+	if len(f.callees) > 0 {
+		writeLines(&b, "NO_LOCAL_POINTERS")
+	}
 	if f.pauses != nil {
-		writeLines(&b, "NO_LOCAL_POINTERS; "+setCountdown)
+		writeLines(&b, setCountdown)
 	}
 	if f.frame > 0 {
 		writeLines(&b, setFrame)
@@ -122,7 +125,7 @@ func constantName(data [VectorBytes]byte) string {
 type File struct {
 	text      strings.Builder
 	constants map[string][VectorBytes]byte
-	pauses    bool
+	callees   map[string]bool
 }
 
 // Add adds a function whose arguments and result take argBytes.
@@ -130,25 +133,22 @@ func (file *File) Add(f *Func, name string, argBytes int) {
 	body := f.Body()
 	fmt.Fprintf(&file.text, "\nTEXT ·%s(SB), 0, $%d-%d\n%s", name, max(leastFrame, (f.frame+7)&^7+VectorBytes), argBytes, body)
 	if file.constants == nil {
-		file.constants = map[string][VectorBytes]byte{}
+		file.constants, file.callees = map[string][VectorBytes]byte{}, map[string]bool{}
 	}
 	for name, data := range f.constants {
 		if strings.Contains(body, name) {
 			file.constants[name] = data
 		}
 	}
-	file.pauses = file.pauses || f.pauses != nil
+	maps.Copy(file.callees, f.callees)
 }
 
-// Pauses reports whether a function of the file uses [Func.Pause].
-func (file *File) Pauses() bool { return file.pauses }
-
-// Text returns the assembly. Pauses call the Go function named onPause, which takes one pointer.
-func (file *File) Text(onPause string) string {
+// Text returns the assembly.
+func (file *File) Text() string {
 	var b strings.Builder
 	b.WriteString("#include \"funcdata.h\"\n#include \"textflag.h\"\n" + file.text.String())
-	if file.pauses {
-		writePause(&b, onPause)
+	for _, function := range slices.Sorted(maps.Keys(file.callees)) {
+		writeSaving(&b, function)
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.constants)) {
 		data := file.constants[name]
@@ -161,11 +161,11 @@ func (file *File) Text(onPause string) string {
 	return b.String()
 }
 
-// writePause writes the function that saves all registers around a call of Go.
+// writeSaving writes the function that saves all registers around a call of Go.
 // A stack that moves meanwhile keeps its alignment, so the Frame keeps its place in it.
-func writePause(b *strings.Builder, onPause string) {
+func writeSaving(b *strings.Builder, function string) {
 	var save, restore []string
-	at := 8
+	at := 16 // past the arguments
 	for class, move := range []string{General: "MOVQ", Vector: "VMOVDQU"} {
 		for _, r := range machineRegs[class] {
 			save = append(save, fmt.Sprintf("%s %s, %d(SP)", move, r, at))
@@ -173,7 +173,7 @@ func writePause(b *strings.Builder, onPause string) {
 			at += []int{General: 8, Vector: VectorBytes}[class]
 		}
 	}
-	fmt.Fprintf(b, "\nTEXT pause<>(SB), NOSPLIT, $%d-0\n", at)
+	fmt.Fprintf(b, "\nTEXT %sSaving<>(SB), NOSPLIT, $%d-0\n", function, at)
 	writeLines(b, strings.Join(slices.Concat([]string{"NO_LOCAL_POINTERS"}, save,
-		[]string{"VZEROUPPER", "MOVQ AX, (SP)", "CALL ·" + onPause + "(SB)"}, restore, []string{"RET"}), "; "))
+		[]string{"VZEROUPPER", "MOVQ AX, (SP)", "MOVQ DX, 8(SP)", "CALL ·" + function + "(SB)"}, restore, []string{"RET"}), "; "))
 }

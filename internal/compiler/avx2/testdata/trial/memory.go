@@ -87,3 +87,23 @@ func (k *rows) Run(t *grid.Thread) {
 	t.SyncThreads()
 	k.out.Store(t, t.BlockIdx.X*1024+t.Rank(), own*3+s.Load(t, t.Rank()))
 }
+
+// product multiplies as for matrices, so that rows share loads, but lets them part ways too.
+type product struct{ args[int32, int32] }
+
+//simt:kernel
+func (k *product) Run(t *grid.Thread) {
+	x, y := t.ThreadIdx.X, t.ThreadIdx.Y+t.ThreadIdx.Z
+	var sum int32
+	for j := range 20 + k.n {
+		b := k.b.Load(t, j*32+x)
+		if b&15 == 0 {
+			break
+		}
+		for i := range y & 3 {
+			sum ^= b >> i
+		}
+		sum += k.a.Load(t, y*32+j) * b
+	}
+	k.out.Store(t, t.BlockIdx.X*1024+t.Rank(), sum)
+}

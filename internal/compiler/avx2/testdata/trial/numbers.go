@@ -122,6 +122,10 @@ func (k *deviceMath) Run(t *grid.Thread) {
 	put(devmath.Rsqrt(a))
 	put(devmath.FMA(a, b, 0.3))
 	put(devmath.Max(a, b))
+	if a > 0 {
+		b += float32(math.Log(float64(a)) + math.Atan2(math.Sin(float64(k.b.Load(t, t.BlockIdx.X))), float64(b)))
+	}
+	put(b)
 	put(float32(devmath.ToInt32(a)))
 }
 

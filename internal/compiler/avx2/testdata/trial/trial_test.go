@@ -166,9 +166,10 @@ func TestIndices(t *testing.T) {
 
 func TestBlockShapes(t *testing.T) {
 	in := someIntegers[int32]()
-	for _, block := range []grid.Dim3{grid.Dim(16, 16), grid.Dim(27, 3, 2), grid.Dim(7, 9), grid.Dim(8, 1, 5)} {
+	for _, block := range []grid.Dim3{grid.Dim(16, 16), grid.Dim(27, 3, 2), grid.Dim(27, 4, 2), grid.Dim(7, 9), grid.Dim(8, 1, 5)} {
 		in.config = grid.Config{Grid: grid.Dim(3), Block: block}
 		agree(t, new(rows), in)
+		agree(t, new(product), in)
 	}
 }
 
