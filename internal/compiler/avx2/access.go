@@ -75,11 +75,6 @@ func gatherScale(m memory) int64 {
 	return min(m.size&-m.size, 8)
 }
 
-func (m memory) isSlice() bool { return m.cells == 0 && m.table == nil }
-
-// isDense reports whether the leaves of neighbouring elements touch.
-func (m memory) isDense() bool { return m.size == sizeOf(m.t) }
-
 func (a access) isContiguous() bool { return a.indices == 0 && a.stride == 1 && a.isDense() }
 
 // address returns where the leaf of an element is.
