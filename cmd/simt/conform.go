@@ -25,7 +25,7 @@ The steps share the directory of -o, and can run on different machines:
   simt conform -o DIR -steps build           needs nvcc; without a GPU, give -arch
   simt conform -o DIR -steps run             needs a GPU`,
 		setup: func(fs *flag.FlagSet) runFunc {
-			c := new(conformance)
+			c := &conformance{tags: tagsFlag(fs)}
 			fs.StringVar(&c.dir, "o", "", "the `directory` for sources, recordings and programs (default a temporary one)")
 			fs.StringVar(&c.steps, "steps", "record,build,run", "the steps to take")
 			fs.StringVar(&c.record.Run, "run", "", "record: run only the tests that match this `regexp`")
@@ -47,6 +47,7 @@ The steps share the directory of -o, and can run on different machines:
 
 type conformance struct {
 	dir, steps, nvccFlags string
+	tags                  *string
 
 	record conform.RecordOptions
 	build  conform.BuildOptions
@@ -76,7 +77,7 @@ func (c *conformance) do(patterns []string, stdout, _ io.Writer) error {
 		}
 		defer os.RemoveAll(c.dir)
 	}
-	c.build.Flags = strings.Fields(c.nvccFlags)
+	c.record.Tags, c.build.Flags = *c.tags, strings.Fields(c.nvccFlags)
 	steps := map[string]func() error{
 		"record": func() error { return conform.Record(c.dir, patterns, c.record, stdout) },
 		"build":  func() error { return conform.Build(c.dir, c.build, stdout) },

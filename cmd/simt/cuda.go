@@ -24,12 +24,13 @@ others are still written.`,
 			var o cuda.Options
 			dir := fs.String("o", "", "the `directory` to write to")
 			tests := fs.Bool("tests", true, "include the kernels and instantiations in _test.go files")
+			tags := tagsFlag(fs)
 			fs.BoolVar(&o.Check, "check", false, "trap where Go would panic: on a bad index, divisor or shift")
 			return func(patterns []string, stdout, _ io.Writer) error {
 				if *dir == "" {
 					return usageError("it needs -o DIR, before the packages")
 				}
-				return exportCUDA(*dir, front.Config{Tests: *tests}, patterns, o, stdout)
+				return exportCUDA(*dir, front.Config{Tests: *tests, Tags: *tags}, patterns, o, stdout)
 			}
 		},
 	})
@@ -62,4 +63,8 @@ func exportCUDA(dir string, c front.Config, patterns []string, o cuda.Options, s
 		fmt.Fprintln(stdout, filepath.Join(dir, f.Name))
 	}
 	return errors.Join(errs...)
+}
+
+func tagsFlag(fs *flag.FlagSet) *string {
+	return fs.String("tags", "", "build tags, with commas between, as for go build")
 }

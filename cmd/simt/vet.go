@@ -18,14 +18,17 @@ func init() {
 		unitchecker.Main(vet.Analyzer) // exits
 	}
 	register(command{
-		name: "vet", args: "[packages]", summary: "report the mistakes in kernels that no run can show",
+		name: "vet", args: "[-tags LIST] [packages]", summary: "report the mistakes in kernels that no run can show",
 		help: `It reports kernel code that writes Go memory which all threads share; that uses
 channels, mutexes or go; that lets its Thread escape; that loads a whole row or
 struct to use one element; and buffers of int, which is 64 bits wide.
 
 A comment //simt:allow silences its line, or the next if it stands alone.
 The same checks run under go vet -vettool=$(which simt).`,
-		setup: func(*flag.FlagSet) runFunc { return vetPackages },
+		setup: func(fs *flag.FlagSet) runFunc {
+			tags := tagsFlag(fs)
+			return func(patterns []string, _, stderr io.Writer) error { return vetPackages(*tags, patterns, stderr) }
+		},
 	})
 }
 
@@ -38,8 +41,8 @@ func calledByGoVet(args []string) bool {
 	return args[0] == "-V=full" || args[0] == "-flags" || !isCommand && strings.HasSuffix(args[len(args)-1], ".cfg")
 }
 
-func vetPackages(patterns []string, _, stderr io.Writer) error {
-	prog, err := front.Load(front.Config{Tests: true}, patterns...)
+func vetPackages(tags string, patterns []string, stderr io.Writer) error {
+	prog, err := front.Load(front.Config{Tests: true, Tags: tags}, patterns...)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,6 +22,7 @@ const recursionStack = 16 << 10
 // RecordOptions say what to record.
 type RecordOptions struct {
 	Export   cuda.Options
+	Tags     string
 	Run      string // which tests, as for go test
 	Main     bool   // run the programs, and not the tests
 	Launches int
@@ -30,7 +32,7 @@ type RecordOptions struct {
 
 // Record exports the packages' kernels to dir, and there records the launches that their tests make.
 func Record(dir string, patterns []string, o RecordOptions, out io.Writer) error {
-	prog, err := front.Load(front.Config{Tests: !o.Main}, patterns...)
+	prog, err := front.Load(front.Config{Tests: !o.Main, Tags: o.Tags}, patterns...)
 	if err != nil {
 		return err
 	}
@@ -103,7 +105,7 @@ func execute(prog *front.Program, dir string, plan record.Plan, o RecordOptions)
 		commands = [][]string{tests}
 	}
 	for _, args := range commands {
-		cmd := exec.Command("go", args...)
+		cmd := exec.Command("go", slices.Insert(args, 1, "-tags="+o.Tags)...)
 		cmd.Env = append(os.Environ(), record.Env+"="+file)
 		if output, err := cmd.CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("go %s: %w\n%s", args[0], err, output)

@@ -76,8 +76,10 @@ func (f *function) simple(s ast.Stmt) {
 	case *ast.ExprStmt:
 		if call, ok := ast.Unparen(s.X).(*ast.CallExpr); !ok {
 			f.expr(s.X)
-		} else if c := f.call(call); c.text != "" {
+		} else if c := f.call(call); strings.HasSuffix(c.text, ")") {
 			f.emit("%s;", c.text)
+		} else if c.text != "" {
+			f.emit("(void)%s;", c.at(prefix))
 		}
 	case *ast.IncDecStmt:
 		if place := f.place(s.X); is(f.typ(s.X), types.IsComplex) {

@@ -148,7 +148,7 @@ func (c *captured) note(after [][]byte) int {
 // run returns the memories after one run, or nil if it did not end well.
 func (r *Recorder) run(ctx context.Context, c *captured, o core.Options) [][]byte {
 	d := r.open(o)
-	defer d.Close()
+	defer d.Close() //nolint:errcheck // the launch has returned its errors
 	kernel, memories, err := c.restore(d.Device)
 	if err == nil {
 		err = d.Launch(ctx, c.Config, kernel)
