@@ -8,7 +8,6 @@ import (
 
 	"github.com/simt/simt/atomics"
 	"github.com/simt/simt/grid"
-	"github.com/simt/simt/grid/algo"
 	"github.com/simt/simt/grid/genv1"
 	"github.com/simt/simt/sharedmem"
 )
@@ -344,7 +343,7 @@ func simt_Matmul(b *genv1.Block) func() {
 					fromX, toX := 0, dimX
 					fromY, toY := 0, dimY
 					if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-						fromX = simtVector566EA4DEAB(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8))
+						fromX = simtVectorF83366623F(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8))
 					}
 					for ty := fromY; ty < toY; ty++ {
 						for tx := fromX; tx < toX; tx++ {
@@ -384,8 +383,11 @@ func simt_Matmul(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, dimX
 					fromY, toY := 0, dimY
+					if b.Vectors() && toX-fromX >= 8 && fromY < toY && (toY-fromY)%2 == 0 && genv1.Unfused {
+						fromX = simtVector956D06BC2F(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
+					}
 					if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Unfused {
-						fromX = simtVector2ED67189AB(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
+						fromX = simtVector0FDE61110A(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
 					}
 					for ty := fromY; ty < toY; ty++ {
 						for tx := fromX; tx < toX; tx++ {
@@ -452,10 +454,6 @@ func simt_Matmul(b *genv1.Block) func() {
 						acc := *accOf.At(rank)
 						j := 0
 						for j < 16 {
-							if uint(j) >= 16 {
-								genv1.Matrix(as, 16).Load(b.At(4, rank), ty, j)
-								panic(genv1.Unreachable)
-							}
 							if uint(ty*16+j) >= 256 {
 								panic(genv1.BadLoad(b.At(4, rank), as, ty*16+j))
 							}
@@ -479,7 +477,7 @@ func simt_Matmul(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector49D7787731(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(CMem), int64(dimX), int64(v7), int64(N))
+					fromX = simtVectorD0110D73B7(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(CMem), int64(dimX), int64(v7), int64(N))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -635,7 +633,7 @@ func simt_Scan(b *genv1.Block) func() {
 		}
 		d := 1
 		for d < 256 {
-			edge := min(max(d, 0), threads)
+			edge := min(d, threads)
 			if edge >= threads || (uint(edge-d) < 256 && uint(threads-d-1) < 256) {
 				{
 					fromX, toX := 0, edge
@@ -769,45 +767,24 @@ func simt_WarpReduce(b *genv1.Block) func() {
 				}
 			}
 		}
-		if v2 {
-			if combined {
-				{
-					fromX, toX := 0, threads
-					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVectorE5125CA98D(fromX, toX, genv1.Start(vOf), genv1.Start(sums), int64(max(len(sums)-7, 0)))
-					}
-					for id := fromX; id < toX; id++ {
-						v3 := *vOf.At(id)
-						if id&31 == 0 {
-							*sums.At(0) += v3
-						}
-					}
+		start := genv1.Until(0, 32, 0)
+		if combined {
+			for id := start; id < threads; id += 32 {
+				v3 := *vOf.At(id)
+				if !v2 {
+					atomics.Add[int32](b.At(0, id), k.Sum, 0, int32(0))
+					panic(genv1.Unreachable)
 				}
-			} else {
-				{
-					fromX, toX := 0, threads
-					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector0311F88137(fromX, toX, genv1.Start(vOf), genv1.Start(SumMem))
-					}
-					for id := fromX; id < toX; id++ {
-						v3 := *vOf.At(id)
-						if id&31 == 0 {
-							genv1.Add(SumMem.At(0), v3)
-						}
-					}
-				}
+				*sums.At(0) += v3
 			}
 		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
+			for id := start; id < threads; id += 32 {
 				v3 := *vOf.At(id)
-				if id&31 == 0 {
-					if 0 >= uint(SumLen) {
-						atomics.Add[int32](b.At(0, id), k.Sum, 0, int32(0))
-						panic(genv1.Unreachable)
-					}
-					genv1.Add(SumMem.At(0), v3)
+				if !v2 {
+					atomics.Add[int32](b.At(0, id), k.Sum, 0, int32(0))
+					panic(genv1.Unreachable)
 				}
+				genv1.Add(SumMem.At(0), v3)
 			}
 		}
 	}
@@ -846,7 +823,7 @@ func simt_Transpose(b *genv1.Block) func() {
 				fromX, toX := 0, edge
 				fromY, toY := 0, edge2
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector356C0CA971(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(sMem), int64(v2), int64(N))
+					fromX = simtVector7D9C2576DD(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(sMem), int64(v2), int64(N))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -885,7 +862,7 @@ func simt_Transpose(b *genv1.Block) func() {
 				fromX, toX := 0, edge3
 				fromY, toY := 0, edge4
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVectorD523A2CC5D(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N))
+					fromX = simtVectorF29B4A5CA4(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -955,8 +932,8 @@ func simt_Stencil(b *genv1.Block) func() {
 			{
 				fromX, toX := edge, edge3
 				fromY, toY := edge2, edge4
-				if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Unfused {
-					fromX = simtVector30859F93A7(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v5), int64(N), int64(v6), int64(v7))
+				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
+					fromX = simtVector44787792A7(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v5), int64(N), int64(v6), int64(v7))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -1059,14 +1036,11 @@ func simt_Bitonic(b *genv1.Block) func() {
 					panic(b.Stop(2, b.First()))
 				}
 				v3 := max(min(v, genv1.Ones(v|d)-1), 0)
-				if 0 <= d &&
-					uint(d) < 17179869184 &&
-					uint(min(1, genv1.Ones(v3|d))) < 256 &&
-					uint(genv1.Ones(v3|d)) < 256 {
+				if uint(min(1, genv1.Ones(v3|d))) < 256 && uint(genv1.Ones(v3|d)) < 256 {
 					{
 						fromX, toX := 0, threads
 						if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) && len(sMem) <= 2147483639 {
-							fromX = simtVectorA54D298D30(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-7, 0)), int64(d), int64(size))
+							fromX = simtVectorE8FDBD3BB0(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-7, 0)), int64(d), int64(size))
 						}
 						for id := fromX; id < toX; id++ {
 							if id^d > id {
@@ -1205,7 +1179,7 @@ func simt_Softmax(b *genv1.Block) func() {
 		v3 := *sMem.At(0)
 		{
 			fromX, toX := 0, threads
-			if b.Vectors() && toX-fromX >= 8 && genv1.KnownExp && genv1.Unfused {
+			if b.Vectors() && toX-fromX >= 8 && genv1.KnownExp {
 				fromX = simtVector4B53EB51F6(fromX, toX, genv1.Start(xOf), genv1.Start(eOf), genv1.Bits32(v3))
 			}
 			for id := fromX; id < toX; id++ {
@@ -1312,7 +1286,7 @@ func simt_NBody(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVectorCDB6A3E731(fromX, toX, genv1.Start(BodiesMem), genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), int64(baseX))
+					fromX = simtVector1048C92EAF(fromX, toX, genv1.Start(BodiesMem), genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
 					v3 := *BodiesMem.At(baseX + id)
@@ -1364,7 +1338,7 @@ func simt_NBody(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Unfused {
-					fromX = simtVectorCF6CC6AFAB(fromX, toX, genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(sMem), genv1.Start(accWOut), genv1.Bits32(accW))
+					fromX = simtVectorC564A75C9F(fromX, toX, genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(sMem), genv1.Start(accWOut), genv1.Bits32(accW))
 				}
 				for id := fromX; id < toX; id++ {
 					meX := *meXOf.At(id)
@@ -1385,7 +1359,7 @@ func simt_NBody(b *genv1.Block) func() {
 						dy := otherY - meY
 						dz := otherZ - meZ
 						inv := 1 / float32(math.Sqrt(float64(dx*dx+dy*dy+dz*dz+0.01)))
-						f := otherW * inv * inv * inv
+						f := float32(otherW * inv * inv * inv)
 						accX += dx * f
 						accY += dy * f
 						accZ += dz * f
@@ -1426,242 +1400,47 @@ func simt_NBody(b *genv1.Block) func() {
 // simt_Adding is the compiled form of Adding.
 func simt_Adding(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		Pass algo.Pass[int32]
+		Pass struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial int32
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[int32]
+				running grid.Buffer[int32]
+			}
+			in   grid.Buffer[int32]
+			out  grid.Buffer[int32]
+			mode uint8
+		}
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
-	ticketsMem := genv1.Writable(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).lookBack.tickets)
-	ownMem := genv1.Writable(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).lookBack.own)
-	runningMem := genv1.Writable(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).lookBack.running)
-	inMem := genv1.Plain(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).in)
-	outMem := genv1.Writable(b, genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).out)
-	tilingN := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).lookBack.tiling.n
-	tilingSize := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).lookBack.tiling.size
-	lookBackInitial := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).lookBack.initial
-	ticketsLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).lookBack.tickets.Len()
-	ownLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).lookBack.own.Len()
-	runningLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).lookBack.running.Len()
-	inLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).in.Len()
-	outLen := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).out.Len()
-	PassMode := genv1.As[struct {
-		lookBack struct {
-			tiling struct {
-				n    int
-				size int
-			}
-			initial int32
-			tickets grid.Buffer[uint32]
-			status  grid.Buffer[uint32]
-			own     grid.Buffer[int32]
-			running grid.Buffer[int32]
-		}
-		in   grid.Buffer[int32]
-		out  grid.Buffer[int32]
-		mode uint8
-	}](k.Pass).mode
+	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
+	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
+	inMem := genv1.Plain(b, k.Pass.in)
+	outMem := genv1.Writable(b, k.Pass.out)
+	tilingN := k.Pass.lookBack.tiling.n
+	tilingSize := k.Pass.lookBack.tiling.size
+	lookBackInitial := k.Pass.lookBack.initial
+	ticketsLen := k.Pass.lookBack.tickets.Len()
+	ownLen := k.Pass.lookBack.own.Len()
+	runningLen := k.Pass.lookBack.running.Len()
+	inLen := k.Pass.in.Len()
+	outLen := k.Pass.out.Len()
+	PassMode := k.Pass.mode
 	tileOf := genv1.PerThread[int](b)
 	hiOf := genv1.PerThread[int](b)
 	totalOf := genv1.PerThread[int32](b)
 	beforeOf := genv1.PerThread[int32](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
-	v := PassMode == 0 || 0 < uint(ticketsLen)
-	v2 := PassMode != 0
+	v := PassMode != 0
+	v2 := 0 < uint(ticketsLen)
 	v3 := 0 - tilingSize
 	v4 := PassMode == 0
 	v5 := gridX == 1
@@ -1669,256 +1448,57 @@ func simt_Adding(b *genv1.Block) func() {
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
-		if v {
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if v2 {
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min(tilingSize+tile*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial int32
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[int32]
-							running grid.Buffer[int32]
-						}
-						in   grid.Buffer[int32]
-						out  grid.Buffer[int32]
-						mode uint8
-					}](k.Pass).in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial int32
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[int32]
-							running grid.Buffer[int32]
-						}
-						in   grid.Buffer[int32]
-						out  grid.Buffer[int32]
-						mode uint8
-					}](k.Pass).in.Slice(tile*tilingSize+1, hi)
+		for id := 0; id < threads; id++ {
+			tile := blockX
+			if v {
+				if !v2 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
 					panic(genv1.Unreachable)
 				}
+				old := genv1.Add(ticketsMem.At(0), 1)
+				tile = int(old)
+			}
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*hiOf.At(id) = hi
+			if uint(tile*tilingSize) >= uint(inLen) {
+				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
+			}
+			total := *inMem.At(tile * tilingSize)
+			if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
 				b.At(0, id)
-				quads := grid.View[struct {
-					a int32
-					b int32
-					c int32
-					d int32
-				}](genv1.Window(genv1.As[struct {
-					lookBack struct {
-						tiling struct {
-							n    int
-							size int
-						}
-						initial int32
-						tickets grid.Buffer[uint32]
-						status  grid.Buffer[uint32]
-						own     grid.Buffer[int32]
-						running grid.Buffer[int32]
-					}
-					in   grid.Buffer[int32]
-					out  grid.Buffer[int32]
-					mode uint8
-				}](k.Pass).in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
+				k.Pass.in.Slice(tile*tilingSize+1, hi)
+				panic(genv1.Unreachable)
+			}
+			b.At(0, id)
+			quads := grid.View[struct {
+				a int32
+				b int32
+				c int32
+				d int32
+			}](genv1.Window(k.Pass.in, tile*tilingSize+1, hi))
+			quadsMem := genv1.Reinterpret(inMem, quads)
+			quadsLen := quads.Len()
+			i := 0
+			if b.Stopped() {
+				panic(b.Stop(0, id))
+			}
+			for i < quadsLen {
+				v7 := *quadsMem.At(i)
+				total = total + v7.a + v7.b + v7.c + v7.d
+				i++
+			}
+			i2 := quadsLen * 4
+			v7 := tile * tilingSize
+			for i2 < hi+tile*v3-1 {
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					total = total + v7.a + v7.b + v7.c + v7.d
-					i++
-				}
-				i2 := quadsLen * 4
-				v7 := hi + tile*v3 - 1
-				v8 := tile * tilingSize
-				for i2 < hi+tile*v3-1 {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(v7) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial int32
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[int32]
-								running grid.Buffer[int32]
-							}
-							in   grid.Buffer[int32]
-							out  grid.Buffer[int32]
-							mode uint8
-						}](k.Pass).in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(v8 + i2 + 1)
-					total += x
-					i2++
-				}
-				*totalOf.At(id) = total
+				x := *inMem.At(v7 + i2 + 1)
+				total += x
+				i2++
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				tile := blockX
-				if PassMode != 0 {
-					if 0 >= uint(ticketsLen) {
-						atomics.Add[uint32](b.At(0, id), genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial int32
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[int32]
-								running grid.Buffer[int32]
-							}
-							in   grid.Buffer[int32]
-							out  grid.Buffer[int32]
-							mode uint8
-						}](k.Pass).lookBack.tickets, 0, uint32(0))
-						panic(genv1.Unreachable)
-					}
-					old := genv1.Add(ticketsMem.At(0), 1)
-					tile = int(old)
-				}
-				*tileOf.At(id) = tile
-				hi := min((tile+1)*tilingSize, tilingN)
-				*hiOf.At(id) = hi
-				if uint(tile*tilingSize) >= uint(inLen) {
-					panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial int32
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[int32]
-							running grid.Buffer[int32]
-						}
-						in   grid.Buffer[int32]
-						out  grid.Buffer[int32]
-						mode uint8
-					}](k.Pass).in, tile*tilingSize))
-				}
-				total := *inMem.At(tile * tilingSize)
-				if tile*tilingSize+1 < 0 || tile*tilingSize+1 > hi || hi > inLen {
-					b.At(0, id)
-					genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial int32
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[int32]
-							running grid.Buffer[int32]
-						}
-						in   grid.Buffer[int32]
-						out  grid.Buffer[int32]
-						mode uint8
-					}](k.Pass).in.Slice(tile*tilingSize+1, hi)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				quads := grid.View[struct {
-					a int32
-					b int32
-					c int32
-					d int32
-				}](genv1.Window(genv1.As[struct {
-					lookBack struct {
-						tiling struct {
-							n    int
-							size int
-						}
-						initial int32
-						tickets grid.Buffer[uint32]
-						status  grid.Buffer[uint32]
-						own     grid.Buffer[int32]
-						running grid.Buffer[int32]
-					}
-					in   grid.Buffer[int32]
-					out  grid.Buffer[int32]
-					mode uint8
-				}](k.Pass).in, tile*tilingSize+1, hi))
-				quadsMem := genv1.Reinterpret(inMem, quads)
-				quadsLen := quads.Len()
-				i := 0
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < quadsLen {
-					if uint(i) >= uint(quadsLen) {
-						panic(genv1.BadLoad(b.At(0, id), quads, i))
-					}
-					v7 := *quadsMem.At(i)
-					total = total + v7.a + v7.b + v7.c + v7.d
-					i++
-				}
-				i2 := 4 * quadsLen
-				for i2 < hi-(tile*tilingSize+1) {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					if uint(i2) >= uint(hi-(tile*tilingSize+1)) {
-						panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial int32
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[int32]
-								running grid.Buffer[int32]
-							}
-							in   grid.Buffer[int32]
-							out  grid.Buffer[int32]
-							mode uint8
-						}](k.Pass).in, tile*tilingSize+1, hi), i2))
-					}
-					x := *inMem.At(tile*tilingSize + 1 + i2)
-					total += x
-					i2++
-				}
-				*totalOf.At(id) = total
-			}
+			*totalOf.At(id) = total
 		}
 		// Each pass runs one thread from where it waited to its next wait.
 		for b.Start(); b.Next(); {
@@ -1936,22 +1516,7 @@ func simt_Adding(b *genv1.Block) func() {
 						total = lookBackInitial + total
 					}
 					if uint(tile) >= uint(outLen) {
-						panic(genv1.BadStore(b.At(0, id), genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial int32
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[int32]
-								running grid.Buffer[int32]
-							}
-							in   grid.Buffer[int32]
-							out  grid.Buffer[int32]
-							mode uint8
-						}](k.Pass).out, tile))
+						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
 					}
 					*outMem.At(tile) = total
 				} else {
@@ -1961,40 +1526,10 @@ func simt_Adding(b *genv1.Block) func() {
 					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
 						if at == 0 {
 							if uint(tile) >= uint(ownLen) {
-								panic(genv1.BadStore(b.At(0, id), genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).lookBack.own, tile))
+								panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
 							}
 							*ownMem.At(tile) = total
-							atomics.Store[uint32](b.At(0, id), genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial int32
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[int32]
-									running grid.Buffer[int32]
-								}
-								in   grid.Buffer[int32]
-								out  grid.Buffer[int32]
-								mode uint8
-							}](k.Pass).lookBack.status, tile, uint32(1), atomics.Option(10))
+							atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
 							from = tile - 1
 							status = 0
 						}
@@ -2003,22 +1538,7 @@ func simt_Adding(b *genv1.Block) func() {
 								panic(b.Stop(0, id))
 							}
 							if at == 0 {
-								status2 := atomics.Load[uint32](b.At(0, id), genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).lookBack.status, from, atomics.Option(9))
+								status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
 								status = status2
 								if status2 == 1 {
 									from -= 1
@@ -2030,22 +1550,7 @@ func simt_Adding(b *genv1.Block) func() {
 							at = 0
 						}
 						if uint(from) >= uint(runningLen) {
-							panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial int32
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[int32]
-									running grid.Buffer[int32]
-								}
-								in   grid.Buffer[int32]
-								out  grid.Buffer[int32]
-								mode uint8
-							}](k.Pass).lookBack.running, from))
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
 						}
 						before = *runningMem.At(from)
 						i := from + 1
@@ -2054,22 +1559,7 @@ func simt_Adding(b *genv1.Block) func() {
 						}
 						for i < tile {
 							if uint(i) >= uint(ownLen) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).lookBack.own, i))
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
 							}
 							b2 := *ownMem.At(i)
 							before += b2
@@ -2077,80 +1567,20 @@ func simt_Adding(b *genv1.Block) func() {
 						}
 					}
 					if uint(tile) >= uint(runningLen) {
-						panic(genv1.BadStore(b.At(0, id), genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial int32
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[int32]
-								running grid.Buffer[int32]
-							}
-							in   grid.Buffer[int32]
-							out  grid.Buffer[int32]
-							mode uint8
-						}](k.Pass).lookBack.running, tile))
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
 					}
 					*runningMem.At(tile) = before + total
-					atomics.Store[uint32](b.At(0, id), genv1.As[struct {
-						lookBack struct {
-							tiling struct {
-								n    int
-								size int
-							}
-							initial int32
-							tickets grid.Buffer[uint32]
-							status  grid.Buffer[uint32]
-							own     grid.Buffer[int32]
-							running grid.Buffer[int32]
-						}
-						in   grid.Buffer[int32]
-						out  grid.Buffer[int32]
-						mode uint8
-					}](k.Pass).lookBack.status, tile, uint32(2), atomics.Option(10))
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
 					v7 := before
 					if v6 {
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
 							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial int32
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[int32]
-									running grid.Buffer[int32]
-								}
-								in   grid.Buffer[int32]
-								out  grid.Buffer[int32]
-								mode uint8
-							}](k.Pass).in.Slice(tile*tilingSize, hi)
+							k.Pass.in.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > outLen {
 							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial int32
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[int32]
-									running grid.Buffer[int32]
-								}
-								in   grid.Buffer[int32]
-								out  grid.Buffer[int32]
-								mode uint8
-							}](k.Pass).out.Slice(tile*tilingSize, hi)
+							k.Pass.out.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
 						b.At(0, id)
@@ -2159,22 +1589,7 @@ func simt_Adding(b *genv1.Block) func() {
 							b int32
 							c int32
 							d int32
-						}](genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial int32
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[int32]
-								running grid.Buffer[int32]
-							}
-							in   grid.Buffer[int32]
-							out  grid.Buffer[int32]
-							mode uint8
-						}](k.Pass).out, tile*tilingSize, hi))
+						}](genv1.Window(k.Pass.out, tile*tilingSize, hi))
 						quadsMem := genv1.Reinterpret(outMem, quads)
 						quadsLen := quads.Len()
 						b.At(0, id)
@@ -2183,22 +1598,7 @@ func simt_Adding(b *genv1.Block) func() {
 							b int32
 							c int32
 							d int32
-						}](genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial int32
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[int32]
-								running grid.Buffer[int32]
-							}
-							in   grid.Buffer[int32]
-							out  grid.Buffer[int32]
-							mode uint8
-						}](k.Pass).in, tile*tilingSize, hi))
+						}](genv1.Window(k.Pass.in, tile*tilingSize, hi))
 						quadsMem2 := genv1.Reinterpret(inMem, quads2)
 						quadsLen2 := quads2.Len()
 						i := 0
@@ -2206,9 +1606,6 @@ func simt_Adding(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v8 := *quadsMem2.At(i)
 							v7 += v8.a
 							v9 := v7
@@ -2229,74 +1626,25 @@ func simt_Adding(b *genv1.Block) func() {
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v8 := hi - tile*tilingSize
-						v9 := tile * tilingSize
+						v8 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v8) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v9 + i2)
+							x := *inMem.At(v8 + i2)
 							v7 += x
-							*outMem.At(v9 + i2) = v7
+							*outMem.At(v8 + i2) = v7
 							i2++
 						}
 					} else {
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > inLen {
 							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial int32
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[int32]
-									running grid.Buffer[int32]
-								}
-								in   grid.Buffer[int32]
-								out  grid.Buffer[int32]
-								mode uint8
-							}](k.Pass).in.Slice(tile*tilingSize, hi)
+							k.Pass.in.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
 						if tile*tilingSize < 0 || tile*tilingSize > hi || hi > outLen {
 							b.At(0, id)
-							genv1.As[struct {
-								lookBack struct {
-									tiling struct {
-										n    int
-										size int
-									}
-									initial int32
-									tickets grid.Buffer[uint32]
-									status  grid.Buffer[uint32]
-									own     grid.Buffer[int32]
-									running grid.Buffer[int32]
-								}
-								in   grid.Buffer[int32]
-								out  grid.Buffer[int32]
-								mode uint8
-							}](k.Pass).out.Slice(tile*tilingSize, hi)
+							k.Pass.out.Slice(tile*tilingSize, hi)
 							panic(genv1.Unreachable)
 						}
 						b.At(0, id)
@@ -2305,22 +1653,7 @@ func simt_Adding(b *genv1.Block) func() {
 							b int32
 							c int32
 							d int32
-						}](genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial int32
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[int32]
-								running grid.Buffer[int32]
-							}
-							in   grid.Buffer[int32]
-							out  grid.Buffer[int32]
-							mode uint8
-						}](k.Pass).out, tile*tilingSize, hi))
+						}](genv1.Window(k.Pass.out, tile*tilingSize, hi))
 						quadsMem := genv1.Reinterpret(outMem, quads)
 						quadsLen := quads.Len()
 						b.At(0, id)
@@ -2329,22 +1662,7 @@ func simt_Adding(b *genv1.Block) func() {
 							b int32
 							c int32
 							d int32
-						}](genv1.Window(genv1.As[struct {
-							lookBack struct {
-								tiling struct {
-									n    int
-									size int
-								}
-								initial int32
-								tickets grid.Buffer[uint32]
-								status  grid.Buffer[uint32]
-								own     grid.Buffer[int32]
-								running grid.Buffer[int32]
-							}
-							in   grid.Buffer[int32]
-							out  grid.Buffer[int32]
-							mode uint8
-						}](k.Pass).in, tile*tilingSize, hi))
+						}](genv1.Window(k.Pass.in, tile*tilingSize, hi))
 						quadsMem2 := genv1.Reinterpret(inMem, quads2)
 						quadsLen2 := quads2.Len()
 						i := 0
@@ -2352,9 +1670,6 @@ func simt_Adding(b *genv1.Block) func() {
 							panic(b.Stop(0, id))
 						}
 						for i < quadsLen2 {
-							if uint(i) >= uint(quadsLen2) {
-								panic(genv1.BadLoad(b.At(0, id), quads2, i))
-							}
 							v8 := *quadsMem2.At(i)
 							before2 := v7
 							v7 += v8.a
@@ -2376,34 +1691,15 @@ func simt_Adding(b *genv1.Block) func() {
 							i++
 						}
 						i2 := 4 * quadsLen2
-						v8 := hi - tile*tilingSize
-						v9 := tile * tilingSize
+						v8 := tile * tilingSize
 						for i2 < hi-tile*tilingSize {
 							if b.Stopped() {
 								panic(b.Stop(0, id))
 							}
-							if uint(i2) >= uint(v8) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window(genv1.As[struct {
-									lookBack struct {
-										tiling struct {
-											n    int
-											size int
-										}
-										initial int32
-										tickets grid.Buffer[uint32]
-										status  grid.Buffer[uint32]
-										own     grid.Buffer[int32]
-										running grid.Buffer[int32]
-									}
-									in   grid.Buffer[int32]
-									out  grid.Buffer[int32]
-									mode uint8
-								}](k.Pass).in, tile*tilingSize, hi), i2))
-							}
-							x := *inMem.At(v9 + i2)
+							x := *inMem.At(v8 + i2)
 							before2 := v7
 							v7 += x
-							*outMem.At(v9 + i2) = before2
+							*outMem.At(v8 + i2) = before2
 							i2++
 						}
 					}

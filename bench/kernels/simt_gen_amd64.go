@@ -6,7 +6,9 @@ package kernels
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector0311F88137(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
+func simtVector0FDE61110A(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
+
+func simtVector1048C92EAF(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, mem5 genv1.Pointer, mem6 genv1.Pointer, in0 int64) int
 
 func simtVector13FBEDF2CB(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int
 
@@ -16,19 +18,11 @@ func simtVector237C5827D6(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 
 func simtVector271ACD6791(lo0 int, hi0 int, mem0 genv1.Pointer) int
 
-func simtVector2ED67189AB(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
-
-func simtVector30859F93A7(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
-
-func simtVector356C0CA971(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
-
-func simtVector49D7787731(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector44787792A7(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
 func simtVector4B53EB51F6(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
 func simtVector4DC0087B74(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
-
-func simtVector566EA4DEAB(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
 
 func simtVector691AE02439(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
@@ -36,24 +30,28 @@ func simtVector7078E71FCA(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer
 
 func simtVector76C87EEF57(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
+func simtVector7D9C2576DD(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
+
 func simtVector805851F389(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
-func simtVectorA54D298D30(lo0 int, hi0 int, mem0 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
+func simtVector956D06BC2F(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
 
-func simtVectorCDB6A3E731(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, mem5 genv1.Pointer, mem6 genv1.Pointer, in0 int64) int
+func simtVectorC564A75C9F(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, mem5 genv1.Pointer, mem6 genv1.Pointer, mem7 genv1.Pointer, in0 int64) int
 
-func simtVectorCF6CC6AFAB(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, mem5 genv1.Pointer, mem6 genv1.Pointer, mem7 genv1.Pointer, in0 int64) int
+func simtVectorD0110D73B7(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
 
 func simtVectorD3D9A99596(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int
-
-func simtVectorD523A2CC5D(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
 func simtVectorDBFA1E75B8(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
 func simtVectorE214689F0E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
 
-func simtVectorE5125CA98D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64) int
-
 func simtVectorE6F9BF65EF(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int
 
+func simtVectorE8FDBD3BB0(lo0 int, hi0 int, mem0 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
+
+func simtVectorF29B4A5CA4(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
+
 func simtVectorF62DB37CF4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
+
+func simtVectorF83366623F(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
