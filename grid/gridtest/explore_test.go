@@ -51,6 +51,18 @@ func TestAFailureShrinksToOnePreemption(t *testing.T) {
 	}
 }
 
+func TestAFailureUnderEveryScheduleIsNotSearchedFurther(t *testing.T) {
+	for seed := range uint64(8) {
+		calls := 0
+		r := gridtest.Explore(func(d *grid.Device) error {
+			calls++
+			return expect(false, d.LaunchFunc(shape(3, 64), func(*grid.Thread) {}))
+		}, gridtest.Seed(seed))
+		require.ErrorIs(t, r.Err(), errWrong)
+		assert.LessOrEqual(t, calls, 4)
+	}
+}
+
 func TestTheStoryOfAStaleRead(t *testing.T) {
 	r := gridtest.Explore(staleFlag)
 	require.ErrorIs(t, r.Err(), grid.Assertion)

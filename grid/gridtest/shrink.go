@@ -48,7 +48,7 @@ func (s *search) shrink(found *run) shrinking {
 		return shrinking{script: found.script, diverged: diverged}
 	}
 	preemptions := record.Preemptions()
-	if sh.early {
+	if sh.early && !sh.trial(explore.Schedule{}.Chooser(), sh.slack()) {
 		record = sh.hasten(record)
 	}
 	plan, twists := explore.Shrink(record, sh.edited)

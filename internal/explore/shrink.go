@@ -15,8 +15,8 @@ type Trial func(c choice.Chooser) (fails, more bool)
 // run that it has found, and the number of its preemptions and picks.
 func Shrink(record Schedule, try Trial) (plan Schedule, twists int) {
 	s := &shrinker{try: try, plan: record, best: record, more: true}
-	if s.attempt(Schedule{}) {
-		return s.plan, cost(s.best)[0]
+	if _, fails := s.run(Schedule{}); fails {
+		return Schedule{}, 0
 	}
 	for improved := true; improved && s.more; {
 		improved = false
