@@ -75,8 +75,8 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Sites: [][2]int{{5, 21}},
 }, genv1.Kernel{
 	Type:   "floatBinsKernel",
-	Fields: "histogram lower upper",
-	Sum:    "17d444e803e8170ebdd44e08",
+	Fields: "histogram lower upper scale",
+	Sum:    "c20a79904affeb77d2470da9",
 	Uses: []string{
 		"floatBinsKernel", "github.com/simt/simt/grid/coop Number",
 		"github.com/simt/simt/grid/coop Integer", "histogram", "tiling", "floatBinsKernel.Run",
@@ -1301,6 +1301,7 @@ func (*floatBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 		}
 		lower float64
 		upper float64
+		scale float64
 	}](b)
 	threads := b.Size()
 	inMem := genv1.Plain(b, k.histogram.in)
@@ -1313,9 +1314,8 @@ func (*floatBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 	histogramStride := k.histogram.stride
 	lower := k.lower
 	upper := k.upper
-	v := float64(countsLen)
-	v2 := upper - lower
-	v3 := countsLen - 1
+	scale := k.scale
+	v := countsLen - 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -1323,23 +1323,23 @@ func (*floatBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 		hi := min((blockX+1)*tilingSize, tilingN)
 		len2 := hi - lo
 		off := blockX * histogramStride
-		v4 := blockX*histogramStride + countsLen
-		len3 := v4 - off
+		v2 := blockX*histogramStride + countsLen
+		len3 := v2 - off
 		if lo < 0 || lo > hi || hi > inLen {
 			b.At(0, b.First())
 			k.histogram.in.Slice(lo, hi)
 			panic(genv1.Unreachable)
 		}
-		if off < 0 || off > v4 || v4 > rowsLen {
+		if off < 0 || off > v2 || v2 > rowsLen {
 			b.At(0, b.First())
-			k.histogram.rows.Slice(off, v4)
+			k.histogram.rows.Slice(off, v2)
 			panic(genv1.Unreachable)
 		}
 		b.At(0, b.First())
 		quads := grid.View[quad[T]](genv1.Window(k.histogram.in, lo, hi))
 		quadsMem := genv1.Reinterpret(inMem, quads)
 		len4 := quads.Len()
-		v5 := uint64(len3)
+		v3 := uint64(len3)
 		i := 4 * len4
 		for id := 0; id < threads; id++ {
 			i2 := 0
@@ -1347,54 +1347,54 @@ func (*floatBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 				panic(b.Stop(0, id))
 			}
 			for i2 < len4 {
-				v6 := *quadsMem.At(i2)
-				qA := v6.a
-				qB := v6.b
-				qC := v6.c
-				qD := v6.d
+				v4 := *quadsMem.At(i2)
+				qA := v4.a
+				qB := v4.b
+				qC := v4.c
+				qD := v4.d
 				x := float64(qA)
 				var bin uint64
 				if x >= lower && x < upper {
-					bin = uint64(min(int((x-lower)*v/v2), v3))
+					bin = uint64(min(int((x-lower)*scale), v))
 				} else {
 					bin = 18446744073709551615
 				}
-				if bin < v5 {
-					v7 := *rowsMem.At(off + int(bin))
-					*rowsMem.At(off + int(bin)) = v7 + 1
+				if bin < v3 {
+					v5 := *rowsMem.At(off + int(bin))
+					*rowsMem.At(off + int(bin)) = v5 + 1
 				}
 				x2 := float64(qB)
 				var bin2 uint64
 				if x2 >= lower && x2 < upper {
-					bin2 = uint64(min(int((x2-lower)*v/v2), v3))
+					bin2 = uint64(min(int((x2-lower)*scale), v))
 				} else {
 					bin2 = 18446744073709551615
 				}
-				if bin2 < v5 {
-					v7 := *rowsMem.At(off + int(bin2))
-					*rowsMem.At(off + int(bin2)) = v7 + 1
+				if bin2 < v3 {
+					v5 := *rowsMem.At(off + int(bin2))
+					*rowsMem.At(off + int(bin2)) = v5 + 1
 				}
 				x3 := float64(qC)
 				var bin3 uint64
 				if x3 >= lower && x3 < upper {
-					bin3 = uint64(min(int((x3-lower)*v/v2), v3))
+					bin3 = uint64(min(int((x3-lower)*scale), v))
 				} else {
 					bin3 = 18446744073709551615
 				}
-				if bin3 < v5 {
-					v7 := *rowsMem.At(off + int(bin3))
-					*rowsMem.At(off + int(bin3)) = v7 + 1
+				if bin3 < v3 {
+					v5 := *rowsMem.At(off + int(bin3))
+					*rowsMem.At(off + int(bin3)) = v5 + 1
 				}
 				x4 := float64(qD)
 				var bin4 uint64
 				if x4 >= lower && x4 < upper {
-					bin4 = uint64(min(int((x4-lower)*v/v2), v3))
+					bin4 = uint64(min(int((x4-lower)*scale), v))
 				} else {
 					bin4 = 18446744073709551615
 				}
-				if bin4 < v5 {
-					v7 := *rowsMem.At(off + int(bin4))
-					*rowsMem.At(off + int(bin4)) = v7 + 1
+				if bin4 < v3 {
+					v5 := *rowsMem.At(off + int(bin4))
+					*rowsMem.At(off + int(bin4)) = v5 + 1
 				}
 				i2++
 			}
@@ -1407,13 +1407,13 @@ func (*floatBinsKernel[T]) SimtSetupV1(b *genv1.Block) func() {
 				x2 := float64(x)
 				var bin uint64
 				if x2 >= lower && x2 < upper {
-					bin = uint64(min(int((x2-lower)*v/v2), v3))
+					bin = uint64(min(int((x2-lower)*scale), v))
 				} else {
 					bin = 18446744073709551615
 				}
-				if bin < v5 {
-					v6 := *rowsMem.At(off + int(bin))
-					*rowsMem.At(off + int(bin)) = v6 + 1
+				if bin < v3 {
+					v4 := *rowsMem.At(off + int(bin))
+					*rowsMem.At(off + int(bin)) = v4 + 1
 				}
 				i3++
 			}

@@ -3025,24 +3025,61 @@ func simt_blockSorts(b *genv1.Block) func() {
 	scratch := sharedmem.Array[record](t, "scratch", 67)
 	scratchMem := genv1.Elems(scratch)
 	v := keysLen <= 67
-	v2 := valuesLen == pairedLen
-	v3 := 67 >= stableLen
-	v4 := genv1.Small(stableLen-1) && uint(max(stableLen-1, 0)) < 67
+	v2 := threads - 1
+	v3 := valuesLen == pairedLen
+	v4 := 67 >= stableLen
+	v5 := genv1.Small(stableLen-1) && uint(max(stableLen-1, 0)) < 67
 	return func() {
 		if !v {
 			b.At(0, b.First())
 			shared.Slice(0, keysLen)
 			panic(genv1.Unreachable)
 		}
-		for id := 0; id < threads; id++ {
-			i := id
+		i0 := 0
+		done := -1
+		for genv1.Small(i0) && i0+v2 < keysLen {
 			if b.Stopped() {
-				panic(b.Stop(1, id))
+				panic(b.Stop(1, b.First()))
 			}
-			for i < keysLen {
-				v5 := *keysMem.At(i)
-				*sMem.At(i) = v5
-				i = threads + i
+			for id := 0; id < threads; id++ {
+				v6 := *keysMem.At(i0 + id)
+				*sMem.At(i0 + id) = v6
+			}
+			done = b.Bailed()
+			if done >= 0 {
+				break
+			}
+			i0 += threads
+		}
+		if !genv1.Small(i0) || i0 < keysLen {
+			if done < 1 {
+				for id := 0; id < threads; id++ {
+					i := i0 + id
+					if b.Stopped() {
+						panic(b.Stop(1, id))
+					}
+					for i < keysLen {
+						v6 := *keysMem.At(i)
+						*sMem.At(i) = v6
+						i = threads + i
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					i := i0 + id
+					if id < done {
+						i += threads
+					}
+					if b.Stopped() {
+						panic(b.Stop(1, id))
+					}
+					for i < keysLen {
+						v6 := *keysMem.At(i)
+						*sMem.At(i) = v6
+						i += threads
+					}
+				}
 			}
 		}
 		half := 1
@@ -3056,14 +3093,14 @@ func simt_blockSorts(b *genv1.Block) func() {
 				if b.Stopped() {
 					panic(b.Stop(2, b.First()))
 				}
-				v5 := d - 1
+				v6 := d - 1
 				for id := 0; id < threads; id++ {
 					pair := id
 					if b.Stopped() {
 						panic(b.Stop(2, id))
 					}
 					for pair < keysLen {
-						i := pair*2 - pair&v5
+						i := pair*2 - pair&v6
 						if i >= keysLen {
 							break
 						}
@@ -3091,18 +3128,54 @@ func simt_blockSorts(b *genv1.Block) func() {
 			}
 			half *= 2
 		}
-		for id := 0; id < threads; id++ {
-			i := id
+		i02 := 0
+		done2 := -1
+		for genv1.Small(i02) && i02+v2 < keysLen {
 			if b.Stopped() {
-				panic(b.Stop(3, id))
+				panic(b.Stop(3, b.First()))
 			}
-			for i < keysLen {
-				v5 := *sMem.At(i)
-				*keysMem.At(i) = v5
-				i = threads + i
+			for id := 0; id < threads; id++ {
+				v6 := *sMem.At(i02 + id)
+				*keysMem.At(i02 + id) = v6
+			}
+			done2 = b.Bailed()
+			if done2 >= 0 {
+				break
+			}
+			i02 += threads
+		}
+		if !genv1.Small(i02) || i02 < keysLen {
+			if done2 < 1 {
+				for id := 0; id < threads; id++ {
+					i := i02 + id
+					if b.Stopped() {
+						panic(b.Stop(3, id))
+					}
+					for i < keysLen {
+						v6 := *sMem.At(i)
+						*keysMem.At(i) = v6
+						i = threads + i
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					i := i02 + id
+					if id < done2 {
+						i += threads
+					}
+					if b.Stopped() {
+						panic(b.Stop(3, id))
+					}
+					for i < keysLen {
+						v6 := *sMem.At(i)
+						*keysMem.At(i) = v6
+						i += threads
+					}
+				}
 			}
 		}
-		if !v2 {
+		if !v3 {
 			b.At(4, b.First()).Assert(false, "BlockSortPairs needs as many values as keys")
 			panic(genv1.Unreachable)
 		}
@@ -3117,14 +3190,14 @@ func simt_blockSorts(b *genv1.Block) func() {
 				if b.Stopped() {
 					panic(b.Stop(4, b.First()))
 				}
-				v5 := d - 1
+				v6 := d - 1
 				for id := 0; id < threads; id++ {
 					pair := id
 					if b.Stopped() {
 						panic(b.Stop(4, id))
 					}
 					for pair < pairedLen {
-						i := pair*2 - pair&v5
+						i := pair*2 - pair&v6
 						if i >= pairedLen {
 							break
 						}
@@ -3138,25 +3211,25 @@ func simt_blockSorts(b *genv1.Block) func() {
 								panic(genv1.BadLoad(b.At(4, id), k.paired, j))
 							}
 							b2 := *pairedMem.At(j)
-							var v6 bool
+							var v7 bool
 							if b2 >= a {
-								v6 = false
+								v7 = false
 							} else {
 								*pairedMem.At(i) = b2
 								*pairedMem.At(j) = a
-								v6 = true
+								v7 = true
 							}
-							if v6 {
+							if v7 {
 								if uint(i) >= uint(valuesLen) {
 									panic(genv1.BadLoad(b.At(4, id), k.values, i))
 								}
-								v7 := *valuesMem.At(i)
+								v8 := *valuesMem.At(i)
 								if uint(j) >= uint(valuesLen) {
 									panic(genv1.BadLoad(b.At(4, id), k.values, j))
 								}
-								v8 := *valuesMem.At(j)
-								*valuesMem.At(i) = v8
-								*valuesMem.At(j) = v7
+								v9 := *valuesMem.At(j)
+								*valuesMem.At(i) = v9
+								*valuesMem.At(j) = v8
 							}
 						}
 						pair = threads + pair
@@ -3168,7 +3241,7 @@ func simt_blockSorts(b *genv1.Block) func() {
 			}
 			half2 *= 2
 		}
-		if !v3 {
+		if !v4 {
 			b.At(5, b.First()).Assert(false, "BlockStableSort needs as much scratch as keys")
 			panic(genv1.Unreachable)
 		}
@@ -3177,20 +3250,20 @@ func simt_blockSorts(b *genv1.Block) func() {
 			if b.Stopped() {
 				panic(b.Stop(5, b.First()))
 			}
-			v5 := run - 1
+			v6 := run - 1
 			for id := 0; id < threads; id++ {
 				i := id
 				for i < stableLen {
 					if b.Stopped() {
 						panic(b.Stop(5, id))
 					}
-					v6 := *stableMem.At(i)
-					vKey := v6.key
+					v7 := *stableMem.At(i)
+					vKey := v7.key
 					second := i&run != 0
-					other := min(i&^v5^run, stableLen)
+					other := min(i&^v6^run, stableLen)
 					lo := other
 					hi := min(run+other, stableLen)
-					v7 := !second
+					v8 := !second
 					for lo < hi {
 						if b.Stopped() {
 							panic(b.Stop(5, id))
@@ -3199,27 +3272,27 @@ func simt_blockSorts(b *genv1.Block) func() {
 						if uint(mid) >= uint(stableLen) {
 							panic(genv1.BadLoad(b.At(5, id), k.stable, mid))
 						}
-						v8 := *stableMem.At(mid)
-						wKey := v8.key
-						var v9 bool
-						if second {
-							v9 = vKey >= wKey
-						} else {
-							v9 = false
-						}
+						v9 := *stableMem.At(mid)
+						wKey := v9.key
 						var v10 bool
-						if !v9 {
-							var v11 bool
-							if v7 {
-								v11 = wKey < vKey
-							} else {
-								v11 = false
-							}
-							v10 = v11
+						if second {
+							v10 = vKey >= wKey
 						} else {
-							v10 = true
+							v10 = false
 						}
-						if v10 {
+						var v11 bool
+						if !v10 {
+							var v12 bool
+							if v8 {
+								v12 = wKey < vKey
+							} else {
+								v12 = false
+							}
+							v11 = v12
+						} else {
+							v11 = true
+						}
+						if v11 {
 							lo = mid + 1
 						} else {
 							hi = mid
@@ -3228,23 +3301,23 @@ func simt_blockSorts(b *genv1.Block) func() {
 					if uint(i&^run+lo-other) >= 67 {
 						panic(genv1.BadStore(b.At(5, id), scratch, i&^run+lo-other))
 					}
-					*scratchMem.At(i&^run + lo - other) = record{key: vKey, place: v6.place}
+					*scratchMem.At(i&^run + lo - other) = record{key: vKey, place: v7.place}
 					i = threads + i
 				}
 			}
 			run2 := 2 * run
-			if v4 {
-				v6 := run2 - 1
+			if v5 {
+				v7 := run2 - 1
 				for id := 0; id < threads; id++ {
 					i := id
 					for i < stableLen {
-						v7 := *scratchMem.At(i)
-						vKey := v7.key
+						v8 := *scratchMem.At(i)
+						vKey := v8.key
 						second := i&run2 != 0
-						other := min(i&^v6^run2, stableLen)
+						other := min(i&^v7^run2, stableLen)
 						lo := other
 						hi := min(run2+other, stableLen)
-						v8 := !second
+						v9 := !second
 						for lo < hi {
 							if b.Stopped() {
 								panic(b.Stop(5, id))
@@ -3253,27 +3326,27 @@ func simt_blockSorts(b *genv1.Block) func() {
 							if uint(mid) >= 67 {
 								panic(genv1.BadLoad(b.At(5, id), scratch, mid))
 							}
-							v9 := *scratchMem.At(mid)
-							wKey := v9.key
-							var v10 bool
-							if second {
-								v10 = vKey >= wKey
-							} else {
-								v10 = false
-							}
+							v10 := *scratchMem.At(mid)
+							wKey := v10.key
 							var v11 bool
-							if !v10 {
-								var v12 bool
-								if v8 {
-									v12 = wKey < vKey
-								} else {
-									v12 = false
-								}
-								v11 = v12
+							if second {
+								v11 = vKey >= wKey
 							} else {
-								v11 = true
+								v11 = false
 							}
-							if v11 {
+							var v12 bool
+							if !v11 {
+								var v13 bool
+								if v9 {
+									v13 = wKey < vKey
+								} else {
+									v13 = false
+								}
+								v12 = v13
+							} else {
+								v12 = true
+							}
+							if v12 {
 								lo = mid + 1
 							} else {
 								hi = mid
@@ -3282,7 +3355,7 @@ func simt_blockSorts(b *genv1.Block) func() {
 						if uint(i&^run2+lo-other) >= uint(stableLen) {
 							panic(genv1.BadStore(b.At(5, id), k.stable, i&^run2+lo-other))
 						}
-						*stableMem.At(i&^run2 + lo - other) = record{key: vKey, place: v7.place}
+						*stableMem.At(i&^run2 + lo - other) = record{key: vKey, place: v8.place}
 						i = threads + i
 					}
 				}
@@ -3294,8 +3367,8 @@ func simt_blockSorts(b *genv1.Block) func() {
 						if uint(i) >= 67 {
 							panic(genv1.BadLoad(b.At(5, id), scratch, i))
 						}
-						v6 := *scratchMem.At(i)
-						vKey := v6.key
+						v7 := *scratchMem.At(i)
+						vKey := v7.key
 						second := i&run2 != 0
 						other := min(i&^(run2-1)^run2, stableLen)
 						lo := other
@@ -3308,27 +3381,27 @@ func simt_blockSorts(b *genv1.Block) func() {
 							if uint(mid) >= 67 {
 								panic(genv1.BadLoad(b.At(5, id), scratch, mid))
 							}
-							v7 := *scratchMem.At(mid)
-							wKey := v7.key
-							var v8 bool
-							if second {
-								v8 = vKey >= wKey
-							} else {
-								v8 = false
-							}
+							v8 := *scratchMem.At(mid)
+							wKey := v8.key
 							var v9 bool
-							if !v8 {
-								var v10 bool
-								if !second {
-									v10 = wKey < vKey
-								} else {
-									v10 = false
-								}
-								v9 = v10
+							if second {
+								v9 = vKey >= wKey
 							} else {
-								v9 = true
+								v9 = false
 							}
-							if v9 {
+							var v10 bool
+							if !v9 {
+								var v11 bool
+								if !second {
+									v11 = wKey < vKey
+								} else {
+									v11 = false
+								}
+								v10 = v11
+							} else {
+								v10 = true
+							}
+							if v10 {
 								lo = mid + 1
 							} else {
 								hi = mid
@@ -3337,7 +3410,7 @@ func simt_blockSorts(b *genv1.Block) func() {
 						if uint(i&^run2+lo-other) >= uint(stableLen) {
 							panic(genv1.BadStore(b.At(5, id), k.stable, i&^run2+lo-other))
 						}
-						*stableMem.At(i&^run2 + lo - other) = record{key: vKey, place: v6.place}
+						*stableMem.At(i&^run2 + lo - other) = record{key: vKey, place: v7.place}
 						i += threads
 					}
 				}
@@ -3363,7 +3436,7 @@ func simt_blockHistogram(b *genv1.Block) func() {
 	sMem := genv1.Elems(s)
 	binOf := genv1.PerThread[int](b)
 	v := 0 < uint(inLen) && uint(threads-1) < uint(inLen)
-	v2 := 0 < uint(countsLen) && 8 < uint(countsLen)
+	v2 := threads - 1
 	return func() {
 		i := 0
 		for i < 2 {
@@ -3382,14 +3455,48 @@ func simt_blockHistogram(b *genv1.Block) func() {
 					*binOf.At(id) = int(v3)
 				}
 			}
-			for id := 0; id < threads; id++ {
-				i2 := id
+			i0 := 0
+			done := -1
+			for genv1.Small(i0) && i0+v2 < 9 {
 				if b.Stopped() {
-					panic(b.Stop(1, id))
+					panic(b.Stop(1, b.First()))
 				}
-				for i2 < 9 {
-					*sMem.At(i2) = 0
-					i2 = threads + i2
+				for id := 0; id < threads; id++ {
+					*sMem.At(i0 + id) = 0
+				}
+				done = b.Bailed()
+				if done >= 0 {
+					break
+				}
+				i0 += threads
+			}
+			if !genv1.Small(i0) || i0 < 9 {
+				if done < 1 {
+					for id := 0; id < threads; id++ {
+						i2 := i0 + id
+						if b.Stopped() {
+							panic(b.Stop(1, id))
+						}
+						for i2 < 9 {
+							*sMem.At(i2) = 0
+							i2 = threads + i2
+						}
+					}
+				} else {
+					// The same with every check, for what the fast code does not cover.
+					for id := 0; id < threads; id++ {
+						i2 := i0 + id
+						if id < done {
+							i2 += threads
+						}
+						if b.Stopped() {
+							panic(b.Stop(1, id))
+						}
+						for i2 < 9 {
+							*sMem.At(i2) = 0
+							i2 += threads
+						}
+					}
 				}
 			}
 			for id := 0; id < threads; id++ {
@@ -3398,32 +3505,62 @@ func simt_blockHistogram(b *genv1.Block) func() {
 					*sMem.At(bin) += 1
 				}
 			}
-			if v2 {
-				for id := 0; id < threads; id++ {
-					i2 := id
-					if b.Stopped() {
-						panic(b.Stop(2, id))
-					}
-					for i2 < 9 {
-						v3 := *sMem.At(i2)
-						*countsMem.At(i2) = v3
-						i2 = threads + i2
-					}
+			i02 := 0
+			done2 := -1
+			for genv1.Small(i02) && i02+v2 < 9 {
+				if b.Stopped() {
+					panic(b.Stop(2, b.First()))
 				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					i2 := id
-					if b.Stopped() {
-						panic(b.Stop(2, id))
+				if uint(i02) < uint(countsLen) && uint(i02+v2) < uint(countsLen) {
+					for id := 0; id < threads; id++ {
+						v3 := *sMem.At(i02 + id)
+						*countsMem.At(i02 + id) = v3
 					}
-					for i2 < 9 {
-						v3 := *sMem.At(i2)
-						if uint(i2) >= uint(countsLen) {
-							panic(genv1.BadStore(b.At(2, id), k.counts, i2))
+				} else {
+					b.Bail(0)
+				}
+				done2 = b.Bailed()
+				if done2 >= 0 {
+					break
+				}
+				i02 += threads
+			}
+			if !genv1.Small(i02) || i02 < 9 {
+				if done2 < 1 &&
+					i02 <= i02+v2 &&
+					genv1.Small(i02) &&
+					genv1.Small(i02+v2) &&
+					uint(i02) < uint(countsLen) &&
+					uint(max(8, i02)) < uint(countsLen) {
+					for id := 0; id < threads; id++ {
+						i2 := i02 + id
+						if b.Stopped() {
+							panic(b.Stop(2, id))
 						}
-						*countsMem.At(i2) = v3
-						i2 += threads
+						for i2 < 9 {
+							v3 := *sMem.At(i2)
+							*countsMem.At(i2) = v3
+							i2 = threads + i2
+						}
+					}
+				} else {
+					// The same with every check, for what the fast code does not cover.
+					for id := 0; id < threads; id++ {
+						i2 := i02 + id
+						if id < done2 {
+							i2 += threads
+						}
+						if b.Stopped() {
+							panic(b.Stop(2, id))
+						}
+						for i2 < 9 {
+							v3 := *sMem.At(i2)
+							if uint(i2) >= uint(countsLen) {
+								panic(genv1.BadStore(b.At(2, id), k.counts, i2))
+							}
+							*countsMem.At(i2) = v3
+							i2 += threads
+						}
 					}
 				}
 			}
