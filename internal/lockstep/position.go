@@ -95,16 +95,6 @@ func Compare(a, b *Position) int {
 	return cmp.Compare(len(a.nodes), len(b.nodes))
 }
 
-// Instruction returns a digest of p. Lanes that have the same one are at one call in the same iterations.
-func (p *Position) Instruction() uint64 {
-	var digest uint64
-	for i, n := range p.nodes {
-		digest = (digest ^ uint64(n.pc) ^ uint64(p.marks[i].count)<<32) * 0x9e3779b97f4a7c15
-		digest ^= digest >> 29
-	}
-	return digest
-}
-
 // Starves reports whether a real warp, too, could keep a lane waiting at its position
 // for as long as p goes round its loop. That is in doubt if the two may not belong in
 // one iteration of an outer loop, or if p may really be going round that loop, and passing by the other lane's call.

@@ -30,7 +30,7 @@ func waits(s *ast.ForStmt) bool {
 		if tally, ok := stmt.(*ast.ExprStmt); ok {
 			return !callsOnly(tally, tallyCalls)
 		}
-		return stmt != nil && !(callsOnly(stmt, idleCalls) && spares(stmt, polled))
+		return stmt != nil && (!callsOnly(stmt, idleCalls) || !spares(stmt, polled))
 	})
 }
 

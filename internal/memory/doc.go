@@ -2,7 +2,7 @@
 //
 // One thread runs at a time, so stores have one order, which is their coherence
 // order, and atomics read the newest. A buffer's bytes are always the newest
-// values; a ring of recent stores lets a load go back in time. It may go back
+// values; rings of recent stores let a load go back in time. It may go back
 // until it meets a store that its thread's view covers: one that is causally
 // before it in the sense of the PTX memory model.
 //
@@ -17,7 +17,7 @@
 //
 // No load returns a later store, so there is no load buffering, and only a view
 // that is too small could break an axiom. Everything that is bounded here (the
-// ring, views, marks, heads) therefore overflows into seeing more. That loses
+// rings, views, marks, heads) therefore overflows into seeing more. That loses
 // outcomes, and never adds one.
 //
 // The Hardware model is a filter on the same machinery. A load returns the newest

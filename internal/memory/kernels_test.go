@@ -1,3 +1,4 @@
+//nolint:errcheck // the page leaves error checks out
 package memory_test
 
 import (

@@ -118,11 +118,11 @@ func TestHangsSayWhoWaitsForWhat(t *testing.T) {
 			for seed := range seeds(2) {
 				d := newDevice(t, seed, c.option, impatient)
 				err := c.launch(d, zeros(d, "x", 2))
-				findingOf(t, err, grid.NoProgress)
+				require.ErrorIs(t, err, grid.NoProgress)
 				for _, want := range append(c.says, "no progress") {
 					require.ErrorContains(t, err, want)
 				}
-				findingOf(t, d.Err(), grid.NoProgress)
+				require.ErrorIs(t, d.Err(), grid.NoProgress)
 			}
 		})
 	}
@@ -245,11 +245,12 @@ func TestSpinsEndWithoutYields(t *testing.T) {
 						baton.Store(t, 0, 0)
 					}
 					t.SyncThreads()
-					if t.ThreadIdx.X == 32 {
+					switch t.ThreadIdx.X {
+					case 32:
 						for int(turn.Load(t, 0)) != 2-t.BlockIdx.X {
 						}
 						baton.Store(t, 0, 1)
-					} else if t.ThreadIdx.X == 0 {
+					case 0:
 						for baton.Load(t, 0) == 0 {
 						}
 						atomics.Add(t, turn, 0, 1)
@@ -268,7 +269,8 @@ func TestHostThatSpinsForEver(t *testing.T) {
 		func() {
 			defer func() {
 				err, _ := recover().(error)
-				require.ErrorContains(t, findingOf(t, err, grid.NoProgress), `1 host thread spins on "flag"[0]`)
+				require.ErrorIs(t, err, grid.NoProgress)
+				require.ErrorContains(t, err, `1 host thread spins on "flag"[0]`)
 			}()
 			for load(flag, 0) == 0 {
 			}
@@ -299,5 +301,5 @@ func TestHostThatPollsAHungStream(t *testing.T) {
 	require.NoError(t, s.LaunchFunc(shape(5, 1), gridBarrier(zeros(d, "x", 1))))
 	for !s.Query() {
 	}
-	findingOf(t, d.Err(), grid.NoProgress)
+	require.ErrorIs(t, d.Err(), grid.NoProgress)
 }

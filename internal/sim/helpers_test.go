@@ -79,11 +79,3 @@ func mapped(t *testing.T, d *grid.Device, name string) *hostmap.Region[int32] {
 	require.NoError(t, err)
 	return r
 }
-
-func findingOf(t *testing.T, err error, kind grid.Kind) grid.Finding {
-	t.Helper()
-	var f grid.Finding
-	require.ErrorAs(t, err, &f)
-	require.Equal(t, kind, f.Kind, "%v", f)
-	return f
-}

@@ -180,12 +180,12 @@ func TestNoGoroutineOutlivesClose(t *testing.T) {
 	}
 	for _, card := range []grid.Arch{grid.Kepler, grid.Hopper} {
 		for _, work := range []func(d *grid.Device){
-			func(d *grid.Device) { findingOf(t, d.LaunchFunc(shape(3, 64), stubborn), grid.Assertion) },
+			func(d *grid.Device) { require.ErrorIs(t, d.LaunchFunc(shape(3, 64), stubborn), grid.Assertion) },
 			func(d *grid.Device) {
-				findingOf(t, d.LaunchFunc(shape(2, 64), func(t *grid.Thread) { t.SyncThreads(); panic("boom") }), grid.Panic)
+				require.ErrorIs(t, d.LaunchFunc(shape(2, 64), func(t *grid.Thread) { t.SyncThreads(); panic("boom") }), grid.Panic)
 			},
 			func(d *grid.Device) {
-				findingOf(t, d.LaunchFunc(shape(2, 64), func(t *grid.Thread) { t.SyncThreads(); runtime.Goexit() }), grid.Panic)
+				require.ErrorIs(t, d.LaunchFunc(shape(2, 64), func(t *grid.Thread) { t.SyncThreads(); runtime.Goexit() }), grid.Panic)
 			},
 			func(d *grid.Device) {
 				r := mapped(t, d, "r")
@@ -221,6 +221,6 @@ func TestFreeUnderARunningKernel(t *testing.T) {
 		s, x := d.NewStream(), zeros(d, "x", 1)
 		require.NoError(t, s.Launch(shape(1, 1), endless{x, func() {}}))
 		x.Free()
-		findingOf(t, s.Synchronize(t.Context()), grid.UseAfterFree)
+		require.ErrorIs(t, s.Synchronize(t.Context()), grid.UseAfterFree)
 	}
 }

@@ -196,10 +196,10 @@ func TestLockstepHangsOnlyWhereACardWould(t *testing.T) {
 					continue
 				}
 				for {
+					t.Sleep(10)
 					if atomics.Exch(t, x, 0, 1) == 0 {
 						break
 					}
-					t.Sleep(10)
 				}
 				atomics.Store(t, x, 0, 0)
 			}
@@ -325,7 +325,7 @@ func TestLockstepHangsOnlyWhereACardWould(t *testing.T) {
 				d := newDevice(t, 1, grid.WithArch(card), impatient)
 				x := zeros(d, "x", 2)
 				if err := d.LaunchFunc(shape(2, 32), func(t *grid.Thread) { c.kernel(t, x) }); c.hangs && card.Lockstep {
-					findingOf(t, err, grid.NoProgress)
+					require.ErrorIs(t, err, grid.NoProgress)
 				} else {
 					require.NoError(t, err)
 				}

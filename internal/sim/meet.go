@@ -29,13 +29,6 @@ func (t *thread) wait() coroutine.Swap {
 	return t.world.yield(t.worker)
 }
 
-// meetAt tells the observer that t arrives at an object, and must then wait for all who do.
-func (t *thread) meetAt(kind, a, b uint64) {
-	object := hash(kind, a, b)
-	t.world.touchObject(choice.Signal, object)
-	t.awaits = append(t.awaits, object)
-}
-
 // A barrier is the threads that wait at a block's or a grid's barrier.
 type barrier struct {
 	waiting []*event.Thread
@@ -191,11 +184,6 @@ func (t *thread) activeMask() uint32 {
 	return 0
 }
 
-// touchWarp tells an observer of an effect on which lanes ActiveMask will find.
-func (t *thread) touchWarp(e choice.Effect) {
-	t.world.touch(e, blockObject, t.block.name, uint64(t.Thread.Warp()))
-}
-
 // gather completes ActiveMask for the earliest lanes at it, once no other lane is on its way.
 func (p *warp) gather() {
 	if p.gathering != 0 && p.awake == 0 {
@@ -279,17 +267,4 @@ func (p *warp) complete(lanes uint32) {
 	w.announce(event.Meeting{
 		Kind: event.WarpCall, Task: first.Block.Task, Block: first.Block, Threads: parties, Lanes: lanes, Live: p.live, Uniform: uniform,
 	})
-}
-
-// laneObject names t's next warp call, or its return.
-func (t *thread) laneObject() uint64 {
-	return hash(laneObject, t.block.name+uint64(t.Rank), t.meetings)
-}
-
-func (p *warp) awaitLanes(waiters, awaited uint32) {
-	for lane := range core.Lanes(waiters) {
-		for other := range core.Lanes(awaited & (1<<len(p.lanes) - 1)) {
-			p.lanes[lane].awaits = append(p.lanes[lane].awaits, p.lanes[other].laneObject())
-		}
-	}
 }

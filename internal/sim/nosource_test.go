@@ -28,7 +28,7 @@ func (k moved) Run(t *grid.Thread) {
 	atomics.Exch(t, k.lock, 0, 0)
 }`
 	d := newDevice(t, 1, kepler, impatient, grid.WithSource(fstest.MapFS{"moved.go": {Data: []byte(text)}}))
-	findingOf(t, d.Launch(shape(1, 32), moved{zeros(d, "lock", 1)}), grid.NoProgress)
+	require.ErrorIs(t, d.Launch(shape(1, 32), moved{zeros(d, "lock", 1)}), grid.NoProgress)
 
 	other := strings.Replace(text, "Run", "Walk", 1)
 	d = newDevice(t, 1, kepler, impatient, grid.WithSource(fstest.MapFS{"moved.go": {Data: []byte(other)}}))

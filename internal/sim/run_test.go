@@ -28,7 +28,7 @@ type digest struct {
 }
 
 func (d *digest) Access(a *event.Access) {
-	fmt.Fprintln(d.sum, a.Step, a.Thread.ID, a.Buffer.Name, a.Offset, a.Loaded, a.Stored)
+	fmt.Fprintf(d.sum, "%d %d %s %d %d %d\n", a.Step, a.Thread.ID, a.Buffer.Name, a.Offset, a.Loaded, a.Stored)
 }
 
 // chaos has races, garbage, spins, barriers, shuffles, two streams and two host threads.
@@ -153,7 +153,8 @@ func TestACardRefusesWhatItLacks(t *testing.T) {
 			if card.Capability >= c.needs {
 				require.NoError(t, err, name)
 			} else {
-				require.ErrorContains(t, findingOf(t, err, grid.Unsupported), fmt.Sprintf("needs compute capability %d.0, and %v", c.needs/10, card), name)
+				require.ErrorIs(t, err, grid.Unsupported)
+				require.ErrorContains(t, err, fmt.Sprintf("needs compute capability %d.0, and %v", c.needs/10, card), name)
 			}
 		}
 	}

@@ -114,22 +114,6 @@ func (t *thread) end() {
 	}
 }
 
-// signalEnd tells the observer of all that may be waiting for t.
-func (t *thread) signalEnd() {
-	w, b, l := t.world, t.block, t.block.launch
-	w.touch(choice.Signal, taskObject, uint64(l.ID), 0)
-	w.touch(choice.Signal, barrierObject, b.name, b.phase)
-	w.touch(choice.Signal, gridObject, uint64(l.ID), l.phase)
-	w.touchObject(choice.Signal, t.laneObject())
-	t.touchWarp(choice.Signal)
-}
-
-func (w *world) await(objects []uint64) {
-	for _, o := range objects {
-		w.touchObject(choice.Await, o)
-	}
-}
-
 // halt marks a kernel thread as unable to go on.
 func (t *thread) halt(s state) {
 	p := t.warp

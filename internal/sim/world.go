@@ -137,22 +137,6 @@ func tell[S any](w *world, t *thread, method func(event.Listener, *event.At, S),
 	}
 }
 
-// The kinds of object that a step can touch.
-const (
-	bufferObject = iota
-	blockObject
-	laneObject
-	barrierObject
-	gridObject
-	lockObject
-	fenceObject
-	cacheObject
-	enqueueObject
-	taskObject
-	forkObject
-	hostObject
-)
-
 // hash mixes numbers into a name for an object, or a seed for garbage.
 func hash(kind, a, b uint64) uint64 { return scramble(scramble(scramble(kind)^a) ^ b) }
 
@@ -162,15 +146,4 @@ func scramble(x uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
-}
-
-// touch tells an observer of an effect on something other than memory.
-func (w *world) touch(e choice.Effect, kind, a, b uint64) {
-	if w.observer != nil {
-		w.touchObject(e, hash(kind, a, b))
-	}
-}
-
-func (w *world) touchObject(e choice.Effect, object uint64) {
-	w.touched = append(w.touched, choice.Touch{Object: object, Hi: 1, Effect: e})
 }
