@@ -62,7 +62,7 @@ func TestGenInAUsersModule(t *testing.T) {
 	code, stdout, stderr := simt("gen", "-v")
 	require.Zero(t, code, stderr)
 	assert.Regexp(t, `main.go:\d+: main.edited: 1 thread loop`, stdout)
-	assert.Regexp(t, `^main.go:\d+: main.deferring runs uncompiled: defer is not compiled\n$`, stderr)
+	assert.Regexp(t, `^main.go:\d+: main.deferring runs uncompiled: recover is not compiled\n$`, stderr)
 
 	stdout, stderr = runUserProgram(t)
 	assert.Empty(t, stderr)
@@ -86,7 +86,7 @@ fault at main.go:+0
 	require.NoError(t, os.Rename("main.go", "moved.go"))
 	require.NoError(t, os.WriteFile("new.go", []byte(`package main
 
-func min(a, b int) int { return -b }
+func len(string) int { return -6 }
 
 func (*usesPromoted) value() int { return -7 }
 `), 0o600))

@@ -1,6 +1,7 @@
 package genv1
 
 import (
+	"cmp"
 	"math/bits"
 	"strings"
 
@@ -35,6 +36,9 @@ func BadStore[T any](t *grid.Thread, buffer grid.Buffer[T], i int) any {
 
 // Dynamic returns x, which Go's compiler then does not take for a constant.
 func Dynamic[T any](x T) T { return x }
+
+// New returns the address of a copy of x.
+func New[T any](x T) *T { return &x }
 
 // Elems returns a buffer's elements.
 func Elems[T any](buffer grid.Buffer[T]) Mem[T] {
@@ -77,6 +81,12 @@ func Below(base, step, bound, lo, hi int) int {
 	}
 	return min(max(Quotient(bound-base+step-1, step), lo), hi)
 }
+
+// Min is the built-in min.
+func Min[T cmp.Ordered](x, y T) T { return min(x, y) }
+
+// Max is the built-in max.
+func Max[T cmp.Ordered](x, y T) T { return max(x, y) }
 
 // Small reports whether x has at most 34 bits, its sign included.
 func Small(x int) bool { return uint64(int64(x)+1<<33) < 1<<34 }

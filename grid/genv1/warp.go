@@ -73,34 +73,66 @@ func (b *Block) groups(mask Operand[uint32], f func(start int, lanes uint32)) {
 	}
 }
 
-// Exchange is a shuffle by all the running threads.
-func Exchange[T any](b *Block, op Op, out, in Mem[T], mask Operand[uint32], arg, width Operand[int]) {
-	regular := arg.each == nil && width.each == nil
-	if regular && mask.each == nil && mask.same == fullWarp && !b.anyExited && b.end%core.WarpSize == 0 {
-		exchangeWhole(op, out[b.first:b.end], in[b.first:b.end], arg.same&lastLane, width.same)
-		return
+// settled returns o as one value, if the threads from first up to end all have the same.
+func settled[T comparable](o Operand[T], first, end int) Operand[T] {
+	if o.each == nil {
+		return o
 	}
-	b.groups(mask, func(start int, lanes uint32) {
-		out, in := out[start:], in[start:]
-		if op == Shuffle && lanes == fullWarp && arg.each != nil && width.each == nil {
-			within, from := width.same-1, (*[core.WarpSize]T)(in)
-			for lane, source := range (*[core.WarpSize]int)(arg.each[start:]) {
-				*out.At(lane) = from[(lane&^within|source&within)&lastLane]
-			}
-			return
+	for _, v := range o.each[first:end] {
+		if v != o.each[first] {
+			return o
 		}
-		var absent T
-		for lane := range core.Lanes(lanes) {
-			if source := core.WarpOp(op).Source(lane, arg.at(start+lane), width.at(start+lane)); lanes>>source&1 != 0 {
-				out[lane] = in[source]
-			} else {
-				out[lane] = absent
-			}
-		}
-	})
+	}
+	return Same(o.each[first])
 }
 
-// exchangeWhole shuffles whole warps whose lanes all give the same argument.
+// Exchange is a shuffle by all the running threads.
+func Exchange[T any](b *Block, op Op, out, in Mem[T], mask Operand[uint32], arg, width Operand[int]) {
+	first, end := b.first, b.end
+	mask, arg, width = settled(mask, first, end), settled(arg, first, end), settled(width, first, end)
+	whole := !b.anyExited && end%core.WarpSize == 0 && width.each == nil
+	switch {
+	case whole && arg.each == nil && (op != ShuffleXor || arg.same&lastLane < width.same) && coversSegments(mask, first, end, width.same):
+		exchangeWhole(op, out[first:end], in[first:end], arg.same&lastLane, width.same)
+	case whole && arg.each != nil && op == Shuffle && coversSegments(mask, first, end, width.same):
+		within := width.same - 1
+		for rank := first; rank < end; rank++ {
+			*out.At(rank) = *in.At(rank&^within | *arg.each.At(rank)&within)
+		}
+	default:
+		var absent T
+		for start := first &^ lastLane; start < end; start += core.WarpSize {
+			live := b.lanes(start)
+			for lane := range core.Lanes(live) {
+				rank := start + lane
+				if source := core.WarpOp(op).Source(lane, arg.at(rank), width.at(rank)); live&mask.at(rank)>>source&1 != 0 {
+					out[rank] = in[start+source]
+				} else {
+					out[rank] = absent
+				}
+			}
+		}
+	}
+}
+
+// coversSegments reports whether each thread's mask holds the whole of its segment.
+func coversSegments(mask Operand[uint32], first, end, width int) bool {
+	if mask.each == nil {
+		return mask.same == fullWarp
+	}
+	for start := first; start < end; start += width {
+		all := fullWarp
+		for _, m := range mask.each[start : start+width] {
+			all &= m
+		}
+		if segment := fullWarp >> (core.WarpSize - width) << (start & lastLane); all&segment != segment {
+			return false
+		}
+	}
+	return true
+}
+
+// exchangeWhole shuffles whole warps whose lanes all give the same argument, and read only their own segment.
 func exchangeWhole[T any](op Op, out, in Mem[T], arg, width int) {
 	switch op {
 	case Shuffle:
@@ -117,14 +149,8 @@ func exchangeWhole[T any](op Op, out, in Mem[T], arg, width int) {
 		copy(out[arg:], in)
 		keep(out, in, 0, min(arg, width), width)
 	default:
-		if arg < width {
-			for i := range out {
-				out[i] = *in.At(i ^ arg)
-			}
-			return
-		}
 		for i := range out {
-			out[i] = in[i&^lastLane+core.WarpShuffleXor.Source(i&lastLane, arg, width)]
+			out[i] = *in.At(i ^ arg)
 		}
 	}
 }

@@ -117,7 +117,7 @@ func (w *kernelWriter) function() string { return "simt_" + w.Kernel.Name() }
 func (k *kernel) marker() string { return " is the compiled form of " + k.Kernel.Name() + "." }
 
 func (w *kernelWriter) write() error {
-	signature := fmt.Sprintf("(b *%s.Block) func() {\n", w.runtime)
+	signature := fmt.Sprintf("(%s *%s.Block) func() {\n", w.file.BlockName, w.runtime)
 	declare := func(name, receiver, body string) {
 		fmt.Fprintf(&w.functions, "\n// %s%s\nfunc %s%s%s%s}\n", name, w.marker(), receiver, name, signature, body)
 	}
@@ -133,7 +133,7 @@ func (w *kernelWriter) write() error {
 		case f.instance != nil:
 			name := fmt.Sprint(w.function(), "_", i+1)
 			declare(name, "", setup.Text)
-			cases += fmt.Sprintf("case *%s:\nreturn %s(b)\n", w.file.Type(f.instance), name)
+			cases += fmt.Sprintf("case *%s:\nreturn %s(%s)\n", w.file.Type(f.instance), name, w.file.BlockName)
 		case w.Type.TypeParams() == nil:
 			declare(w.function(), "", setup.Text)
 			return nil

@@ -63,6 +63,8 @@ func (u *uses) Check(obj types.Object) error {
 // add records what a lowered kernel depends on.
 func (u *uses) add(kernel types.Type, r *lower.Result) {
 	u.typ(kernel)
+	u.absent(u.pkg, "min") // generated code uses these two
+	u.absent(u.pkg, "max")
 	for _, fn := range r.Inlined {
 		u.object(fn.Obj)
 	}

@@ -67,6 +67,8 @@ func TestCompiledKernelsDoWhatUncompiledOnesDo(t *testing.T) {
 		{func(a args) grid.Kernel { return &localArrays{a} }, shapes, []int{0}, nil},
 		{func(a args) grid.Kernel { return &manyForms{a, divideUp} }, shapes, []int{0, 5, 99}, nil},
 		{func(a args) grid.Kernel { return &scaled[float32]{a, 1.5} }, shapes, []int{0}, nil},
+		{func(a args) grid.Kernel { return &escaping{a} }, shapes, []int{0}, nil},
+		{func(a args) grid.Kernel { return &jumping{a} }, shapes, []int{1, 4}, nil},
 		{newScaled[int32], shapes, []int{3}, nil},
 		{func(a args) grid.Kernel { return &swapped{a} }, shapes, []int{1, 3, 64}, nil},
 		{func(a args) grid.Kernel { return &products{a} }, shapes, []int{0}, nil},

@@ -3,6 +3,7 @@ package corpus
 import (
 	"iter"
 	"math/bits"
+	"slices"
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/half"
@@ -112,6 +113,40 @@ rows:
 	}
 	var s shape = r
 	k.put(t, k.op(s.area(), int32(p.lo^p.hi))+int32(half.ToFloat16(float32(t.Rank())).Float32()))
+}
+
+type escaping struct{ args }
+
+func (k *escaping) finish(t *grid.Thread, v *int32, more int32) { k.put(t, *v+more) }
+
+//simt:kernel
+func (k *escaping) Run(t *grid.Thread) {
+	var v int32
+	a := [3]int32{k.own(t), 5, rotate(t, "s", k.own(t))}
+	defer k.finish(t, &v, a[0])
+	slices.Sort(a[:])
+	if t.SyncThreads(); a[0] == 5 {
+		return
+	}
+	v = a[1] + slices.Max([]int32{a[0], 0})
+}
+
+type jumping struct{ args }
+
+//simt:kernel
+func (k *jumping) Run(t *grid.Thread) {
+	v, round := k.own(t), 0
+again:
+	if v&1 == 0 {
+		goto even
+	}
+	v = 3*v + 1
+even:
+	v = rotate(t, "s", v/2)
+	if round++; round < k.n {
+		goto again
+	}
+	k.put(t, v)
 }
 
 type scaled[T int32 | float32] struct {

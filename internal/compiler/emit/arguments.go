@@ -65,7 +65,7 @@ func (w *writer) arguments() string {
 }
 
 func (w *writer) argumentsAs(t string) string {
-	return w.runtime("Args") + "[" + t + "](" + blockName + ")"
+	return w.runtime("Args") + "[" + t + "](" + w.BlockName + ")"
 }
 
 func (w *writer) layout(path string, t types.Type) string {

@@ -136,6 +136,8 @@ func (w *writer) call(e *ir.Call) string {
 		return w.operand(e.Args[0], token.HighestPrec) + "." + e.Name + "(" + w.list(e.Args[1:]) + ")"
 	case e.Pkg != "":
 		return w.Import(e.Pkg) + "." + e.Name + "(" + w.list(e.Args) + ")"
+	case len(e.Args) == 2 && w.declares(e.Name): // the package has its own min or max
+		return w.runtime(strings.ToUpper(e.Name[:1])+e.Name[1:]) + "(" + w.list(e.Args) + ")"
 	case len(e.Args) == 2 && isConst(e.Args[0]) && isConst(e.Args[1]):
 		return e.Name + "(" + w.hidden(e.Args[0], token.LowestPrec) + ", " + w.Expr(e.Args[1]) + ")"
 	}

@@ -23,6 +23,9 @@ type File struct {
 	backend  ir.Backend // may be nil
 	declares func(name string) bool
 
+	// BlockName and threadName are the names of the handles.
+	BlockName, threadName string
+
 	imports map[string]string // by path, the name
 	taken   map[string]bool   // the names that the file refers to
 }
@@ -30,6 +33,7 @@ type File struct {
 // NewFile starts a file of a package. declares says which names any file of it declares.
 func NewFile(pkg *types.Package, declares func(name string) bool, backend ir.Backend) *File {
 	f := &File{pkg: pkg, backend: backend, declares: declares, imports: map[string]string{}, taken: map[string]bool{}}
+	f.BlockName, f.threadName = unique("b", declares), unique("t", declares)
 	for _, p := range []string{ir.Runtime, "unsafe"} { // the back end may ask for these late
 		f.Import(p)
 	}
@@ -42,7 +46,7 @@ func (f *File) Import(importPath string) string { return f.importAs(importPath, 
 func (f *File) importAs(importPath, name string) string {
 	if f.imports[importPath] == "" {
 		name = unique(name, func(name string) bool {
-			return f.taken[name] || f.declares(name) || name == blockName || name == threadName
+			return f.taken[name] || f.declares(name) || name == f.BlockName || name == f.threadName
 		})
 		f.imports[importPath], f.taken[name] = name, true
 	}

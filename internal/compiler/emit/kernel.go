@@ -16,13 +16,7 @@ import (
 	"github.com/simt/simt/internal/compiler/ir"
 )
 
-// The names of the handles.
-const (
-	blockName  = "b"
-	threadName = "t"
-)
-
-// A Setup is the body of a function that takes a *genv1.Block named b, and returns the function that runs a block.
+// A Setup is the body of a function that takes a *genv1.Block, named by [File.BlockName], and returns the function that runs a block.
 type Setup struct {
 	Text     string
 	Verdicts []Verdict
@@ -64,7 +58,7 @@ func (f *File) Kernel(k *ir.Kernel, site func(token.Pos) int) Setup {
 
 func (f *File) write(k *ir.Kernel, site func(token.Pos) int, backend ir.Backend) Setup {
 	w := &writer{
-		File: f, k: k, site: site, backend: backend, visible: []string{blockName, threadName},
+		File: f, k: k, site: site, backend: backend, visible: []string{f.BlockName, f.threadName},
 		names: map[*ir.Var]string{}, read: map[*ir.Var]bool{}, declared: map[ir.Stmt][]*ir.Var{}, jumps: map[*ir.Label]jump{}, labels: map[string]bool{},
 	}
 	for _, v := range slices.Concat([]*ir.Var{k.Receiver, k.Size, k.Rank}, k.Thread[:], k.BlockIdx[:], k.BlockDim[:], k.GridDim[:]) {
@@ -79,13 +73,13 @@ func (f *File) write(k *ir.Kernel, site func(token.Pos) int, backend ir.Backend)
 	for _, s := range k.Setup {
 		setup.WriteString(w.Stmt(s))
 	}
-	w.rank = blockName + ".First()"
+	w.rank = w.BlockName + ".First()"
 	body := w.block(k.Body, nil)
 
-	thread := [2]string{threadName, blockName + ".Thread()"}
-	perBlock, perLaunch := [][2]string{thread}, [][2]string{{w.names[k.Receiver], w.arguments()}, {w.names[k.Size], blockName + ".Size()"}}
+	thread := [2]string{w.threadName, w.BlockName + ".Thread()"}
+	perBlock, perLaunch := [][2]string{thread}, [][2]string{{w.names[k.Receiver], w.arguments()}, {w.names[k.Size], w.BlockName + ".Size()"}}
 	for d, axis := range axes {
-		perBlock = append(perBlock, [2]string{w.names[k.BlockIdx[d]], threadName + ".BlockIdx." + axis})
+		perBlock = append(perBlock, [2]string{w.names[k.BlockIdx[d]], w.threadName + ".BlockIdx." + axis})
 		perLaunch = append(perLaunch,
 			[2]string{w.names[k.BlockDim[d]], thread[1] + ".BlockDim." + axis}, [2]string{w.names[k.GridDim[d]], thread[1] + ".GridDim." + axis})
 	}
@@ -190,7 +184,7 @@ func unique(base string, taken func(string) bool) string {
 // Handle spells one of the two values that are always in reach.
 func (w *writer) Handle(h ir.Handle) string {
 	if h == ir.TheThread {
-		return threadName
+		return w.threadName
 	}
-	return blockName
+	return w.BlockName
 }

@@ -162,7 +162,7 @@ func (w *writer) op(op *ir.Op) (before, code string) {
 	if op.Effect == ir.Computes || !op.Site.IsValid() || w.rank == "" {
 		return "", w.code(op.Code)
 	}
-	at := fmt.Sprintf("%s.At(%d, %s)", blockName, w.site(op.Site), w.rank)
+	at := fmt.Sprintf("%s.At(%d, %s)", w.BlockName, w.site(op.Site), w.rank)
 	if i := slices.Index(op.Code, any(ir.TheThread)); i >= 0 {
 		return "", w.code(slices.Replace(slices.Clone(op.Code), i, i+1, any(at)))
 	}
@@ -214,7 +214,7 @@ func (w *writer) loop(s *ir.Loop) string {
 		header = "for " + w.Expr(s.Cond) + " {\n"
 	}
 	if s.Poll {
-		poll = fmt.Sprintf("if %[1]s.Stopped() {\npanic(%[1]s.Stop(%[2]d, %[3]s))\n}\n", blockName, w.site(s.Site), w.rank)
+		poll = fmt.Sprintf("if %[1]s.Stopped() {\npanic(%[1]s.Stop(%[2]d, %[3]s))\n}\n", w.BlockName, w.site(s.Site), w.rank)
 	}
 	if s.Sweeps {
 		before, poll = poll, ""
@@ -291,7 +291,7 @@ var axes = [3]string{"X", "Y", "Z"}
 func (w *writer) machine(s *ir.Machine) string {
 	k, name := w.k, func(v *ir.Var) string { return w.names[v] }
 	rank := name(k.Rank)
-	indices := [][2]string{{rank, blockName + ".Rank()"}}
+	indices := [][2]string{{rank, w.BlockName + ".Rank()"}}
 	if k.Dims > 1 {
 		x, y := name(k.BlockDim[0]), name(k.BlockDim[1])
 		indices = append(indices,
@@ -302,5 +302,5 @@ func (w *writer) machine(s *ir.Machine) string {
 	label := new("")
 	body := w.perThread(s.Body, label, indices...)
 	return "// Each pass runs one thread from where it waited to its next wait.\n" +
-		labelled(*label, fmt.Sprintf("for %[1]s.Start(); %[1]s.Next(); {\n%[2]s}\n", blockName, body))
+		labelled(*label, fmt.Sprintf("for %[1]s.Start(); %[1]s.Next(); {\n%[2]s}\n", w.BlockName, body))
 }

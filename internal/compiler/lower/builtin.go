@@ -47,7 +47,7 @@ func (l *lowerer) builtin(e *ast.CallExpr) []value {
 		return []value{result}
 	case "new":
 		if elem := t.Underlying().(*types.Pointer).Elem(); l.info.Types[e.Args[0]].IsType() {
-			return []value{pointer{l.newPlace("", elem, l.zero(elem))}}
+			return []value{l.addressOf(e, l.allocate(e, "", elem, l.zero(elem)))}
 		}
 	case "panic":
 		l.guard(e, ir.NewBool(false), "panic(", l.close(l.exprAs(e.Args[0], types.Universe.Lookup("any").Type())), ")")

@@ -57,11 +57,16 @@ func (l *lowerer) call(e *ast.CallExpr) []value {
 	case tv.IsBuiltin():
 		return l.builtin(e)
 	}
+	fn, sig, args := l.operands(e)
+	return l.invoke(e, fn, sig, args)
+}
+
+// operands evaluates the function of a call, and its arguments.
+func (l *lowerer) operands(e *ast.CallExpr) (fn value, sig *types.Signature, args []value) {
 	sig, ok := l.typeOf(e.Fun).Underlying().(*types.Signature)
 	if !ok {
 		l.refuse(e, "a value of a type parameter's type is called")
 	}
-	var fn value
 	if target, ok := front.Resolve(l.info, l.subst, e.Fun); ok && target.Recv != nil {
 		fn = l.bind(e, function{T: sig, target: target}, l.placeOf(target.Recv))
 	} else {
@@ -87,7 +92,7 @@ func (l *lowerer) call(e *ast.CallExpr) []value {
 	if sig.Variadic() && !e.Ellipsis.IsValid() {
 		args = append(args[:last:last], pack(slices.Clone(args[last:])))
 	}
-	return l.invoke(e, fn, sig, args)
+	return fn, sig, args
 }
 
 // A pack is the arguments of a variadic parameter, before they become a slice.
@@ -213,7 +218,7 @@ func (l *lowerer) inline(at ast.Node, callee *frame, body *ast.BlockStmt, sig *t
 	for i, arg := range args {
 		param := sig.Params().At(i)
 		if p, ok := arg.(pack); ok {
-			arg = l.packed(p, l.subst.Type(param.Type()))
+			arg = l.packed(at, p, l.subst.Type(param.Type()))
 		}
 		l.declare(param, arg)
 	}
@@ -229,11 +234,11 @@ func (l *lowerer) isLibrary(src *front.Func) bool {
 
 func inLibrary(pkg *types.Package) bool { return strings.HasPrefix(pkg.Path(), front.Module+"/grid/") }
 
-func (l *lowerer) packed(p pack, t types.Type) value {
+func (l *lowerer) packed(at ast.Node, p pack, t types.Type) value {
 	if len(p) == 0 {
 		return ir.Zero(t)
 	}
-	return l.windowOn(t, &ir.Compose{Elems: l.closeAll(p), T: types.NewArray(ir.Elem(t), int64(len(p)))})
+	return l.windowOn(at, t, &ir.Compose{Elems: l.closeAll(p), T: types.NewArray(ir.Elem(t), int64(len(p)))})
 }
 
 // body lowers an inlined function's statements, and returns its results.
@@ -248,7 +253,7 @@ func (l *lowerer) body(body *ast.BlockStmt, sig *types.Signature) []value {
 	}
 	l.exit, l.entry = &ir.Label{Name: l.src.Obj.Name()}, l.out
 	l.block(l.exit, func() {
-		l.stmts(body.List)
+		l.topLevel(body.List)
 		if n := len(*l.out); n > 0 {
 			if b, ok := (*l.out)[n-1].(*ir.Break); ok && b.Label == l.exit {
 				*l.out = (*l.out)[:n-1]

@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/simt/simt/internal/compiler/ir"
 	"github.com/simt/simt/internal/front"
@@ -91,7 +92,7 @@ func (l *lowerer) unary(e *ast.UnaryExpr) value {
 		return l.expr(e.X)
 	case token.AND:
 		if lit, ok := ast.Unparen(e.X).(*ast.CompositeLit); ok {
-			return pointer{l.newPlace("", l.typeOf(lit), l.expr(lit))}
+			return l.addressOf(e, l.allocate(lit, "", l.typeOf(lit), l.expr(lit)))
 		}
 		return l.addressOf(e, l.placeOf(e.X))
 	}
@@ -202,7 +203,7 @@ func (l *lowerer) composite(e *ast.CompositeLit, t types.Type) value {
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Pointer: // an element whose &T is implied
-		return pointer{l.newPlace("", u.Elem(), l.composite(e, u.Elem()))}
+		return l.addressOf(e, l.allocate(e, "", u.Elem(), l.composite(e, u.Elem())))
 	case *types.Struct:
 		r := record{T: t}
 		for f := range u.Fields() {
@@ -224,7 +225,7 @@ func (l *lowerer) composite(e *ast.CompositeLit, t types.Type) value {
 	case *types.Array:
 		return l.arrayLiteral(e, t, u.Elem(), u.Len())
 	case *types.Slice:
-		return l.windowOn(t, l.arrayLiteral(e, nil, u.Elem(), 0))
+		return l.windowOn(e, t, l.arrayLiteral(e, nil, u.Elem(), 0))
 	}
 	l.refuse(e, "a literal of type %s is not compiled", t)
 	return nil
@@ -269,9 +270,12 @@ func (l *lowerer) arrayLiteral(e *ast.CompositeLit, t, elem types.Type, n int64)
 }
 
 // windowOn returns a slice of type t over a new array.
-func (l *lowerer) windowOn(t types.Type, array *ir.Compose) window {
-	n := ir.NewInt(int64(len(array.Elems)))
-	return window{t, l.newPlace("", array.T, array), ir.NewInt(0), n, n}
+func (l *lowerer) windowOn(at ast.Node, t types.Type, array *ir.Compose) value {
+	n, p := ir.NewInt(int64(len(array.Elems))), l.allocate(at, "", array.T, array)
+	if p.address != nil {
+		return l.op1(at, ir.Computes, t, slices.Concat([]any{"(", t, ")("}, p.address, []any{"[:])"})...)
+	}
+	return window{t, p, ir.NewInt(0), n, n}
 }
 
 // tryAssert lowers v, ok := x.(t).

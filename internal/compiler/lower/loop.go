@@ -17,7 +17,7 @@ func (l *lowerer) loop(at ast.Node, label types.Object, cond func() ir.Expr, bod
 			loop.Cond = ir.NewBool(true)
 		}
 		next := &ir.Label{Name: "iteration"}
-		l.block(next, func() { l.within(target{label, loop.Label, next}, body) })
+		l.block(next, func() { l.within(target{label: label, exit: loop.Label, next: next}, body) })
 		if !ir.Leaves(*l.out) {
 			post()
 		}
@@ -114,7 +114,7 @@ func (l *lowerer) runYield(y *yield, sig *types.Signature, args []value) []value
 	l.block(exit, func() {
 		l.block(next, func() {
 			l.rangeVariables(y.s, args, typesOf(sig.Params()))
-			l.within(target{y.label, exit, next}, func() { l.stmts(y.s.Body.List) })
+			l.within(target{label: y.label, exit: exit, next: next}, func() { l.stmts(y.s.Body.List) })
 		})
 		l.emit(&ir.Assign{Dst: y.ended, Src: ir.NewBool(false)})
 	})

@@ -11,6 +11,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"github.com/simt/simt/internal/compiler/ir"
@@ -46,6 +47,10 @@ type lowerer struct {
 	promoted []Promotion
 	accesses []access
 
+	// Variables and literals whose address escapes must be Go memory. An attempt
+	// that finds one adds it to escaping, and the next has it in onHeap.
+	onHeap, escaping map[any]bool
+
 	*frame
 	out   *[]ir.Stmt // the list being built
 	calls []ast.Node // the bodies being inlined
@@ -77,11 +82,16 @@ type frame struct {
 
 // Kernel lowers k, at the given type arguments if there are any.
 func Kernel(prog *front.Program, k *front.Kernel, typeArgs []types.Type, sources Sources) (r *Result, err error) {
-	l := &lowerer{prog: prog, sources: sources, pkg: k.Run.Pkg.Types, k: newKernel(), inlined: []*front.Func{k.Run}}
-	if d := l.try(func() { l.run(k, typeArgs) }); d != nil {
-		return nil, d
+	for escaping := map[any]bool{}; ; {
+		l := &lowerer{prog: prog, sources: sources, pkg: k.Run.Pkg.Types, k: newKernel(), inlined: []*front.Func{k.Run}, onHeap: maps.Clone(escaping), escaping: escaping}
+		d := l.try(func() { l.run(k, typeArgs) })
+		if d == nil {
+			return &Result{l.k, l.inlined, l.promoted}, nil
+		}
+		if len(escaping) == len(l.onHeap) {
+			return nil, d
+		}
 	}
-	return &Result{l.k, l.inlined, l.promoted}, nil
 }
 
 func newKernel() *ir.Kernel {
@@ -110,7 +120,7 @@ func (l *lowerer) run(k *front.Kernel, typeArgs []types.Type) {
 	l.out = &l.k.Body
 	l.declare(sig.Recv(), recv)
 	l.declare(sig.Params().At(0), thread{})
-	l.stmts(decl.Body.List)
+	l.topLevel(decl.Body.List)
 	l.settleAccesses()
 }
 

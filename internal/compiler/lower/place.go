@@ -19,6 +19,7 @@ type place struct {
 	fixed value    // a value that never changes
 
 	address []any // Go code for the place, if it outlives the thread
+	origin  any   // the variable or the literal that it is part of
 
 	// unset is the list that gave the place its zero value, until it is first
 	// used. An assignment in that list may still fix it to a static value.
@@ -51,6 +52,25 @@ func (l *lowerer) newPlace(name string, t types.Type, v value) *place {
 	return p
 }
 
+// allocate is newPlace for a variable or a literal whose address may be taken.
+func (l *lowerer) allocate(origin any, name string, t types.Type, v value) *place {
+	if l.onHeap[origin] {
+		address := &ir.Var{Name: name, T: types.NewPointer(l.nameable(t))}
+		l.emit(&ir.Op{Dsts: []*ir.Var{address}, Code: ir.Code(ir.RuntimeName("New"), l.close(v)), Effect: ir.Writes})
+		return &place{T: t, address: []any{"(*", address, ")"}}
+	}
+	p := l.newPlace(name, t, v)
+	p.setOrigin(origin)
+	return p
+}
+
+func (p *place) setOrigin(origin any) {
+	p.origin = origin
+	for _, part := range p.parts {
+		part.setOrigin(origin)
+	}
+}
+
 // declare gives a Go variable its first value.
 func (l *lowerer) declare(obj types.Object, v value) {
 	if obj == nil || obj.Name() == "_" || obj.Name() == "" {
@@ -58,7 +78,7 @@ func (l *lowerer) declare(obj types.Object, v value) {
 	}
 	t := l.subst.Type(obj.Type())
 	if l.mutable[obj] {
-		l.vars[obj] = l.newPlace(obj.Name(), t, v)
+		l.vars[obj] = l.allocate(obj, obj.Name(), t, v)
 	} else {
 		l.vars[obj] = &place{T: t, fixed: l.snapshot(obj.Name(), v)}
 	}
@@ -92,7 +112,9 @@ func (l *lowerer) write(at ast.Node, p *place, v value) {
 		l.refuse(at, "a field of the kernel is assigned through its pointer receiver")
 	case p.fixed != nil:
 		if r, empty := v.(record); !(empty && len(r.parts) == 0) && !sameStatic(p.fixed, v) {
-			l.refuse(at, "a variable that holds a closure, a pointer to a local or a slice of one is assigned again")
+			l.escapes(p.fixed)
+			l.escapes(v)
+			l.refuse(at, "a variable that holds a closure, or a pointer to a local, is assigned again")
 		}
 	case p.parts != nil:
 		for i, part := range p.parts {
@@ -106,6 +128,19 @@ func (l *lowerer) write(at ast.Node, p *place, v value) {
 		l.emit(&ir.Assign{Dst: p.expr, Src: l.close(v)})
 	}
 	p.unset = nil
+}
+
+// escapes notes the locals that v points into.
+func (l *lowerer) escapes(v value) {
+	holds(v, func(v value) bool {
+		switch v := v.(type) {
+		case pointer:
+			l.escaping[v.to.origin] = true
+		case window:
+			l.escaping[v.array.origin] = true
+		}
+		return false
+	})
 }
 
 func sameStatic(a, b value) bool {
@@ -187,7 +222,7 @@ func (l *lowerer) threadField(f *types.Var) *place {
 
 func (l *lowerer) field(at ast.Node, p *place, n int) *place {
 	f := p.T.Underlying().(*types.Struct).Field(n)
-	out := &place{T: f.Type()}
+	out := &place{T: f.Type(), origin: p.origin}
 	if p.address != nil && (p.fixed == nil || front.Visible(f, l.pkg)) {
 		out.address = append(slices.Clone(p.address), "."+l.visible(at, f).Name())
 	}
@@ -214,7 +249,7 @@ func (l *lowerer) element(at ast.Node, p *place, index value, indexType types.Ty
 	case *types.Pointer:
 		return l.element(at, l.deref(at, l.read(at, p), t.Elem()), index, indexType)
 	case *types.Array:
-		if p.fixed == nil && p.expr == nil {
+		if p.isUndecided() {
 			return &place{T: t.Elem(), address: append(slices.Clone(p.address), "[", l.dynamic(l.close(index)), "]")}
 		}
 		return l.arrayElement(p, l.checkIndex(at, l.close(index), ir.NewInt(t.Len())))
@@ -245,7 +280,7 @@ func (l *lowerer) checkIndex(at ast.Node, index, length ir.Expr) ir.Expr {
 }
 
 func (l *lowerer) arrayElement(p *place, i ir.Expr) *place {
-	out := &place{T: ir.Elem(p.T)}
+	out := &place{T: ir.Elem(p.T), origin: p.origin}
 	p.unset = nil
 	if p.address != nil {
 		out.address = append(slices.Clone(p.address), "[", ir.Dynamic(i), "]")

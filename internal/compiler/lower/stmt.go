@@ -9,20 +9,57 @@ import (
 	"github.com/simt/simt/internal/compiler/ir"
 )
 
-// A target is a statement that break or continue may name.
+// A target is a statement that break, continue or goto may name.
 type target struct {
 	label      types.Object // nil if it has none
 	exit, next *ir.Label    // next is nil for a switch
+	byGoto     bool         // only a goto leads to exit
 }
 
 // stmts lowers a list, as far as it can be reached.
 func (l *lowerer) stmts(list []ast.Stmt) {
+	if l.jumps(list) {
+		return
+	}
 	for _, s := range list {
 		l.stmt(s, nil)
 		if ir.Leaves(*l.out) {
 			return
 		}
 	}
+}
+
+// topLevel lowers a function's own list. What follows a defer there becomes a Block, with the call after it.
+func (l *lowerer) topLevel(list []ast.Stmt) {
+	i := slices.IndexFunc(list, func(s ast.Stmt) bool {
+		_, ok := s.(*ast.DeferStmt)
+		return ok
+	})
+	if i < 0 {
+		l.stmts(list)
+		return
+	}
+	if l.stmts(list[:i]); ir.Leaves(*l.out) {
+		return
+	}
+	call := list[i].(*ast.DeferStmt).Call
+	if !l.info.Types[call.Fun].IsValue() {
+		l.refuse(call, "a deferred call of a built-in function is not compiled")
+	}
+	fn, sig, args := l.operands(call)
+	f, known := fn.(function)
+	if !known || !onlyStatic(f) && !onlyStatic(pack(args)) { // otherwise it is inlined, or the library's
+		l.refuse(call, "a deferred call that does not take the thread might recover, and is not compiled")
+	}
+	f.recv = l.snapshot("", f.recv)
+	for i, arg := range args {
+		args[i] = l.snapshot("", arg)
+	}
+	exit := l.exit
+	l.exit = &ir.Label{Name: "body"}
+	l.block(l.exit, func() { l.topLevel(list[i+1:]) })
+	l.exit = exit
+	l.invoke(call, f, sig, args)
 }
 
 func (l *lowerer) stmt(s ast.Stmt, label types.Object) {
@@ -66,7 +103,7 @@ func (l *lowerer) stmt(s ast.Stmt, label types.Object) {
 	case *ast.ReturnStmt:
 		l.returnStmt(s)
 	case *ast.DeferStmt:
-		l.refuse(s, "defer is not compiled")
+		l.refuse(s, "a defer inside another statement is not compiled")
 	default:
 		l.refuse(s, "kernels cannot use goroutines or channels")
 	}
@@ -169,13 +206,13 @@ func (l *lowerer) jump(s *ast.BranchStmt) {
 		if s.Tok == token.CONTINUE {
 			to = t.next
 		}
-		if s.Tok != token.GOTO && to != nil && (s.Label == nil || l.info.Uses[s.Label] == t.label) {
+		if (s.Tok == token.GOTO) == t.byGoto && to != nil && (s.Label == nil || l.info.Uses[s.Label] == t.label) {
 			l.emit(&ir.Break{Label: to})
 			return
 		}
 	}
 	if s.Tok == token.GOTO {
-		l.refuse(s, "goto is not compiled")
+		l.refuse(s, "this goto crosses another, a defer or a range over a function")
 	}
 	l.refuse(s, "a jump leaves a range over a function for an outer statement")
 }

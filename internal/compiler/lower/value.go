@@ -160,8 +160,10 @@ func (l *lowerer) close(v value) ir.Expr {
 		if address := v.to.address; address != nil {
 			return compute(types.NewPointer(v.to.T), append([]any{"&"}, address...)...)
 		}
+		l.escapes(v)
 		panic(refusal("the address of a local variable escapes"))
 	case window:
+		l.escapes(v)
 		panic(refusal("a slice of a local array escapes"))
 	case function:
 		if v.target.Func == nil {
@@ -202,6 +204,12 @@ func (l *lowerer) snapshot(name string, v value) value {
 			r.parts = append(r.parts, l.snapshot(join(name, parts[i].name), p))
 		}
 		return r
+	case pack:
+		var p pack
+		for _, elem := range v {
+			p = append(p, l.snapshot("", elem))
+		}
+		return p
 	}
 	return v // static values take their snapshots as they are made
 }

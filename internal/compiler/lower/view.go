@@ -202,9 +202,9 @@ func (l *lowerer) selector(at ast.Node, sel value, sig *types.Signature) verbati
 	if p.to == nil || len(p.to.address) == 0 || p.to.address[0] != root.address[0] || slices.ContainsFunc(effects, func(s ir.Stmt) bool {
 		reads := false
 		ir.ReadVars(s, func(v *ir.Var) { reads = reads || v == root.fixed })
-		g, isGuard := s.(*ir.Guard)
+		_, isGuard := s.(*ir.Guard)
 		_, isAssign := s.(*ir.Assign)
-		return reads || !isAssign && !(isGuard && ir.Equal(g.Cond, ir.NewBool(true)))
+		return reads || !isAssign && !isGuard
 	}) {
 		l.refuse(at, "the function given to grid.Field does more than select a field")
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/simt/simt/internal/compiler/ir"
+	"github.com/simt/simt/internal/core"
 )
 
 // An interval holds every value that an integer can have. Its ends are exact, or infinite.
@@ -213,6 +214,10 @@ func (r ranges) fold(e ir.Expr) ir.Expr {
 		}
 		return e
 	case *ir.Call:
+		if e.Pkg == ir.Runtime && e.Name == "Names" && !ir.IsUniform(e.Args[0]) { // it will never be a constant, so spell it for the back end
+			bit := ir.NewBinary(token.SHR, e.Args[0], ir.NewConvert(ir.NewBinary(token.AND, e.Args[1], ir.NewInt(core.WarpSize-1)), ir.Word))
+			return ir.NewBinary(token.NEQ, ir.NewBinary(token.AND, bit, ir.NewConvert(ir.NewInt(1), ir.Word)), ir.Zero(ir.Word))
+		}
 		if e.Pkg == ir.Runtime && e.Name == "Small" && r.of(e.Args[0]).within(interval{-1 << (smallBits - 1), 1<<(smallBits-1) - 1}) {
 			return ir.NewBool(true)
 		}

@@ -44,7 +44,7 @@ func (k *usesImported) Run(t *grid.Thread) { lib.StoreFour(t, k.out) }
 func (k *usesForeign) Run(t *grid.Thread) { k.out.Store(t, 0, other.Five) }
 
 //simt:kernel
-func (k *usesBuiltin) Run(t *grid.Thread) { k.out.Store(t, 0, min(t.BlockDim.X+9, 6)) }
+func (k *usesBuiltin) Run(t *grid.Thread) { k.out.Store(t, 0, len("sixsix")) }
 
 type base struct{ out grid.Buffer[int] }
 
@@ -62,7 +62,11 @@ func (k *commented) Run(t *grid.Thread) {
 var _, _, lineAfterStore, _ = runtime.Caller(0)
 
 //simt:kernel
-func (k *deferring) Run(t *grid.Thread) { defer k.out.Store(t, 0, 9) }
+func (k *deferring) Run(t *grid.Thread) {
+	defer func() { _ = recover() }()
+	k.out.Store(t, 0, 9)
+	panic("ignored")
+}
 
 type buffer = grid.Buffer[int]
 
