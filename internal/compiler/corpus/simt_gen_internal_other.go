@@ -10,7 +10,15 @@ func simt_internalVector0141BC3D7B(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 	return lo0
 }
 
+func simt_internalVector019171CC68(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
+	return lo0
+}
+
 func simt_internalVector10FCD2AA68(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int {
+	return lo0
+}
+
+func simt_internalVector181D7871D9(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -22,7 +30,15 @@ func simt_internalVector1D2E1AC6D2(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 	return lo0
 }
 
+func simt_internalVector1E462886C4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, mem2 genv1.Pointer, room1 int64, in0 int64) int {
+	return lo0
+}
+
 func simt_internalVector217F292725(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simt_internalVector245533150D(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
@@ -36,15 +52,7 @@ func simt_internalVector2A04DE10D3(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 	return lo0
 }
 
-func simt_internalVector34BDE1DA43(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int {
-	return lo0
-}
-
-func simt_internalVector36C31E52D2(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
-	return lo0
-}
-
-func simt_internalVector37AB649EF9(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simt_internalVector371D5B2C68(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }
 
@@ -56,10 +64,6 @@ func simt_internalVector509A20D13D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 	return lo0
 }
 
-func simt_internalVector5696DCA102(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64) int {
-	return lo0
-}
-
 func simt_internalVector5C37D2ECCD(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }
@@ -68,19 +72,7 @@ func simt_internalVector6034619573(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 	return lo0
 }
 
-func simt_internalVector614C4551B2(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
-	return lo0
-}
-
-func simt_internalVector649BE7213A(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
-	return lo0
-}
-
-func simt_internalVector6F12B0AE71(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer) int {
-	return lo0
-}
-
-func simt_internalVector70729FEB1F(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, mem2 genv1.Pointer, room1 int64, in0 int64) int {
+func simt_internalVector62CFF3CB23(lo0 int, hi0 int, mem0 genv1.Pointer, room0 int64, mem1 genv1.Pointer) int {
 	return lo0
 }
 
@@ -98,11 +90,19 @@ func simt_internalVector7B8F1B4CF5(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 	return lo0
 }
 
-func simt_internalVector8938FF3248(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int {
+func simt_internalVector81279F93D3(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+	return lo0
+}
+
+func simt_internalVector8864E094E3(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int {
 	return lo0
 }
 
 func simt_internalVector8A3C06A7C4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simt_internalVector8D80525DE5(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
@@ -118,7 +118,15 @@ func simt_internalVector9F86906613(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 	return lo0
 }
 
-func simt_internalVectorA609A709F2(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
+func simt_internalVectorA2FEF8B7BF(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simt_internalVectorA7E6215A19(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simt_internalVectorAC25680093(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer) int {
 	return lo0
 }
 
@@ -130,31 +138,23 @@ func simt_internalVectorB5AB04E005(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 	return lo0
 }
 
-func simt_internalVectorB6380A1247(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, room0 int64, mem4 genv1.Pointer, room1 int64, in0 int64) int {
-	return lo0
-}
-
 func simt_internalVectorBEB62D5241(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simt_internalVectorBFEC1036AE(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
+func simt_internalVectorC51DEFDABE(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, room0 int64, mem4 genv1.Pointer, room1 int64, in0 int64) int {
 	return lo0
 }
 
-func simt_internalVectorC557B4B853(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
-	return lo0
-}
-
-func simt_internalVectorC9E2F1B2B7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
-	return lo0
-}
-
-func simt_internalVectorCF52D8553C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simt_internalVectorCA4F5A06B3(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
 func simt_internalVectorD2430A45B7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer) int {
+	return lo0
+}
+
+func simt_internalVectorD36BBCB629(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -167,5 +167,9 @@ func simt_internalVectorE405CC34CE(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 }
 
 func simt_internalVectorE4FE1ECC29(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simt_internalVectorE96C6658EC(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/simt/simt/atomics"
 	"github.com/simt/simt/fence"
@@ -25,196 +26,223 @@ var _ = genv1.Register(simtSource_internal, genv1.Kernel{
 	Type:   "gridStride",
 	Fields: "args",
 	Setup:  simt_gridStride,
-	Sum:    "3d996b48ca51c763fd0f3f2d",
+	Sum:    "58ab17dbe40bae7f2a35205b",
 	Uses: []string{
-		"test:gridStride", "test:args", "test:gridStride.Run", "test:args.put", "test:place",
-		"gridStride.put", "test:gridStride.put",
+		"test:gridStride", "test:args", "min", "test:min", "max", "test:max", "test:gridStride.Run",
+		"test:args.put", "test:place", "gridStride.put", "test:gridStride.put",
 	},
-	Sites: [][2]int{{2, 19}, {2, 55}, {2, 65}, {3, 22}},
+	Sites: [][2]int{{6, 19}, {6, 55}, {6, 65}, {7, 22}},
 }, genv1.Kernel{
 	Type:   "narrowIndex",
 	Fields: "args",
 	Setup:  simt_narrowIndex,
-	Sum:    "403a277015a12b5b47f53b37",
-	Uses:   []string{"test:narrowIndex", "test:args", "test:narrowIndex.Run"},
-	Sites:  [][2]int{{2, 74}, {2, 61}},
+	Sum:    "2bde12591313e6ccd4196b11",
+	Uses:   []string{"test:narrowIndex", "test:args", "min", "test:min", "max", "test:max", "test:narrowIndex.Run"},
+	Sites:  [][2]int{{6, 74}, {6, 61}},
 }, genv1.Kernel{
 	Type:   "everyNth",
 	Fields: "args",
 	Setup:  simt_everyNth,
-	Sum:    "5b3b27b7fb18946ff8d56f8b",
+	Sum:    "f601e38fa4f80258ce67b3c3",
 	Uses: []string{
-		"test:everyNth", "test:args", "test:everyNth.Run", "test:args.own", "test:place", "everyNth.own",
-		"test:everyNth.own",
+		"test:everyNth", "test:args", "min", "test:min", "max", "test:max", "test:everyNth.Run",
+		"test:args.own", "test:place", "everyNth.own", "test:everyNth.own",
 	},
-	Sites: [][2]int{{2, 21}, {3, 21}, {2, 31}},
+	Sites: [][2]int{{6, 21}, {7, 21}, {6, 31}},
 }, genv1.Kernel{
 	Type:   "clamped",
 	Fields: "args",
 	Setup:  simt_clamped,
-	Sum:    "1204dfa606ec9519062ccd16",
+	Sum:    "ba853ae8b3a0537e5dd3155d",
 	Uses: []string{
-		"test:clamped", "test:args", "test:clamped.Run", "min", "test:min", "max", "test:max",
+		"test:clamped", "test:args", "min", "test:min", "max", "test:max", "test:clamped.Run",
 		"test:args.put", "test:place", "clamped.put", "test:clamped.put",
 	},
-	Sites: [][2]int{{2, 79}, {7, 22}},
+	Sites: [][2]int{{6, 79}, {7, 22}},
 }, genv1.Kernel{
 	Type:   "failing",
 	Fields: "args",
 	Setup:  simt_failing,
-	Sum:    "cca18e7e1f5b003faa9fe47a",
+	Sum:    "2bc260d60e47791642f3f924",
 	Uses: []string{
-		"test:failing", "test:args", "test:failing.Run", "len", "test:len", "panic", "test:panic",
-		"test:divide", "test:args.put", "test:place", "failing.put", "test:failing.put",
+		"test:failing", "test:args", "min", "test:min", "max", "test:max", "test:failing.Run", "len",
+		"test:len", "panic", "test:panic", "test:divide", "test:args.put", "test:place", "failing.put",
+		"test:failing.put",
 	},
 	Sites: [][2]int{
-		{2, 113}, {2, 128}, {2, 195}, {2, 51}, {7, 12}, {2, 85}, {2, 106}, {2, 147}, {2, 165}, {2, 181},
-		{8, 22},
+		{6, 113}, {6, 128}, {6, 195}, {6, 51}, {11, 12}, {6, 85}, {6, 106}, {6, 147}, {6, 165}, {6, 181},
+		{12, 22},
 	},
 }, genv1.Kernel{
 	Type:   "cutInExpression",
 	Fields: "args",
 	Setup:  simt_cutInExpression,
-	Sum:    "7622cf34b3df708a3b625cf5",
+	Sum:    "4a86f8c8ca988cb72074b1b5",
 	Uses: []string{
-		"test:cutInExpression", "test:args", "test:cutInExpression.Run", "test:args.own", "test:place",
-		"test:rotate", "test:args.put", "cutInExpression.own", "test:cutInExpression.own",
-		"cutInExpression.put", "test:cutInExpression.put",
+		"test:cutInExpression", "test:args", "min", "test:min", "max", "test:max",
+		"test:cutInExpression.Run", "test:args.own", "test:place", "test:rotate", "test:args.put",
+		"cutInExpression.own", "test:cutInExpression.own", "cutInExpression.put", "test:cutInExpression.put",
 	},
-	Sites: [][2]int{{3, 21}, {5, 56}, {5, 78}, {6, 22}},
+	Sites: [][2]int{{7, 21}, {9, 56}, {9, 78}, {10, 22}},
 }, genv1.Kernel{
 	Type:   "localArrays",
 	Fields: "args",
 	Setup:  simt_localArrays,
-	Sum:    "3ceb5612dd8a024187c0d5fc",
+	Sum:    "9be42ad911f59565c16ffa71",
 	Uses: []string{
-		"test:localArrays", "test:args", "test:localArrays.Run", "len", "test:len", "test:args.own",
-		"test:place", "test:rotate", "test:total", "test:args.put", "localArrays.own",
-		"test:localArrays.own", "localArrays.put", "test:localArrays.put",
+		"test:localArrays", "test:args", "min", "test:min", "max", "test:max", "test:localArrays.Run", "len",
+		"test:len", "test:args.own", "test:place", "test:rotate", "test:total", "test:args.put",
+		"localArrays.own", "test:localArrays.own", "localArrays.put", "test:localArrays.put",
 	},
-	Sites: [][2]int{{5, 21}, {7, 56}, {7, 78}, {9, 22}},
+	Sites: [][2]int{{9, 21}, {11, 56}, {11, 78}, {13, 22}},
 }, genv1.Kernel{
 	Type:   "manyForms",
 	Fields: "args op",
 	Setup:  simt_manyForms,
-	Sum:    "f3dd2628fa8a21256a621ffb",
+	Sum:    "010bd68c1de892cb2cfee5d1",
 	Uses: []string{
-		"test:manyForms", "test:args", "test:manyForms.Run", "test:rectangle", "test:shape",
-		"github.com/simt/simt/grid/half Float16", "test:args.own", "test:place", "test:powers",
-		"test:rotate", "test:rectangle.grow", "test:gcd", "test:rectangle.area",
+		"test:manyForms", "test:args", "min", "test:min", "max", "test:max", "test:manyForms.Run",
+		"test:rectangle", "test:shape", "github.com/simt/simt/grid/half Float16", "test:args.own",
+		"test:place", "test:powers", "test:rotate", "test:rectangle.grow", "test:gcd", "test:rectangle.area",
 		"github.com/simt/simt/grid/half ToFloat16", "github.com/simt/simt/grid/half nan",
 		"github.com/simt/simt/grid/half Float16.Float32", "test:args.put", "manyForms.own",
 		"test:manyForms.own", "manyForms.put", "test:manyForms.put",
 	},
-	Sites: [][2]int{{6, 21}, {8, 24}, {2, 54}, {9, 56}, {9, 78}, {2, 97}, {11, 22}, {2, 225}, {16, 22}},
+	Sites: [][2]int{{10, 21}, {12, 24}, {6, 54}, {13, 56}, {13, 78}, {6, 97}, {15, 22}, {6, 225}, {20, 22}},
+}, genv1.Kernel{
+	Type:   "escaping",
+	Fields: "args",
+	Setup:  simt_escaping,
+	Sum:    "5b73af41c3e8865cce6263a0",
+	Uses: []string{
+		"test:escaping", "test:args", "min", "test:min", "max", "test:max", "test:escaping.Run",
+		"test:args.own", "test:place", "test:rotate", "test:escaping.finish", "test:args.put",
+		"escaping.own", "test:escaping.own", "escaping.put", "test:escaping.put",
+	},
+	Sites: [][2]int{{7, 21}, {9, 56}, {6, 61}, {6, 71}, {6, 69}, {9, 78}, {6, 84}, {6, 97}, {6, 110}, {6, 104}, {11, 22}},
+}, genv1.Kernel{
+	Type:   "jumping",
+	Fields: "args",
+	Setup:  simt_jumping,
+	Sum:    "181ed5c84d8b8f2b25bd29db",
+	Uses: []string{
+		"test:jumping", "test:args", "min", "test:min", "max", "test:max", "test:jumping.Run",
+		"test:args.own", "test:place", "test:rotate", "test:args.put", "jumping.own", "test:jumping.own",
+		"jumping.put", "test:jumping.put",
+	},
+	Sites: [][2]int{{7, 21}, {6, 28}, {9, 56}, {9, 78}, {10, 22}},
 }, genv1.Kernel{
 	Type:   "scaled",
 	Fields: "args by",
-	Sum:    "b3784c3d9f41bbc496811299",
+	Sum:    "4ed98779d11c4bc7f9ceb5f9",
 	Uses: []string{
-		"test:scaled", "test:args", "test:scaled.Run", "test:args.own", "test:place", "test:rotate",
-		"test:args.put", "scaled.put", "test:scaled.put", "scaled.own", "test:scaled.own",
+		"test:scaled", "test:args", "min", "test:min", "max", "test:max", "test:scaled.Run", "test:args.own",
+		"test:place", "test:rotate", "test:args.put", "scaled.put", "test:scaled.put", "scaled.own",
+		"test:scaled.own",
 	},
-	Sites: [][2]int{{3, 21}, {5, 56}, {5, 78}, {6, 22}, {2, 48}},
+	Sites: [][2]int{{7, 21}, {9, 56}, {9, 78}, {10, 22}, {6, 48}},
 }, genv1.Kernel{
 	Type:   "swapped",
 	Fields: "args",
 	Setup:  simt_swapped,
-	Sum:    "4ca258486e1e622eea4b6ad2",
+	Sum:    "70c66de582f6556f02666ebe",
 	Uses: []string{
-		"test:swapped", "test:args", "test:swapped.Run", "test:args.own", "test:place", "test:args.put",
-		"swapped.own", "test:swapped.own", "swapped.put", "test:swapped.put",
+		"test:swapped", "test:args", "min", "test:min", "max", "test:max", "test:swapped.Run",
+		"test:args.own", "test:place", "test:args.put", "swapped.own", "test:swapped.own", "swapped.put",
+		"test:swapped.put",
 	},
-	Sites: [][2]int{{3, 21}, {2, 58}, {2, 71}, {2, 97}, {2, 113}, {2, 126}, {2, 153}, {5, 22}},
+	Sites: [][2]int{{7, 21}, {6, 58}, {6, 71}, {6, 97}, {6, 113}, {6, 126}, {6, 153}, {9, 22}},
 }, genv1.Kernel{
 	Type:   "products",
 	Fields: "args",
 	Setup:  simt_products,
-	Sum:    "9a55801dc88e35b524f7e6de",
+	Sum:    "591a4c488c87921b9a0527f4",
 	Uses: []string{
-		"test:products", "test:args", "test:products.Run", "test:args.own", "test:place", "test:bitsOf",
-		"test:square", "test:args.put", "products.own", "test:products.own", "products.put",
-		"test:products.put",
+		"test:products", "test:args", "min", "test:min", "max", "test:max", "test:products.Run",
+		"test:args.own", "test:place", "test:bitsOf", "test:square", "test:args.put", "products.own",
+		"test:products.own", "products.put", "test:products.put",
 	},
-	Sites: [][2]int{{3, 21}, {7, 22}},
+	Sites: [][2]int{{7, 21}, {11, 22}},
 }, genv1.Kernel{
 	Type:   "earlyReturns",
 	Fields: "args",
 	Setup:  simt_earlyReturns,
-	Sum:    "d75f947109a088ab74947a59",
+	Sum:    "7d2dd83666b5e8b899978cbf",
 	Uses: []string{
-		"test:earlyReturns", "test:args", "test:earlyReturns.Run", "test:args.own", "test:place",
-		"test:args.put", "earlyReturns.own", "test:earlyReturns.own", "earlyReturns.put",
-		"test:earlyReturns.put",
+		"test:earlyReturns", "test:args", "min", "test:min", "max", "test:max", "test:earlyReturns.Run",
+		"test:args.own", "test:place", "test:args.put", "earlyReturns.own", "test:earlyReturns.own",
+		"earlyReturns.put", "test:earlyReturns.put",
 	},
-	Sites: [][2]int{{3, 21}, {5, 22}},
+	Sites: [][2]int{{7, 21}, {9, 22}},
 }, genv1.Kernel{
 	Type:   "everyWarpCall",
 	Fields: "args",
 	Setup:  simt_everyWarpCall,
-	Sum:    "77090638eb68ee3eab228516",
+	Sum:    "fc91a9d21721870fe201889d",
 	Uses: []string{
-		"test:everyWarpCall", "test:args", "test:everyWarpCall.Run", "test:args.own", "test:place",
-		"test:args.put", "everyWarpCall.own", "test:everyWarpCall.own", "everyWarpCall.put",
-		"test:everyWarpCall.put",
+		"test:everyWarpCall", "test:args", "min", "test:min", "max", "test:max", "test:everyWarpCall.Run",
+		"test:args.own", "test:place", "test:args.put", "everyWarpCall.own", "test:everyWarpCall.own",
+		"everyWarpCall.put", "test:everyWarpCall.put",
 	},
-	Sites: [][2]int{{3, 21}, {2, 84}, {2, 160}, {5, 22}},
+	Sites: [][2]int{{7, 21}, {6, 84}, {6, 160}, {9, 22}},
 }, genv1.Kernel{
 	Type:   "byWarps",
 	Fields: "args",
 	Setup:  simt_byWarps,
-	Sum:    "fdc558df23c1754de7820034",
+	Sum:    "a830104812d5eef68bb352dc",
 	Uses: []string{
-		"test:byWarps", "test:args", "test:byWarps.Run", "test:args.own", "test:place", "test:args.put",
-		"byWarps.own", "test:byWarps.own", "byWarps.put", "test:byWarps.put",
+		"test:byWarps", "test:args", "min", "test:min", "max", "test:max", "test:byWarps.Run",
+		"test:args.own", "test:place", "test:args.put", "byWarps.own", "test:byWarps.own", "byWarps.put",
+		"test:byWarps.put",
 	},
-	Sites: [][2]int{{3, 21}, {2, 24}, {5, 22}, {2, 48}},
+	Sites: [][2]int{{7, 21}, {6, 24}, {9, 22}, {6, 48}},
 }, genv1.Kernel{
 	Type:   "divergent",
 	Fields: "args",
 	Setup:  simt_divergent,
-	Sum:    "ea73ae5ef2d243e54c93097e",
+	Sum:    "41dd892f09d1130a1340085f",
 	Uses: []string{
-		"test:divergent", "test:args", "test:divergent.Run", "test:args.own", "test:place", "test:args.put",
-		"divergent.own", "test:divergent.own", "divergent.put", "test:divergent.put",
+		"test:divergent", "test:args", "min", "test:min", "max", "test:max", "test:divergent.Run",
+		"test:args.own", "test:place", "test:args.put", "divergent.own", "test:divergent.own",
+		"divergent.put", "test:divergent.put",
 	},
-	Sites: [][2]int{{3, 21}, {2, 24}, {2, 80}, {2, 55}, {2, 114}, {2, 129}, {5, 22}},
+	Sites: [][2]int{{7, 21}, {6, 24}, {6, 80}, {6, 55}, {6, 114}, {6, 129}, {9, 22}},
 }, genv1.Kernel{
 	Type:   "agreeing",
 	Fields: "args",
 	Setup:  simt_agreeing,
-	Sum:    "d54c3878845efcb7de842038",
+	Sum:    "3c18bbe69bf712a0ac8f8aa5",
 	Uses: []string{
-		"test:agreeing", "test:args", "test:agreeing.Run", "test:args.put", "test:place", "agreeing.put",
-		"test:agreeing.put",
+		"test:agreeing", "test:args", "min", "test:min", "max", "test:max", "test:agreeing.Run",
+		"test:args.put", "test:place", "agreeing.put", "test:agreeing.put",
 	},
-	Sites: [][2]int{{2, 19}, {2, 55}, {3, 22}, {2, 49}},
+	Sites: [][2]int{{6, 19}, {6, 55}, {7, 22}, {6, 49}},
 }, genv1.Kernel{
 	Type:   "locked",
 	Fields: "args",
 	Setup:  simt_locked,
-	Sum:    "cbcf5bf3b829e40c6bd832e3",
+	Sum:    "db063ca058be5994567e6be0",
 	Uses: []string{
-		"test:locked", "test:args", "test:locked.Run", "test:args.own", "test:place", "locked.own",
-		"test:locked.own",
+		"test:locked", "test:args", "min", "test:min", "max", "test:max", "test:locked.Run", "test:args.own",
+		"test:place", "locked.own", "test:locked.own",
 	},
-	Sites: [][2]int{{2, 15}, {2, 19}, {2, 40}, {2, 59}, {3, 21}, {2, 76}, {2, 83}},
+	Sites: [][2]int{{6, 15}, {6, 19}, {6, 40}, {6, 59}, {7, 21}, {6, 76}, {6, 83}},
 }, genv1.Kernel{
 	Type:   "lastFirst",
 	Fields: "args",
 	Setup:  simt_lastFirst,
-	Sum:    "fec575317e97e4de04d28b19",
-	Uses:   []string{"test:lastFirst", "test:args", "test:lastFirst.Run"},
-	Sites:  [][2]int{{2, 43}, {2, 63}, {2, 82}},
+	Sum:    "118581efb0b04bfb1c804234",
+	Uses:   []string{"test:lastFirst", "test:args", "min", "test:min", "max", "test:max", "test:lastFirst.Run"},
+	Sites:  [][2]int{{6, 43}, {6, 63}, {6, 82}},
 }, genv1.Kernel{
 	Type:   "wholeGrid",
 	Fields: "args",
 	Setup:  simt_wholeGrid,
-	Sum:    "af2815eedcd02be1c1a890c6",
+	Sum:    "64fbc23d7b3cbbc6fc3ba768",
 	Uses: []string{
-		"test:wholeGrid", "test:args", "test:wholeGrid.Run", "github.com/simt/simt/grid/coop Grid",
-		"github.com/simt/simt/grid/coop ThisGrid", "test:args.own", "test:place", "test:args.put",
-		"github.com/simt/simt/grid/coop Grid.Sync",
+		"test:wholeGrid", "test:args", "min", "test:min", "max", "test:max", "test:wholeGrid.Run",
+		"github.com/simt/simt/grid/coop Grid", "github.com/simt/simt/grid/coop ThisGrid",
+		"test:args.own", "test:place", "test:args.put", "github.com/simt/simt/grid/coop Grid.Sync",
 		"github.com/simt/simt/grid/coop Grid.Size", "github.com/simt/simt/grid/coop Block",
 		"github.com/simt/simt/grid/coop Grid.NumBlocks",
 		"github.com/simt/simt/grid/coop ThisBlock",
@@ -223,37 +251,38 @@ var _ = genv1.Register(simtSource_internal, genv1.Kernel{
 		"github.com/simt/simt/grid/coop Grid.BlockRank", "wholeGrid.put", "test:wholeGrid.put",
 		"wholeGrid.own", "test:wholeGrid.own",
 	},
-	Sites: [][2]int{{5, 21}, {7, 22}, {2, 41}, {2, 51}, {2, 72}},
+	Sites: [][2]int{{9, 21}, {11, 22}, {6, 41}, {6, 51}, {6, 72}},
 }, genv1.Kernel{
 	Type:   "lastWarp",
 	Fields: "args",
 	Setup:  simt_lastWarp,
-	Sum:    "b07ac4645ed62a7909b23346",
+	Sum:    "b38e0cc0f8f6feb2b6ff9384",
 	Uses: []string{
-		"test:lastWarp", "test:args", "test:lastWarp.Run", "test:args.own", "test:place", "test:args.put",
-		"lastWarp.own", "test:lastWarp.own", "lastWarp.put", "test:lastWarp.put",
+		"test:lastWarp", "test:args", "min", "test:min", "max", "test:max", "test:lastWarp.Run",
+		"test:args.own", "test:place", "test:args.put", "lastWarp.own", "test:lastWarp.own", "lastWarp.put",
+		"test:lastWarp.put",
 	},
-	Sites: [][2]int{{3, 21}, {2, 46}, {2, 97}, {5, 22}},
+	Sites: [][2]int{{7, 21}, {6, 46}, {6, 97}, {9, 22}},
 }, genv1.Kernel{
 	Type:   "neverMeet",
 	Fields: "args",
 	Setup:  simt_neverMeet,
-	Sum:    "af7dc701b6e9388acbae6345",
+	Sum:    "fce4fd1edd600d74d3b78263",
 	Uses: []string{
-		"test:neverMeet", "test:args", "test:neverMeet.Run", "test:args.own", "test:place", "neverMeet.own",
-		"test:neverMeet.own",
+		"test:neverMeet", "test:args", "min", "test:min", "max", "test:max", "test:neverMeet.Run",
+		"test:args.own", "test:place", "neverMeet.own", "test:neverMeet.own",
 	},
-	Sites: [][2]int{{3, 21}, {2, 30}, {2, 43}},
+	Sites: [][2]int{{7, 21}, {6, 30}, {6, 43}},
 }, genv1.Kernel{
 	Type:   "spinner",
 	Fields: "args",
 	Setup:  simt_spinner,
-	Sum:    "dfa7b405ea3d91e4da847680",
+	Sum:    "bf7b192f9ef421480753fcbf",
 	Uses: []string{
-		"test:spinner", "test:args", "test:spinner.Run", "test:args.put", "test:place", "spinner.put",
-		"test:spinner.put",
+		"test:spinner", "test:args", "min", "test:min", "max", "test:max", "test:spinner.Run",
+		"test:args.put", "test:place", "spinner.put", "test:spinner.put",
 	},
-	Sites: [][2]int{{2, 23}, {2, 27}, {2, 44}, {2, 50}, {2, 61}, {2, 68}, {3, 22}},
+	Sites: [][2]int{{6, 23}, {6, 27}, {6, 44}, {6, 50}, {6, 61}, {6, 68}, {7, 22}},
 })
 
 // simt_gridStride is the compiled form of gridStride.
@@ -304,7 +333,7 @@ func simt_gridStride(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 && genv1.Between(v2, -536870912, 536870912) && genv1.Between(inLen, 0, 536870912) && len(inMem) <= 2147483639 {
-						fromX = simt_internalVectorC9E2F1B2B7(fromX, toX, genv1.Start(sumOf), genv1.Start(inMem), int64(i0), int64(v2), int64(inLen))
+						fromX = simt_internalVectorCA4F5A06B3(fromX, toX, genv1.Start(sumOf), genv1.Start(inMem), int64(i0), int64(v2), int64(inLen))
 					}
 					for id := fromX; id < toX; id++ {
 						sum := *sumOf.At(id)
@@ -336,7 +365,7 @@ func simt_gridStride(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v2, -536870912, 536870912) && genv1.Between(inLen, 0, 536870912) && len(inMem) <= 2147483639 {
-					fromX = simt_internalVector34BDE1DA43(fromX, toX, b, genv1.Start(sumOf), genv1.Start(inMem), genv1.Start(outMem), genv1.Mask(v7), int64(i0), int64(argsN), int64(v2), int64(inLen), int64(v3), int64(v8))
+					fromX = simt_internalVector8864E094E3(fromX, toX, b, genv1.Start(sumOf), genv1.Start(inMem), genv1.Start(outMem), genv1.Mask(v7), int64(i0), int64(argsN), int64(v2), int64(inLen), int64(v3), int64(v8))
 				}
 				for id := fromX; id < toX; id++ {
 					sum := *sumOf.At(id)
@@ -504,7 +533,7 @@ func simt_everyNth(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(argsN, 0, 536870912) && len(outMem) <= 2147483639 {
-						fromX = simt_internalVector649BE7213A(fromX, toX, genv1.Start(inMem), genv1.Start(outMem), int64(baseX), int64(argsN), int64(v4))
+						fromX = simt_internalVector81279F93D3(fromX, toX, genv1.Start(inMem), genv1.Start(outMem), int64(baseX), int64(argsN), int64(v4))
 					}
 					for id := fromX; id < toX; id++ {
 						if (baseX+id)%argsN == 3 {
@@ -582,7 +611,7 @@ func simt_clamped(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simt_internalVectorCF52D8553C(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(outMem), int64(v4), int64(v5), int64(dimX))
+					fromX = simt_internalVector245533150D(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(outMem), int64(v4), int64(v5), int64(dimX))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -860,7 +889,7 @@ func simt_cutInExpression(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(sMem) <= 2147483639 {
-					fromX = simt_internalVector8938FF3248(fromX, toX, genv1.Start(vOf), genv1.Start(sMem), genv1.Start(vOf2), int64(threads))
+					fromX = simt_internalVectorA2FEF8B7BF(fromX, toX, genv1.Start(vOf), genv1.Start(sMem), genv1.Start(vOf2), int64(threads))
 				}
 				for id := fromX; id < toX; id++ {
 					v4 := *vOf.At(id)
@@ -897,7 +926,7 @@ func simt_cutInExpression(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(sMem2) <= 2147483639 {
-					fromX = simt_internalVector5696DCA102(fromX, toX, genv1.Start(vOf), genv1.Start(sMem2), genv1.Start(outMem), int64(threads), int64(v4))
+					fromX = simt_internalVectorE96C6658EC(fromX, toX, genv1.Start(vOf), genv1.Start(sMem2), genv1.Start(outMem), int64(threads), int64(v4))
 				}
 				for id := fromX; id < toX; id++ {
 					v5 := *vOf.At(id)
@@ -1144,7 +1173,7 @@ func simt_manyForms(b *genv1.Block) func() {
 						{
 							fromX, toX := 0, threads
 							if b.Vectors() && toX-fromX >= 8 && len(sMem) <= 2147483639 {
-								fromX = simt_internalVector614C4551B2(fromX, toX, genv1.Start(rHOf), genv1.Start(sMem), int64(threads))
+								fromX = simt_internalVector181D7871D9(fromX, toX, genv1.Start(rHOf), genv1.Start(sMem), int64(threads))
 							}
 							for id := fromX; id < toX; id++ {
 								rH := *rHOf.At(id)
@@ -1255,6 +1284,317 @@ func simt_manyForms(b *genv1.Block) func() {
 	}
 }
 
+// simt_escaping is the compiled form of escaping.
+func simt_escaping(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		args struct {
+			n   int
+			in  grid.Buffer[int32]
+			out grid.Buffer[int32]
+		}
+	}](b)
+	threads := b.Size()
+	gridX := b.Thread().GridDim.X
+	t := b.Thread()
+	inMem := genv1.Plain(b, k.args.in)
+	outMem := genv1.Writable(b, k.args.out)
+	inLen := k.args.in.Len()
+	outLen := k.args.out.Len()
+	s := sharedmem.Array[int32](t, "s", threads)
+	sMem := genv1.Elems(s)
+	vOf := genv1.PerThread[int32](b)
+	vOf2 := genv1.PerThread[int32](b)
+	vOf3 := genv1.PerThread[int32](b)
+	aOf := genv1.PerThread[*[3]int32](b)
+	moreOf := genv1.PerThread[int32](b)
+	v := threads - 1
+	v2 := uint(threads-1) < uint(threads)
+	v3 := uint(min(threads, threads-1)) < uint(threads)
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		blockY := t.BlockIdx.Y
+		if uint((blockY*gridX+blockX)*threads) < uint(inLen) &&
+			uint((blockY*gridX+blockX)*threads+v) < uint(inLen) {
+			v4 := (blockY*gridX + blockX) * threads
+			{
+				fromX, toX := 0, threads
+				if b.Vectors() && toX-fromX >= 8 {
+					fromX = simt_internalVectorD36BBCB629(fromX, toX, genv1.Start(vOf), genv1.Start(inMem), genv1.Start(vOf2), genv1.Start(vOf3), int64(v4))
+				}
+				for id := fromX; id < toX; id++ {
+					*vOf.At(id) = 0
+					v5 := *inMem.At(v4 + id)
+					*vOf2.At(id) = v5
+					v6 := *inMem.At(v4 + id)
+					*vOf3.At(id) = v6
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				*vOf.At(id) = 0
+				if uint((blockY*gridX+blockX)*threads+id) >= uint(inLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.args.in, (blockY*gridX+blockX)*threads+id))
+				}
+				v4 := *inMem.At((blockY*gridX+blockX)*threads + id)
+				*vOf2.At(id) = v4
+				v5 := *inMem.At((blockY*gridX+blockX)*threads + id)
+				*vOf3.At(id) = v5
+			}
+		}
+		if v2 {
+			{
+				fromX, toX := 0, threads
+				if b.Vectors() && toX-fromX >= 8 {
+					fromX = simt_internalVector76C87EEF57(fromX, toX, genv1.Start(vOf3), genv1.Start(sMem))
+				}
+				for id := fromX; id < toX; id++ {
+					v4 := *vOf3.At(id)
+					*sMem.At(id) = v4
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				v4 := *vOf3.At(id)
+				if uint(id) >= uint(threads) {
+					panic(genv1.BadStore(b.At(1, id), s, id))
+				}
+				*sMem.At(id) = v4
+			}
+		}
+		if v3 {
+			for id := 0; id < threads; id++ {
+				v4 := *vOf2.At(id)
+				v5 := *sMem.At((id + 1) % threads)
+				a := genv1.New([3]int32{v4, 5, v5})
+				*aOf.At(id) = a
+				b.At(2, id)
+				more := (*a)[genv1.Dynamic(0)]
+				*moreOf.At(id) = more
+				b.At(3, id)
+				v6 := (*a)[:]
+				b.At(4, id)
+				slices.Sort[[]int32, int32](v6)
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				v4 := *vOf2.At(id)
+				v5 := (id + 1) % threads
+				if uint(v5) >= uint(threads) {
+					panic(genv1.BadLoad(b.At(5, id), s, v5))
+				}
+				v6 := *sMem.At(v5)
+				a := genv1.New([3]int32{v4, 5, v6})
+				*aOf.At(id) = a
+				b.At(2, id)
+				more := (*a)[genv1.Dynamic(0)]
+				*moreOf.At(id) = more
+				b.At(3, id)
+				v7 := (*a)[:]
+				b.At(4, id)
+				slices.Sort[[]int32, int32](v7)
+			}
+		}
+		if uint((blockY*gridX+blockX)*threads) < uint(outLen) &&
+			uint((blockY*gridX+blockX)*threads+v) < uint(outLen) {
+			v4 := (blockY*gridX + blockX) * threads
+			for id := 0; id < threads; id++ {
+				a := *aOf.At(id)
+				v5 := *vOf.At(id)
+				more := *moreOf.At(id)
+				b.At(6, id)
+				v6 := (*a)[genv1.Dynamic(0)]
+				if v6 != 5 {
+					b.At(7, id)
+					v7 := (*a)[genv1.Dynamic(1)]
+					b.At(8, id)
+					v8 := (*a)[genv1.Dynamic(0)]
+					v9 := genv1.New([2]int32{v8, 0})
+					v10 := ([]int32)((*v9)[:])
+					b.At(9, id)
+					v11 := slices.Max[[]int32, int32](v10)
+					v5 = v7 + v11
+				}
+				*outMem.At(v4 + id) = v5 + more
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				a := *aOf.At(id)
+				v4 := *vOf.At(id)
+				more := *moreOf.At(id)
+				b.At(6, id)
+				v5 := (*a)[genv1.Dynamic(0)]
+				if v5 != 5 {
+					b.At(7, id)
+					v6 := (*a)[genv1.Dynamic(1)]
+					b.At(8, id)
+					v7 := (*a)[genv1.Dynamic(0)]
+					v8 := genv1.New([2]int32{v7, 0})
+					v9 := ([]int32)((*v8)[:])
+					b.At(9, id)
+					v10 := slices.Max[[]int32, int32](v9)
+					v4 = v6 + v10
+				}
+				if uint((blockY*gridX+blockX)*threads+id) >= uint(outLen) {
+					panic(genv1.BadStore(b.At(10, id), k.args.out, (blockY*gridX+blockX)*threads+id))
+				}
+				*outMem.At((blockY*gridX+blockX)*threads + id) = v4 + more
+			}
+		}
+	}
+}
+
+// simt_jumping is the compiled form of jumping.
+func simt_jumping(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		args struct {
+			n   int
+			in  grid.Buffer[int32]
+			out grid.Buffer[int32]
+		}
+	}](b)
+	threads := b.Size()
+	gridX := b.Thread().GridDim.X
+	t := b.Thread()
+	inMem := genv1.Plain(b, k.args.in)
+	outMem := genv1.Writable(b, k.args.out)
+	argsN := k.args.n
+	inLen := k.args.in.Len()
+	outLen := k.args.out.Len()
+	s := sharedmem.Array[int32](t, "s", threads)
+	sMem := genv1.Elems(s)
+	vOf := genv1.PerThread[int32](b)
+	vOf2 := genv1.PerThread[int32](b)
+	vOf3 := genv1.PerThread[int32](b)
+	v := threads - 1
+	v2 := uint(threads-1) < uint(threads)
+	v3 := uint(min(threads, threads-1)) < uint(threads)
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		blockY := t.BlockIdx.Y
+		round := 0
+		if uint((blockY*gridX+blockX)*threads) < uint(inLen) &&
+			uint((blockY*gridX+blockX)*threads+v) < uint(inLen) {
+			v4 := (blockY*gridX + blockX) * threads
+			{
+				fromX, toX := 0, threads
+				if b.Vectors() && toX-fromX >= 8 {
+					fromX = simt_internalVector4DC0087B74(fromX, toX, genv1.Start(inMem), genv1.Start(vOf), int64(v4))
+				}
+				for id := fromX; id < toX; id++ {
+					v5 := *inMem.At(v4 + id)
+					*vOf.At(id) = v5
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if uint((blockY*gridX+blockX)*threads+id) >= uint(inLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.args.in, (blockY*gridX+blockX)*threads+id))
+				}
+				v4 := *inMem.At((blockY*gridX+blockX)*threads + id)
+				*vOf.At(id) = v4
+			}
+		}
+		for {
+			if b.Stopped() {
+				panic(b.Stop(1, b.First()))
+			}
+			{
+				fromX, toX := 0, threads
+				if b.Vectors() && toX-fromX >= 8 {
+					fromX = simt_internalVector62CFF3CB23(fromX, toX, genv1.Start(vOf), int64(max(len(vOf)-7, 0)), genv1.Start(vOf2))
+				}
+				for id := fromX; id < toX; id++ {
+					v4 := *vOf.At(id)
+					if v4&1 != 0 {
+						v4 = 3*v4 + 1
+						*vOf.At(id) = v4
+					}
+					*vOf2.At(id) = v4 / 2
+				}
+			}
+			if v2 {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 {
+						fromX = simt_internalVector76C87EEF57(fromX, toX, genv1.Start(vOf2), genv1.Start(sMem))
+					}
+					for id := fromX; id < toX; id++ {
+						v4 := *vOf2.At(id)
+						*sMem.At(id) = v4
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					v4 := *vOf2.At(id)
+					if uint(id) >= uint(threads) {
+						panic(genv1.BadStore(b.At(2, id), s, id))
+					}
+					*sMem.At(id) = v4
+				}
+			}
+			round++
+			if v3 {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && len(sMem) <= 2147483639 {
+						fromX = simt_internalVectorA7E6215A19(fromX, toX, genv1.Start(sMem), genv1.Start(vOf3), genv1.Start(vOf), int64(threads))
+					}
+					for id := fromX; id < toX; id++ {
+						v4 := *sMem.At((id + 1) % threads)
+						*vOf3.At(id) = v4
+						*vOf.At(id) = v4
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					v4 := (id + 1) % threads
+					if uint(v4) >= uint(threads) {
+						panic(genv1.BadLoad(b.At(3, id), s, v4))
+					}
+					v5 := *sMem.At(v4)
+					*vOf3.At(id) = v5
+					*vOf.At(id) = v5
+				}
+			}
+			if round >= argsN {
+				if uint((blockY*gridX+blockX)*threads) < uint(outLen) &&
+					uint((blockY*gridX+blockX)*threads+v) < uint(outLen) {
+					v4 := (blockY*gridX + blockX) * threads
+					{
+						fromX, toX := 0, threads
+						if b.Vectors() && toX-fromX >= 8 {
+							fromX = simt_internalVector1D2E1AC6D2(fromX, toX, genv1.Start(vOf3), genv1.Start(outMem), int64(v4))
+						}
+						for id := fromX; id < toX; id++ {
+							v5 := *vOf3.At(id)
+							*outMem.At(v4 + id) = v5
+						}
+					}
+				} else {
+					// The same with every check, for what the fast code does not cover.
+					for id := 0; id < threads; id++ {
+						v4 := *vOf3.At(id)
+						if uint((blockY*gridX+blockX)*threads+id) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(4, id), k.args.out, (blockY*gridX+blockX)*threads+id))
+						}
+						*outMem.At((blockY*gridX+blockX)*threads + id) = v4
+					}
+				}
+				break
+			}
+		}
+	}
+}
+
 // simt_scaled_1 is the compiled form of scaled.
 func simt_scaled_1(b *genv1.Block) func() {
 	k := genv1.Args[struct {
@@ -1334,7 +1674,7 @@ func simt_scaled_1(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(sMem) <= 2147483639 {
-					fromX = simt_internalVectorA609A709F2(fromX, toX, genv1.Start(sMem), genv1.Start(outMem), int64(threads), int64(v4))
+					fromX = simt_internalVector019171CC68(fromX, toX, genv1.Start(sMem), genv1.Start(outMem), int64(threads), int64(v4))
 				}
 				for id := fromX; id < toX; id++ {
 					v5 := *sMem.At((id + 1) % threads)
@@ -1437,7 +1777,7 @@ func simt_scaled_2(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(sMem) <= 2147483639 {
-					fromX = simt_internalVector36C31E52D2(fromX, toX, genv1.Start(sMem), genv1.Start(outMem), int64(threads), int64(v4))
+					fromX = simt_internalVector371D5B2C68(fromX, toX, genv1.Start(sMem), genv1.Start(outMem), int64(threads), int64(v4))
 				}
 				for id := fromX; id < toX; id++ {
 					v5 := *sMem.At((id + 1) % threads)
@@ -1643,7 +1983,7 @@ func simt_swapped(b *genv1.Block) func() {
 				{
 					fromX, toX := edge, threads
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simt_internalVector37AB649EF9(fromX, toX, genv1.Start(aMem2), genv1.Start(bMem2), int64(aOff), int64(v3), int64(bOff))
+						fromX = simt_internalVector8D80525DE5(fromX, toX, genv1.Start(aMem2), genv1.Start(bMem2), int64(aOff), int64(v3), int64(bOff))
 					}
 					for id := fromX; id < toX; id++ {
 						v4 := *aMem2.At(aOff + id)
@@ -1864,7 +2204,7 @@ func simt_earlyReturns(b *genv1.Block) func() {
 				{
 					fromX, toX := first, edge
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simt_internalVector70729FEB1F(fromX, toX, genv1.Start(vOf), genv1.Start(exited), int64(max(len(exited)-7, 0)), genv1.Start(voteOf), int64(max(len(voteOf)-7, 0)), genv1.Mask(v2))
+						fromX = simt_internalVector1E462886C4(fromX, toX, genv1.Start(vOf), genv1.Start(exited), int64(max(len(exited)-7, 0)), genv1.Start(voteOf), int64(max(len(voteOf)-7, 0)), genv1.Mask(v2))
 					}
 					for id := fromX; id < toX; id++ {
 						v3 := *vOf.At(id)
@@ -2071,7 +2411,7 @@ func simt_everyWarpCall(b *genv1.Block) func() {
 		{
 			fromX, toX := 0, threads
 			if b.Vectors() && toX-fromX >= 8 && genv1.Apart(halvesOf, vOf2) {
-				fromX = simt_internalVector6F12B0AE71(fromX, toX, genv1.Start(vOf), genv1.Start(gotOf), genv1.Start(halvesOf), genv1.Start(results2), genv1.Start(vOf2))
+				fromX = simt_internalVectorAC25680093(fromX, toX, genv1.Start(vOf), genv1.Start(gotOf), genv1.Start(halvesOf), genv1.Start(results2), genv1.Start(vOf2))
 			}
 			for id := fromX; id < toX; id++ {
 				v4 := *vOf.At(id)
@@ -2079,7 +2419,7 @@ func simt_everyWarpCall(b *genv1.Block) func() {
 				halves := *halvesOf.At(id)
 				got2 := *results2.At(id)
 				*vOf2.At(id) = v4 + (got + got2)
-				if !genv1.Names(halves, id) {
+				if halves>>uint32(id&31)&1 == 0 {
 					warp.ShuffleXor[int32](b.At(1, id), halves, int32(0), 5)
 					panic(genv1.Unreachable)
 				}
@@ -2270,7 +2610,7 @@ func simt_byWarps(b *genv1.Block) func() {
 						{
 							fromX, toX := first, end
 							if b.Vectors() && toX-fromX >= 8 {
-								fromX = simt_internalVectorB6380A1247(fromX, toX, genv1.Start(vOf), genv1.Start(rowOf), genv1.Start(results), genv1.Start(exited), int64(max(len(exited)-7, 0)), genv1.Start(outMem), int64(max(len(rowOf)-7, 0)), int64(v3))
+								fromX = simt_internalVectorC51DEFDABE(fromX, toX, genv1.Start(vOf), genv1.Start(rowOf), genv1.Start(results), genv1.Start(exited), int64(max(len(exited)-7, 0)), genv1.Start(outMem), int64(max(len(rowOf)-7, 0)), int64(v3))
 							}
 							for id := fromX; id < toX; id++ {
 								v4 := *vOf.At(id)
@@ -2477,12 +2817,13 @@ func simt_divergent(b *genv1.Block) func() {
 			at := b.Resumed()
 			{
 				if at <= 2 {
+					v3 := uint32(id & 31)
 					for at != 0 || v2&3 != 0 {
 						if b.Stopped() {
 							panic(b.Stop(1, id))
 						}
 						if at == 0 {
-							if !genv1.Names(active, id) {
+							if active>>v3&1 == 0 {
 								warp.MatchAny[int64](b.At(2, id), active, int64(0))
 								panic(genv1.Unreachable)
 							}
@@ -2973,16 +3314,10 @@ func simt_lastWarp(b *genv1.Block) func() {
 				d := 32
 				for d > 0 {
 					if first >= end || (uint(d+first) < 64 && uint(d+(end-1)) < 64) {
-						{
-							fromX, toX := first, end
-							if b.Vectors() && toX-fromX >= 8 {
-								fromX = simt_internalVectorBFEC1036AE(fromX, toX, genv1.Start(volatile), genv1.Start(vOf), int64(d))
-							}
-							for id := fromX; id < toX; id++ {
-								v3 := *volatile.At(id)
-								v4 := *volatile.At(d + id)
-								*vOf.At(id) = v3 + v4
-							}
+						for id := first; id < end; id++ {
+							v3 := *volatile.At(id)
+							v4 := *volatile.At(d + id)
+							*vOf.At(id) = v3 + v4
 						}
 					} else {
 						// The same with every check, for what the fast code does not cover.
@@ -3012,15 +3347,9 @@ func simt_lastWarp(b *genv1.Block) func() {
 		if uint((blockY*gridX+blockX)*threads) < uint(outLen) &&
 			uint((blockY*gridX+blockX)*threads+v) < uint(outLen) {
 			v3 := (blockY*gridX + blockX) * threads
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simt_internalVectorC557B4B853(fromX, toX, genv1.Start(volatile), genv1.Start(outMem), int64(v3))
-				}
-				for id := fromX; id < toX; id++ {
-					v4 := *volatile.At(0)
-					*outMem.At(v3 + id) = v4
-				}
+			for id := 0; id < threads; id++ {
+				v4 := *volatile.At(0)
+				*outMem.At(v3 + id) = v4
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
