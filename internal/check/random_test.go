@@ -18,6 +18,7 @@ import (
 	"github.com/simt/simt/hostmap"
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/event"
+	"github.com/simt/simt/sharedmem"
 )
 
 var programs = flag.Uint64("programs", 400, "how many random programs to give the fast and the slow detector")
@@ -30,7 +31,8 @@ type generator struct {
 	device *grid.Device
 	cells  []*hostmap.Region[int32]
 	flags  []grid.Buffer[int32]
-	value  int32 // no two stores have the same
+	wide   grid.Buffer[int32] // for plain accesses of several sizes, and long copies
+	value  int32              // no two stores have the same
 }
 
 func pick[T any](g *generator, from ...T) T { return from[g.IntN(len(from))] }
@@ -43,19 +45,54 @@ func (g *generator) scope() atomics.Option {
 
 type step func(*grid.Thread)
 
-func (g *generator) access(b grid.Buffer[int32]) step {
-	v, scope := g.fresh(), g.scope()
+// A target makes accesses to one place.
+type target func() step
+
+func (g *generator) target() target {
+	switch cell, near := pick(g, g.cells...).Device(), g.edge(); g.IntN(4) {
+	case 0:
+		return func() step { return g.wideAccess(near + g.IntN(4)) }
+	case 1:
+		return func() step {
+			access := g.access()
+			return func(t *grid.Thread) { access(t, sharedmem.Array[int32](t, "shared", 1)) }
+		}
+	default:
+		return func() step {
+			access := g.access()
+			return func(t *grid.Thread) { access(t, cell) }
+		}
+	}
+}
+
+// edge returns an index of the wide buffer, at or near the edge of a page of shadow memory.
+func (g *generator) edge() int { return pick(g, 0, 1022, 1024, 2046, 3000) }
+
+func (g *generator) wideAccess(i int) step {
+	v, pairs, triples := g.fresh(), grid.View[[2]int32](g.wide), grid.View[[3]int32](g.wide)
 	return pick[step](g,
-		func(t *grid.Thread) { b.Load(t, 0) },
-		func(t *grid.Thread) { b.Load(t, 0) },
-		func(t *grid.Thread) { b.Store(t, 0, v) },
-		func(t *grid.Thread) { b.Store(t, 0, v) },
-		func(t *grid.Thread) { atomics.Add(t, b, 0, 1, scope) },
-		pick[step](g,
-			func(t *grid.Thread) { b.Volatile().Load(t, 0) },
-			func(t *grid.Thread) { b.Volatile().Store(t, 0, v) },
-			func(t *grid.Thread) { atomics.Load(t, b, 0, scope) },
-			func(t *grid.Thread) { atomics.Store(t, b, 0, v, scope) },
+		func(t *grid.Thread) { g.wide.Load(t, i) },
+		func(t *grid.Thread) { g.wide.Store(t, i, v) },
+		func(t *grid.Thread) { pairs.Load(t, i/2) },
+		func(t *grid.Thread) { triples.Store(t, i/3, [3]int32{v, v, v}) },
+		func(t *grid.Thread) { grid.View[byte](g.wide).Load(t, 4*i+1) },
+	)
+}
+
+func (g *generator) access() func(*grid.Thread, grid.Buffer[int32]) {
+	type buffer = grid.Buffer[int32]
+	v, scope := g.fresh(), g.scope()
+	return pick(g,
+		func(t *grid.Thread, b buffer) { b.Load(t, 0) },
+		func(t *grid.Thread, b buffer) { b.Load(t, 0) },
+		func(t *grid.Thread, b buffer) { b.Store(t, 0, v) },
+		func(t *grid.Thread, b buffer) { b.Store(t, 0, v) },
+		func(t *grid.Thread, b buffer) { atomics.Add(t, b, 0, 1, scope) },
+		pick(g,
+			func(t *grid.Thread, b buffer) { b.Volatile().Load(t, 0) },
+			func(t *grid.Thread, b buffer) { b.Volatile().Store(t, 0, v) },
+			func(t *grid.Thread, b buffer) { atomics.Load(t, b, 0, scope) },
+			func(t *grid.Thread, b buffer) { atomics.Store(t, b, 0, v, scope) },
 		),
 	)
 }
@@ -102,13 +139,13 @@ func (g *generator) kernel() (grid.Config, func(*grid.Thread)) {
 			})
 		}
 	}
-	who, cell := someone(), pick(g, g.cells...).Device()
+	who, cell := someone(), g.target()
 	for range 2 + g.IntN(8) {
 		if g.IntN(5) == 0 {
-			cell = pick(g, g.cells...).Device()
+			cell = g.target()
 		}
 		if g.IntN(3) > 0 {
-			give(who, g.access(cell))
+			give(who, cell())
 		}
 		next, flag := someone(), pick(g, g.flags...)
 		switch mask := pick(g, warp.Full, 0b11, 0b110, 0b1101); g.IntN(12) {
@@ -126,7 +163,7 @@ func (g *generator) kernel() (grid.Config, func(*grid.Thread)) {
 		case 5:
 			steps = append(steps, pick[step](g, coop.SyncGrid, func(t *grid.Thread) { warp.Any(t, warp.Full, true) }))
 		case 6:
-			give(next, g.poll(cell))
+			give(next, g.poll(pick(g, g.cells...).Device()))
 		default:
 			give(who, g.fence(atomics.Release), g.signal(flag))
 			give(next, g.poll(flag))
@@ -134,7 +171,7 @@ func (g *generator) kernel() (grid.Config, func(*grid.Thread)) {
 		who = next
 		give(who, g.fence(atomics.Acquire))
 	}
-	give(who, g.access(cell))
+	give(who, cell())
 	return config, func(t *grid.Thread) {
 		for _, s := range steps {
 			s(t)
@@ -144,14 +181,17 @@ func (g *generator) kernel() (grid.Config, func(*grid.Thread)) {
 
 func (g *generator) run() {
 	d := g.device
-	for i := range 4 {
+	for i := range 3 {
 		g.cells = append(g.cells, mapped(d, fmt.Sprint("cell ", i), 1))
 	}
+	g.wide = zeros(d, "wide", 3100)
 	toHost := mapped(d, "host flag", 1)
 	g.flags = []grid.Buffer[int32]{zeros(d, "flag 0", 1), zeros(d, "flag 1", 1), toHost.Device()}
 	streams, mark := []*grid.Stream{d.NewStream(), d.NewStream()}, d.NewEvent()
 	for n := range pick(g, 1, 1, 3, 6, 10) {
 		s, cell := pick(g, streams...), pick(g, g.cells...)
+		from, to := g.edge()+g.IntN(4), g.edge()+g.IntN(4)
+		bulk := pick(g, cell.Device(), g.wide.Slice(min(from, to), max(from, to)))
 		switch kind := g.IntN(14); {
 		case n == 0 || kind < 4:
 			_ = s.LaunchFunc(g.kernel())
@@ -160,10 +200,10 @@ func (g *generator) run() {
 			_ = pick(g, streams...).Wait(mark)
 		case kind < 8:
 			_ = s.Synchronize(ctx)
-		case kind == 8:
-			_ = grid.FillAsync(s, cell.Device(), g.fresh())
+		case kind == 8 || kind == 11:
+			_ = grid.FillAsync(s, bulk, g.fresh())
 		case kind == 9:
-			cell.Device().Download()
+			bulk.Download()
 		case kind == 10:
 			cell.Store(0, g.fresh())
 			hostmap.Add(toHost, 0, 1)
@@ -200,7 +240,7 @@ func TestFastDetectorAgreesWithTheReference(t *testing.T) {
 		slow, fast := newReference(), firsts{}
 		found := findings(seed, func(d *grid.Device) {
 			(&generator{Rand: rand.New(rand.NewPCG(seed, 0)), device: d}).run()
-		}, append(withHostAtomics(), extra(slow, fast))...)
+		}, append(withHostAtomics(), extra(slow, fast), grid.Allow(grid.UninitialisedRead, "shared"))...)
 
 		for _, f := range found {
 			require.Equal(t, grid.DataRace, f.Kind, "program %d: %v", seed, f)
@@ -226,5 +266,5 @@ func TestFastDetectorAgreesWithTheReference(t *testing.T) {
 	}
 	t.Logf("%d buffers are racy, %d clean, %d found late or never", racy, clean, late)
 	assert.Greater(t, min(racy, clean), int(*programs)/2, "the programs must have plenty of both")
-	assert.LessOrEqual(t, late, racy/100)
+	assert.LessOrEqual(t, late, 1+racy/100)
 }

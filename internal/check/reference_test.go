@@ -10,7 +10,7 @@ import (
 
 // reference is a race detector that is meant to be obviously right. It has a whole vector
 // clock for each thread, keeps every access, and compares each with all before it.
-// It takes accesses to one offset to be of one size, and cards to have host atomics.
+// It takes a buffer with strong accesses to have one element, and cards to have host atomics.
 type reference struct {
 	event.Deaf
 	threads  map[uint64]*refThread
@@ -102,6 +102,9 @@ func (r *reference) now(e *event.Thread, time event.Seq) *refThread {
 	}
 	return t
 }
+
+// Alloc forgets the block that last had a shared array.
+func (r *reference) Alloc(_ *event.At, b *event.Buffer) { delete(r.accesses, b.Mem) }
 
 func (r *reference) Enqueue(at *event.At, task *event.Task) {
 	r.tasks[task] = r.now(at.Thread, at.Seq).vector
@@ -215,6 +218,7 @@ func (r *reference) Access(e *event.Access) {
 
 func (r *reference) compare(o, a *refAccess, known vector) {
 	switch {
+	case o.Offset >= a.Offset+a.Size || a.Offset >= o.Offset+o.Size:
 	case !o.Writes() && !a.Writes(), known.times[o.id] >= o.Seq, known.observed[o]:
 	case !morallyStrong(o.seat, o.Scope, a.seat, a.Scope):
 		r.races = append(r.races, refRace{o, a, core.Error})
