@@ -143,7 +143,7 @@ func globalScratch(d *grid.Device, m mistake) {
 	})
 }
 
-func countVotes(t *grid.Thread, p bool) int { return t.SyncThreadsCount(p) }
+func countVotes(t *grid.Thread, p bool) { t.SyncThreadsCount(p) }
 
 func barrierInHelper(d *grid.Device, m mistake) {
 	launch(d, 2, 64, func(t *grid.Thread) {

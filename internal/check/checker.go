@@ -129,7 +129,7 @@ func (c *Checker) knows(t *thread, r record) bool {
 	who, time, b := r.who(), r.time(), t.block
 	if b.has(who) {
 		switch {
-		case who == t.id, time <= b.time && !(b.left && b.leftBehind(r)):
+		case who == t.id, time <= b.time && !b.leftBehind(r):
 			return true
 		case time <= t.warpTime && (who-b.first)/core.WarpSize == (t.id-b.first)/core.WarpSize:
 			return true
@@ -168,7 +168,7 @@ func (c *clock) covers(w *crew, who id, time event.Seq) bool {
 // leftBehind reports whether r is a write that its thread followed with no barrier, but returned.
 func (b *block) leftBehind(r record) bool {
 	t := &b.threads[r.who()-b.first]
-	return t.returned && r.time() > max(t.met, t.warpTime) && r.writes()
+	return b.left && t.returned && r.time() > max(t.met, t.warpTime) && r.writes()
 }
 
 // learn adds to what t knows.

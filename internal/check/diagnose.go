@@ -124,7 +124,7 @@ func (p *pair) plain(level insight) diagnosis {
 	case level == lostUpdate:
 		return diagnosis{
 			core.MissingAtomic, "updates can be lost", "Each thread loads, computes and stores, and another can do the same in between.",
-			fmt.Sprintf("use an atomic, such as atomics.Add, in place of the load and the store at %v.", at(p.later)),
+			fmt.Sprintf("use an atomic, such as atomics.Add or CAS, in place of the load and the store at %v.", at(p.later)),
 		}
 	case level == plainPoll && plain.writes() && other.strong():
 		return diagnosis{

@@ -70,17 +70,21 @@ type search struct {
 
 // handOver looks for flags that were meant to order the race, and says what they lack.
 func (p *pair) handOver() (diagnosis, bool) {
-	if p.c.journal.strong <= p.earlier.time() {
+	s := search{p, map[id]*lead{}, map[id]*lead{}, map[id]*lead{}, map[uint64]*lead{}}
+	start, origin := p.earlier.time(), p.earlier.who()
+	if block := s.blockOf(origin); p.distance > sameBlock && p.crews[0].blockSize > 1 {
+		// With no barrier to hold it, another thread of the block may signal even before the access.
+		s.blocks[block], start = &lead{flaws: asideFlaws, aside: true}, p.c.journal.barrierBefore(block, start)
+	}
+	if p.c.journal.strong <= start {
 		return diagnosis{}, false
 	}
-	s := search{p, map[id]*lead{}, map[id]*lead{}, map[id]*lead{}, map[uint64]*lead{}}
-	s.give(p.earlier.who(), &lead{})
-	if p.distance > sameBlock {
-		s.blocks[s.blockOf(p.earlier.who())] = &lead{flaws: asideFlaws, aside: true}
-	}
-	for e := range p.c.journal.since(p.earlier.time()) {
+	for e := range p.c.journal.since(start) {
+		if e.time() > p.earlier.time() && s.threads[origin] == nil {
+			s.give(origin, &lead{})
+		}
 		switch {
-		case e.time() >= p.later.time():
+		case e.time() >= p.later.time(), e.time() <= p.earlier.time() && (e.who() == origin || e.op() == opMeet):
 		case e.op() == opMeet:
 			s.meet(e)
 		case e.op() == opFence:

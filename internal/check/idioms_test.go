@@ -33,7 +33,7 @@ func (m mistake) unless(name mistake, step func()) {
 	}
 }
 
-var idioms = slices.Concat(blockIdioms, warpIdioms, flagIdioms, hostIdioms, memoryIdioms)
+var idioms = slices.Concat(blockIdioms, warpIdioms, flagIdioms, lockIdioms, hostIdioms, memoryIdioms)
 
 func (i idiom) run(seed uint64, m mistake, opts ...grid.Option) []grid.Finding {
 	return findings(seed, func(d *grid.Device) { i.program(d, m) }, slices.Concat(i.on, opts, []grid.Option{impatient})...)

@@ -64,3 +64,13 @@ func (j *journal) since(time event.Seq) iter.Seq[*entry] {
 		}
 	}
 }
+
+// barrierBefore returns the time of a block's last barrier before a time, or 0.
+func (j *journal) barrierBefore(block id, time event.Seq) (last event.Seq) {
+	for e := range j.since(0) {
+		if e.op() == opMeet && e.address == 0 && e.who() == block && e.time() < time {
+			last = e.time()
+		}
+	}
+	return last
+}

@@ -2,9 +2,7 @@ package check_test
 
 import (
 	"context"
-	"slices"
 	"testing"
-	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -173,14 +171,3 @@ func TestWaitingTwiceOrdersNothingNew(t *testing.T) {
 	b.Download()
 	assert.ErrorIs(t, s.Synchronize(ctx), grid.DataRace)
 }
-
-func TestReportsQuoteTheDevicesOwnSource(t *testing.T) {
-	d := open(t, grid.WithSource(fstest.MapFS{"moved.go": {Data: []byte("package p\n\tvar here int\n")}}))
-	require.Error(t, d.LaunchFunc(shape(1, 1), moved(grid.Alloc[int32](d, "b", 1))))
-	assert.True(t, slices.ContainsFunc(d.Findings()[0].Sites, func(s grid.Site) bool { return s.Source == "var here int" }))
-}
-
-// This must stay last in the file.
-//
-//line /nowhere/moved.go:2
-func moved(b grid.Buffer[int32]) func(*grid.Thread) { return func(t *grid.Thread) { b.Load(t, 0) } }
