@@ -28,7 +28,8 @@ type Block struct {
 	exited     []uint8
 	anyExited  bool
 
-	arguments []core.Access // the memory of the kernel's fields
+	arguments []core.View[byte] // the memory of the kernel's fields
+	watched   []*core.Handle
 	machine   *machine
 }
 
@@ -136,8 +137,14 @@ func (b *Block) Bailed() int {
 // Spin lets other blocks run now and then, in a loop that may wait for one.
 func (b *Block) Spin() {
 	const patience = 16
-	if b.spins++; b.spins%patience == 0 {
-		b.t.Exec.Sleep(b.t, 0)
+	if b.spins++; b.spins%patience != 0 {
+		return
+	}
+	b.t.Exec.Sleep(b.t, 0)
+	for _, h := range b.watched {
+		if h.Key == 0 {
+			b.t.Fail("atomic", h.Mem.CheckLive())
+		}
 	}
 }
 

@@ -3,7 +3,6 @@ package genv1
 import (
 	"fmt"
 	"math/bits"
-	"slices"
 
 	"github.com/simt/simt/internal/core"
 )
@@ -62,9 +61,14 @@ func (b *Block) Start() {
 // Next chooses a thread to run. It reports false when all have returned or left.
 func (b *Block) Next() bool {
 	m := b.machine
+	if m.head < len(m.ready) && m.head < core.MaxBlockThreads {
+		m.current = m.ready[m.head]
+		m.head++
+		return true
+	}
 	for {
-		if m.head == len(m.ready) || m.head == core.MaxBlockThreads {
-			m.ready, m.head = slices.Delete(m.ready, 0, m.head), 0
+		if m.head > 0 { // warps that take turns would never let the queue drain
+			m.ready, m.head = m.ready[:copy(m.ready, m.ready[m.head:])], 0
 		}
 		switch {
 		case len(m.ready) > 0:
@@ -118,21 +122,21 @@ func (b *Block) Exit() {
 // Leave says that the thread has reached the barrier that ends the stretch.
 func (b *Block) Leave(op Op) {
 	m := b.machine
-	m.threads[m.current] = waiter{site: b.site, op: op}
+	m.threads[m.current].site, m.threads[m.current].op = b.site, op
 	m.left++
 }
 
 // Wait parks the thread at a numbered wait. word is its operand, if it has one.
 func (b *Block) Wait(at int, op Op, mask, word uint32) {
 	b.machine.words[b.machine.current] = word
-	b.park(waiter{at: at, op: op, mask: mask})
+	b.park(at, op, mask, 0, 0)
 }
 
 // WaitShuffle is Wait for a shuffle.
 func WaitShuffle[T any](b *Block, at int, op Op, mask uint32, v T, arg, width int) {
 	m := b.machine
 	*core.As[T](m.offer(core.SizeOf[T]())) = v
-	b.park(waiter{at: at, op: op, mask: mask, size: core.SizeOf[T](), source: core.WarpOp(op).Source(m.current&lastLane, arg, width)})
+	b.park(at, op, mask, core.SizeOf[T](), core.WarpOp(op).Source(m.current&lastLane, arg, width))
 }
 
 // WaitMatch is Wait for a match.
@@ -140,7 +144,7 @@ func WaitMatch[T any](b *Block, at int, op Op, mask uint32, v T) {
 	slot := b.machine.offer(core.SizeOf[T]())
 	clear(slot)
 	*core.As[T](slot) = v
-	b.park(waiter{at: at, op: op, mask: mask, size: core.SizeOf[T]()})
+	b.park(at, op, mask, core.SizeOf[T](), 0)
 }
 
 // Shuffled returns what the thread's last shuffle gave.
@@ -148,12 +152,15 @@ func Shuffled[T any](b *Block) T {
 	return *core.As[T](b.machine.slot(b.machine.out, b.machine.current))
 }
 
+// slotUnit divides the size of a slot, so that any value is aligned in it.
+const slotUnit = 8
+
 func (m *machine) slot(all []byte, rank int) []byte { return all[rank*m.stride:][:m.stride] }
 
 // offer returns room for the thread's operand.
 func (m *machine) offer(size int) []byte {
 	if size > m.stride {
-		stride := core.RoundUp(size, 8)
+		stride := core.RoundUp(size, slotUnit)
 		for _, all := range []*[]byte{&m.in, &m.out} {
 			wider := make([]byte, stride*len(m.threads))
 			for rank := range m.threads {
@@ -166,10 +173,10 @@ func (m *machine) offer(size int) []byte {
 	return m.slot(m.in, m.current)
 }
 
-func (b *Block) park(w waiter) {
+func (b *Block) park(at int, op Op, mask uint32, size, source int) {
 	m := b.machine
-	w.site = b.site
-	m.threads[m.current] = w
+	w := &m.threads[m.current]
+	w.at, w.site, w.op, w.mask, w.size, w.source = at, b.site, op, mask, size, source
 	switch {
 	case w.op == Yield:
 		m.spinning = append(m.spinning, m.current)
@@ -198,10 +205,13 @@ func (m *machine) tryWarp(rank int) {
 	switch op := call.op; {
 	case core.WarpOp(op).IsShuffle():
 		for lane := range core.Lanes(lanes) {
-			if to, source := m.slot(m.out, start+lane), m.threads[start+lane].source; lanes>>source&1 != 0 {
-				copy(to, m.slot(m.in, start+source))
-			} else {
+			switch to, source := m.slot(m.out, start+lane), m.threads[start+lane].source; {
+			case lanes>>source&1 == 0:
 				clear(to)
+			case len(to) == slotUnit:
+				*(*[slotUnit]byte)(to) = [slotUnit]byte(m.slot(m.in, start+source))
+			default:
+				copy(to, m.slot(m.in, start+source))
 			}
 		}
 	case op == MatchAny || op == MatchAll:
@@ -244,8 +254,9 @@ func (b *Block) releaseBarrier() {
 		b.SyncGrid()
 	}
 	var votes uint32
-	for rank := b.first; rank < b.end; rank++ {
-		if b.exited[rank] == 0 {
+	for i, w := range m.warps {
+		for lane := range core.Lanes(w.live) {
+			rank := i*core.WarpSize + lane
 			m.ready = append(m.ready, rank)
 			votes += m.words[rank] ^ core.Truth(m.threads[rank].op == SyncThreadsAnd)
 		}

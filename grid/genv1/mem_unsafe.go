@@ -2,7 +2,6 @@ package genv1
 
 import (
 	"reflect"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/simt/simt/grid"
@@ -39,43 +38,3 @@ func As[U, T any](x T) U { return *In[U](&x) }
 
 // In is As for a place.
 func In[U, T any](p *T) *U { return (*U)(unsafe.Pointer(p)) }
-
-// Add is an atomic *p += v, on 4 or 8 bytes. Like And, Or and Xor, it returns the old value.
-func Add[T Integer](p *T, v T) T {
-	if unsafe.Sizeof(v) == 4 {
-		return T(atomic.AddUint32(In[uint32](p), uint32(v))) - v
-	}
-	return T(atomic.AddUint64(In[uint64](p), uint64(v))) - v
-}
-
-// And is an atomic *p &= v.
-func And[T Integer](p *T, v T) T {
-	if unsafe.Sizeof(v) == 4 {
-		return T(atomic.AndUint32(In[uint32](p), uint32(v)))
-	}
-	return T(atomic.AndUint64(In[uint64](p), uint64(v)))
-}
-
-// Or is an atomic *p |= v.
-func Or[T Integer](p *T, v T) T {
-	if unsafe.Sizeof(v) == 4 {
-		return T(atomic.OrUint32(In[uint32](p), uint32(v)))
-	}
-	return T(atomic.OrUint64(In[uint64](p), uint64(v)))
-}
-
-// Xor is an atomic *p ^= v.
-func Xor[T Integer](p *T, v T) T {
-	for {
-		if old := Add(p, 0); swap(p, old, old^v) {
-			return old
-		}
-	}
-}
-
-func swap[T Integer](p *T, old, v T) bool {
-	if unsafe.Sizeof(v) == 4 {
-		return atomic.CompareAndSwapUint32(In[uint32](p), uint32(old), uint32(v))
-	}
-	return atomic.CompareAndSwapUint64(In[uint64](p), uint64(old), uint64(v))
-}

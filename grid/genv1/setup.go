@@ -28,7 +28,7 @@ func (b *Block) RequireDims(n int) {
 func (b *Block) RequireCooperative() { insist(b.launch.Cooperative, "the launch is not cooperative") }
 
 // Require requires a compute capability.
-func (b *Block) Require(capability int) { b.t.Require(capability, "a warp call") }
+func (b *Block) Require(capability int) { b.t.Require(capability, "a call") }
 
 // RequireValue requires that lanes can exchange values of type T.
 func RequireValue[T any](b *Block) { b.t.CheckValue(reflect.TypeFor[T]()) }
@@ -42,7 +42,7 @@ func Plain[T any](b *Block, buffer grid.Buffer[T]) Mem[T] {
 	if v.H.Key != b.launch.Device.Key || v.H.IsVolatile() {
 		panic(fmt.Sprintf("the argument %q is volatile, freed or another device's", buffer.Name()))
 	}
-	b.arguments = append(b.arguments, core.Access{Mem: v.H.Mem, Offset: v.Offset(), Size: len(v.D) * core.SizeOf[T]()})
+	b.arguments = append(b.arguments, core.View[byte]{D: core.BytesOf(v.D), H: v.H})
 	return v.D
 }
 
@@ -51,6 +51,13 @@ func Writable[T any](b *Block, buffer grid.Buffer[T]) Mem[T] {
 	h := bridge.View(buffer).H
 	insist(h == nil || !h.Mem.ReadOnly, "it may write constant memory")
 	return Plain(b, buffer)
+}
+
+// Watch makes it a fault to free one of the kernel's buffers while a thread waits.
+func Watch[T any](b *Block, buffer grid.Buffer[T]) {
+	if h := bridge.View(buffer).H; h != nil {
+		b.watched = append(b.watched, h)
+	}
 }
 
 // PerThread returns an array with an element for each thread.
@@ -66,11 +73,11 @@ func PerThread[T any](b *Block) Mem[T] {
 func Combine[T Integer](b *Block, mem Mem[T]) (Mem[T], bool) {
 	const longest, threadsPerSum = 1 << 16, 4
 	bytes := core.BytesOf(mem)
-	overlapping := slices.DeleteFunc(slices.Clone(b.arguments), func(a core.Access) bool {
-		start := core.Address(a.Bytes())
-		return start >= core.Address(bytes)+uintptr(len(bytes)) || core.Address(bytes) >= start+uintptr(a.Size)
+	overlapping := slices.DeleteFunc(slices.Clone(b.arguments), func(a core.View[byte]) bool {
+		start := core.Address(a.D)
+		return start >= core.Address(bytes)+uintptr(len(bytes)) || core.Address(bytes) >= start+uintptr(len(a.D))
 	})
-	if len(overlapping) != 1 || overlapping[0].Mem.Space != core.Global || len(mem) > min(longest, b.launch.Grid.Count()*b.size/threadsPerSum) {
+	if len(overlapping) != 1 || overlapping[0].H.Mem.Space != core.Global || len(mem) > min(longest, b.launch.Grid.Count()*b.size/threadsPerSum) {
 		return nil, false
 	}
 	sums, flush := elemsOf[T](core.NewBytes(len(bytes), core.CacheLine)), b.t.Block.Flush

@@ -180,7 +180,17 @@ func collect(op Op, in Mem[uint32], lanes uint32) uint32 {
 	if op == ReduceMin || op == ReduceAnd {
 		r = ^r
 	}
-	for rest := lanes; rest != 0; rest &= rest - 1 {
+	rest := lanes
+	if lanes == fullWarp && (op <= Uni || op == ReduceAdd) {
+		var sum uint32
+		for _, word := range (*[core.WarpSize]uint32)(in) {
+			r, sum = r>>1|word<<lastLane, sum+word
+		}
+		if rest = 0; op == ReduceAdd {
+			r = sum
+		}
+	}
+	for ; rest != 0; rest &= rest - 1 {
 		lane := bits.TrailingZeros32(rest)
 		switch word := *in.At(lane); {
 		case op <= Uni:
@@ -212,6 +222,13 @@ func collect(op Op, in Mem[uint32], lanes uint32) uint32 {
 
 // spread gives some lanes of the warp that out starts with one result.
 func spread(out Mem[uint32], lanes, result uint32) {
+	if lanes == fullWarp {
+		four := [4]uint32{result, result, result, result}
+		for i := 0; i < core.WarpSize; i += len(four) {
+			*(*[4]uint32)(out[i:]) = four
+		}
+		return
+	}
 	for ; lanes != 0; lanes &= lanes - 1 {
 		*out.At(bits.TrailingZeros32(lanes)) = result
 	}
@@ -227,11 +244,20 @@ func Match[T any](b *Block, op Op, out Mem[uint32], in Mem[T], mask Operand[uint
 // match compares the values, of a size, of some lanes of the warp that out and in start with.
 func match(op Op, out Mem[uint32], in []byte, size int, lanes uint32) {
 	value := func(lane int) []byte { return in[lane*size:][:size] }
+	var heads [core.WarpSize]uint64 // the first bytes of each
+	for lane := range core.Lanes(lanes) {
+		copy(core.BytesOf(heads[lane:lane+1]), value(lane))
+	}
 	for rest := lanes; rest != 0; {
 		var same uint32
-		want := value(bits.TrailingZeros32(rest))
-		for lane := range core.Lanes(rest) {
-			same |= core.Truth(string(value(lane)) == string(want)) << lane
+		first := bits.TrailingZeros32(rest) & lastLane
+		for _, head := range &heads {
+			same = same>>1 | core.Truth(head == heads[first])<<lastLane
+		}
+		if same &= rest; size > core.SizeOf[uint64]() {
+			for lane := range core.Lanes(same) {
+				same &^= core.Truth(string(value(lane)) != string(value(first))) << lane
+			}
 		}
 		if op == MatchAll && same != lanes {
 			spread(out, lanes, 0)

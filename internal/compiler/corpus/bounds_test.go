@@ -35,6 +35,25 @@ func (k *everyNth) Run(t *grid.Thread) {
 	}
 }
 
+type everyAtomic struct{ args }
+
+//simt:kernel
+func (k *everyAtomic) Run(t *grid.Thread) {
+	v, mine := k.own(t), k.out.Slice(8+4*place(t), 12+4*place(t))
+	words, floats := grid.View[uint32](mine), grid.View[float32](mine)
+	atomics.Max(t, k.out, 0, v, atomics.System)
+	atomics.Min(t, grid.View[uint64](k.out), k.n, uint64(v))
+	atomics.Store(t, mine, 0, atomics.Exch(t, mine, 0, v)+v&3)
+	atomics.CAS(t, mine, 0, 2, atomics.Load(t, mine, 0)+1)
+	atomics.Inc(t, words, 0, 2)
+	atomics.Dec(t, words, 1, atomics.Dec(t, words, 0, 1)+7)
+	atomics.Sub(t, floats, 2, float32(v)*1e-40)
+	s := sharedmem.Array[float32](t, "s", 64)
+	s.Store(t, t.Rank(), 0)
+	atomics.Add(t, s, t.Rank(), float32(v)*1e-40, atomics.Block)
+	floats.Store(t, 3, s.Load(t, t.Rank()))
+}
+
 type clamped struct{ args }
 
 //simt:kernel

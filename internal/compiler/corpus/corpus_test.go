@@ -69,6 +69,7 @@ func TestCompiledKernelsDoWhatUncompiledOnesDo(t *testing.T) {
 		{func(a args) grid.Kernel { return &scaled[float32]{a, 1.5} }, shapes, []int{0}, nil},
 		{func(a args) grid.Kernel { return &escaping{a} }, shapes, []int{0}, nil},
 		{func(a args) grid.Kernel { return &jumping{a} }, shapes, []int{1, 4}, nil},
+		{func(a args) grid.Kernel { return &everyAtomic{a} }, shapes, []int{1}, []int{512}},
 		{newScaled[int32], shapes, []int{3}, nil},
 		{func(a args) grid.Kernel { return &swapped{a} }, shapes, []int{1, 3, 64}, nil},
 		{func(a args) grid.Kernel { return &products{a} }, shapes, []int{0}, nil},
@@ -125,6 +126,16 @@ func TestAContextStopsACompiledKernel(t *testing.T) {
 		assert.NotContains(t, err.Error(), "abandoned")
 	}
 	require.NoError(t, d.Launch(blocks(1, 8), &everyNth{newArgs(d, 4)}))
+}
+
+func TestFreeStopsACompiledKernelThatWaits(t *testing.T) {
+	d := grid.NewDevice(grid.RequireCompiled())
+	defer d.Close()
+	a, s := newArgs(d, 0), d.NewStream()
+	require.NoError(t, s.Launch(blocks(1, 32), &spinner{a}))
+	time.Sleep(5 * time.Millisecond) // the fault has another form if the kernel has yet to start
+	a.out.Free()
+	assert.ErrorContains(t, s.Synchronize(t.Context()), "freed")
 }
 
 // overriding has a Run of its own, and embeds a kernel that has generated code.

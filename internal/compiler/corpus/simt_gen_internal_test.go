@@ -50,6 +50,19 @@ var _ = genv1.Register(simtSource_internal, genv1.Kernel{
 	},
 	Sites: [][2]int{{6, 21}, {7, 21}, {6, 31}},
 }, genv1.Kernel{
+	Type:   "everyAtomic",
+	Fields: "args",
+	Setup:  simt_everyAtomic,
+	Sum:    "4c84112e980826dbc6523895",
+	Uses: []string{
+		"test:everyAtomic", "test:args", "min", "test:min", "max", "test:max", "test:everyAtomic.Run",
+		"test:args.own", "test:place", "everyAtomic.own", "test:everyAtomic.own",
+	},
+	Sites: [][2]int{
+		{6, 31}, {6, 61}, {6, 71}, {6, 179}, {6, 192}, {6, 218}, {6, 293}, {7, 21}, {6, 78}, {6, 97},
+		{6, 252},
+	},
+}, genv1.Kernel{
 	Type:   "clamped",
 	Fields: "args",
 	Setup:  simt_clamped,
@@ -562,6 +575,154 @@ func simt_everyNth(b *genv1.Block) func() {
 					}
 					genv1.Add(outMem.At((baseX+id)&7), v4)
 				}
+			}
+		}
+	}
+}
+
+// simt_everyAtomic is the compiled form of everyAtomic.
+func simt_everyAtomic(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		args struct {
+			n   int
+			in  grid.Buffer[int32]
+			out grid.Buffer[int32]
+		}
+	}](b)
+	threads := b.Size()
+	gridX := b.Thread().GridDim.X
+	t := b.Thread()
+	inMem := genv1.Plain(b, k.args.in)
+	outMem := genv1.Writable(b, k.args.out)
+	argsN := k.args.n
+	inLen := k.args.in.Len()
+	outLen := k.args.out.Len()
+	b.Require(60)
+	b.Require(60)
+	view := grid.View[uint64](k.args.out)
+	mem := genv1.Reinterpret(outMem, view)
+	s := sharedmem.Array[float32](t, "s", 64)
+	sMem := genv1.Elems(s)
+	v := threads - 1
+	v2 := 0 < uint(outLen)
+	v3 := uint(argsN) < uint(view.Len())
+	v4 := uint(threads-1) < 64
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		blockY := t.BlockIdx.Y
+		if uint((blockY*gridX+blockX)*threads) < uint(inLen) &&
+			uint((blockY*gridX+blockX)*threads+v) < uint(inLen) &&
+			v2 &&
+			v3 &&
+			v4 {
+			v5 := (blockY*gridX + blockX) * threads
+			v6 := (blockY*gridX + blockX) * threads * 4
+			for id := 0; id < threads; id++ {
+				v7 := *inMem.At(v5 + id)
+				if v6+id*4+8 < 0 || v6+id*4+8 > v6+id*4+12 || v6+id*4+12 > outLen {
+					b.At(0, id)
+					k.args.out.Slice(4*((blockY*gridX+blockX)*threads+id)+8, 4*((blockY*gridX+blockX)*threads+id)+12)
+					panic(genv1.Unreachable)
+				}
+				b.At(1, id)
+				words := grid.View[uint32](genv1.Window(k.args.out, v6+id*4+8, v6+id*4+12))
+				wordsMem := genv1.Reinterpret(outMem, words)
+				b.At(2, id)
+				floats := grid.View[float32](genv1.Window(k.args.out, v6+id*4+8, v6+id*4+12))
+				floatsMem := genv1.Reinterpret(outMem, floats)
+				wordsLen := words.Len()
+				floatsLen := floats.Len()
+				_ = genv1.AtomicMax(outMem.At(0), v7)
+				_ = genv1.AtomicMin(mem.At(argsN), uint64(v7))
+				old := genv1.AtomicExch(outMem.At(v6+id*4+8), v7)
+				genv1.AtomicStore(outMem.At(v6+id*4+8), old+v7&3)
+				old2 := genv1.AtomicLoad(outMem.At(v6 + id*4 + 8))
+				_ = genv1.AtomicCAS(outMem.At(v6+id*4+8), int32(2), old2+1)
+				if 0 >= uint(wordsLen) {
+					atomics.Inc[uint32](b.At(3, id), words, 0, uint32(0))
+					panic(genv1.Unreachable)
+				}
+				_ = genv1.AtomicInc(wordsMem.At(0), uint32(2))
+				old3 := genv1.AtomicDec(wordsMem.At(0), uint32(1))
+				if 1 >= uint(wordsLen) {
+					atomics.Dec[uint32](b.At(4, id), words, 1, uint32(0))
+					panic(genv1.Unreachable)
+				}
+				_ = genv1.AtomicDec(wordsMem.At(1), old3+7)
+				if 2 >= uint(floatsLen) {
+					atomics.Sub[float32](b.At(5, id), floats, 2, float32(0))
+					panic(genv1.Unreachable)
+				}
+				_ = genv1.AddFloat(floatsMem.At(2), -(float32(v7) * 1e-40), false)
+				*sMem.At(id) = 0
+				_ = genv1.AddFloat(sMem.At(id), float32(v7)*1e-40, true)
+				v8 := *sMem.At(id)
+				if 3 >= uint(floatsLen) {
+					panic(genv1.BadStore(b.At(6, id), floats, 3))
+				}
+				*floatsMem.At(3) = v8
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if uint((blockY*gridX+blockX)*threads+id) >= uint(inLen) {
+					panic(genv1.BadLoad(b.At(7, id), k.args.in, (blockY*gridX+blockX)*threads+id))
+				}
+				v5 := *inMem.At((blockY*gridX+blockX)*threads + id)
+				if 4*((blockY*gridX+blockX)*threads+id)+8 < 0 || 4*((blockY*gridX+blockX)*threads+id)+8 > 4*((blockY*gridX+blockX)*threads+id)+12 || 4*((blockY*gridX+blockX)*threads+id)+12 > outLen {
+					b.At(0, id)
+					k.args.out.Slice(4*((blockY*gridX+blockX)*threads+id)+8, 4*((blockY*gridX+blockX)*threads+id)+12)
+					panic(genv1.Unreachable)
+				}
+				b.At(1, id)
+				words := grid.View[uint32](genv1.Window(k.args.out, 4*((blockY*gridX+blockX)*threads+id)+8, 4*((blockY*gridX+blockX)*threads+id)+12))
+				wordsMem := genv1.Reinterpret(outMem, words)
+				b.At(2, id)
+				floats := grid.View[float32](genv1.Window(k.args.out, 4*((blockY*gridX+blockX)*threads+id)+8, 4*((blockY*gridX+blockX)*threads+id)+12))
+				floatsMem := genv1.Reinterpret(outMem, floats)
+				wordsLen := words.Len()
+				floatsLen := floats.Len()
+				if 0 >= uint(outLen) {
+					atomics.Max[int32](b.At(8, id), k.args.out, 0, int32(0), atomics.Option(3))
+					panic(genv1.Unreachable)
+				}
+				_ = genv1.AtomicMax(outMem.At(0), v5)
+				if uint(argsN) >= uint(view.Len()) {
+					atomics.Min[uint64](b.At(9, id), view, argsN, uint64(0))
+					panic(genv1.Unreachable)
+				}
+				_ = genv1.AtomicMin(mem.At(argsN), uint64(v5))
+				old := genv1.AtomicExch(outMem.At(4*((blockY*gridX+blockX)*threads+id)+8), v5)
+				genv1.AtomicStore(outMem.At(4*((blockY*gridX+blockX)*threads+id)+8), old+v5&3)
+				old2 := genv1.AtomicLoad(outMem.At(4*((blockY*gridX+blockX)*threads+id) + 8))
+				_ = genv1.AtomicCAS(outMem.At(4*((blockY*gridX+blockX)*threads+id)+8), int32(2), old2+1)
+				if 0 >= uint(wordsLen) {
+					atomics.Inc[uint32](b.At(3, id), words, 0, uint32(0))
+					panic(genv1.Unreachable)
+				}
+				_ = genv1.AtomicInc(wordsMem.At(0), uint32(2))
+				old3 := genv1.AtomicDec(wordsMem.At(0), uint32(1))
+				if 1 >= uint(wordsLen) {
+					atomics.Dec[uint32](b.At(4, id), words, 1, uint32(0))
+					panic(genv1.Unreachable)
+				}
+				_ = genv1.AtomicDec(wordsMem.At(1), old3+7)
+				if 2 >= uint(floatsLen) {
+					atomics.Sub[float32](b.At(5, id), floats, 2, float32(0))
+					panic(genv1.Unreachable)
+				}
+				_ = genv1.AddFloat(floatsMem.At(2), -(float32(v5) * 1e-40), false)
+				if uint(id) >= 64 {
+					panic(genv1.BadStore(b.At(10, id), s, id))
+				}
+				*sMem.At(id) = 0
+				_ = genv1.AddFloat(sMem.At(id), float32(v5)*1e-40, true)
+				v6 := *sMem.At(id)
+				if 3 >= uint(floatsLen) {
+					panic(genv1.BadStore(b.At(6, id), floats, 3))
+				}
+				*floatsMem.At(3) = v6
 			}
 		}
 	}
@@ -3051,7 +3212,9 @@ func simt_locked(b *genv1.Block) func() {
 	outMem := genv1.Writable(b, k.args.out)
 	inLen := k.args.in.Len()
 	outLen := k.args.out.Len()
-	v := 1 < uint(outLen)
+	genv1.Watch(b, k.args.out)
+	v := 0 < uint(outLen)
+	v2 := 1 < uint(outLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -3066,8 +3229,12 @@ func simt_locked(b *genv1.Block) func() {
 					panic(b.Stop(0, id))
 				}
 				if at == 0 {
-					v2 := atomics.CAS[int32](b.At(1, id), k.args.out, 0, int32(0), int32(1))
-					if v2 == 0 {
+					if !v {
+						atomics.CAS[int32](b.At(1, id), k.args.out, 0, int32(0), int32(0))
+						panic(genv1.Unreachable)
+					}
+					old := genv1.AtomicCAS(outMem.At(0), int32(0), int32(1))
+					if old == 0 {
 						break
 					}
 					b.At(0, id)
@@ -3077,17 +3244,21 @@ func simt_locked(b *genv1.Block) func() {
 				at = 0
 			}
 			fence.Device(b.At(2, id))
-			if !v {
+			if !v2 {
 				panic(genv1.BadLoad(b.At(3, id), k.args.out, 1))
 			}
-			v2 := *outMem.At(1)
+			v3 := *outMem.At(1)
 			if uint((blockY*gridX+blockX)*threads+id) >= uint(inLen) {
 				panic(genv1.BadLoad(b.At(4, id), k.args.in, (blockY*gridX+blockX)*threads+id))
 			}
-			v3 := *inMem.At((blockY*gridX+blockX)*threads + id)
-			*outMem.At(1) = v2 + v3
+			v4 := *inMem.At((blockY*gridX+blockX)*threads + id)
+			*outMem.At(1) = v3 + v4
 			fence.Device(b.At(5, id))
-			_ = atomics.Exch[int32](b.At(6, id), k.args.out, 0, int32(0))
+			if !v {
+				atomics.Exch[int32](b.At(6, id), k.args.out, 0, int32(0))
+				panic(genv1.Unreachable)
+			}
+			_ = genv1.AtomicExch(outMem.At(0), int32(0))
 			b.Exit()
 		}
 	}
@@ -3438,9 +3609,10 @@ func simt_spinner(b *genv1.Block) func() {
 	outMem := genv1.Writable(b, k.args.out)
 	argsN := k.args.n
 	outLen := k.args.out.Len()
+	genv1.Watch(b, k.args.out)
 	v := argsN == 0
-	v2 := argsN == 1
-	v3 := 0 < uint(outLen)
+	v2 := 0 < uint(outLen)
+	v3 := argsN == 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -3456,8 +3628,12 @@ func simt_spinner(b *genv1.Block) func() {
 						panic(b.Stop(0, id))
 					}
 					if at == 0 {
-						v4 := atomics.Load[int32](b.At(1, id), k.args.out, 0)
-						if v4 != 0 {
+						if !v2 {
+							atomics.Load[int32](b.At(1, id), k.args.out, 0)
+							panic(genv1.Unreachable)
+						}
+						old := genv1.AtomicLoad(outMem.At(0))
+						if old != 0 {
 							break
 						}
 						b.At(0, id)
@@ -3466,13 +3642,13 @@ func simt_spinner(b *genv1.Block) func() {
 					}
 					at = 0
 				}
-			} else if (at == 0 && v2) || (at != 0 && at <= 2) {
+			} else if (at == 0 && v3) || (at != 0 && at <= 2) {
 				for {
 					if b.Stopped() {
 						panic(b.Stop(2, id))
 					}
 					if at == 0 {
-						if !v3 {
+						if !v2 {
 							panic(genv1.BadLoad(b.At(3, id), k.args.out, 0))
 						}
 						v4 := *outMem.At(0)

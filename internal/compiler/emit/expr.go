@@ -110,6 +110,8 @@ func (w *writer) binary(e *ir.Binary) string {
 		x = w.hidden(e.X, prec)
 	case shift && isConst(e.X):
 		x = w.conversion(e.X.Type(), x)
+	case shift && isWide(e.Y, e.X.Type()): // vet would object
+		y = w.hidden(e.Y, prec+1)
 	case e.Op == token.LOR: // parentheses that Go does not need, and readers do
 		x = w.untyped(e.X, prec+2)
 		if b, ok := e.X.(*ir.Binary); ok && b.Op == token.LOR {
@@ -118,6 +120,12 @@ func (w *writer) binary(e *ir.Binary) string {
 		y = w.untyped(e.Y, prec+2)
 	}
 	return x + " " + e.Op.String() + " " + y
+}
+
+// isWide reports whether a constant count shifts every bit out of an integer type.
+func isWide(count ir.Expr, t types.Type) bool {
+	n, _ := ir.IntValue(count)
+	return ir.Is(t, types.IsInteger) && n >= 8*ir.Sizes.Sizeof(t)
 }
 
 func (w *writer) within(e *ir.Within, op token.Token) (string, int) {

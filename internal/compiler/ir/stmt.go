@@ -88,6 +88,9 @@ type Op struct {
 // kernel. The runtime checks that it is plain, alive and this device's.
 const ParamMem = "parameter"
 
+// Atomic names an Op that is an atomic operation on an element of a Mem, and cannot fault.
+const Atomic = "atomic"
+
 // Bail names the Fail of a Guard that ends the Threads around it, and leaves the thread to other code.
 const Bail = "bail"
 

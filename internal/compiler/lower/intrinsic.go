@@ -139,35 +139,6 @@ func (l *lowerer) threadMethod(at ast.Node, name front.Intrinsic, f function, si
 	return nil, true
 }
 
-var updates = map[string]token.Token{"Add": token.ADD, "Sub": token.ADD, "And": token.AND, "Or": token.OR, "Xor": token.XOR}
-
-// atomic lowers a call of package atomics: directly if it is a relaxed integer
-// update, and otherwise through the library.
-func (l *lowerer) atomic(at ast.Node, name front.Intrinsic, f function, sig *types.Signature, args []value) []value {
-	call := l.libraryCall(at, f, sig, args)
-	t := f.target.TypeArgs[0]
-	opts, known := l.spread(at, args[len(args)-1])
-	op, isUpdate := updates[name.Name()]
-	if !isUpdate || !known || !ir.Is(t, types.IsInteger) || ir.Sizes.Sizeof(t) < 4 ||
-		slices.ContainsFunc(opts, func(o value) bool {
-			n, _ := ir.IntValue(o.(ir.Expr))
-			return n != int64(core.DeviceScope) && n != core.OrderOption+int64(core.Relaxed)
-		}) {
-		op, results := l.op(at, ir.Polls, typesOf(sig.Results()), call...)
-		op.Name = string(name)
-		return results
-	}
-	old, x := &ir.Var{Name: "old", T: t}, args[3].(ir.Expr)
-	if name.Name() == "Sub" {
-		x = ir.NewUnary(token.SUB, x)
-	}
-	fail := l.libraryCall(at, f, sig, []value{args[0], args[1], args[2], ir.Zero(t), pack{}})
-	l.access(at, viewOf(args[1]), args[2].(ir.Expr), func(mem *ir.Var, index ir.Expr) ir.Stmt {
-		return &ir.Update{Op: op, Old: old, Mem: mem, Index: index, Value: x}
-	}, call, fail)
-	return []value{old}
-}
-
 // warpCall lowers a call of package warp to the checks that it makes, and a Wait.
 func (l *lowerer) warpCall(at ast.Node, name front.Intrinsic, f function, sig *types.Signature, args []value) []value {
 	m := name.Name()
@@ -184,9 +155,6 @@ func (l *lowerer) warpCall(at ast.Node, name front.Intrinsic, f function, sig *t
 	}
 	fail := l.libraryCall(at, f, sig, failing)
 	l.guard(at, ir.NewCall(ir.Runtime, "Names", ir.Bool, w.Mask, l.k.Rank), fail...)
-	need := func(capability int64) {
-		l.once(ir.Faults, nil, append([]any{ir.TheBlock}, ir.Code(".Require", ir.NewInt(capability))...))
-	}
 	if t := f.target.TypeArgs; len(t) > 0 && !ir.Is(t[0], types.IsNumeric|types.IsBoolean) {
 		l.once(ir.Faults, nil, []any{ir.RuntimeName("RequireValue"), "[", t[0], "](", ir.TheBlock, ")"})
 	}
@@ -199,10 +167,10 @@ func (l *lowerer) warpCall(at ast.Node, name front.Intrinsic, f function, sig *t
 	case m == "Any" || m == "All" || m == "Uni":
 		w.Value, results[0] = l.word(w.Value), nonzero(w.Dst)
 	case m == "MatchAny" || m == "MatchAll":
-		need(70)
+		l.require(70)
 		results = append(results, nonzero(w.Dst))[:sig.Results().Len()]
 	case strings.HasPrefix(m, "Reduce"):
-		need(80)
+		l.require(80)
 		t, bias := w.Value.Type(), ir.Expr(ir.Zero(ir.Word))
 		if m == "ReduceMin" || m == "ReduceMax" {
 			bias = l.once(ir.Computes, ir.Word, []any{ir.RuntimeName("Bias"), "[", t, "]()"})

@@ -87,6 +87,8 @@ func (l *lowerer) closeView(r record) ir.Expr {
 // An access is a direct load, store or update, and the library call that takes
 // its place if its memory turns out not to be plain.
 type access struct {
+	mem    *ir.Var
+	writes bool
 	guard  *ir.Guard
 	direct ir.Stmt
 	call   *ir.Op
@@ -94,11 +96,11 @@ type access struct {
 
 // access emits the guarded statement that direct makes. call is the same
 // operation by way of the library, and fail is that without its operand.
-func (l *lowerer) access(at ast.Node, v view, i ir.Expr, direct func(mem *ir.Var, index ir.Expr) ir.Stmt, call, fail []any) {
+func (l *lowerer) access(at ast.Node, v view, i ir.Expr, writes bool, direct func(mem *ir.Var, index ir.Expr) ir.Stmt, call, fail []any) {
 	mem := &ir.Var{Name: "mem", T: v.mem.Type()}
 	l.emit(&ir.Assign{Dst: mem, Src: v.mem})
 	l.guard(at, ir.NewWithin(i, v.len), fail...)
-	a := access{guard: (*l.out)[len(*l.out)-1].(*ir.Guard), direct: direct(mem, ir.Add(v.off, i))}
+	a := access{mem: mem, writes: writes, guard: (*l.out)[len(*l.out)-1].(*ir.Guard), direct: direct(mem, ir.Add(v.off, i))}
 	a.call = &ir.Op{Dsts: ir.Written(a.direct), Code: call, Effect: ir.Polls, Site: l.site(at)}
 	l.emit(a.direct)
 	l.accesses = append(l.accesses, a)
@@ -107,13 +109,13 @@ func (l *lowerer) access(at ast.Node, v view, i ir.Expr, direct func(mem *ir.Var
 func (l *lowerer) load(at ast.Node, v view, i ir.Expr) value {
 	dst := &ir.Var{T: ir.Elem(v.mem.Type())}
 	call := append([]any{v.self}, ir.Code(".Load", ir.TheThread, i)...)
-	l.access(at, v, i, func(mem *ir.Var, index ir.Expr) ir.Stmt { return &ir.Load{Dst: dst, Mem: mem, Index: index} }, call, bad("BadLoad", v, i))
+	l.access(at, v, i, false, func(mem *ir.Var, index ir.Expr) ir.Stmt { return &ir.Load{Dst: dst, Mem: mem, Index: index} }, call, bad("BadLoad", v, i))
 	return l.open(dst)
 }
 
 func (l *lowerer) store(at ast.Node, v view, i, x ir.Expr) {
 	call := append([]any{v.self}, ir.Code(".Store", ir.TheThread, i, x)...)
-	l.access(at, v, i, func(mem *ir.Var, index ir.Expr) ir.Stmt { return &ir.Store{Mem: mem, Index: index, Value: x} }, call, bad("BadStore", v, i))
+	l.access(at, v, i, true, func(mem *ir.Var, index ir.Expr) ir.Stmt { return &ir.Store{Mem: mem, Index: index, Value: x} }, call, bad("BadStore", v, i))
 }
 
 // bad returns the code that reports an index outside a view.
@@ -248,8 +250,7 @@ func (l *lowerer) settleAccesses() {
 
 	replace := map[ir.Stmt][]ir.Stmt{}
 	for _, a := range l.accesses {
-		mem := ir.MemOfAccess(a.direct)
-		ops := origins(mem)
+		ops := origins(a.mem)
 		from := func(name string) bool {
 			return slices.ContainsFunc(ops, func(op *ir.Op) bool { return op.Name == name })
 		}
@@ -257,14 +258,18 @@ func (l *lowerer) settleAccesses() {
 			load.Volatile = from(volatileMem)
 		}
 		// Volatile shared memory is plain to the one worker that sees it.
-		if from(unknownMem) || from(volatileMem) && !mem.Shared {
+		direct := !from(unknownMem) && (a.mem.Shared || !from(volatileMem))
+		if op, ok := a.direct.(*ir.Op); ok && op.Code[0] == addFloat {
+			op.Code[len(op.Code)-2], direct = ir.NewBool(a.mem.Shared), direct && a.mem.Shared == from(sharedMem)
+		}
+		if !direct {
 			replace[a.guard], replace[a.direct] = []ir.Stmt{}, []ir.Stmt{a.call}
 			continue
 		}
 		for _, op := range ops {
 			if op.Name == ir.ParamMem {
 				op.Effect = ir.Faults // its checks stay, even if the value loaded is never used
-				if _, isLoad := a.direct.(*ir.Load); !isLoad {
+				if a.writes {
 					op.Code[0] = ir.RuntimeName("Writable")
 				}
 			}

@@ -29,6 +29,7 @@ func (u *unit) markWaitingLoops() {
 		if !ir.Contains(loop.Body, polls) || !endsByMemory(loop) || ir.Leaves(loop.Body) {
 			return one(loop)
 		}
+		u.watch(loop)
 		if slices.ContainsFunc(loop.Body, isBarrier) { // the block's threads take turns already
 			loop.Body = slices.Insert(loop.Body, 0, ir.Stmt(&ir.Op{Code: onBlock("Spin"), Effect: ir.Polls, Site: loop.Site, Name: spin}))
 		} else {
@@ -36,6 +37,16 @@ func (u *unit) markWaitingLoops() {
 		}
 		return one(loop)
 	})
+}
+
+// watch tells the runtime which of the kernel's buffers a loop polls, since freeing one must end it.
+func (u *unit) watch(loop *ir.Loop) {
+	for _, s := range u.Setup {
+		op, ok := s.(*ir.Op)
+		if ok && op.Name == ir.ParamMem && ir.Contains(loop.Body, func(t ir.Stmt) bool { return polls(t) && ir.Uses(t)[op.Dsts[0]] > 0 }) {
+			u.require(ir.Code(ir.RuntimeName("Watch"), ir.TheBlock, op.Code[len(op.Code)-2]))
+		}
+	}
 }
 
 // sweeps bounds the iterations of a loop by a constant, or by the length of some memory

@@ -235,6 +235,9 @@ func (r ranges) fold(e ir.Expr) ir.Expr {
 }
 
 func (r ranges) foldBinary(e *ir.Binary) ir.Expr {
+	if e.Op == token.LAND || e.Op == token.LOR {
+		return distinct(e)
+	}
 	if !ir.Is(e.X.Type(), types.IsInteger) {
 		return e
 	}

@@ -106,7 +106,7 @@ func disturbs(s ir.Stmt) bool {
 	case *ir.Wait, *ir.Return:
 		return true
 	case *ir.Op:
-		return s.Effect > ir.Computes
+		return s.Effect > ir.Computes && s.Name != ir.Atomic
 	}
 	return false
 }
@@ -140,7 +140,8 @@ func bail(rank ir.Expr) *ir.Op {
 func (u *unit) bailEarly(body []ir.Stmt) {
 	changes := func(s ir.Stmt) bool {
 		a, isAssign := s.(*ir.Assign)
-		return ir.Has[*ir.Store](s) || ir.Has[*ir.Update](s) || isAssign && ir.IsMem(ir.Root(a.Dst).T)
+		op, isOp := s.(*ir.Op)
+		return isOp && op.Name == ir.Atomic || ir.Has[*ir.Store](s) || ir.Has[*ir.Update](s) || isAssign && ir.IsMem(ir.Root(a.Dst).T)
 	}
 	ir.Contains(body, func(s ir.Stmt) bool {
 		switch s := s.(type) {

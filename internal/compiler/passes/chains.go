@@ -54,3 +54,39 @@ func cancel(e *ir.Binary) ir.Expr {
 	}
 	return e
 }
+
+// distinct drops the repeats from a chain of && or of ||, and settles one that
+// gives an integer two values. "go test" would reject either, through vet.
+func distinct(e *ir.Binary) ir.Expr {
+	var terms []ir.Expr
+	var add func(x ir.Expr)
+	repeats := false
+	add = func(x ir.Expr) {
+		switch b, ok := x.(*ir.Binary); {
+		case ok && b.Op == e.Op:
+			add(b.X)
+			add(b.Y)
+		case slices.ContainsFunc(terms, func(t ir.Expr) bool { return ir.Equal(t, x) }):
+			repeats = true
+		default:
+			terms = append(terms, x)
+		}
+	}
+	add(e)
+	var pinned []ir.Expr
+	var chain ir.Expr = ir.NewBool(e.Op == token.LAND)
+	for _, term := range terms {
+		chain = ir.NewBinary(e.Op, chain, term)
+		if b, ok := term.(*ir.Binary); ok && (b.Op == token.EQL && e.Op == token.LAND || b.Op == token.NEQ && e.Op == token.LOR) {
+			if _, isConst := ir.IntValue(b.Y); isConst && slices.ContainsFunc(pinned, func(x ir.Expr) bool { return ir.Equal(x, b.X) }) {
+				return ir.NewConvert(ir.NewBool(e.Op == token.LOR), e.Type())
+			} else if isConst {
+				pinned = append(pinned, b.X)
+			}
+		}
+	}
+	if repeats {
+		return chain
+	}
+	return e
+}
