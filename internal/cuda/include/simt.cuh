@@ -309,15 +309,17 @@ using Word = std::conditional_t<Size == 1, unsigned char,
 template <class T>
 struct Matrix;
 
-// Buffer is grid.Buffer. The compiler folds isVolatile away wherever it can see the buffer's origin.
+// Buffer is grid.Buffer. The compiler folds its flags away wherever it can see the buffer's origin.
 template <class T>
 struct Buffer {
   T* p;
   int64 len;
   bool isVolatile;
+  bool isField;  // of a struct, where a vector has only Go's alignment
 
   SIMT_INLINE T* at(int64 i) const {
-    return static_cast<T*>(__builtin_assume_aligned(p + inRange(i, len), alignment<T>));
+    T* element = p + inRange(i, len);
+    return isField ? element : static_cast<T*>(__builtin_assume_aligned(element, alignment<T>));
   }
   SIMT_INLINE T load(int64 i) const {
     if (!isVolatile) return *at(i);
@@ -337,9 +339,9 @@ struct Buffer {
   }
   SIMT_INLINE Buffer slice(int64 lo, int64 hi) const {
     checked(0 <= lo && lo <= hi && hi <= len, "slice bounds out of range");
-    return {p + lo.v, hi - lo, isVolatile};
+    return {p + lo.v, hi - lo, isVolatile, isField};
   }
-  SIMT_INLINE Buffer asVolatile() const { return {p, len, true}; }
+  SIMT_INLINE Buffer asVolatile() const { return {p, len, true, isField}; }
   SIMT_INLINE Matrix<T> matrix(int64 cols) const { return {*this, cols}; }
 };
 
@@ -357,7 +359,7 @@ struct Matrix {
 template <class T>
 SIMT_INLINE auto bufferOf(T* p, int64 len) {
   using E = std::conditional_t<std::is_integral_v<T> && !std::is_same_v<T, bool>, Int<T>, T>;
-  return Buffer<E>{reinterpret_cast<E*>(p), len, false};
+  return Buffer<E>{reinterpret_cast<E*>(p), len, false, false};
 }
 
 template <class T>
@@ -366,19 +368,19 @@ SIMT_INLINE Slice<T> sliceOf(Buffer<T> b) { return {b.p, b.len, b.len}; }
 template <class U, class T>
 SIMT_INLINE Buffer<U> viewAs(Buffer<T> b) {
   checked(b.len == 0 || uintptr_t(b.p) % alignment<U> == 0, "misaligned view");
-  return {reinterpret_cast<U*>(b.p), b.len * sizeof(T) / sizeof(U), b.isVolatile};
+  return {reinterpret_cast<U*>(b.p), b.len * sizeof(T) / sizeof(U), b.isVolatile, false};
 }
 
 template <class T, class Select>
 SIMT_INLINE auto fieldOf(Buffer<T> b, int64 i, Select select) {
   auto* p = select(b.at(i));
-  return Buffer<std::remove_pointer_t<decltype(p)>>{p, 1, b.isVolatile};
+  return Buffer<std::remove_pointer_t<decltype(p)>>{p, 1, b.isVolatile, true};
 }
 
 template <class T, size_t Capacity>
 SIMT_INLINE Buffer<T> sharedArray(T (&array)[Capacity], int64 n) {
   require(uint64(n) <= Capacity, "a shared array is longer than the room that was declared for it");
-  return {array, n, false};
+  return {array, n, false, false};
 }
 
 template <class T>
@@ -386,7 +388,7 @@ SIMT_INLINE Buffer<T> dynamicShared() {
   extern __shared__ __align__(16) unsigned char dynamicSharedBytes[];
   unsigned bytes;
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
-  return {reinterpret_cast<T*>(dynamicSharedBytes), bytes / sizeof(T), false};
+  return {reinterpret_cast<T*>(dynamicSharedBytes), bytes / sizeof(T), false, false};
 }
 
 }  // namespace simt

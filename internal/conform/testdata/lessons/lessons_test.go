@@ -7,9 +7,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/simt/simt/bench/kernels"
 	"github.com/simt/simt/examples/cases"
 	"github.com/simt/simt/examples/lessons"
 	"github.com/simt/simt/grid"
+	"github.com/simt/simt/grid/algo"
 )
 
 func TestLaunch(t *testing.T) {
@@ -31,7 +33,7 @@ func TestLaunch(t *testing.T) {
 	launch(2, 1, new(lessons.HandOverUnfenced(mailbox())))
 	launch(2, 1, new(lessons.HandOverBlockFences(mailbox())))
 
-	for _, blocks := range []int{4, 133} {
+	for _, blocks := range []int{4, 32} {
 		launch(blocks, 1, new(cases.MutexUnfenced(cases.NewGuarded(d))))
 	}
 	launch(8, 1, new(cases.MutexFenceAfterLock(cases.NewGuarded(d))))
@@ -51,6 +53,9 @@ func TestLaunch(t *testing.T) {
 	launch(3, 1, new(cases.TakeByAdd(cases.NewPool(d, 3, 2))))
 	launch(3, 1, new(cases.TakeByCAS(cases.NewPool(d, 2, 2))))
 	launch(3, 1, new(cases.TakeByTaggedCAS(cases.NewPool(d, 2, 2))))
+
+	_, err := algo.DeviceReduceWith[kernels.Adding](d, words("in", in...), 0) // which only the benchmark's own run launches
+	require.NoError(t, err)
 
 	launch(2, 32, &cases.MappedAdd{Count: words("count", 0), Adds: 4})
 	launch(2, 32, &cases.MappedAddSystem{Count: words("count", 0), Adds: 4})

@@ -94,6 +94,13 @@ func (k *Bits) Run(t *grid.Thread) {
 
 type point struct{ X, Y, Z, W float32 }
 
+// A weighted has a vector that is not aligned as one.
+type weighted struct {
+	weight float32
+	at     vec.Float2
+	_      float32
+}
+
 // Vectors reads one memory as several types.
 //
 //simt:kernel
@@ -103,6 +110,7 @@ func (k *Vectors) Run(t *grid.Thread) {
 	i, quads := t.GlobalX(), grid.View[vec.Float4](k.data)
 	v := quads.Load(t, i)
 	quads.Store(t, i, v.Add(vec.Float4(point{1, 2, 3, 4})).Scale(v.Dot(v)))
+	grid.Field(grid.View[weighted](k.data), i, func(w *weighted) *vec.Float2 { return &w.at }).Store(t, 0, vec.Make2(v.Y, v.X))
 	grid.View[uint32](k.data).Store(t, 4*i+1, 0x40490fdb)
 	k.data.Store(t, 4*i, k.data.Load(t, 4*i+1)+grid.Field(quads, i, func(q *vec.Float4) *float32 { return &q.W }).Load(t, 0))
 }
