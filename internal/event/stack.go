@@ -113,7 +113,7 @@ func intern(hash uint64, pcs []uintptr) *Stack {
 
 // An Unwinder captures stacks for one goroutine at a time. The zero value is ready.
 type Unwinder struct {
-	recent [256]hashedStack
+	recent [64][4]hashedStack
 	pcs    [MaxDepth]uintptr
 }
 

@@ -37,14 +37,18 @@ func (u *Unwinder) Capture() *Stack {
 		hash = mix(hash, f.pc)
 		n++
 	}
-	recent := &u.recent[hash>>56]
-	if recent.hash != hash || recent.stack == nil {
-		for i := range n {
-			u.pcs[i], first = first.pc, first.caller
+	set := &u.recent[hash>>58]
+	for i := range set {
+		if set[i].hash == hash && set[i].stack != nil {
+			return set[i].stack
 		}
-		*recent = hashedStack{hash, intern(hash, u.pcs[:n])}
 	}
-	return recent.stack
+	for i := range n {
+		u.pcs[i], first = first.pc, first.caller
+	}
+	copy(set[1:], set[:])
+	set[0] = hashedStack{hash, intern(hash, u.pcs[:n])}
+	return set[0].stack
 }
 
 var localsSeed = maphash.MakeSeed()

@@ -25,7 +25,7 @@ type ring struct {
 // A slot is a place in a ring. Slot 0 is never used.
 type slot uint16
 
-func newRing(size slot) ring { return ring{stores: make([]store, 1, 16), size: size} }
+func newRing(size slot) ring { return ring{stores: make([]store, 16), size: size} }
 
 // A store is what one store did to one cell of a region.
 type store struct {
@@ -126,11 +126,17 @@ func (g *ring) next() *store {
 	if g.last++; g.last == g.size {
 		g.last = 1
 	} else if int(g.last) == len(g.stores) {
-		g.stores = append(g.stores, store{})
+		g.grow()
 	}
 	s := &g.stores[g.last]
 	g.settled = max(g.settled, s.time)
 	return s
+}
+
+func (g *ring) grow() {
+	old := g.stores
+	g.stores = make([]store, min(8*len(old), int(g.size)))
+	copy(g.stores, old)
 }
 
 // Overwrite is a bulk store, which every thread sees at once.
