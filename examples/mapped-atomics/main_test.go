@@ -68,8 +68,8 @@ func Example() {
 	//   a second device                        Hopper   wrong in 18 of 20 runs; race reported
 	//   the CPU, on a bus with atomics         Hopper   right
 	// A message, and a flag that says it is there:
-	//   to the CPU, with no fence              Hopper   wrong in 7 of 20 runs; race reported
+	//   to the CPU, with no fence              Hopper   wrong in 12 of 20 runs; race reported
 	//   to the CPU, with a system fence        Hopper   right
-	//   from the CPU, with no fence            Hopper   wrong in 9 of 20 runs; race reported
+	//   from the CPU, with no fence            Hopper   wrong in 13 of 20 runs; race reported
 	//   from the CPU, with a system fence      Hopper   right
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 )
 
 // Seeded is the chooser behind a plain seed. The seed picks a style too, so that
@@ -18,6 +19,10 @@ type Seeded struct {
 	trapOdds  int  // likewise for one that is about to update memory
 	oneStall  bool // only one actor is stalled at a time
 	staleness int  // in eighths, how often a read that may be stale is
+
+	// Most weak outcomes are a new value and then an old one. So in some runs that is what the first few readers get.
+	contrary bool
+	readers  []*Actor
 
 	cursor  int    // where in Ready it has got to
 	stalled uint64 // the step at which the last stall ends
@@ -41,9 +46,11 @@ const (
 	crowd, party = 1 << 10, 1 << 8
 )
 
+const contraryReaders = 3
+
 // NewSeeded returns the chooser of a seed.
 func NewSeeded(seed uint64) *Seeded {
-	s := &Seeded{credit: firstCredit}
+	s := &Seeded{credit: firstCredit, contrary: seed%3 == 2}
 	s.rng.Seed(seed, 0x73696d74)
 	s.turn = s.oneOf(1, 1, 1, 2, 4, 8, 32, 256)
 	s.inOrder = s.below(6) == 0
@@ -136,12 +143,17 @@ func (s *Seeded) candidate(p *Point) *Actor {
 }
 
 // Pick implements [Chooser]. It favours the newest value and the oldest.
-func (s *Seeded) Pick(_ *Actor, k Kind, n int) int {
+func (s *Seeded) Pick(a *Actor, k Kind, n int) int {
 	switch {
 	case k == Cached:
 		return 1
 	case k == BlockOrder:
 		return s.below(n)
+	case k == Stale && s.contrary && slices.Contains(s.readers, a) && s.below(8) != 0:
+		return n - 1
+	case k == Stale && s.contrary && len(s.readers) < contraryReaders:
+		s.readers = append(s.readers, a)
+		return 0
 	case s.below(8) >= s.staleness:
 		return 0
 	case s.below(2) == 0:
