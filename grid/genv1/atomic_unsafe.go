@@ -104,7 +104,7 @@ var spaces = map[bool]*core.Mem{true: {Space: core.Shared}, false: {Space: core.
 
 // AddFloat is atomics.Add, in shared memory or else in global.
 func AddFloat[T ~float32 | ~float64](p *T, v T, shared bool) T {
-	switch v = T(v); { // the conversion keeps a product from being fused
+	switch v = T(v); { //nolint:unconvert // it keeps a product from being fused
 	case shared && !math.IsNaN(float64(*p+v)):
 		old := *p
 		*p += v

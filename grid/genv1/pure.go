@@ -135,7 +135,10 @@ func Slice(lo, hi, n int, ofArray bool) {
 
 // RangeEnded panics as an iterator does that goes on after its loop has ended.
 func RangeEnded() {
-	for range func(yield func() bool) { _ = yield() || yield() } {
+	for range func(yield func() bool) {
+		yield()
+		yield()
+	} {
 		break
 	}
 }

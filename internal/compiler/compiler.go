@@ -8,6 +8,7 @@ package compiler
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"go/ast"
 	"maps"
@@ -169,11 +170,10 @@ func (g *generator) changes() (map[string][]byte, error) {
 	}
 	for _, u := range g.units() {
 		written, err := g.write(u)
-		if err != nil {
-			return nil, err
-		}
-		if written == nil {
+		if errors.Is(err, errRefused) {
 			return g.changes()
+		} else if err != nil {
+			return nil, err
 		}
 		maps.Copy(files, written)
 	}

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -66,7 +67,10 @@ func (u *unit) backend() ir.Backend {
 	return avx2.New(u.pkg.Name, "simt"+u.suffix())
 }
 
-// write returns the unit's files. It returns none if a kernel turns out to be refused, and must then be called again.
+// errRefused says that a kernel turned out to be refused, so that the units have changed.
+var errRefused = errors.New("a kernel was refused")
+
+// write returns the unit's files.
 func (g *generator) write(u *unit) (map[string][]byte, error) {
 	backend := u.backend()
 	f := emit.NewFile(u.pkg.Types, func(name string) bool { return g.declares(u.pkg.Dir, name) }, backend)
@@ -74,7 +78,7 @@ func (g *generator) write(u *unit) (map[string][]byte, error) {
 	for _, k := range u.kernels {
 		w := &kernelWriter{kernel: k, file: f, runtime: f.Import(ir.Runtime)}
 		if k.Refusal = k.try(w.write); k.Refusal != nil {
-			return nil, nil
+			return nil, errRefused
 		}
 		entries.WriteString(w.entry())
 		functions.WriteString(w.functions.String())

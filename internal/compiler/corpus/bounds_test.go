@@ -54,6 +54,17 @@ func (k *everyAtomic) Run(t *grid.Thread) {
 	floats.Store(t, 3, s.Load(t, t.Rank()))
 }
 
+type loopThenCall struct{ args }
+
+//simt:kernel
+func (k *loopThenCall) Run(t *grid.Thread) {
+	var most int32
+	for j := range k.n {
+		most = max(most, k.in.Load(t, t.GlobalX()+j)-int32(j))
+	}
+	atomics.Max(t, k.out, int(most)/3, most)
+}
+
 type clamped struct{ args }
 
 //simt:kernel

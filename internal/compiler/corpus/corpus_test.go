@@ -70,6 +70,7 @@ func TestCompiledKernelsDoWhatUncompiledOnesDo(t *testing.T) {
 		{func(a args) grid.Kernel { return &escaping{a} }, shapes, []int{0}, nil},
 		{func(a args) grid.Kernel { return &jumping{a} }, shapes, []int{1, 4}, nil},
 		{func(a args) grid.Kernel { return &everyAtomic{a} }, shapes, []int{1}, []int{512}},
+		{func(a args) grid.Kernel { return &loopThenCall{a} }, rows, []int{0, 9}, []int{1000}},
 		{newScaled[int32], shapes, []int{3}, nil},
 		{func(a args) grid.Kernel { return &swapped{a} }, shapes, []int{1, 3, 64}, nil},
 		{func(a args) grid.Kernel { return &products{a} }, shapes, []int{0}, nil},

@@ -40,6 +40,8 @@ func simt_internalVector5C37D2ECCD(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int
 
 func simt_internalVector6034619573(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int
 
+func simt_internalVector614AD4676E(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
+
 func simt_internalVector62CFF3CB23(lo0 int, hi0 int, mem0 genv1.Pointer, room0 int64, mem1 genv1.Pointer) int
 
 func simt_internalVector75714B5D6C(lo0 int, hi0 int, mem0 genv1.Pointer) int

@@ -72,6 +72,10 @@ func simt_internalVector6034619573(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 	return lo0
 }
 
+func simt_internalVector614AD4676E(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
+	return lo0
+}
+
 func simt_internalVector62CFF3CB23(lo0 int, hi0 int, mem0 genv1.Pointer, room0 int64, mem1 genv1.Pointer) int {
 	return lo0
 }

@@ -63,6 +63,13 @@ var _ = genv1.Register(simtSource_internal, genv1.Kernel{
 		{6, 252},
 	},
 }, genv1.Kernel{
+	Type:   "loopThenCall",
+	Fields: "args",
+	Setup:  simt_loopThenCall,
+	Sum:    "34cac5860b5358cec02cec52",
+	Uses:   []string{"test:loopThenCall", "test:args", "min", "test:min", "max", "test:max", "test:loopThenCall.Run"},
+	Sites:  [][2]int{{6, 19}, {6, 61}, {6, 38}},
+}, genv1.Kernel{
 	Type:   "clamped",
 	Fields: "args",
 	Setup:  simt_clamped,
@@ -723,6 +730,85 @@ func simt_everyAtomic(b *genv1.Block) func() {
 					panic(genv1.BadStore(b.At(6, id), floats, 3))
 				}
 				*floatsMem.At(3) = v6
+			}
+		}
+	}
+}
+
+// simt_loopThenCall is the compiled form of loopThenCall.
+func simt_loopThenCall(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		args struct {
+			n   int
+			in  grid.Buffer[int32]
+			out grid.Buffer[int32]
+		}
+	}](b)
+	threads := b.Size()
+	inMem := genv1.Plain(b, k.args.in)
+	outMem := genv1.Writable(b, k.args.out)
+	argsN := k.args.n
+	inLen := k.args.in.Len()
+	outLen := k.args.out.Len()
+	b.RequireDims(1)
+	mostOf := genv1.PerThread[int32](b)
+	v := genv1.Small(argsN - 1)
+	v2 := threads - 1
+	v3 := max(argsN-1, 0)
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		baseX := blockX * threads
+		if v && uint(baseX) < uint(inLen) && uint(baseX+v2+v3) < uint(inLen) {
+			{
+				fromX, toX := 0, threads
+				if b.Vectors() && toX-fromX >= 8 && genv1.Between(argsN, -536870912, 536870912) {
+					fromX = simt_internalVector614AD4676E(fromX, toX, b, genv1.Start(inMem), genv1.Start(mostOf), int64(baseX), int64(argsN))
+				}
+				for id := fromX; id < toX; id++ {
+					most := int32(0)
+					j := 0
+					v4 := baseX + id
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for j < argsN {
+						v5 := *inMem.At(v4 + j)
+						most = max(most, v5-int32(j))
+						j++
+					}
+					*mostOf.At(id) = most
+				}
+			}
+			for id := 0; id < threads; id++ {
+				most := *mostOf.At(id)
+				if uint(int(most)/3) >= uint(outLen) {
+					atomics.Max[int32](b.At(1, id), k.args.out, int(most)/3, int32(0))
+					panic(genv1.Unreachable)
+				}
+				_ = genv1.AtomicMax(outMem.At(int(most)/3), most)
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				most := int32(0)
+				j := 0
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for j < argsN {
+					if uint(baseX+id+j) >= uint(inLen) {
+						panic(genv1.BadLoad(b.At(2, id), k.args.in, baseX+id+j))
+					}
+					v4 := *inMem.At(baseX + id + j)
+					most = max(most, v4-int32(j))
+					j++
+				}
+				if uint(int(most)/3) >= uint(outLen) {
+					atomics.Max[int32](b.At(1, id), k.args.out, int(most)/3, int32(0))
+					panic(genv1.Unreachable)
+				}
+				_ = genv1.AtomicMax(outMem.At(int(most)/3), most)
 			}
 		}
 	}

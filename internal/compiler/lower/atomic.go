@@ -24,8 +24,7 @@ func (l *lowerer) atomic(at ast.Node, name front.Intrinsic, f function, sig *typ
 	scope, relaxed := l.relaxedScope(at, args[len(args)-1])
 	isInteger := ir.Is(t, types.IsInteger) && ir.Sizes.Sizeof(t) >= 4
 	if !relaxed || !isInteger && (!ir.Is(t, types.IsFloat) || updates[m] != token.ADD) {
-		_, results := l.op(at, ir.Polls, typesOf(sig.Results()), call...)
-		return results
+		return l.op(at, ir.Polls, typesOf(sig.Results()), call...)
 	}
 	if scope != core.DeviceScope && m != "Load" && m != "Store" || !isInteger && ir.Sizes.Sizeof(t) == 8 {
 		l.require(60)

@@ -71,8 +71,7 @@ func (l *lowerer) builtin(e *ast.CallExpr) []value {
 	if l.info.Types[e].IsValue() {
 		results = []types.Type{t}
 	}
-	_, values := l.op(e, ir.Writes, results, append(code, ")")...)
-	return values
+	return l.op(e, ir.Writes, results, append(code, ")")...)
 }
 
 // length lowers len(v) or cap(v).

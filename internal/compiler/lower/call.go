@@ -347,6 +347,5 @@ type verbatim []any
 
 // opaque calls a function without looking inside.
 func (l *lowerer) opaque(at ast.Node, fn []any, sig *types.Signature, args []value, effect ir.Effect) []value {
-	_, results := l.op(at, effect, typesOf(sig.Results()), slices.Concat(fn, l.arguments(at, sig, args))...)
-	return results
+	return l.op(at, effect, typesOf(sig.Results()), slices.Concat(fn, l.arguments(at, sig, args))...)
 }

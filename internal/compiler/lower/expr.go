@@ -77,8 +77,7 @@ func (l *lowerer) exprs(list []ast.Expr, n int) (values []value, ts []types.Type
 		v, ok := l.tryAssert(e, l.expr(e.X), ts[0])
 		return []value{v, ir.NewConvert(ok, ts[1])}, ts
 	case *ast.IndexExpr:
-		_, values = l.op(e, ir.Reads, ts, l.placeOf(e).address...)
-		return values, ts
+		return l.op(e, ir.Reads, ts, l.placeOf(e).address...), ts
 	}
 	l.refuse(list[0], "kernels cannot use channels")
 	return nil, nil
@@ -286,7 +285,7 @@ func (l *lowerer) tryAssert(at ast.Node, x value, t types.Type) (v value, ok ir.
 		}
 		return l.zero(t), ir.NewBool(false)
 	}
-	_, values := l.op(at, ir.Computes, []types.Type{t, ir.Bool}, l.temp("", l.close(x)), ".(", l.nameable(t), ")")
+	values := l.op(at, ir.Computes, []types.Type{t, ir.Bool}, l.temp("", l.close(x)), ".(", l.nameable(t), ")")
 	return values[0], values[1].(ir.Expr)
 }
 

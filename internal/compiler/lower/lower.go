@@ -267,7 +267,7 @@ func (l *lowerer) site(n ast.Node) token.Pos {
 }
 
 // op emits Go code, and returns its results.
-func (l *lowerer) op(at ast.Node, effect ir.Effect, results []types.Type, code ...any) (*ir.Op, []value) {
+func (l *lowerer) op(at ast.Node, effect ir.Effect, results []types.Type, code ...any) []value {
 	op := &ir.Op{Code: slices.Clone(code), Effect: effect, Site: l.site(at)}
 	for _, t := range results {
 		op.Dsts = append(op.Dsts, &ir.Var{T: t})
@@ -277,20 +277,18 @@ func (l *lowerer) op(at ast.Node, effect ir.Effect, results []types.Type, code .
 	for i, v := range op.Dsts {
 		values[i] = l.open(v)
 	}
-	return op, values
+	return values
 }
 
 // op1 is op for code that has one result.
 func (l *lowerer) op1(at ast.Node, effect ir.Effect, t types.Type, code ...any) value {
-	_, values := l.op(at, effect, []types.Type{t}, code...)
-	return values[0]
+	return l.op(at, effect, []types.Type{t}, code...)[0]
 }
 
 // guard emits a check, with the code that reports its failure.
-func (l *lowerer) guard(at ast.Node, cond ir.Expr, code ...any) *ir.Op {
+func (l *lowerer) guard(at ast.Node, cond ir.Expr, code ...any) {
 	fail := &ir.Op{Code: slices.Clone(code), Effect: ir.Faults, Site: l.site(at)}
 	l.emit(&ir.Guard{Cond: cond, Fail: fail})
-	return fail
 }
 
 func (l *lowerer) typeOf(e ast.Expr) types.Type {

@@ -111,7 +111,7 @@ func (l *lowerer) write(at ast.Node, p *place, v value) {
 	case p.fixed != nil && p.address != nil:
 		l.refuse(at, "a field of the kernel is assigned through its pointer receiver")
 	case p.fixed != nil:
-		if r, empty := v.(record); !(empty && len(r.parts) == 0) && !sameStatic(p.fixed, v) {
+		if r, isRecord := v.(record); (!isRecord || len(r.parts) > 0) && !sameStatic(p.fixed, v) {
 			l.escapes(p.fixed)
 			l.escapes(v)
 			l.refuse(at, "a variable that holds a closure, or a pointer to a local, is assigned again")

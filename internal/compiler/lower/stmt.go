@@ -153,7 +153,7 @@ func (l *lowerer) assignment(s *ast.AssignStmt) {
 	places := make([]*place, len(s.Lhs))
 	resolve := func(early bool) {
 		for i, e := range s.Lhs {
-			if id, ok := e.(*ast.Ident); !(ok && (id.Name == "_" || l.info.Defs[id] != nil)) && hasCall(e) == early {
+			if id, ok := e.(*ast.Ident); (!ok || id.Name != "_" && l.info.Defs[id] == nil) && hasCall(e) == early {
 				places[i] = l.placeOf(e)
 			}
 		}

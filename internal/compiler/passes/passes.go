@@ -26,39 +26,44 @@ type unit struct {
 	// those run; otherwise exited, which has an element for each thread, says which do not.
 	first, end, dense, exited *ir.Var
 
-	divergent, byWarp map[ir.Stmt]bool // the control that threads take differently, and that which runs warp by warp
-	trials            map[ir.Stmt]bool // the thread loops that give up rather than fault
-	rare              []rarity
-	warps             map[ir.Stmt]bool    // the Blocks that are one warp's turn
+	divergent, byWarp stmtSet             // the control that threads take differently, and that which runs warp by warp
+	trials            stmtSet             // the thread loops that give up rather than fault
+	rare              []rarity            // the conditions that fast loops take to be false
+	warps             stmtSet             // the Blocks that are one warp's turn
 	pinned            varSet              // the variables whose homes the block's own code reads
 	homes             map[*ir.Var]*ir.Var // the per-thread arrays of the variables that have one
 	shadow            map[*ir.Var]*shadow // the private copies of buffers that are only added to
 }
 
+type stmtSet = map[ir.Stmt]bool
+
 // Run rewrites k in place.
 func Run(k *ir.Kernel) []Note {
-	u := &unit{Kernel: k, divergent: map[ir.Stmt]bool{}, byWarp: map[ir.Stmt]bool{}, trials: map[ir.Stmt]bool{}, warps: map[ir.Stmt]bool{}, pinned: varSet{}, homes: map[*ir.Var]*ir.Var{}, shadow: map[*ir.Var]*shadow{}}
+	u := &unit{
+		Kernel: k, divergent: stmtSet{}, byWarp: stmtSet{}, trials: stmtSet{}, warps: stmtSet{},
+		pinned: varSet{}, homes: map[*ir.Var]*ir.Var{}, shadow: map[*ir.Var]*shadow{},
+	}
 
 	// The program of one thread.
-	u.pinFusion()
+	u.pinFusion() // no later pass can change a float
 	u.simplify()
-	for u.unrollForArrays() || u.splitAggregates() {
+	for u.unrollForArrays() || u.splitAggregates() { // small arrays become variables
 		u.simplify()
 	}
-	u.settleShape()
-	u.hoistDefinitions()
+	u.settleShape()      // how many axes the thread loops have
+	u.hoistDefinitions() // what is done once a launch, and once a block
 	u.simplify()
-	u.markWaitingLoops()
-	u.planCombining()
+	u.markWaitingLoops() // which loops poll for cancellation, and which yield
+	u.planCombining()    // which atomics may be put off
+	u.planRegions()      // how each wait will be run
+	u.interchange()      // threads take the steps of a strided loop together
 
 	// The program of one block.
-	u.planRegions()
-	u.interchange()
-	u.cut()
-	u.save()
-	u.trackExits()
+	u.cut()        // thread loops between the waits
+	u.save()       // arrays for the variables that cross a cut
+	u.trackExits() // flags for the threads that return
 	u.tidy()
-	u.version()
+	u.version() // a fast twin for each loop
 	u.tidy()
 	u.hoistExpressions()
 	u.unrollSmallLoops()

@@ -167,9 +167,9 @@ func (p *plan) obstacle(w *ir.Wait) string {
 func (p *plan) partitions(mask ir.Expr) bool {
 	var masks [core.WarpSize]int64
 	for rank := range ir.MaxThreads {
-		lane, ok := rank%core.WarpSize, false
-		masks[lane], ok = ir.IntValue(p.evaluate(mask, rank))
-		if !ok || slices.ContainsFunc(masks[:lane], func(m int64) bool { return m != masks[lane] && m&masks[lane] != 0 }) {
+		lane := rank % core.WarpSize
+		value, ok := ir.IntValue(p.evaluate(mask, rank))
+		if masks[lane] = value; !ok || slices.ContainsFunc(masks[:lane], func(m int64) bool { return m != masks[lane] && m&masks[lane] != 0 }) {
 			return false
 		}
 	}

@@ -66,10 +66,15 @@ func (v *versioner) run(loop *ir.Threads) []ir.Stmt {
 		} else if v.Dims > 1 || v.static.of(ir.Sub(piece.Hi[0], piece.Lo[0])).hi > 1 { // few threads may as well check for themselves
 			v.uncheck(piece)
 		}
+		parts := []*ir.Threads{piece}
 		if v.trials[loop] {
 			v.bailEarly(piece.Body)
+		} else {
+			parts = v.fission(piece)
 		}
-		twin = append(twin, v.combined(piece))
+		for _, part := range parts {
+			twin = append(twin, v.combined(part))
+		}
 	}
 	loop.Cold = true
 	return append(v.bounds, structureOne(&ir.If{Cond: v.static.fold(ir.AllOf(v.needs...)), Then: twin, Else: one(checked)})...)
