@@ -18,7 +18,7 @@ type Batch struct {
 	Portable bool
 }
 
-// Write makes dir a package of the batch's kernels. Its import path must lie within this module's.
+// Write makes dir a package of the batch's kernels. Its parent must hold a module named like this one, plus "/kernels".
 // TestAgree there runs each kernel in every way, and TestLaunch runs each once.
 func (b Batch) Write(dir string) error {
 	var kernels, cases strings.Builder
@@ -28,13 +28,14 @@ func (b Batch) Write(dir string) error {
 		fmt.Fprintf(&cases, "{Case: %#v, New: func(a trial.Args) grid.Kernel { return new(%s(a)) }},\n", c, c.Name)
 	}
 	return errors.Join(
-		writeGo(dir, "kernels.go", kernels.String()+common),
-		writeGo(dir, "kernels_test.go", "var kernels = []trial.Kernel{\n"+cases.String()+"}\n"+tests),
+		writeGo(filepath.Join(dir, "kernels.go"), "kernels", kernels.String()+common+"\nvar All = []trial.Kernel{\n"+cases.String()+"}\n"),
+		// An external test builds on the package as simt gen has just built it.
+		writeGo(filepath.Join(dir, "kernels_test.go"), "kernels_test", fmt.Sprintf(tests, module+"/kernels/"+filepath.Base(dir))),
 	)
 }
 
 // writeGo writes a file with the imports that its code needs.
-func writeGo(dir, name, code string) error {
+func writeGo(file, pkg, code string) error {
 	imports := ""
 	for _, path := range []string{"math", "testing", "/atomics", "/grid", "/grid/algo", "/grid/coop", "/grid/devmath", "/grid/vec", "/grid/warp", "/internal/randkernel/trial", "/sharedmem"} {
 		if !strings.Contains(code, filepath.Base(path)+".") {
@@ -45,17 +46,18 @@ func writeGo(dir, name, code string) error {
 		}
 		imports += fmt.Sprintf("%q\n", path)
 	}
-	source, err := format.Source([]byte("package kernels\n\nimport (\n" + imports + ")\n\n" + code))
+	source, err := format.Source([]byte("package " + pkg + "\n\nimport (\n" + imports + ")\n\n" + code))
 	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", file, err)
 	}
-	return os.WriteFile(filepath.Join(dir, name), source, 0o600)
+	return os.WriteFile(file, source, 0o600)
 }
 
-const tests = `
-func TestAgree(t *testing.T) { trial.Agree(t, kernels) }
+const tests = `import kernels %q
 
-func TestLaunch(t *testing.T) { trial.Launch(t, kernels) }
+func TestAgree(t *testing.T) { trial.Agree(t, kernels.All) }
+
+func TestLaunch(t *testing.T) { trial.Launch(t, kernels.All) }
 `
 
 // common is what all kernels may call.
