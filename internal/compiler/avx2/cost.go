@@ -2,6 +2,7 @@ package avx2
 
 import (
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/simt/simt/internal/compiler/ir"
@@ -35,6 +36,21 @@ func ownWork(s ir.Stmt) (n int) {
 	return n
 }
 
+// scalarWork is ownWork in the scalar loop, where the sums and products in an index are mostly shared or free.
+func scalarWork(s ir.Stmt) int {
+	n := ownWork(s)
+	if _, isGuard := s.(*ir.Guard); !isGuard && ir.MemOfAccess(s) == nil {
+		return n
+	}
+	ir.Any(reads(s)[0], func(e ir.Expr) bool {
+		if b, ok := e.(*ir.Binary); ok && types.Identical(b.Type(), ir.Int) && (b.Op == token.ADD || b.Op == token.SUB || b.Op == token.MUL) {
+			n--
+		}
+		return false
+	})
+	return n + 1
+}
+
 // weigh sums the costs of statements. Those in a loop count eight times.
 func weigh(list []ir.Stmt, cost func(ir.Stmt) int) (n int) {
 	for _, s := range list {
@@ -50,13 +66,14 @@ func weigh(list []ir.Stmt, cost func(ir.Stmt) int) (n int) {
 	return n
 }
 
-// What an access that is not contiguous costs for each lane, in scalar operations.
+// Costs for each thread, in scalar operations.
 const (
-	stridedLoad  = 2
-	gatheredLoad = 3
-	scattering   = 4
-	laneUpdate   = 6
-	goCall       = 60 // and a function of package math
+	nextThread   = 3 // the scalar loop's own step and test
+	stridedLoad  = 3
+	gatheredLoad = 4
+	scattering   = 5
+	laneUpdate   = 12
+	goCall       = 60 // a function of package math
 	callOverhead = 8
 )
 
@@ -93,7 +110,7 @@ func (l *loop) accessWork(s ir.Stmt) int {
 			return scattering
 		}
 	case *ir.Update:
-		if !(contiguous && m.slice.Shared || index == uniform && s.Old == nil) {
+		if together := contiguous && m.slice.Shared || index == uniform && s.Old == nil; !together {
 			return laneUpdate
 		}
 	}
@@ -122,7 +139,7 @@ func (l *loop) compile(prefix string) *emitter {
 	switch {
 	case size > maxWork:
 		decline("the loop is too long")
-	case weigh(l.body, l.serialWork) >= weigh(l.body, ownWork):
+	case weigh(l.body, l.serialWork) >= weigh(l.body, scalarWork)+nextThread:
 		decline("most of the work is scattered accesses, or calls of package math")
 	}
 	limits := []int{200, 16} // on the work for 2 groups, and for 4
