@@ -59,7 +59,7 @@ func TestGenInAUsersModule(t *testing.T) {
 	}
 	userModule(t)
 	require.NoError(t, os.WriteFile("simt_gen.go", []byte("<<<<<<< a merge went wrong\n"), 0o600))
-	code, stdout, stderr := simt("gen", "-v")
+	code, stdout, stderr := simt("gen", "-v", "main.go")
 	require.Zero(t, code, stderr)
 	assert.Regexp(t, `main.go:\d+: main.edited: 1 thread loop`, stdout)
 	assert.Regexp(t, `^main.go:\d+: main.deferring runs uncompiled: recover is not compiled\n$`, stderr)

@@ -40,7 +40,14 @@ type generator struct {
 
 // Generate compiles the kernels of the packages that the patterns name. It changes no file.
 func Generate(c front.Config, patterns ...string) (*Result, error) {
-	c.Tests = true
+	c.Tests, patterns = true, slices.Clone(patterns)
+	for i, p := range patterns {
+		if info, err := os.Stat(p); err == nil && !info.IsDir() { // the generated files are the whole package's
+			if patterns[i], err = filepath.Abs(filepath.Dir(p)); err != nil {
+				return nil, err
+			}
+		}
+	}
 	g := &generator{config: c}
 	r, err := g.run(patterns...)
 	if err != nil {

@@ -89,7 +89,7 @@ type Op struct {
 const ParamMem = "parameter"
 
 // Atomic names an Op that is an atomic operation on an element of a Mem, and cannot fault.
-const Atomic = "atomic"
+const Atomic = "an atomic operation"
 
 // Bail names the Fail of a Guard that ends the Threads around it, and leaves the thread to other code.
 const Bail = "bail"

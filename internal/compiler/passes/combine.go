@@ -69,6 +69,7 @@ func (u *unit) shadowOf(mem *ir.Var) *shadow {
 		sh = &shadow{&ir.Var{Name: "sums", T: mem.T, Uniform: true, Shared: true}, blockVar("combined", ir.Bool)}
 		u.Setup = append(u.Setup, &ir.Op{Dsts: []*ir.Var{sh.mem, sh.exists}, Code: ir.Code(ir.RuntimeName("Combine"), ir.TheBlock, mem)})
 		u.shadow[mem] = sh
+		u.note(token.NoPos, "each worker sums its atomic additions to a small buffer, and adds them once")
 	}
 	return u.shadow[mem]
 }
