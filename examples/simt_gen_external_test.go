@@ -20,9 +20,9 @@ var _ = genv1.Register(simtSource_external, genv1.Kernel{
 	Type:   "dot",
 	Fields: "x y sum",
 	Setup:  simt_dot,
-	Sum:    "ee4e0f2131b6690d3736b91d",
-	Uses:   []string{"test:dot", "test:dot.Run"},
-	Sites:  [][2]int{{1, 43}, {1, 83}, {1, 94}, {1, 105}, {1, 157}, {1, 232}},
+	Sum:    "dfe62ea7d53db57008fc29c4",
+	Uses:   []string{"test:dot", "min", "test:min", "max", "test:max", "test:dot.Run"},
+	Sites:  [][2]int{{5, 43}, {5, 94}, {5, 105}, {5, 157}, {5, 232}},
 })
 
 // simt_dot is the compiled form of dot.
@@ -37,72 +37,100 @@ func simt_dot(b *genv1.Block) func() {
 	t := b.Thread()
 	xMem := genv1.Plain(b, k.x)
 	yMem := genv1.Plain(b, k.y)
+	sumMem := genv1.Writable(b, k.sum)
 	xLen := k.x.Len()
 	yLen := k.y.Len()
+	sumLen := k.sum.Len()
 	b.RequireDims(1)
 	s := sharedmem.Array[float32](t, "s", 256)
 	sMem := genv1.Elems(s)
 	results := genv1.PerThread[float32](b)
 	vOf := genv1.PerThread[float32](b)
 	v := threads - 1
-	v2 := genv1.Small(gridX * threads)
-	v3 := genv1.Small(xLen - 1)
-	v4 := xLen - 1
-	v5 := uint(threads-1) < 256
-	v6 := gridX * threads
+	v2 := gridX * threads
+	v3 := genv1.Small(gridX * threads)
+	v4 := genv1.Small(xLen - 1)
+	v5 := xLen - 1
+	v6 := uint(threads-1) < 256
+	v7 := 0 < uint(sumLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
-		if genv1.Small(baseX) &&
-			genv1.Small(baseX+v) &&
-			v2 &&
-			v3 &&
-			uint(baseX) < uint(xLen) &&
-			uint(max(v4, baseX)) < uint(xLen) &&
-			uint(baseX) < uint(yLen) &&
-			uint(max(v4, baseX)) < uint(yLen) &&
-			v5 {
+		i0 := baseX
+		done := -1
+		for id := 0; id < threads; id++ {
+			*vOf.At(id) = 0
+		}
+		for genv1.Small(i0) && i0+v < xLen {
+			if b.Stopped() {
+				panic(b.Stop(0, b.First()))
+			}
+			if uint(i0) < uint(yLen) && uint(i0+v) < uint(yLen) {
+				for id := 0; id < threads; id++ {
+					v8 := *vOf.At(id)
+					v9 := *xMem.At(i0 + id)
+					v10 := *yMem.At(i0 + id)
+					v8 += v9 * v10
+					*vOf.At(id) = v8
+				}
+			} else {
+				b.Bail(0)
+			}
+			done = b.Bailed()
+			if done >= 0 {
+				break
+			}
+			i0 += v2
+		}
+		if done < 1 &&
+			((genv1.Small(i0) && i0 >= xLen) || (i0 <= i0+v && genv1.Small(i0) && genv1.Small(i0+v) && v3 && v4 && uint(i0) < uint(yLen) && uint(max(v5, i0)) < uint(yLen))) &&
+			v6 {
+			v8 := !genv1.Small(i0) || i0 < xLen
 			for id := 0; id < threads; id++ {
-				v7 := float32(0)
-				i := baseX + id
-				if b.Stopped() {
-					panic(b.Stop(0, id))
+				v9 := *vOf.At(id)
+				if v8 {
+					i := i0 + id
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < xLen {
+						v10 := *xMem.At(i)
+						v11 := *yMem.At(i)
+						v9 += v10 * v11
+						i = v2 + i
+					}
+					*vOf.At(id) = v9
 				}
-				for i < xLen {
-					v8 := *xMem.At(i)
-					v9 := *yMem.At(i)
-					v7 += v8 * v9
-					i = v6 + i
-				}
-				*vOf.At(id) = v7
-				*sMem.At(id) = v7
+				*sMem.At(id) = v9
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v7 := float32(0)
-				i := baseX + id
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < xLen {
-					if uint(i) >= uint(xLen) {
-						panic(genv1.BadLoad(b.At(1, id), k.x, i))
+				v8 := *vOf.At(id)
+				if !genv1.Small(i0) || i0 < xLen {
+					i := i0 + id
+					if id < done {
+						i += gridX * threads
 					}
-					v8 := *xMem.At(i)
-					if uint(i) >= uint(yLen) {
-						panic(genv1.BadLoad(b.At(2, id), k.y, i))
+					if b.Stopped() {
+						panic(b.Stop(0, id))
 					}
-					v9 := *yMem.At(i)
-					v7 += v8 * v9
-					i += gridX * threads
+					for i < xLen {
+						v9 := *xMem.At(i)
+						if uint(i) >= uint(yLen) {
+							panic(genv1.BadLoad(b.At(1, id), k.y, i))
+						}
+						v10 := *yMem.At(i)
+						v8 += v9 * v10
+						i += gridX * threads
+					}
+					*vOf.At(id) = v8
 				}
-				*vOf.At(id) = v7
 				if uint(id) >= 256 {
-					panic(genv1.BadStore(b.At(3, id), s, id))
+					panic(genv1.BadStore(b.At(2, id), s, id))
 				}
-				*sMem.At(id) = v7
+				*sMem.At(id) = v8
 			}
 		}
 		d := 128
@@ -110,20 +138,20 @@ func simt_dot(b *genv1.Block) func() {
 			edge := min(d, threads)
 			if 0 >= edge || uint(d+(edge-1)) < 256 {
 				for id := 0; id < edge; id++ {
-					v7 := *sMem.At(id)
-					v8 := *sMem.At(d + id)
-					*sMem.At(id) = v7 + v8
+					v8 := *sMem.At(id)
+					v9 := *sMem.At(d + id)
+					*sMem.At(id) = v8 + v9
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
 					if id < d {
-						v7 := *sMem.At(id)
+						v8 := *sMem.At(id)
 						if uint(id+d) >= 256 {
-							panic(genv1.BadLoad(b.At(4, id), s, id+d))
+							panic(genv1.BadLoad(b.At(3, id), s, id+d))
 						}
-						v8 := *sMem.At(id + d)
-						*sMem.At(id) = v7 + v8
+						v9 := *sMem.At(id + d)
+						*sMem.At(id) = v8 + v9
 					}
 				}
 			}
@@ -138,24 +166,38 @@ func simt_dot(b *genv1.Block) func() {
 			if first < 32 {
 				d2 := 16
 				for id := first; id < end; id++ {
-					v7 := *sMem.At(id)
-					*vOf.At(id) = v7
+					v8 := *sMem.At(id)
+					*vOf.At(id) = v8
 				}
 				for d2 > 0 {
 					genv1.Exchange(b, genv1.ShuffleDown, results, vOf, genv1.Same(uint32(4294967295)), genv1.Same(d2), genv1.Same(32))
 					d2 >>= 1
 					for id := first; id < end; id++ {
-						v7 := *vOf.At(id)
+						v8 := *vOf.At(id)
 						got := *results.At(id)
-						v7 += got
-						*vOf.At(id) = v7
+						v8 += got
+						*vOf.At(id) = v8
 					}
 				}
 				edge := min(first, end)
 				edge2 := min(max(1, first), end)
-				for id := edge; id < edge2; id++ {
-					v7 := *vOf.At(id)
-					_ = atomics.Add[float32](b.At(5, id), k.sum, 0, v7)
+				if edge >= edge2 || v7 {
+					for id := edge; id < edge2; id++ {
+						v8 := *vOf.At(id)
+						_ = genv1.AddFloat(sumMem.At(0), v8, false)
+					}
+				} else {
+					// The same with every check, for what the fast code does not cover.
+					for id := first; id < end; id++ {
+						v8 := *vOf.At(id)
+						if id == 0 {
+							if 0 >= uint(sumLen) {
+								atomics.Add[float32](b.At(4, id), k.sum, 0, float32(0))
+								panic(genv1.Unreachable)
+							}
+							_ = genv1.AddFloat(sumMem.At(0), v8, false)
+						}
+					}
 				}
 			}
 		}

@@ -19,9 +19,9 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "expand",
 	Fields: "starts targets depths frontier next queued depth",
 	Setup:  simt_expand,
-	Sum:    "6ee7b0535dc63c47f7cf0122",
-	Uses:   []string{"expand", "expand.Run", "unreached"},
-	Sites:  [][2]int{{1, 64}, {1, 75}, {1, 54}, {1, 97}, {1, 110}, {1, 136}, {1, 47}, {1, 144}},
+	Sum:    "22b061ee29fa89ba776c0686",
+	Uses:   []string{"expand", "min", "max", "expand.Run", "unreached"},
+	Sites:  [][2]int{{3, 64}, {3, 75}, {3, 54}, {3, 97}, {3, 110}, {3, 136}, {3, 47}, {3, 144}},
 })
 
 // simt_expand is the compiled form of expand.
@@ -38,11 +38,13 @@ func simt_expand(b *genv1.Block) func() {
 	threads := b.Size()
 	startsMem := genv1.Plain(b, k.starts)
 	targetsMem := genv1.Plain(b, k.targets)
+	depthsMem := genv1.Writable(b, k.depths)
 	frontierMem := genv1.Plain(b, k.frontier)
 	nextMem := genv1.Writable(b, k.next)
 	queuedMem := genv1.Writable(b, k.queued)
 	startsLen := k.starts.Len()
 	targetsLen := k.targets.Len()
+	depthsLen := k.depths.Len()
 	frontierLen := k.frontier.Len()
 	nextLen := k.next.Len()
 	queuedLen := k.queued.Len()
@@ -75,18 +77,23 @@ func simt_expand(b *genv1.Block) func() {
 						panic(genv1.BadLoad(b.At(3, id), k.targets, int(e2)))
 					}
 					w := *targetsMem.At(int(e2))
-					v4 := atomics.CAS[int32](b.At(4, id), k.depths, int(w), int32(-1), depth)
-					if v4 == -1 {
-						old := genv1.Add(queuedMem.At(0), 1)
-						if uint(int(old)) >= uint(nextLen) {
-							panic(genv1.BadStore(b.At(5, id), k.next, int(old)))
+					if uint(int(w)) >= uint(depthsLen) {
+						atomics.CAS[int32](b.At(4, id), k.depths, int(w), int32(0), int32(0))
+						panic(genv1.Unreachable)
+					}
+					old := genv1.AtomicCAS(depthsMem.At(int(w)), int32(-1), depth)
+					if old == -1 {
+						old2 := genv1.Add(queuedMem.At(0), 1)
+						if uint(int(old2)) >= uint(nextLen) {
+							panic(genv1.BadStore(b.At(5, id), k.next, int(old2)))
 						}
-						*nextMem.At(int(old)) = w
+						*nextMem.At(int(old2)) = w
 					}
 					e2++
 				}
 			}
 		} else {
+			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				if baseX+id < frontierLen {
 					if uint(baseX+id) >= uint(frontierLen) {
@@ -111,17 +118,21 @@ func simt_expand(b *genv1.Block) func() {
 							panic(genv1.BadLoad(b.At(3, id), k.targets, int(e2)))
 						}
 						w := *targetsMem.At(int(e2))
-						v4 := atomics.CAS[int32](b.At(4, id), k.depths, int(w), int32(-1), depth)
-						if v4 == -1 {
-							if !v {
+						if uint(int(w)) >= uint(depthsLen) {
+							atomics.CAS[int32](b.At(4, id), k.depths, int(w), int32(0), int32(0))
+							panic(genv1.Unreachable)
+						}
+						old := genv1.AtomicCAS(depthsMem.At(int(w)), int32(-1), depth)
+						if old == -1 {
+							if 0 >= uint(queuedLen) {
 								atomics.Add[int32](b.At(7, id), k.queued, 0, int32(0))
 								panic(genv1.Unreachable)
 							}
-							old := genv1.Add(queuedMem.At(0), 1)
-							if uint(int(old)) >= uint(nextLen) {
-								panic(genv1.BadStore(b.At(5, id), k.next, int(old)))
+							old2 := genv1.Add(queuedMem.At(0), 1)
+							if uint(int(old2)) >= uint(nextLen) {
+								panic(genv1.BadStore(b.At(5, id), k.next, int(old2)))
 							}
-							*nextMem.At(int(old)) = w
+							*nextMem.At(int(old2)) = w
 						}
 						e2++
 					}

@@ -19,16 +19,16 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "mergeTile",
 	Fields: "keys first last",
 	Setup:  simt_mergeTile,
-	Sum:    "25bc08cb2f53069c4008dfe0",
-	Uses:   []string{"mergeTile", "mergeTile.Run", "tileSize", "blockSize", "min", "lowerIndex", "exchange"},
-	Sites:  [][2]int{{1, 62}, {1, 52}, {1, 86}, {1, 74}, {1, 97}, {1, 114}, {6, 33}, {6, 42}},
+	Sum:    "34b09932c938913c7d7824bf",
+	Uses:   []string{"mergeTile", "min", "max", "mergeTile.Run", "tileSize", "blockSize", "lowerIndex", "exchange"},
+	Sites:  [][2]int{{3, 62}, {3, 52}, {3, 86}, {3, 74}, {3, 97}, {3, 114}, {7, 33}, {7, 42}},
 }, genv1.Kernel{
 	Type:   "mergeStep",
 	Fields: "keys size stride",
 	Setup:  simt_mergeStep,
-	Sum:    "a7b9e9e5082aa4bb88f9e3bd",
-	Uses:   []string{"mergeStep", "mergeStep.Run", "lowerIndex", "exchange"},
-	Sites:  [][2]int{{3, 33}, {3, 42}},
+	Sum:    "b24502d4f0ef97dbedaaddd8",
+	Uses:   []string{"mergeStep", "min", "max", "mergeStep.Run", "lowerIndex", "exchange"},
+	Sites:  [][2]int{{5, 33}, {5, 42}},
 })
 
 // simt_mergeTile is the compiled form of mergeTile.
@@ -50,8 +50,6 @@ func simt_mergeTile(b *genv1.Block) func() {
 	v := threads - 1
 	v2 := uint(threads-1) < 128
 	v3 := uint(threads+63) < 128
-	v4 := uint(0-(threads-1)) < 128 && uint((threads-1)*2) < 128
-	v5 := (threads - 1) * 2
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -69,10 +67,10 @@ func simt_mergeTile(b *genv1.Block) func() {
 					fromX = simtVector6567E857E7(fromX, toX, genv1.Start(keysMem), genv1.Start(sMem), int64(base))
 				}
 				for id := fromX; id < toX; id++ {
-					v6 := *keysMem.At(base + id)
-					*sMem.At(id) = v6
-					v7 := *keysMem.At(base + id + 64)
-					*sMem.At(id + 64) = v7
+					v4 := *keysMem.At(base + id)
+					*sMem.At(id) = v4
+					v5 := *keysMem.At(base + id + 64)
+					*sMem.At(id + 64) = v5
 				}
 			}
 		} else {
@@ -81,19 +79,19 @@ func simt_mergeTile(b *genv1.Block) func() {
 				if uint(base+id) >= uint(keysLen) {
 					panic(genv1.BadLoad(b.At(0, id), k.keys, base+id))
 				}
-				v6 := *keysMem.At(base + id)
+				v4 := *keysMem.At(base + id)
 				if uint(id) >= 128 {
 					panic(genv1.BadStore(b.At(1, id), s, id))
 				}
-				*sMem.At(id) = v6
+				*sMem.At(id) = v4
 				if uint(base+id+64) >= uint(keysLen) {
 					panic(genv1.BadLoad(b.At(2, id), k.keys, base+id+64))
 				}
-				v7 := *keysMem.At(base + id + 64)
+				v5 := *keysMem.At(base + id + 64)
 				if uint(id+64) >= 128 {
 					panic(genv1.BadStore(b.At(3, id), s, id+64))
 				}
-				*sMem.At(id + 64) = v7
+				*sMem.At(id + 64) = v5
 			}
 		}
 		for size <= last {
@@ -105,36 +103,24 @@ func simt_mergeTile(b *genv1.Block) func() {
 				if b.Stopped() {
 					panic(b.Stop(5, b.First()))
 				}
-				if v4 && uint(stride-threads+1) < 128 && uint(v5+stride) < 128 {
-					v6 := stride - 1
-					{
-						fromX, toX := 0, threads
-						if b.Vectors() && toX-fromX >= 8 && genv1.Between(base, -536870912, 536870912) && genv1.Between(size, -536870912, 536870912) && len(sMem) <= 2147483639 {
-							fromX = simtVector1A0CF060F2(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-7, 0)), int64(v6), int64(stride), int64(base), int64(size))
-						}
-						for id := fromX; id < toX; id++ {
-							a := *sMem.At(id*2 - id&v6)
-							b2 := *sMem.At(id*2 - id&v6 + stride)
-							if a > b2 == ((base+(id*2-id&v6))&size == 0) {
-								*sMem.At(id*2 - id&v6) = b2
-								*sMem.At(id*2 - id&v6 + stride) = a
-							}
-						}
+				v4 := stride - 1
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(stride, -536870912, 536870912) && genv1.Between(base, -536870912, 536870912) && genv1.Between(size, -536870912, 536870912) && len(sMem) <= 2147483639 {
+						fromX = simtVectorB67C9A0305(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-7, 0)), int64(v4), int64(stride), int64(base), int64(size))
 					}
-				} else {
-					// The same with every check, for what the fast code does not cover.
-					for id := 0; id < threads; id++ {
-						if uint(2*id-id&(stride-1)) >= 128 {
+					for id := fromX; id < toX; id++ {
+						if uint(id*2-id&v4) >= 128 {
 							panic(genv1.BadLoad(b.At(6, id), s, 2*id-id&(stride-1)))
 						}
-						a := *sMem.At(2*id - id&(stride-1))
-						if uint(2*id-id&(stride-1)+stride) >= 128 {
+						a := *sMem.At(id*2 - id&v4)
+						if uint(id*2-id&v4+stride) >= 128 {
 							panic(genv1.BadLoad(b.At(7, id), s, 2*id-id&(stride-1)+stride))
 						}
-						b2 := *sMem.At(2*id - id&(stride-1) + stride)
-						if a > b2 == ((base+(2*id-id&(stride-1)))&size == 0) {
-							*sMem.At(2*id - id&(stride-1)) = b2
-							*sMem.At(2*id - id&(stride-1) + stride) = a
+						b2 := *sMem.At(id*2 - id&v4 + stride)
+						if a > b2 == ((base+(id*2-id&v4))&size == 0) {
+							*sMem.At(id*2 - id&v4) = b2
+							*sMem.At(id*2 - id&v4 + stride) = a
 						}
 					}
 				}
@@ -148,10 +134,10 @@ func simt_mergeTile(b *genv1.Block) func() {
 				fromX = simtVector45C9959DEC(fromX, toX, genv1.Start(sMem), genv1.Start(keysMem), int64(base))
 			}
 			for id := fromX; id < toX; id++ {
-				v6 := *sMem.At(id)
-				*keysMem.At(base + id) = v6
-				v7 := *sMem.At(id + 64)
-				*keysMem.At(base + id + 64) = v7
+				v4 := *sMem.At(id)
+				*keysMem.At(base + id) = v4
+				v5 := *sMem.At(id + 64)
+				*keysMem.At(base + id + 64) = v5
 			}
 		}
 	}
@@ -170,51 +156,30 @@ func simt_mergeStep(b *genv1.Block) func() {
 	size := k.size
 	stride := k.stride
 	b.RequireDims(1)
-	v := (threads - 1) * 2
-	v2 := threads - 1
-	v3 := stride - 1
+	v := stride - 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
-		v4 := baseX*2 + v
-		v5 := baseX*2 - (baseX + v2)
-		if uint(baseX+v2) < 17179869184 &&
-			uint(v5) < uint(keysLen) &&
-			uint(v4) < uint(keysLen) &&
-			uint(stride+v5) < uint(keysLen) &&
-			uint(stride+v4) < uint(keysLen) {
-			v6 := baseX * 2
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v6, -536870912, 536870912) && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(v3, -536870912, 536870912) && genv1.Between(size, -536870912, 536870912) && len(keysMem) <= 2147483639 {
-					fromX = simtVector738A956F0C(fromX, toX, genv1.Start(keysMem), int64(v6), int64(baseX), int64(v3), int64(stride), int64(size))
-				}
-				for id := fromX; id < toX; id++ {
-					i := v6 + id*2 - (baseX+id)&v3
-					a := *keysMem.At(i)
-					b2 := *keysMem.At(stride + i)
-					if a > b2 == (i&size == 0) {
-						*keysMem.At(i) = b2
-						*keysMem.At(stride + i) = a
-					}
-				}
+		v2 := baseX * 2
+		{
+			fromX, toX := 0, threads
+			if b.Vectors() && toX-fromX >= 8 && genv1.Between(v2, -536870912, 536870912) && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(v, -536870912, 536870912) && genv1.Between(keysLen, 0, 536870912) && genv1.Between(size, -536870912, 536870912) && len(keysMem) <= 2147483639 {
+				fromX = simtVector022C31E5B9(fromX, toX, genv1.Start(keysMem), int64(v2), int64(baseX), int64(v), int64(keysLen), int64(stride), int64(size))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				i := 2*(baseX+id) - (baseX+id)&(stride-1)
+			for id := fromX; id < toX; id++ {
+				i := v2 + id*2 - (baseX+id)&v
 				if uint(i) >= uint(keysLen) {
 					panic(genv1.BadLoad(b.At(0, id), k.keys, i))
 				}
 				a := *keysMem.At(i)
-				if uint(i+stride) >= uint(keysLen) {
+				if uint(stride+i) >= uint(keysLen) {
 					panic(genv1.BadLoad(b.At(1, id), k.keys, i+stride))
 				}
-				b2 := *keysMem.At(i + stride)
+				b2 := *keysMem.At(stride + i)
 				if a > b2 == (i&size == 0) {
 					*keysMem.At(i) = b2
-					*keysMem.At(i + stride) = a
+					*keysMem.At(stride + i) = a
 				}
 			}
 		}

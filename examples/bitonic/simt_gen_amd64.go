@@ -6,10 +6,10 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector1A0CF060F2(lo0 int, hi0 int, mem0 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64, in3 int64) int
+func simtVector022C31E5B9(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
 
 func simtVector45C9959DEC(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
 func simtVector6567E857E7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
-func simtVector738A956F0C(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64) int
+func simtVectorB67C9A0305(lo0 int, hi0 int, mem0 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64, in3 int64) int

@@ -5,7 +5,6 @@ package main
 import (
 	"embed"
 
-	"github.com/simt/simt/constmem"
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/genv1"
 	"github.com/simt/simt/grid/vec"
@@ -21,36 +20,36 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "blurRows",
 	Fields: "in out weights",
 	Setup:  simt_blurRows,
-	Sum:    "2fdf25e4266ed1811b1b0c73",
+	Sum:    "465a419bb11c14abda7af5e7",
 	Uses: []string{
 		"blurRows", "github.com/simt/simt/grid/vec Vec4",
 		"github.com/simt/simt/grid/vec Scalar", "github.com/simt/simt/constmem Array",
 		"github.com/simt/simt/grid/vec Uchar4", "github.com/simt/simt/grid/vec Vec2",
 		"github.com/simt/simt/grid/vec Vec3", "github.com/simt/simt/grid/vec Float4",
-		"blurRows.Run", "tileWidth", "maxRadius", "tileHeight", "min", "max",
+		"min", "max", "blurRows.Run", "tileWidth", "maxRadius", "tileHeight",
 		"github.com/simt/simt/constmem Array.Len", "github.com/simt/simt/grid/vec Make4",
 		"github.com/simt/simt/grid/vec Vec4.Scale",
 		"github.com/simt/simt/constmem Array.Load",
 		"github.com/simt/simt/grid/vec Vec4.Add",
 	},
-	Sites: [][2]int{{8, 140}, {8, 171}, {8, 275}, {17, 27}, {8, 307}},
+	Sites: [][2]int{{10, 140}, {10, 171}, {10, 275}, {10, 307}},
 }, genv1.Kernel{
 	Type:   "blurColumns",
 	Fields: "in out top weights",
 	Setup:  simt_blurColumns,
-	Sum:    "8f3b2bdb4b88d4f7d491eb6e",
+	Sum:    "b2d356cb4b299d517a3f0d42",
 	Uses: []string{
 		"blurColumns", "github.com/simt/simt/grid/vec Vec4",
 		"github.com/simt/simt/grid/vec Scalar", "github.com/simt/simt/constmem Array",
 		"github.com/simt/simt/grid/vec Float4", "github.com/simt/simt/grid/vec Vec2",
 		"github.com/simt/simt/grid/vec Vec3", "github.com/simt/simt/grid/vec Uchar4",
-		"blurColumns.Run", "min", "max", "github.com/simt/simt/constmem Array.Len",
+		"min", "max", "blurColumns.Run", "github.com/simt/simt/constmem Array.Len",
 		"github.com/simt/simt/constmem Array.Load",
 		"github.com/simt/simt/grid/vec Vec4.Scale",
 		"github.com/simt/simt/grid/vec Vec4.Add", "toByte",
 		"github.com/simt/simt/grid/vec Make4",
 	},
-	Sites: [][2]int{{8, 92}, {8, 115}, {12, 27}, {8, 219}},
+	Sites: [][2]int{{10, 92}, {10, 115}, {10, 219}},
 })
 
 // simt_blurRows is the compiled form of blurRows.
@@ -58,42 +57,39 @@ func simt_blurRows(b *genv1.Block) func() {
 	k := genv1.Args[struct {
 		in      grid.Matrix[vec.Vec4[uint8]]
 		out     grid.Matrix[vec.Vec4[float32]]
-		weights constmem.Array[float32]
+		weights struct {
+			b grid.Buffer[float32]
+		}
 	}](b)
 	dimX := b.Thread().BlockDim.X
 	dimY := b.Thread().BlockDim.Y
 	t := b.Thread()
 	inMem := genv1.Plain(b, k.in.Buffer())
 	outMem := genv1.Writable(b, k.out.Buffer())
-	bMem := genv1.Plain(b, genv1.As[struct {
-		b grid.Buffer[float32]
-	}](k.weights).b)
+	bMem := genv1.Plain(b, k.weights.b)
 	in := k.in.Buffer()
 	inLen := k.in.Buffer().Len()
 	inCols := k.in.Cols()
 	out := k.out.Buffer()
 	outLen := k.out.Buffer().Len()
 	outCols := k.out.Cols()
-	bLen := genv1.As[struct {
-		b grid.Buffer[float32]
-	}](k.weights).b.Len()
+	bLen := k.weights.b.Len()
 	b.RequireDims(2)
 	radius := bLen >> 1
 	tile := sharedmem.Array[vec.Vec4[float32]](t, "tile", 1024)
 	tileMem := genv1.Elems(tile)
 	v := genv1.Matrix(in, inCols).Rows()
-	v2 := inCols - 1
-	v3 := 2*radius + 63
-	v4 := genv1.Small(2*radius+63) && 0 <= inCols
-	v5 := uint(inCols) < 268435456
-	v6 := uint(2*radius+63) < 256
-	v7 := 2*radius + 64
-	v8 := genv1.Small(bLen - 1)
-	v9 := max(bLen-1, 0)
-	v10 := 0 < uint(bLen)
-	v11 := uint(max(bLen-1, 0)) < uint(bLen)
-	v12 := 0 <= outCols
-	v13 := uint(outCols) < 268435456
+	v2 := 2*radius + 63
+	v3 := genv1.Small(2*radius + 63)
+	v4 := inCols - 1
+	v5 := 0 <= inCols
+	v6 := uint(inCols) < 268435456
+	v7 := uint(2*radius+63) < 256
+	v8 := 2*radius + 64
+	v9 := genv1.Small(bLen - 1)
+	v10 := max(bLen-1, 0)
+	v11 := 0 <= outCols
+	v12 := uint(outCols) < 268435456
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -102,27 +98,19 @@ func simt_blurRows(b *genv1.Block) func() {
 		baseY := blockY * dimY
 		left := blockX*64 - radius
 		edge := min(max(v, baseY), baseY+dimY) - baseY
-		v14 := min(max(left, 0), v2)
-		v15 := min(max(left+v3, 0), v2)
-		if 0 >= edge || (v4 && uint(v14) < uint(inCols) && uint(v15) < uint(inCols) && v5 && uint(baseY*inCols+v14) < uint(inLen) && uint(baseY*inCols+(edge-1)*inCols+v15) < uint(inLen) && v6 && uint((edge-1)*256+v3) < 1024) {
-			v16 := baseY * inCols
-			{
-				fromX, toX := 0, dimX
-				fromY, toY := 0, edge
-				if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Between(v7, -536870912, 536870912) && genv1.Between(left, -536870912, 536870912) && len(inMem) <= 536870909 {
-					fromX = simtVector516DC0C30E(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(tileMem), int64(max(len(tileMem)-7, 0)), int64(v16), int64(inCols), int64(v7), int64(left), int64(v2))
-				}
-				for ty := fromY; ty < toY; ty++ {
-					for tx := fromX; tx < toX; tx++ {
-						i := tx
-						v17 := v16 + ty*inCols
-						v18 := ty * 256
-						for i < v7 {
-							v19 := *inMem.At(v17 + min(max(left+i, 0), v2))
-							s := float32(v19.W)
-							*tileMem.At(v18 + i) = vec.Vec4[float32]{X: float32(float32(v19.X) * s), Y: float32(float32(v19.Y) * s), Z: float32(float32(v19.Z) * s), W: float32(1 * s)}
-							i += 64
-						}
+		v13 := left + v2
+		if 0 >= edge || (v3 && 0 <= left && v13 <= v4 && v5 && uint(left) < uint(inCols) && uint(v13) < uint(inCols) && v6 && uint(baseY*inCols+left) < uint(inLen) && uint(baseY*inCols+left+(edge-1)*inCols+v2) < uint(inLen) && v7 && uint((edge-1)*256+v2) < 1024) {
+			v14 := baseY*inCols + left
+			for ty := 0; ty < edge; ty++ {
+				for tx := 0; tx < dimX; tx++ {
+					i := tx
+					v15 := v14 + ty*inCols
+					v16 := ty * 256
+					for i < v8 {
+						v17 := *inMem.At(v15 + i)
+						s := float32(v17.W)
+						*tileMem.At(v16 + i) = vec.Vec4[float32]{X: float32(float32(v17.X) * s), Y: float32(float32(v17.Y) * s), Z: float32(float32(v17.Z) * s), W: float32(1 * s)}
+						i = i + 64
 					}
 				}
 			}
@@ -141,8 +129,8 @@ func simt_blurRows(b *genv1.Block) func() {
 							if uint((baseY+ty)*inCols+min(max(left+i, 0), inCols-1)) >= uint(inLen) {
 								panic(genv1.BadLoad(b.At(0, rank), in, (baseY+ty)*inCols+min(max(left+i, 0), inCols-1)))
 							}
-							v16 := *inMem.At((baseY+ty)*inCols + min(max(left+i, 0), inCols-1))
-							s := float32(v16.W)
+							v14 := *inMem.At((baseY+ty)*inCols + min(max(left+i, 0), inCols-1))
+							s := float32(v14.W)
 							if uint(i) >= 256 {
 								genv1.Matrix(tile, 256).Store(b.At(1, rank), ty, i, vec.Vec4[float32]{})
 								panic(genv1.Unreachable)
@@ -150,8 +138,8 @@ func simt_blurRows(b *genv1.Block) func() {
 							if uint(ty*256+i) >= 1024 {
 								panic(genv1.BadStore(b.At(1, rank), tile, ty*256+i))
 							}
-							*tileMem.At(ty*256 + i) = vec.Vec4[float32]{X: float32(float32(v16.X) * s), Y: float32(float32(v16.Y) * s), Z: float32(float32(v16.Z) * s), W: float32(1 * s)}
-							i += 64
+							*tileMem.At(ty*256 + i) = vec.Vec4[float32]{X: float32(float32(v14.X) * s), Y: float32(float32(v14.Y) * s), Z: float32(float32(v14.Z) * s), W: float32(1 * s)}
+							i = i + 64
 						}
 					}
 				}
@@ -159,13 +147,16 @@ func simt_blurRows(b *genv1.Block) func() {
 		}
 		edge2 := min(max(inCols, baseX), baseX+dimX) - baseX
 		edge3 := min(max(v, baseY), baseY+dimY) - baseY
-		if 0 >= edge2 || 0 >= edge3 || (v8 && uint(edge2-1+v9) < 256 && uint((edge3-1)*256+(edge2-1)+v9) < 1024 && v10 && v11 && v12 && uint(baseX) < uint(outCols) && uint(baseX+(edge2-1)) < uint(outCols) && v13 && uint(baseY*outCols+baseX) < uint(outLen) && uint(baseY*outCols+baseX+(edge3-1)*outCols+(edge2-1)) < uint(outLen)) {
-			v16 := baseY*outCols + baseX
+		if 0 >= edge2 || 0 >= edge3 || (v9 && uint(edge2-1+v10) < 256 && uint((edge3-1)*256+(edge2-1)+v10) < 1024 && v11 && uint(baseX) < uint(outCols) && uint(baseX+(edge2-1)) < uint(outCols) && v12 && uint(baseY*outCols+baseX) < uint(outLen) && uint(baseY*outCols+baseX+(edge3-1)*outCols+(edge2-1)) < uint(outLen)) {
+			v14 := baseY*outCols + baseX
 			{
 				fromX, toX := 0, edge2
 				fromY, toY := 0, edge3
+				if b.Vectors() && toX-fromX >= 8 && fromY < toY && (toY-fromY)%2 == 0 {
+					fromX = simtVector9E2C9C0B00(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(bMem), genv1.Start(outMem), int64(bLen), int64(v14), int64(outCols))
+				}
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector04698C78D3(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(bMem), genv1.Start(outMem), int64(bLen), int64(v16), int64(outCols))
+					fromX = simtVector7F9283C379(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(bMem), genv1.Start(outMem), int64(bLen), int64(v14), int64(outCols))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -174,17 +165,17 @@ func simt_blurRows(b *genv1.Block) func() {
 						sumZ := float32(0)
 						sumW := float32(0)
 						i := 0
-						v17 := ty*256 + tx
+						v15 := ty*256 + tx
 						for i < bLen {
-							v18 := *tileMem.At(v17 + i)
+							v16 := *tileMem.At(v15 + i)
 							s := *bMem.At(i)
-							sumX += float32(v18.X * s)
-							sumY += float32(v18.Y * s)
-							sumZ += float32(v18.Z * s)
-							sumW += float32(v18.W * s)
+							sumX += float32(v16.X * s)
+							sumY += float32(v16.Y * s)
+							sumZ += float32(v16.Z * s)
+							sumW += float32(v16.W * s)
 							i++
 						}
-						*outMem.At(v16 + ty*outCols + tx) = vec.Vec4[float32]{X: sumX, Y: sumY, Z: sumZ, W: sumW}
+						*outMem.At(v14 + ty*outCols + tx) = vec.Vec4[float32]{X: sumX, Y: sumY, Z: sumZ, W: sumW}
 					}
 				}
 			}
@@ -207,25 +198,20 @@ func simt_blurRows(b *genv1.Block) func() {
 							if uint(ty*256+(tx+i)) >= 1024 {
 								panic(genv1.BadLoad(b.At(2, rank), tile, ty*256+(tx+i)))
 							}
-							v16 := *tileMem.At(ty*256 + (tx + i))
-							if uint(i) >= uint(bLen) {
-								panic(genv1.BadLoad(b.At(3, rank), genv1.As[struct {
-									b grid.Buffer[float32]
-								}](k.weights).b, i))
-							}
+							v14 := *tileMem.At(ty*256 + (tx + i))
 							s := *bMem.At(i)
-							sumX += float32(v16.X * s)
-							sumY += float32(v16.Y * s)
-							sumZ += float32(v16.Z * s)
-							sumW += float32(v16.W * s)
+							sumX += float32(v14.X * s)
+							sumY += float32(v14.Y * s)
+							sumZ += float32(v14.Z * s)
+							sumW += float32(v14.W * s)
 							i++
 						}
 						if uint(baseX+tx) >= uint(outCols) {
-							genv1.Matrix(out, outCols).Store(b.At(4, rank), baseY+ty, baseX+tx, vec.Vec4[float32]{})
+							genv1.Matrix(out, outCols).Store(b.At(3, rank), baseY+ty, baseX+tx, vec.Vec4[float32]{})
 							panic(genv1.Unreachable)
 						}
 						if uint((baseY+ty)*outCols+(baseX+tx)) >= uint(outLen) {
-							panic(genv1.BadStore(b.At(4, rank), out, (baseY+ty)*outCols+(baseX+tx)))
+							panic(genv1.BadStore(b.At(3, rank), out, (baseY+ty)*outCols+(baseX+tx)))
 						}
 						*outMem.At((baseY+ty)*outCols + (baseX + tx)) = vec.Vec4[float32]{X: sumX, Y: sumY, Z: sumZ, W: sumW}
 					}
@@ -241,15 +227,15 @@ func simt_blurColumns(b *genv1.Block) func() {
 		in      grid.Matrix[vec.Vec4[float32]]
 		out     grid.Matrix[vec.Vec4[uint8]]
 		top     int
-		weights constmem.Array[float32]
+		weights struct {
+			b grid.Buffer[float32]
+		}
 	}](b)
 	dimX := b.Thread().BlockDim.X
 	dimY := b.Thread().BlockDim.Y
 	inMem := genv1.Plain(b, k.in.Buffer())
 	outMem := genv1.Writable(b, k.out.Buffer())
-	bMem := genv1.Plain(b, genv1.As[struct {
-		b grid.Buffer[float32]
-	}](k.weights).b)
+	bMem := genv1.Plain(b, k.weights.b)
 	in := k.in.Buffer()
 	inLen := k.in.Buffer().Len()
 	inCols := k.in.Cols()
@@ -257,19 +243,17 @@ func simt_blurColumns(b *genv1.Block) func() {
 	outLen := k.out.Buffer().Len()
 	outCols := k.out.Cols()
 	top := k.top
-	bLen := genv1.As[struct {
-		b grid.Buffer[float32]
-	}](k.weights).b.Len()
+	bLen := k.weights.b.Len()
 	b.RequireDims(2)
 	last := genv1.Matrix(in, inCols).Rows() - 1
 	v := genv1.Matrix(out, outCols).Rows()
 	v2 := bLen >> 1
 	v3 := max(bLen-1, 0)
-	v4 := 0 <= inCols
-	v5 := genv1.Small(bLen - 1)
-	v6 := uint(inCols) < 2097152
-	v7 := 0 < uint(bLen)
-	v8 := uint(max(bLen-1, 0)) < uint(bLen)
+	v4 := max(bLen-1, 0) * inCols
+	v5 := 0 <= inCols
+	v6 := genv1.Small(bLen - 1)
+	v7 := uint(inCols) < 268435456
+	v8 := uint(inCols) < 4194304
 	v9 := 0 <= outCols
 	v10 := uint(outCols) < 268435456
 	return func() {
@@ -282,14 +266,17 @@ func simt_blurColumns(b *genv1.Block) func() {
 		edge2 := min(max(v, baseY), baseY+dimY) - baseY
 		v11 := top + baseY - v2
 		v12 := top + baseY - v2 + (edge2 - 1) + v3
-		if 0 >= edge || 0 >= edge2 || (v4 && uint(baseX) < uint(inCols) && uint(baseX+(edge-1)) < uint(inCols) && v5 && v11 <= v12 && v6 && uint(min(max(v11, 0), last)*inCols+baseX) < uint(inLen) && uint(min(max(v12, 0), last)*inCols+(baseX+(edge-1))) < uint(inLen) && v7 && v8 && v9 && uint(baseX) < uint(outCols) && uint(baseX+(edge-1)) < uint(outCols) && v10 && uint(baseY*outCols+baseX) < uint(outLen) && uint(baseY*outCols+baseX+(edge2-1)*outCols+(edge-1)) < uint(outLen)) {
-			v13 := top + baseY - v2
+		if 0 >= edge || 0 >= edge2 || (v5 && uint(baseX) < uint(inCols) && uint(baseX+(edge-1)) < uint(inCols) && v6 && v11 <= v12 && 0 <= v11 && v12 <= last && v7 && v8 && uint((top+baseY-v2)*inCols+baseX) < uint(inLen) && uint((top+baseY-v2)*inCols+baseX+(edge2-1)*inCols+v4+(edge-1)) < uint(inLen) && v9 && uint(baseX) < uint(outCols) && uint(baseX+(edge-1)) < uint(outCols) && v10 && uint(baseY*outCols+baseX) < uint(outLen) && uint(baseY*outCols+baseX+(edge2-1)*outCols+(edge-1)) < uint(outLen)) {
+			v13 := (top+baseY-v2)*inCols + baseX
 			v14 := baseY*outCols + baseX
 			{
 				fromX, toX := 0, edge
 				fromY, toY := 0, edge2
+				if b.Vectors() && toX-fromX >= 8 && fromY < toY && (toY-fromY)%2 == 0 && genv1.Unfused {
+					fromX = simtVector3126A45C99(fromX, toX, fromY, toY, b, genv1.Start(inMem), genv1.Start(bMem), genv1.Start(outMem), int64(v13), int64(inCols), int64(bLen), int64(v14), int64(outCols))
+				}
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Unfused {
-					fromX = simtVectorF03680C73A(fromX, toX, fromY, toY, b, genv1.Start(inMem), genv1.Start(bMem), genv1.Start(outMem), int64(v13), int64(baseX), int64(bLen), int64(last), int64(inCols), int64(v14), int64(outCols))
+					fromX = simtVectorA441564DBC(fromX, toX, fromY, toY, b, genv1.Start(inMem), genv1.Start(bMem), genv1.Start(outMem), int64(v13), int64(inCols), int64(bLen), int64(v14), int64(outCols))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -299,18 +286,17 @@ func simt_blurColumns(b *genv1.Block) func() {
 						sumZ := float32(0)
 						sumW := float32(0)
 						i := 0
-						v15 := v13 + ty
-						v16 := baseX + tx
+						v15 := v13 + ty*inCols + tx
 						if b.Stopped() {
 							panic(b.Stop(0, rank))
 						}
 						for i < bLen {
-							v17 := *inMem.At(min(max(v15+i, 0), last)*inCols + v16)
+							v16 := *inMem.At(v15 + i*inCols)
 							s := *bMem.At(i)
-							sumX += float32(v17.X * s)
-							sumY += float32(v17.Y * s)
-							sumZ += float32(v17.Z * s)
-							sumW += float32(v17.W * s)
+							sumX += float32(v16.X * s)
+							sumY += float32(v16.Y * s)
+							sumZ += float32(v16.Z * s)
+							sumW += float32(v16.W * s)
 							i++
 						}
 						pX := uint8(0)
@@ -350,11 +336,6 @@ func simt_blurColumns(b *genv1.Block) func() {
 								panic(genv1.BadLoad(b.At(1, rank), in, min(max(top+(baseY+ty)-bLen>>1+i, 0), last)*inCols+(baseX+tx)))
 							}
 							v13 := *inMem.At(min(max(top+(baseY+ty)-bLen>>1+i, 0), last)*inCols + (baseX + tx))
-							if uint(i) >= uint(bLen) {
-								panic(genv1.BadLoad(b.At(2, rank), genv1.As[struct {
-									b grid.Buffer[float32]
-								}](k.weights).b, i))
-							}
 							s := *bMem.At(i)
 							sumX += float32(v13.X * s)
 							sumY += float32(v13.Y * s)
@@ -373,11 +354,11 @@ func simt_blurColumns(b *genv1.Block) func() {
 							pW = uint8(sumW + 0.5)
 						}
 						if uint(baseX+tx) >= uint(outCols) {
-							genv1.Matrix(out, outCols).Store(b.At(3, rank), baseY+ty, baseX+tx, vec.Vec4[uint8]{})
+							genv1.Matrix(out, outCols).Store(b.At(2, rank), baseY+ty, baseX+tx, vec.Vec4[uint8]{})
 							panic(genv1.Unreachable)
 						}
 						if uint((baseY+ty)*outCols+(baseX+tx)) >= uint(outLen) {
-							panic(genv1.BadStore(b.At(3, rank), out, (baseY+ty)*outCols+(baseX+tx)))
+							panic(genv1.BadStore(b.At(2, rank), out, (baseY+ty)*outCols+(baseX+tx)))
 						}
 						*outMem.At((baseY+ty)*outCols + (baseX + tx)) = vec.Vec4[uint8]{X: pX, Y: pY, Z: pZ, W: pW}
 					}

@@ -6,11 +6,13 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector04698C78D3(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector3126A45C99(lo0 int, hi0 int, lo1 int, hi1 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64) int
 
-func simtVector516DC0C30E(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64) int
+func simtVector7F9283C379(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
 
-func simtVectorF03680C73A(lo0 int, hi0 int, lo1 int, hi1 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int
+func simtVector9E2C9C0B00(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
 
-// simtVectorPause is called by long loops.
+func simtVectorA441564DBC(lo0 int, hi0 int, lo1 int, hi1 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64) int
+
+// simtVectorPause is called by the assembly.
 func simtVectorPause(b *genv1.Block) { b.Poll() }

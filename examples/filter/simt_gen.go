@@ -21,19 +21,20 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "byBallot",
 	Fields: "lists",
 	Setup:  simt_byBallot,
-	Sum:    "577f55aef62114ce1ab0f2cc",
+	Sum:    "cfc9647bb061adebb1396c56",
 	Uses: []string{
-		"byBallot", "lists", "byBallot.Run", "github.com/simt/simt/grid/devmath Ffs",
+		"byBallot", "lists", "min", "max", "byBallot.Run", "github.com/simt/simt/grid/devmath Ffs",
 		"github.com/simt/simt/grid/devmath Popc",
 	},
-	Sites: [][2]int{{2, 135}, {2, 108}, {2, 150}},
+	Sites: [][2]int{{4, 135}, {4, 108}, {4, 150}},
 }, genv1.Kernel{
 	Type:   "byGroup",
 	Fields: "lists",
 	Setup:  simt_byGroup,
-	Sum:    "15f5d9ed25746eb90cc38856",
+	Sum:    "339d4d892ae254416d253628",
 	Uses: []string{
-		"byGroup", "lists", "byGroup.Run", "increment", "github.com/simt/simt/grid/coop Tile",
+		"byGroup", "lists", "min", "max", "byGroup.Run", "increment",
+		"github.com/simt/simt/grid/coop Tile",
 		"github.com/simt/simt/grid/coop CoalescedThreads",
 		"github.com/simt/simt/grid/coop scattered",
 		"github.com/simt/simt/grid/coop Tile.Rank",
@@ -42,7 +43,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/coop min", "github.com/simt/simt/grid/coop max",
 		"github.com/simt/simt/grid/coop withoutLowest",
 	},
-	Sites: [][2]int{{3, 24}, {3, 46}, {3, 71}, {2, 57}},
+	Sites: [][2]int{{5, 24}, {5, 46}, {5, 71}, {4, 57}},
 })
 
 // simt_byBallot is the compiled form of byBallot.
@@ -112,7 +113,7 @@ func simt_byBallot(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Apart(vOf, lanesOf) && genv1.Apart(vOf, exited) && genv1.Apart(vOf, leaderOf) && genv1.Apart(vOf, countMem) && genv1.Apart(vOf, baseOf) && genv1.Apart(results, lanesOf) && genv1.Apart(results, exited) && genv1.Apart(results, leaderOf) && genv1.Apart(results, countMem) && genv1.Apart(results, baseOf) {
-					fromX = simtVector8E2D294BA0(fromX, toX, genv1.Start(vOf), genv1.Start(results), genv1.Start(lanesOf), genv1.Start(exited), int64(max(len(exited)-7, 0)), genv1.Start(leaderOf), int64(max(len(leaderOf)-7, 0)), genv1.Start(countMem), genv1.Start(baseOf), int64(max(len(baseOf)-7, 0)))
+					fromX = simtVector47484DC49D(fromX, toX, genv1.Start(vOf), genv1.Start(results), genv1.Start(lanesOf), genv1.Start(exited), int64(max(len(exited)-7, 0)), genv1.Start(leaderOf), int64(max(len(leaderOf)-7, 0)), genv1.Start(countMem), genv1.Start(baseOf), int64(max(len(baseOf)-7, 0)))
 				}
 				for id := fromX; id < toX; id++ {
 					v3 := *vOf.At(id)
@@ -129,7 +130,7 @@ func simt_byBallot(b *genv1.Block) func() {
 							base = base2
 						}
 						*baseOf.At(id) = base
-						if !genv1.Names(lanes, id) {
+						if lanes>>uint32(id&31)&1 == 0 {
 							warp.Shuffle[int32](b.At(0, id), lanes, int32(0), leader)
 							panic(genv1.Unreachable)
 						}
@@ -157,7 +158,7 @@ func simt_byBallot(b *genv1.Block) func() {
 						base = base2
 					}
 					*baseOf.At(id) = base
-					if !genv1.Names(lanes, id) {
+					if lanes>>uint32(id&31)&1 == 0 {
 						warp.Shuffle[int32](b.At(0, id), lanes, int32(0), leader)
 						panic(genv1.Unreachable)
 					}
@@ -173,7 +174,7 @@ func simt_byBallot(b *genv1.Block) func() {
 			{
 				fromX, toX := first, end
 				if b.Vectors() && toX-fromX >= 8 && len(outMem) <= 2147483639 {
-					fromX = simtVectorEC10E85AF4(fromX, toX, genv1.Start(lanesOf), genv1.Start(vOf), genv1.Start(results2), genv1.Start(outMem), int64(outLen))
+					fromX = simtVectorA60B9F0D58(fromX, toX, genv1.Start(lanesOf), genv1.Start(vOf), genv1.Start(results2), genv1.Start(outMem), int64(outLen))
 				}
 				for id := fromX; id < toX; id++ {
 					lanes := *lanesOf.At(id)
@@ -286,7 +287,7 @@ func simt_byGroup(b *genv1.Block) func() {
 								mask &= mask - 1
 								i++
 							}
-							if !genv1.Names(lanes, id) {
+							if lanes>>uint32(id&31)&1 == 0 {
 								warp.Shuffle[int32](b.At(2, id), lanes, int32(0), bits.TrailingZeros32(mask))
 								panic(genv1.Unreachable)
 							}

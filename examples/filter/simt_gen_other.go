@@ -6,14 +6,14 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector8E2D294BA0(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, room0 int64, mem4 genv1.Pointer, room1 int64, mem5 genv1.Pointer, mem6 genv1.Pointer, room2 int64) int {
+func simtVector47484DC49D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, room0 int64, mem4 genv1.Pointer, room1 int64, mem5 genv1.Pointer, mem6 genv1.Pointer, room2 int64) int {
+	return lo0
+}
+
+func simtVectorA60B9F0D58(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int {
 	return lo0
 }
 
 func simtVectorA9F36B6F88(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int {
-	return lo0
-}
-
-func simtVectorEC10E85AF4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int {
 	return lo0
 }

@@ -19,9 +19,9 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "reduce",
 	Fields: "in parts total",
 	Setup:  simt_reduce,
-	Sum:    "c3b70838ecf17754b715220d",
+	Sum:    "e8b1b4c3697d0784044634e7",
 	Uses: []string{
-		"reduce", "reduce.Run", "github.com/simt/simt/grid/coop Grid",
+		"reduce", "min", "max", "reduce.Run", "github.com/simt/simt/grid/coop Grid",
 		"github.com/simt/simt/grid/coop Block", "github.com/simt/simt/grid/coop ThisGrid",
 		"github.com/simt/simt/grid/coop ThisBlock",
 		"github.com/simt/simt/grid/coop Grid.Rank",
@@ -43,7 +43,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/coop Block.Rank",
 		"github.com/simt/simt/grid/coop Grid.Sync",
 	},
-	Sites: [][2]int{{1, 37}, {1, 71}, {1, 85}, {1, 104}, {1, 121}, {1, 137}, {1, 169}, {1, 183}, {1, 202}},
+	Sites: [][2]int{{3, 37}, {3, 71}, {3, 85}, {3, 104}, {3, 121}, {3, 137}, {3, 169}, {3, 183}, {3, 202}},
 })
 
 // simt_reduce is the compiled form of reduce.
@@ -54,11 +54,8 @@ func simt_reduce(b *genv1.Block) func() {
 		total grid.Buffer[int64]
 	}](b)
 	threads := b.Size()
-	dimX := b.Thread().BlockDim.X
 	gridX := b.Thread().GridDim.X
-	dimY := b.Thread().BlockDim.Y
 	gridY := b.Thread().GridDim.Y
-	dimZ := b.Thread().BlockDim.Z
 	gridZ := b.Thread().GridDim.Z
 	t := b.Thread()
 	inMem := genv1.Plain(b, k.in)
@@ -68,8 +65,8 @@ func simt_reduce(b *genv1.Block) func() {
 	partsLen := k.parts.Len()
 	totalLen := k.total.Len()
 	b.RequireCooperative()
-	last := dimX*dimY*dimZ - 1
-	shift := uint(min((dimX*dimY*dimZ-1)>>8, 2))
+	last := threads - 1
+	shift := uint(min((threads-1)>>8, 2))
 	sharing := int(1) << shift
 	n := last>>shift + 1
 	rows := (n + 16) / 17
@@ -88,82 +85,115 @@ func simt_reduce(b *genv1.Block) func() {
 	vOf := genv1.PerThread[int64](b)
 	results2 := genv1.PerThread[int64](b)
 	vOf2 := genv1.PerThread[int64](b)
-	v := dimX * dimY * dimZ
-	v2 := threads - 1
-	v3 := genv1.Small(gridX * gridY * gridZ * (dimX * dimY * dimZ))
-	v4 := genv1.Small(inLen - 1)
-	v5 := 0 <= gridX*gridY*gridZ*(dimX*dimY*dimZ)
-	v6 := inLen - 1
-	v7 := gridX * gridY * gridZ * (dimX * dimY * dimZ)
-	v8 := sharing - 1
-	v9 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing-1)), last)), 0)>>shift) < 256
+	vOf3 := genv1.PerThread[int64](b)
+	v := gridX * gridY * gridZ * threads
+	v2 := genv1.Small(gridX * gridY * gridZ * threads)
+	v3 := genv1.Small(inLen - 1)
+	v4 := 0 <= gridX*gridY*gridZ*threads
+	v5 := inLen - 1
+	v6 := sharing - 1
+	v7 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing-1)), last)), 0)>>shift) < 256
 	edge := min(rows, threads)
-	v10 := 1 >= threads || uint(rows-1) < 16
-	v11 := uint(rows-1) < 16
-	v12 := rows - 1
-	v13 := genv1.Small(gridX*gridY*gridZ-1) && 0 < uint(partsLen) && uint(max(gridX*gridY*gridZ-1, 0)) < uint(partsLen)
-	v14 := gridX * gridY * gridZ
-	v15 := sharing2 - 1
-	v16 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing2-1)), last)), 0)>>shift) < 256
+	v8 := uint(rows-1) < 16
+	v9 := rows - 1
+	v10 := genv1.Small(gridX*gridY*gridZ-1) && 0 < uint(partsLen) && uint(max(gridX*gridY*gridZ-1, 0)) < uint(partsLen)
+	v11 := gridX * gridY * gridZ
+	v12 := sharing2 - 1
+	v13 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing2-1)), last)), 0)>>shift) < 256
 	edge2 := min(rows2, threads)
-	v17 := 1 >= threads || uint(rows2-1) < 16
-	v18 := uint(rows2-1) < 16
-	v19 := rows2 - 1
-	v20 := 0 < uint(totalLen)
+	v14 := uint(rows2-1) < 16
+	v15 := rows2 - 1
+	v16 := 0 < uint(totalLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		blockY := t.BlockIdx.Y
 		blockZ := t.BlockIdx.Z
-		v21 := blockX + gridX*(blockY+gridY*blockZ)
+		v17 := blockX + gridX*(blockY+gridY*blockZ)
+		i0 := (blockX + gridX*(blockY+gridY*blockZ)) * threads
+		done := -1
+		{
+			fromX, toX := 0, threads
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector9BC0BA0230(fromX, toX, genv1.Start(vOf3))
+			}
+			for id := fromX; id < toX; id++ {
+				*vOf3.At(id) = 0
+			}
+		}
+		for genv1.Small(i0) && i0+last < inLen {
+			if b.Stopped() {
+				panic(b.Stop(0, b.First()))
+			}
+			if uint(i0) < uint(inLen) && uint(i0+last) < uint(inLen) {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 {
+						fromX = simtVectorE2286C3A96(fromX, toX, genv1.Start(vOf3), genv1.Start(inMem), int64(i0))
+					}
+					for id := fromX; id < toX; id++ {
+						v18 := *vOf3.At(id)
+						v19 := *inMem.At(i0 + id)
+						v18 += v19
+						*vOf3.At(id) = v18
+					}
+				}
+			} else {
+				b.Bail(0)
+			}
+			done = b.Bailed()
+			if done >= 0 {
+				break
+			}
+			i0 += v
+		}
 		d := 1
-		v22 := (blockX + gridX*(blockY+gridY*blockZ)) * v
-		v23 := (blockX+gridX*(blockY+gridY*blockZ))*v + v2
-		if v22 <= v23 &&
-			genv1.Small(v22) &&
-			genv1.Small(v23) &&
-			v3 &&
-			v4 &&
-			v5 &&
-			uint(v22) < uint(inLen) &&
-			uint(max(v6, v22)) < uint(inLen) {
-			v24 := (blockX + gridX*(blockY+gridY*blockZ)) * v
+		if done < 1 &&
+			((genv1.Small(i0) && i0 >= inLen) || (i0 <= i0+last && genv1.Small(i0) && genv1.Small(i0+last) && v2 && v3 && v4 && uint(i0) < uint(inLen) && uint(max(v5, i0)) < uint(inLen))) {
+			v18 := !genv1.Small(i0) || i0 < inLen
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector09DC4273D1(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(v24), int64(inLen), int64(v7))
+					fromX = simtVector1A6038810C(fromX, toX, b, genv1.Start(vOf3), genv1.Start(inMem), genv1.Start(vOf), genv1.Mask(v18), int64(i0), int64(inLen), int64(v))
 				}
 				for id := fromX; id < toX; id++ {
-					v25 := int64(0)
-					i := v24 + id
-					for i < inLen {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
+					v19 := *vOf3.At(id)
+					if v18 {
+						i := i0 + id
+						for i < inLen {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							v20 := *inMem.At(i)
+							v19 += v20
+							i = v + i
 						}
-						v26 := *inMem.At(i)
-						v25 += v26
-						i = v7 + i
 					}
-					*vOf.At(id) = v25
+					*vOf.At(id) = v19
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v24 := int64(0)
-				i := (blockX+gridX*(blockY+gridY*blockZ))*(dimX*dimY*dimZ) + id
-				for i < inLen {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
+				v18 := *vOf3.At(id)
+				if !genv1.Small(i0) || i0 < inLen {
+					i := i0 + id
+					if id < done {
+						i += gridX * gridY * gridZ * threads
 					}
-					if uint(i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(1, id), k.in, i))
+					for i < inLen {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						if uint(i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(1, id), k.in, i))
+						}
+						v19 := *inMem.At(i)
+						v18 += v19
+						i += gridX * gridY * gridZ * threads
 					}
-					v25 := *inMem.At(i)
-					v24 += v25
-					i += gridX * gridY * gridZ * (dimX * dimY * dimZ)
 				}
-				*vOf.At(id) = v24
+				*vOf.At(id) = v18
 			}
 		}
 		for d < sharing {
@@ -174,55 +204,55 @@ func simt_reduce(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
-					fromX = simtVector21DE204541(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(v8), int64(d))
+					fromX = simtVectorBD46781387(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(v6), int64(d))
 				}
 				for id := fromX; id < toX; id++ {
-					v24 := *vOf.At(id)
+					v18 := *vOf.At(id)
 					got := *results.At(id)
-					if id&v8 >= d {
-						v24 = got + v24
-						*vOf.At(id) = v24
+					if id&v6 >= d {
+						v18 = got + v18
+						*vOf.At(id) = v18
 					}
 				}
 			}
 			d *= 2
 		}
-		if v9 {
+		if v7 {
 			{
 				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v8, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVectorE0B51CDBCD(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v8), int64(last), int64(shift))
+				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v6, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
+					fromX = simtVector60862035BF(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v6), int64(last), int64(shift))
 				}
 				for id := fromX; id < toX; id++ {
-					v24 := *vOf.At(id)
-					if id == min(id|v8, last) {
-						*slotsMem.At(id >> shift) = v24
+					v18 := *vOf.At(id)
+					if id == min(id|v6, last) {
+						*slotsMem.At(id >> shift) = v18
 					}
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v24 := *vOf.At(id)
+				v18 := *vOf.At(id)
 				if id == min(id|(sharing-1), last) {
 					if uint(id>>shift) >= 256 {
 						panic(genv1.BadStore(b.At(2, id), slots, id>>shift))
 					}
-					*slotsMem.At(id >> shift) = v24
+					*slotsMem.At(id >> shift) = v18
 				}
 			}
 		}
 		if 0 >= edge || (uint((edge-1)*17) < 256 && uint(max(min((edge-1)*17+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
 			for id := 0; id < edge; id++ {
-				v24 := *slotsMem.At(id * 17)
+				v18 := *slotsMem.At(id * 17)
 				i := id*17 + 1
 				for i < min(id*17+17, n) {
 					b2 := *slotsMem.At(i)
-					v24 += b2
-					*slotsMem.At(i) = v24
+					v18 += b2
+					*slotsMem.At(i) = v18
 					i++
 				}
-				*rowsMem.At(id) = v24
+				*rowsMem.At(id) = v18
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -231,92 +261,76 @@ func simt_reduce(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(2, id), slots, id*17))
 					}
-					v24 := *slotsMem.At(id * 17)
+					v18 := *slotsMem.At(id * 17)
 					i := id*17 + 1
 					for i < min((id+1)*17, n) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(2, id), slots, i))
 						}
 						b2 := *slotsMem.At(i)
-						v24 += b2
-						*slotsMem.At(i) = v24
+						v18 += b2
+						*slotsMem.At(i) = v18
 						i++
 					}
 					if uint(id) >= 16 {
 						panic(genv1.BadStore(b.At(2, id), rows3, id))
 					}
-					*rowsMem.At(id) = v24
+					*rowsMem.At(id) = v18
 				}
 			}
 		}
 		for id := 0; id < 1; id++ {
-			v24 := *rowsMem.At(0)
+			v18 := *rowsMem.At(0)
 			i := 1
 			for i < rows {
 				if uint(i) >= 16 {
 					panic(genv1.BadLoad(b.At(2, id), rows3, i))
 				}
 				b2 := *rowsMem.At(i)
-				v24 += b2
-				*rowsMem.At(i) = v24
+				v18 += b2
+				*rowsMem.At(i) = v18
 				i++
 			}
 		}
-		if v10 {
-			v24 := uint(v21) < uint(partsLen)
-			for id := 0; id < 1; id++ {
-				if !v11 {
-					panic(genv1.BadLoad(b.At(2, id), rows3, rows-1))
-				}
-				total := *rowsMem.At(v12)
-				if !v24 {
-					panic(genv1.BadStore(b.At(3, id), k.parts, v21))
-				}
-				*partsMem.At(v21) = total
+		if !v8 {
+			panic(genv1.BadLoad(b.At(2, b.First()), rows3, rows-1))
+		}
+		total := *rowsMem.At(v9)
+		v18 := uint(v17) < uint(partsLen)
+		for id := 0; id < 1; id++ {
+			if !v18 {
+				panic(genv1.BadStore(b.At(3, id), k.parts, v17))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if uint(rows-1) >= 16 {
-					panic(genv1.BadLoad(b.At(2, id), rows3, rows-1))
-				}
-				total := *rowsMem.At(rows - 1)
-				if id == 0 {
-					if uint(v21) >= uint(partsLen) {
-						panic(genv1.BadStore(b.At(3, id), k.parts, v21))
-					}
-					*partsMem.At(v21) = total
-				}
-			}
+			*partsMem.At(v17) = total
 		}
 		b.At(4, b.First())
 		b.SyncGrid()
 		if blockX+gridX*(blockY+gridY*blockZ) == 0 {
 			d2 := 1
-			if v13 {
+			if v10 {
 				{
 					fromX, toX := 0, threads
-					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVectorDD0C88BB51(fromX, toX, b, genv1.Start(partsMem), genv1.Start(vOf2), int64(v14), int64(v))
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(v11, -536870912, 536870912) {
+						fromX = simtVectorFA74867C58(fromX, toX, b, genv1.Start(partsMem), genv1.Start(vOf2), int64(v11), int64(threads))
 					}
 					for id := fromX; id < toX; id++ {
-						v24 := int64(0)
+						v19 := int64(0)
 						i := id
 						if b.Stopped() {
 							panic(b.Stop(5, id))
 						}
-						for i < v14 {
-							v25 := *partsMem.At(i)
-							v24 += v25
-							i = v + i
+						for i < v11 {
+							v20 := *partsMem.At(i)
+							v19 += v20
+							i = threads + i
 						}
-						*vOf2.At(id) = v24
+						*vOf2.At(id) = v19
 					}
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
-					v24 := int64(0)
+					v19 := int64(0)
 					i := id
 					if b.Stopped() {
 						panic(b.Stop(5, id))
@@ -325,11 +339,11 @@ func simt_reduce(b *genv1.Block) func() {
 						if uint(i) >= uint(partsLen) {
 							panic(genv1.BadLoad(b.At(6, id), k.parts, i))
 						}
-						v25 := *partsMem.At(i)
-						v24 += v25
-						i += dimX * dimY * dimZ
+						v20 := *partsMem.At(i)
+						v19 += v20
+						i += threads
 					}
-					*vOf2.At(id) = v24
+					*vOf2.At(id) = v19
 				}
 			}
 			for d2 < sharing2 {
@@ -340,55 +354,55 @@ func simt_reduce(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 && genv1.Between(d2, -536870912, 536870912) {
-						fromX = simtVector21DE204541(fromX, toX, genv1.Start(vOf2), genv1.Start(results2), int64(max(len(vOf2)-7, 0)), int64(v15), int64(d2))
+						fromX = simtVectorBD46781387(fromX, toX, genv1.Start(vOf2), genv1.Start(results2), int64(max(len(vOf2)-7, 0)), int64(v12), int64(d2))
 					}
 					for id := fromX; id < toX; id++ {
-						v24 := *vOf2.At(id)
+						v19 := *vOf2.At(id)
 						got := *results2.At(id)
-						if id&v15 >= d2 {
-							v24 = got + v24
-							*vOf2.At(id) = v24
+						if id&v12 >= d2 {
+							v19 = got + v19
+							*vOf2.At(id) = v19
 						}
 					}
 				}
 				d2 *= 2
 			}
-			if v16 {
+			if v13 {
 				{
 					fromX, toX := 0, threads
-					if b.Vectors() && toX-fromX >= 8 && genv1.Between(v15, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem2) <= 2147483639 {
-						fromX = simtVectorE0B51CDBCD(fromX, toX, genv1.Start(vOf2), genv1.Start(slotsMem2), int64(max(len(slotsMem2)-7, 0)), int64(v15), int64(last), int64(shift))
+					if b.Vectors() && toX-fromX >= 8 && genv1.Between(v12, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem2) <= 2147483639 {
+						fromX = simtVector60862035BF(fromX, toX, genv1.Start(vOf2), genv1.Start(slotsMem2), int64(max(len(slotsMem2)-7, 0)), int64(v12), int64(last), int64(shift))
 					}
 					for id := fromX; id < toX; id++ {
-						v24 := *vOf2.At(id)
-						if id == min(id|v15, last) {
-							*slotsMem2.At(id >> shift) = v24
+						v19 := *vOf2.At(id)
+						if id == min(id|v12, last) {
+							*slotsMem2.At(id >> shift) = v19
 						}
 					}
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
-					v24 := *vOf2.At(id)
+					v19 := *vOf2.At(id)
 					if id == min(id|(sharing2-1), last) {
 						if uint(id>>shift) >= 256 {
 							panic(genv1.BadStore(b.At(7, id), slots2, id>>shift))
 						}
-						*slotsMem2.At(id >> shift) = v24
+						*slotsMem2.At(id >> shift) = v19
 					}
 				}
 			}
 			if 0 >= edge2 || (uint((edge2-1)*17) < 256 && uint(max(min((edge2-1)*17+17, n2)-1, 1)) < 256 && uint(edge2-1) < 16) {
 				for id := 0; id < edge2; id++ {
-					v24 := *slotsMem2.At(id * 17)
+					v19 := *slotsMem2.At(id * 17)
 					i := id*17 + 1
 					for i < min(id*17+17, n2) {
 						b2 := *slotsMem2.At(i)
-						v24 += b2
-						*slotsMem2.At(i) = v24
+						v19 += b2
+						*slotsMem2.At(i) = v19
 						i++
 					}
-					*rowsMem2.At(id) = v24
+					*rowsMem2.At(id) = v19
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
@@ -397,62 +411,46 @@ func simt_reduce(b *genv1.Block) func() {
 						if uint(id*17) >= 256 {
 							panic(genv1.BadLoad(b.At(7, id), slots2, id*17))
 						}
-						v24 := *slotsMem2.At(id * 17)
+						v19 := *slotsMem2.At(id * 17)
 						i := id*17 + 1
 						for i < min((id+1)*17, n2) {
 							if uint(i) >= 256 {
 								panic(genv1.BadLoad(b.At(7, id), slots2, i))
 							}
 							b2 := *slotsMem2.At(i)
-							v24 += b2
-							*slotsMem2.At(i) = v24
+							v19 += b2
+							*slotsMem2.At(i) = v19
 							i++
 						}
 						if uint(id) >= 16 {
 							panic(genv1.BadStore(b.At(7, id), rows4, id))
 						}
-						*rowsMem2.At(id) = v24
+						*rowsMem2.At(id) = v19
 					}
 				}
 			}
 			for id := 0; id < 1; id++ {
-				v24 := *rowsMem2.At(0)
+				v19 := *rowsMem2.At(0)
 				i := 1
 				for i < rows2 {
 					if uint(i) >= 16 {
 						panic(genv1.BadLoad(b.At(7, id), rows4, i))
 					}
 					b2 := *rowsMem2.At(i)
-					v24 += b2
-					*rowsMem2.At(i) = v24
+					v19 += b2
+					*rowsMem2.At(i) = v19
 					i++
 				}
 			}
-			if v17 {
-				for id := 0; id < 1; id++ {
-					if !v18 {
-						panic(genv1.BadLoad(b.At(7, id), rows4, rows2-1))
-					}
-					total := *rowsMem2.At(v19)
-					if !v20 {
-						panic(genv1.BadStore(b.At(8, id), k.total, 0))
-					}
-					*totalMem.At(0) = total
+			if !v14 {
+				panic(genv1.BadLoad(b.At(7, b.First()), rows4, rows2-1))
+			}
+			total2 := *rowsMem2.At(v15)
+			for id := 0; id < 1; id++ {
+				if !v16 {
+					panic(genv1.BadStore(b.At(8, id), k.total, 0))
 				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					if uint(rows2-1) >= 16 {
-						panic(genv1.BadLoad(b.At(7, id), rows4, rows2-1))
-					}
-					total := *rowsMem2.At(rows2 - 1)
-					if id == 0 {
-						if 0 >= uint(totalLen) {
-							panic(genv1.BadStore(b.At(8, id), k.total, 0))
-						}
-						*totalMem.At(0) = total
-					}
-				}
+				*totalMem.At(0) = total2
 			}
 		}
 	}

@@ -6,18 +6,24 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector09DC4273D1(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector1A6038810C(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVector21DE204541(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int {
+func simtVector60862035BF(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
-func simtVectorDD0C88BB51(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
+func simtVector9BC0BA0230(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
+
+func simtVectorBD46781387(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int {
 	return lo0
 }
 
-func simtVectorE0B51CDBCD(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int {
+func simtVectorE2286C3A96(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVectorFA74867C58(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }

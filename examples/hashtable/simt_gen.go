@@ -19,26 +19,29 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "insert",
 	Fields: "table entries lost",
 	Setup:  simt_insert,
-	Sum:    "dfd2ee53752bde1f0933795c",
-	Uses:   []string{"insert", "table", "entry", "insert.Run", "none", "table.probe", "insert.probe"},
-	Sites:  [][2]int{{3, 45}, {3, 51}, {3, 81}, {3, 111}, {3, 140}, {3, 167}, {3, 188}},
+	Sum:    "dcd0a8d46d9efee85c57ff59",
+	Uses:   []string{"insert", "table", "entry", "min", "max", "insert.Run", "none", "table.probe", "insert.probe"},
+	Sites:  [][2]int{{5, 45}, {5, 51}, {5, 81}, {5, 111}, {5, 140}, {5, 167}, {5, 188}},
 }, genv1.Kernel{
 	Type:   "lookup",
 	Fields: "table keys values",
 	Setup:  simt_lookup,
-	Sum:    "9bfc8294e71f06db2fe136ae",
-	Uses:   []string{"lookup", "table", "entry", "lookup.Run", "none", "table.probe", "lookup.probe"},
-	Sites:  [][2]int{{3, 58}, {3, 47}, {3, 78}, {3, 120}},
+	Sum:    "6dc490162c449591e2252e09",
+	Uses:   []string{"lookup", "table", "entry", "min", "max", "lookup.Run", "none", "table.probe", "lookup.probe"},
+	Sites:  [][2]int{{5, 47}, {5, 58}, {5, 78}, {5, 120}},
 })
 
 // simt_insert is the compiled form of insert.
 func simt_insert(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		table   table
+		table struct {
+			slots grid.Buffer[entry]
+		}
 		entries grid.Buffer[entry]
 		lost    grid.Buffer[int32]
 	}](b)
 	threads := b.Size()
+	slotsMem := genv1.Writable(b, k.table.slots)
 	entriesMem := genv1.Plain(b, k.entries)
 	lostMem := genv1.Writable(b, k.lost)
 	slotsLen := k.table.slots.Len()
@@ -98,19 +101,29 @@ func simt_insert(b *genv1.Block) func() {
 			at := b.Resumed()
 			key := eKey * 2654435761
 			{
+				if b.Stopped() {
+					panic(b.Stop(1, id))
+				}
 				for at != 0 || n < slotsLen {
-					if b.Stopped() {
-						panic(b.Stop(1, id))
-					}
 					if at == 0 {
 						slot := (int(key^key>>15) + n) & v2
 						b.At(2, id)
 						key2 := grid.Field[entry](k.table.slots, slot, func(elem *entry) *uint32 { return &(*elem).key })
-						owner := atomics.CAS[uint32](b.At(3, id), key2, 0, uint32(4294967295), eKey)
+						keyMem := genv1.Reinterpret(slotsMem, key2)
+						if 0 >= uint(key2.Len()) {
+							atomics.CAS[uint32](b.At(3, id), key2, 0, uint32(0), uint32(0))
+							panic(genv1.Unreachable)
+						}
+						owner := genv1.AtomicCAS(keyMem.At(0), uint32(4294967295), eKey)
 						if owner == 4294967295 || owner == eKey {
 							b.At(4, id)
 							value := grid.Field[entry](k.table.slots, slot, func(elem *entry) *uint32 { return &(*elem).value })
-							_ = atomics.Min[uint32](b.At(5, id), value, 0, eValue)
+							valueMem := genv1.Reinterpret(slotsMem, value)
+							if 0 >= uint(value.Len()) {
+								atomics.Min[uint32](b.At(5, id), value, 0, uint32(0))
+								panic(genv1.Unreachable)
+							}
+							_ = genv1.AtomicMin(valueMem.At(0), eValue)
 							b.Exit()
 							goto threadEnd
 						}
@@ -138,7 +151,9 @@ func simt_insert(b *genv1.Block) func() {
 // simt_lookup is the compiled form of lookup.
 func simt_lookup(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		table  table
+		table struct {
+			slots grid.Buffer[entry]
+		}
 		keys   grid.Buffer[uint32]
 		values grid.Buffer[uint32]
 	}](b)
@@ -150,79 +165,45 @@ func simt_lookup(b *genv1.Block) func() {
 	keysLen := k.keys.Len()
 	valuesLen := k.values.Len()
 	b.RequireDims(1)
-	v := 0 <= slotsLen-1
-	v2 := uint(slotsLen-1) < 17179869184
-	v3 := 0 < uint(slotsLen)
-	v4 := uint(slotsLen-1) < uint(slotsLen)
-	v5 := slotsLen - 1
+	v := slotsLen - 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
 		edge := min(max(keysLen-baseX, 0), threads)
-		if 0 >= edge || (uint(baseX) < uint(keysLen) && uint(baseX+(edge-1)) < uint(keysLen) && v && v2 && v3 && v4 && uint(baseX) < uint(valuesLen) && uint(baseX+(edge-1)) < uint(valuesLen)) {
-			{
-				fromX, toX := 0, edge
-				if b.Vectors() && toX-fromX >= 8 && len(slotsMem) <= 2147483639 {
-					fromX = simtVector8B24613383(fromX, toX, b, genv1.Start(keysMem), genv1.Start(slotsMem), genv1.Start(valuesMem), int64(baseX), int64(slotsLen), int64(v5))
-				}
-				for id := fromX; id < toX; id++ {
-					key := *keysMem.At(baseX + id)
-					value := uint32(4294967295)
-					n := 0
-					key2 := key * 2654435761
-					for n < slotsLen {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						v6 := *slotsMem.At((int(key2^key2>>15) + n) & v5)
-						eKey := v6.key
-						if eKey == key || eKey == 4294967295 {
-							value = v6.value
-							break
-						}
-						n++
-					}
-					*valuesMem.At(baseX + id) = value
-				}
+		{
+			fromX, toX := 0, edge
+			if b.Vectors() && toX-fromX >= 8 && len(slotsMem) <= 2147483639 {
+				fromX = simtVectorC5212AC937(fromX, toX, b, genv1.Start(keysMem), genv1.Start(slotsMem), genv1.Start(valuesMem), int64(baseX), int64(keysLen), int64(slotsLen), int64(v), int64(valuesLen))
 			}
-		} else {
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(keysLen, 0, 536870912) && genv1.Between(valuesLen, 0, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVectorBDDDC33148(fromX, toX, b, genv1.Start(keysMem), genv1.Start(slotsMem), genv1.Start(valuesMem), int64(baseX), int64(keysLen), int64(slotsLen), int64(v5), int64(valuesLen))
+			for id := fromX; id < toX; id++ {
+				if uint(baseX+id) >= uint(keysLen) {
+					panic(genv1.BadLoad(b.At(0, id), k.keys, baseX+id))
 				}
-				for id := fromX; id < toX; id++ {
-					if baseX+id < keysLen {
-						if uint(baseX+id) >= uint(keysLen) {
-							panic(genv1.BadLoad(b.At(1, id), k.keys, baseX+id))
-						}
-						key := *keysMem.At(baseX + id)
-						value := uint32(4294967295)
-						n := 0
-						key2 := key * 2654435761
-						for n < slotsLen {
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							v6 := (int(key2^key2>>15) + n) & v5
-							if uint(v6) >= uint(slotsLen) {
-								panic(genv1.BadLoad(b.At(2, id), k.table.slots, v6))
-							}
-							v7 := *slotsMem.At(v6)
-							eKey := v7.key
-							if eKey == key || eKey == 4294967295 {
-								value = v7.value
-								break
-							}
-							n++
-						}
-						if uint(baseX+id) >= uint(valuesLen) {
-							panic(genv1.BadStore(b.At(3, id), k.values, baseX+id))
-						}
-						*valuesMem.At(baseX + id) = value
+				key := *keysMem.At(baseX + id)
+				value := uint32(4294967295)
+				n := 0
+				key2 := key * 2654435761
+				if b.Stopped() {
+					panic(b.Stop(1, id))
+				}
+				for n < slotsLen {
+					v2 := (int(key2^key2>>15) + n) & v
+					if uint(v2) >= uint(slotsLen) {
+						panic(genv1.BadLoad(b.At(2, id), k.table.slots, v2))
 					}
+					v3 := *slotsMem.At(v2)
+					eKey := v3.key
+					if eKey == key || eKey == 4294967295 {
+						value = v3.value
+						break
+					}
+					n++
 				}
+				if uint(baseX+id) >= uint(valuesLen) {
+					panic(genv1.BadStore(b.At(3, id), k.values, baseX+id))
+				}
+				*valuesMem.At(baseX + id) = value
 			}
 		}
 	}

@@ -6,14 +6,10 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector8B24613383(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
-	return lo0
-}
-
 func simtVector8BB2D5DCA0(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVectorBDDDC33148(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64) int {
+func simtVectorC5212AC937(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64) int {
 	return lo0
 }

@@ -21,12 +21,9 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "reduce",
 	Fields: "in parts total tickets",
 	Setup:  simt_reduce,
-	Sum:    "4576b82ec5d5e25e0dfb80fc",
-	Uses:   []string{"reduce", "reduce.Run", "blockSize", "blockSum"},
-	Sites: [][2]int{
-		{1, 35}, {1, 71}, {3, 67}, {3, 93}, {1, 115}, {1, 130}, {1, 139}, {1, 154}, {1, 193}, {1, 221},
-		{1, 252},
-	},
+	Sum:    "53ae6bf336510ed495151a8c",
+	Uses:   []string{"reduce", "min", "max", "reduce.Run", "blockSize", "blockSum"},
+	Sites:  [][2]int{{3, 35}, {5, 67}, {5, 93}, {3, 115}, {3, 130}, {3, 139}, {3, 154}, {3, 193}, {3, 221}, {3, 252}},
 })
 
 // simt_reduce is the compiled form of reduce.
@@ -43,9 +40,11 @@ func simt_reduce(b *genv1.Block) func() {
 	inMem := genv1.Plain(b, k.in)
 	partsMem := genv1.Writable(b, k.parts)
 	totalMem := genv1.Writable(b, k.total)
+	ticketsMem := genv1.Writable(b, k.tickets)
 	inLen := k.in.Len()
 	partsLen := k.parts.Len()
 	totalLen := k.total.Len()
+	ticketsLen := k.tickets.Len()
 	b.RequireDims(1)
 	last := uint32(gridX - 1)
 	isLast := sharedmem.Array[bool](t, "isLast", 1)
@@ -56,60 +55,92 @@ func simt_reduce(b *genv1.Block) func() {
 	sMem2 := genv1.Elems(s2)
 	vOf := genv1.PerThread[float32](b)
 	vOf2 := genv1.PerThread[float32](b)
+	vOf3 := genv1.PerThread[float32](b)
 	v := threads - 1
-	v2 := genv1.Small(gridX * 64)
-	v3 := genv1.Small(inLen - 1)
-	v4 := inLen - 1
-	v5 := gridX * 64
-	v6 := 0 < uint(partsLen) && uint(gridX-1) < uint(partsLen)
-	v7 := 0 < uint(totalLen)
+	v2 := gridX * 64
+	v3 := 0 < uint(ticketsLen)
+	v4 := 0 < uint(partsLen) && uint(gridX-1) < uint(partsLen)
+	v5 := 0 < uint(totalLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		baseX := blockX * threads
-		d := 32
-		if genv1.Small(baseX) &&
-			genv1.Small(baseX+v) &&
-			v2 &&
-			v3 &&
-			uint(baseX) < uint(inLen) &&
-			uint(max(v4, baseX)) < uint(inLen) {
+		i0 := baseX
+		done := -1
+		{
+			fromX, toX := 0, threads
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector271ACD6791(fromX, toX, genv1.Start(vOf))
+			}
+			for id := fromX; id < toX; id++ {
+				*vOf.At(id) = 0
+			}
+		}
+		for genv1.Small(i0) && i0+v < inLen {
+			if b.Stopped() {
+				panic(b.Stop(0, b.First()))
+			}
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVectorB0C5AEFC05(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(baseX), int64(inLen), int64(v5))
+					fromX = simtVector256253B1C3(fromX, toX, genv1.Start(vOf), genv1.Start(inMem), int64(i0))
 				}
 				for id := fromX; id < toX; id++ {
-					v8 := float32(0)
-					i := baseX + id
-					if b.Stopped() {
-						panic(b.Stop(0, id))
+					v6 := *vOf.At(id)
+					v7 := *inMem.At(i0 + id)
+					v6 += v7
+					*vOf.At(id) = v6
+				}
+			}
+			done = b.Bailed()
+			if done >= 0 {
+				break
+			}
+			i0 += v2
+		}
+		d := 32
+		if done < 1 {
+			v6 := !genv1.Small(i0) || i0 < inLen
+			{
+				fromX, toX := 0, threads
+				if b.Vectors() && toX-fromX >= 8 {
+					fromX = simtVector4960D75C96(fromX, toX, b, genv1.Start(vOf), genv1.Start(inMem), genv1.Start(vOf2), genv1.Mask(v6), int64(i0), int64(inLen), int64(v2))
+				}
+				for id := fromX; id < toX; id++ {
+					v7 := *vOf.At(id)
+					if v6 {
+						i := i0 + id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < inLen {
+							v8 := *inMem.At(i)
+							v7 += v8
+							i = v2 + i
+						}
 					}
-					for i < inLen {
-						v9 := *inMem.At(i)
-						v8 += v9
-						i = v5 + i
-					}
-					*vOf.At(id) = v8
+					*vOf2.At(id) = v7
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v8 := float32(0)
-				i := baseX + id
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < inLen {
-					if uint(i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(1, id), k.in, i))
+				v6 := *vOf.At(id)
+				if !genv1.Small(i0) || i0 < inLen {
+					i := i0 + id
+					if id < done {
+						i += gridX * 64
 					}
-					v9 := *inMem.At(i)
-					v8 += v9
-					i += gridX * 64
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < inLen {
+						v7 := *inMem.At(i)
+						v6 += v7
+						i += gridX * 64
+					}
 				}
-				*vOf.At(id) = v8
+				*vOf2.At(id) = v6
 			}
 		}
 		for d > 0 {
@@ -119,22 +150,22 @@ func simt_reduce(b *genv1.Block) func() {
 				{
 					fromX, toX := edge, edge2
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector76C87EEF57(fromX, toX, genv1.Start(vOf), genv1.Start(sMem))
+						fromX = simtVector76C87EEF57(fromX, toX, genv1.Start(vOf2), genv1.Start(sMem))
 					}
 					for id := fromX; id < toX; id++ {
-						v8 := *vOf.At(id)
-						*sMem.At(id) = v8
+						v6 := *vOf2.At(id)
+						*sMem.At(id) = v6
 					}
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
-					v8 := *vOf.At(id)
+					v6 := *vOf2.At(id)
 					if d <= id && id < 2*d {
 						if uint(id) >= 64 {
-							panic(genv1.BadStore(b.At(2, id), s, id))
+							panic(genv1.BadStore(b.At(1, id), s, id))
 						}
-						*sMem.At(id) = v8
+						*sMem.At(id) = v6
 					}
 				}
 			}
@@ -143,83 +174,87 @@ func simt_reduce(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, edge3
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector256253B1C3(fromX, toX, genv1.Start(vOf), genv1.Start(sMem), int64(d))
+						fromX = simtVector256253B1C3(fromX, toX, genv1.Start(vOf2), genv1.Start(sMem), int64(d))
 					}
 					for id := fromX; id < toX; id++ {
-						v8 := *vOf.At(id)
-						v9 := *sMem.At(d + id)
-						v8 += v9
-						*vOf.At(id) = v8
+						v6 := *vOf2.At(id)
+						v7 := *sMem.At(d + id)
+						v6 += v7
+						*vOf2.At(id) = v6
 					}
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
-					v8 := *vOf.At(id)
+					v6 := *vOf2.At(id)
 					if id < d {
 						if uint(id+d) >= 64 {
-							panic(genv1.BadLoad(b.At(3, id), s, id+d))
+							panic(genv1.BadLoad(b.At(2, id), s, id+d))
 						}
-						v9 := *sMem.At(id + d)
-						v8 += v9
-						*vOf.At(id) = v8
+						v7 := *sMem.At(id + d)
+						v6 += v7
+						*vOf2.At(id) = v6
 					}
 				}
 			}
 			d >>= 1
 		}
-		v8 := uint(blockX) < uint(partsLen)
+		v6 := uint(blockX) < uint(partsLen)
 		for id := 0; id < 1; id++ {
-			v9 := *vOf.At(id)
-			if !v8 {
-				panic(genv1.BadStore(b.At(4, id), k.parts, blockX))
+			v7 := *vOf2.At(id)
+			if !v6 {
+				panic(genv1.BadStore(b.At(3, id), k.parts, blockX))
 			}
-			*partsMem.At(blockX) = v9
-			fence.Device(b.At(5, id))
-			ticket := atomics.Inc[uint32](b.At(6, id), k.tickets, 0, last)
-			fence.Device(b.At(7, id))
+			*partsMem.At(blockX) = v7
+			fence.Device(b.At(4, id))
+			if !v3 {
+				atomics.Inc[uint32](b.At(5, id), k.tickets, 0, uint32(0))
+				panic(genv1.Unreachable)
+			}
+			ticket := genv1.AtomicInc(ticketsMem.At(0), last)
+			fence.Device(b.At(6, id))
 			*isLastMem.At(0) = ticket == last
 		}
-		v9 := *isLastMem.At(0)
-		if v9 {
+		v7 := *isLastMem.At(0)
+		if v7 {
 			d2 := 32
-			if v6 {
+			if v4 {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 && genv1.Between(gridX, -536870912, 536870912) {
-						fromX = simtVector01D020882A(fromX, toX, b, genv1.Start(partsMem), genv1.Start(vOf2), int64(gridX))
+						fromX = simtVector84B706B4D5(fromX, toX, b, genv1.Start(partsMem), genv1.Start(vOf3), int64(gridX))
 					}
 					for id := fromX; id < toX; id++ {
-						v10 := float32(0)
+						v8 := float32(0)
 						i := id
 						if b.Stopped() {
-							panic(b.Stop(8, id))
+							panic(b.Stop(7, id))
 						}
 						for i < gridX {
-							v11 := *partsMem.At(i)
-							v10 += v11
-							i += 64
+							v9 := *partsMem.At(i)
+							v8 += v9
+							i = i + 64
 						}
-						*vOf2.At(id) = v10
+						*vOf3.At(id) = v8
 					}
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
-					v10 := float32(0)
+					v8 := float32(0)
 					i := id
 					if b.Stopped() {
-						panic(b.Stop(8, id))
+						panic(b.Stop(7, id))
 					}
 					for i < gridX {
 						if uint(i) >= uint(partsLen) {
-							panic(genv1.BadLoad(b.At(9, id), k.parts, i))
+							panic(genv1.BadLoad(b.At(8, id), k.parts, i))
 						}
-						v11 := *partsMem.At(i)
-						v10 += v11
-						i += 64
+						v9 := *partsMem.At(i)
+						v8 += v9
+						i = i + 64
 					}
-					*vOf2.At(id) = v10
+					*vOf3.At(id) = v8
 				}
 			}
 			for d2 > 0 {
@@ -229,22 +264,22 @@ func simt_reduce(b *genv1.Block) func() {
 					{
 						fromX, toX := edge, edge2
 						if b.Vectors() && toX-fromX >= 8 {
-							fromX = simtVector76C87EEF57(fromX, toX, genv1.Start(vOf2), genv1.Start(sMem2))
+							fromX = simtVector76C87EEF57(fromX, toX, genv1.Start(vOf3), genv1.Start(sMem2))
 						}
 						for id := fromX; id < toX; id++ {
-							v10 := *vOf2.At(id)
-							*sMem2.At(id) = v10
+							v8 := *vOf3.At(id)
+							*sMem2.At(id) = v8
 						}
 					}
 				} else {
 					// The same with every check, for what the fast code does not cover.
 					for id := 0; id < threads; id++ {
-						v10 := *vOf2.At(id)
+						v8 := *vOf3.At(id)
 						if d2 <= id && id < 2*d2 {
 							if uint(id) >= 64 {
-								panic(genv1.BadStore(b.At(2, id), s2, id))
+								panic(genv1.BadStore(b.At(1, id), s2, id))
 							}
-							*sMem2.At(id) = v10
+							*sMem2.At(id) = v8
 						}
 					}
 				}
@@ -253,37 +288,37 @@ func simt_reduce(b *genv1.Block) func() {
 					{
 						fromX, toX := 0, edge3
 						if b.Vectors() && toX-fromX >= 8 {
-							fromX = simtVector256253B1C3(fromX, toX, genv1.Start(vOf2), genv1.Start(sMem2), int64(d2))
+							fromX = simtVector256253B1C3(fromX, toX, genv1.Start(vOf3), genv1.Start(sMem2), int64(d2))
 						}
 						for id := fromX; id < toX; id++ {
-							v10 := *vOf2.At(id)
-							v11 := *sMem2.At(d2 + id)
-							v10 += v11
-							*vOf2.At(id) = v10
+							v8 := *vOf3.At(id)
+							v9 := *sMem2.At(d2 + id)
+							v8 += v9
+							*vOf3.At(id) = v8
 						}
 					}
 				} else {
 					// The same with every check, for what the fast code does not cover.
 					for id := 0; id < threads; id++ {
-						v10 := *vOf2.At(id)
+						v8 := *vOf3.At(id)
 						if id < d2 {
 							if uint(id+d2) >= 64 {
-								panic(genv1.BadLoad(b.At(3, id), s2, id+d2))
+								panic(genv1.BadLoad(b.At(2, id), s2, id+d2))
 							}
-							v11 := *sMem2.At(id + d2)
-							v10 += v11
-							*vOf2.At(id) = v10
+							v9 := *sMem2.At(id + d2)
+							v8 += v9
+							*vOf3.At(id) = v8
 						}
 					}
 				}
 				d2 >>= 1
 			}
 			for id := 0; id < 1; id++ {
-				v10 := *vOf2.At(id)
-				if !v7 {
-					panic(genv1.BadStore(b.At(10, id), k.total, 0))
+				v8 := *vOf3.At(id)
+				if !v5 {
+					panic(genv1.BadStore(b.At(9, id), k.total, 0))
 				}
-				*totalMem.At(0) = v10
+				*totalMem.At(0) = v8
 			}
 		}
 	}

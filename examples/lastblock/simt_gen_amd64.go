@@ -6,13 +6,15 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector01D020882A(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
-
 func simtVector256253B1C3(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
+
+func simtVector271ACD6791(lo0 int, hi0 int, mem0 genv1.Pointer) int
+
+func simtVector4960D75C96(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
 func simtVector76C87EEF57(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
-func simtVectorB0C5AEFC05(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector84B706B4D5(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
-// simtVectorPause is called by long loops.
+// simtVectorPause is called by the assembly.
 func simtVectorPause(b *genv1.Block) { b.Poll() }

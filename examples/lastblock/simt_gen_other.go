@@ -6,16 +6,18 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector01D020882A(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
+func simtVector256253B1C3(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVector256253B1C3(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
+func simtVector271ACD6791(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
+
+func simtVector4960D75C96(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
 func simtVector76C87EEF57(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
 
-func simtVectorB0C5AEFC05(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector84B706B4D5(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
 	return lo0
 }

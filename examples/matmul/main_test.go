@@ -13,7 +13,7 @@ import (
 
 func TestMultiply(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	a, b := randomMatrix(r, 7, tileSize+1), randomMatrix(r, tileSize+1, tileSize+3)
+	a, b := randomMatrix(r, 7, tileSize+1), randomMatrix(r, tileSize+1, 9)
 	gridtest.Run(t, func(t *gridtest.T, d *grid.Device) {
 		c, err := multiply(d, a, b)
 		require.NoError(t, err)

@@ -19,9 +19,9 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "matmul",
 	Fields: "a b c",
 	Setup:  simt_matmul,
-	Sum:    "b0e2eb3e0ef3bb853c17f9b0",
-	Uses:   []string{"matmul", "matmul.Run", "tileSize", "loadOrZero"},
-	Sites:  [][2]int{{1, 97}, {3, 45}, {1, 119}, {1, 185}, {1, 196}, {1, 240}},
+	Sum:    "f4d83058551292d567a07b6b",
+	Uses:   []string{"matmul", "min", "max", "matmul.Run", "tileSize", "loadOrZero"},
+	Sites:  [][2]int{{3, 97}, {5, 45}, {3, 119}, {3, 185}, {3, 196}, {3, 240}},
 })
 
 // simt_matmul is the compiled form of matmul.
@@ -104,7 +104,7 @@ func simt_matmul(b *genv1.Block) func() {
 					fromX, toX := 0, dimX
 					fromY, toY := 0, edge
 					if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Between(base, -536870912, 536870912) && genv1.Between(aCols, -536870912, 536870912) {
-						fromX = simtVector5B05A97510(fromX, toX, fromY, toY, genv1.Start(aMem), genv1.Start(asMem), genv1.Start(bMem), genv1.Start(bsMem), int64(base), int64(aCols), int64(v17), int64(v18), int64(bCols))
+						fromX = simtVectorEC3BC76CEF(fromX, toX, fromY, toY, genv1.Start(aMem), genv1.Start(asMem), genv1.Start(bMem), genv1.Start(bsMem), int64(base), int64(aCols), int64(v17), int64(v18), int64(bCols))
 					}
 					for ty := fromY; ty < toY; ty++ {
 						for tx := fromX; tx < toX; tx++ {
@@ -125,7 +125,7 @@ func simt_matmul(b *genv1.Block) func() {
 					fromX, toX := 0, dimX
 					fromY, toY := edge, dimY
 					if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Between(base, -536870912, 536870912) && genv1.Between(aCols, -536870912, 536870912) {
-						fromX = simtVector9AB53897A5(fromX, toX, fromY, toY, genv1.Start(aMem), genv1.Start(asMem), genv1.Start(bsMem), int64(base), int64(aCols), int64(v19))
+						fromX = simtVector6AF67F134D(fromX, toX, fromY, toY, genv1.Start(aMem), genv1.Start(asMem), genv1.Start(bsMem), int64(base), int64(aCols), int64(v19))
 					}
 					for ty := fromY; ty < toY; ty++ {
 						for tx := fromX; tx < toX; tx++ {
@@ -183,8 +183,11 @@ func simt_matmul(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, dimX
 					fromY, toY := 0, dimY
+					if b.Vectors() && toX-fromX >= 8 && fromY < toY && (toY-fromY)%2 == 0 && genv1.Unfused {
+						fromX = simtVector956D06BC2F(fromX, toX, fromY, toY, genv1.Start(sumOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
+					}
 					if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Unfused {
-						fromX = simtVector2ED67189AB(fromX, toX, fromY, toY, genv1.Start(sumOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
+						fromX = simtVector0FDE61110A(fromX, toX, fromY, toY, genv1.Start(sumOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
 					}
 					for ty := fromY; ty < toY; ty++ {
 						for tx := fromX; tx < toX; tx++ {
@@ -251,10 +254,6 @@ func simt_matmul(b *genv1.Block) func() {
 						sum := *sumOf.At(rank)
 						i := 0
 						for i < 16 {
-							if uint(i) >= 16 {
-								genv1.Matrix(as, 16).Load(b.At(3, rank), ty, i)
-								panic(genv1.Unreachable)
-							}
 							if uint(ty*16+i) >= 256 {
 								panic(genv1.BadLoad(b.At(3, rank), as, ty*16+i))
 							}
@@ -280,7 +279,7 @@ func simt_matmul(b *genv1.Block) func() {
 				fromX, toX := 0, edge2
 				fromY, toY := 0, edge
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector49D7787731(fromX, toX, fromY, toY, genv1.Start(sumOf), genv1.Start(cMem), int64(dimX), int64(v15), int64(cCols))
+					fromX = simtVectorD0110D73B7(fromX, toX, fromY, toY, genv1.Start(sumOf), genv1.Start(cMem), int64(dimX), int64(v15), int64(cCols))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {

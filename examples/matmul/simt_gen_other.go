@@ -6,15 +6,11 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector2ED67189AB(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int {
+func simtVector0FDE61110A(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVector49D7787731(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
-	return lo0
-}
-
-func simtVector5B05A97510(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64) int {
+func simtVector6AF67F134D(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
@@ -22,6 +18,14 @@ func simtVector7078E71FCA(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer
 	return lo0
 }
 
-func simtVector9AB53897A5(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector956D06BC2F(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVectorD0110D73B7(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+	return lo0
+}
+
+func simtVectorEC3BC76CEF(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64) int {
 	return lo0
 }

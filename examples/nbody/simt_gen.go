@@ -21,12 +21,12 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "step",
 	Fields: "bodies moved velocities",
 	Setup:  simt_step,
-	Sum:    "5b435cced2b24ecf722e24f7",
+	Sum:    "336698d8e19d97879a0aa844",
 	Uses: []string{
 		"step", "github.com/simt/simt/grid/vec Vec4",
 		"github.com/simt/simt/grid/vec Scalar", "github.com/simt/simt/grid/vec Vec3",
 		"github.com/simt/simt/grid/vec Float4", "github.com/simt/simt/grid/vec Vec2",
-		"github.com/simt/simt/grid/vec Float3", "step.Run", "min", "timeStep",
+		"github.com/simt/simt/grid/vec Float3", "min", "max", "step.Run", "timeStep",
 		"github.com/simt/simt/grid/vec Vec4.XYZ", "pull", "softening",
 		"github.com/simt/simt/grid/vec Vec3.Sub", "github.com/simt/simt/grid/vec Vec3.Dot",
 		"github.com/simt/simt/grid/devmath Rsqrt",
@@ -34,7 +34,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/vec Vec3.Scale",
 		"github.com/simt/simt/grid/vec Vec3.Add", "github.com/simt/simt/grid/vec Make4",
 	},
-	Sites: [][2]int{{7, 79}, {7, 128}, {7, 114}, {7, 143}, {7, 177}, {7, 207}, {7, 259}},
+	Sites: [][2]int{{9, 79}, {9, 114}, {9, 143}, {9, 177}, {9, 207}, {9, 259}},
 })
 
 // simt_step is the compiled form of step.
@@ -74,7 +74,7 @@ func simt_step(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector3A011D7794(fromX, toX, genv1.Start(bodiesMem), genv1.Start(selfWOf), genv1.Start(selfZOf), genv1.Start(selfYOf), genv1.Start(selfXOf), genv1.Start(accelerationXOf), genv1.Start(accelerationYOf), genv1.Start(accelerationZOf), int64(baseX))
+					fromX = simtVectorE72F455869(fromX, toX, genv1.Start(bodiesMem), genv1.Start(selfWOf), genv1.Start(selfZOf), genv1.Start(selfYOf), genv1.Start(selfXOf), genv1.Start(accelerationXOf), genv1.Start(accelerationYOf), genv1.Start(accelerationZOf), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
 					v3 := *bodiesMem.At(baseX + id)
@@ -114,9 +114,8 @@ func simt_step(b *genv1.Block) func() {
 			if b.Stopped() {
 				panic(b.Stop(0, b.First()))
 			}
-			edge := min(max(bodiesLen, base), base+threads) - base
-			if genv1.Small(base) &&
-				(0 >= edge || (uint(base) < uint(bodiesLen) && uint(base+(edge-1)) < uint(bodiesLen) && v2 && uint(edge-1) < uint(len2))) {
+			edge := min(max(bodiesLen-base, 0), threads)
+			if 0 >= edge || (v2 && uint(edge-1) < uint(len2)) {
 				for id := 0; id < edge; id++ {
 					v3 := *bodiesMem.At(base + id)
 					*tileMem.At(id) = vec.Vec4[float32]{X: v3.X, Y: v3.Y, Z: v3.Z, W: v3.W}
@@ -125,12 +124,9 @@ func simt_step(b *genv1.Block) func() {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
 					if base+id < bodiesLen {
-						if uint(base+id) >= uint(bodiesLen) {
-							panic(genv1.BadLoad(b.At(1, id), k.bodies, base+id))
-						}
 						v3 := *bodiesMem.At(base + id)
 						if uint(id) >= uint(len2) {
-							panic(genv1.BadStore(b.At(2, id), tile, id))
+							panic(genv1.BadStore(b.At(1, id), tile, id))
 						}
 						*tileMem.At(id) = vec.Vec4[float32]{X: v3.X, Y: v3.Y, Z: v3.Z, W: v3.W}
 					}
@@ -140,8 +136,8 @@ func simt_step(b *genv1.Block) func() {
 			if genv1.Small(v3-1) && v2 && uint(max(v3-1, 0)) < uint(len2) {
 				{
 					fromX, toX := 0, threads
-					if b.Vectors() && toX-fromX >= 8 && genv1.Unfused {
-						fromX = simtVectorE8425D688A(fromX, toX, b, genv1.Start(selfXOf), genv1.Start(selfYOf), genv1.Start(selfZOf), genv1.Start(accelerationXOf), genv1.Start(accelerationYOf), genv1.Start(accelerationZOf), genv1.Start(tileMem), int64(v3))
+					if b.Vectors() && toX-fromX >= 8 {
+						fromX = simtVectorF3B7FDBA29(fromX, toX, b, genv1.Start(selfXOf), genv1.Start(selfYOf), genv1.Start(selfZOf), genv1.Start(accelerationXOf), genv1.Start(accelerationYOf), genv1.Start(accelerationZOf), genv1.Start(tileMem), int64(v3))
 					}
 					for id := fromX; id < toX; id++ {
 						selfX := *selfXOf.At(id)
@@ -152,7 +148,7 @@ func simt_step(b *genv1.Block) func() {
 						accelerationZ := *accelerationZOf.At(id)
 						j := 0
 						if b.Stopped() {
-							panic(b.Stop(3, id))
+							panic(b.Stop(2, id))
 						}
 						for j < v3 {
 							v4 := *tileMem.At(j)
@@ -164,7 +160,7 @@ func simt_step(b *genv1.Block) func() {
 							rY := bodyY - selfY
 							rZ := bodyZ - selfZ
 							inverse := 1 / float32(math.Sqrt(float64(float32(rX*rX)+float32(rY*rY)+float32(rZ*rZ)+0.01)))
-							s := bodyW * inverse * inverse * inverse
+							s := float32(bodyW * inverse * inverse * inverse)
 							accelerationX += float32(rX * s)
 							accelerationY += float32(rY * s)
 							accelerationZ += float32(rZ * s)
@@ -186,11 +182,11 @@ func simt_step(b *genv1.Block) func() {
 					accelerationZ := *accelerationZOf.At(id)
 					j := 0
 					if b.Stopped() {
-						panic(b.Stop(3, id))
+						panic(b.Stop(2, id))
 					}
 					for j < v3 {
 						if uint(j) >= uint(len2) {
-							panic(genv1.BadLoad(b.At(4, id), tile, j))
+							panic(genv1.BadLoad(b.At(3, id), tile, j))
 						}
 						v4 := *tileMem.At(j)
 						bodyX := v4.X
@@ -201,7 +197,7 @@ func simt_step(b *genv1.Block) func() {
 						rY := bodyY - selfY
 						rZ := bodyZ - selfZ
 						inverse := 1 / float32(math.Sqrt(float64(float32(rX*rX)+float32(rY*rY)+float32(rZ*rZ)+0.01)))
-						s := bodyW * inverse * inverse * inverse
+						s := float32(bodyW * inverse * inverse * inverse)
 						accelerationX += float32(rX * s)
 						accelerationY += float32(rY * s)
 						accelerationZ += float32(rZ * s)
@@ -219,7 +215,7 @@ func simt_step(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, edge
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector4613C712DB(fromX, toX, genv1.Start(accelerationXOf), genv1.Start(accelerationYOf), genv1.Start(accelerationZOf), genv1.Start(selfXOf), genv1.Start(selfYOf), genv1.Start(selfZOf), genv1.Start(selfWOf), genv1.Start(velocitiesMem), genv1.Start(movedMem), int64(baseX))
+					fromX = simtVector85CACAC2DF(fromX, toX, genv1.Start(accelerationXOf), genv1.Start(accelerationYOf), genv1.Start(accelerationZOf), genv1.Start(selfXOf), genv1.Start(selfYOf), genv1.Start(selfZOf), genv1.Start(selfWOf), genv1.Start(velocitiesMem), genv1.Start(movedMem), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
 					accelerationX := *accelerationXOf.At(id)
@@ -249,7 +245,7 @@ func simt_step(b *genv1.Block) func() {
 				selfW := *selfWOf.At(id)
 				if baseX+id < bodiesLen {
 					if uint(baseX+id) >= uint(velocitiesLen) {
-						panic(genv1.BadLoad(b.At(5, id), k.velocities, baseX+id))
+						panic(genv1.BadLoad(b.At(4, id), k.velocities, baseX+id))
 					}
 					v3 := *velocitiesMem.At(baseX + id)
 					vX := v3.X + float32(accelerationX*0.01)
@@ -257,7 +253,7 @@ func simt_step(b *genv1.Block) func() {
 					vZ := v3.Z + float32(accelerationZ*0.01)
 					*velocitiesMem.At(baseX + id) = vec.Vec3[float32]{X: vX, Y: vY, Z: vZ}
 					if uint(baseX+id) >= uint(movedLen) {
-						panic(genv1.BadStore(b.At(6, id), k.moved, baseX+id))
+						panic(genv1.BadStore(b.At(5, id), k.moved, baseX+id))
 					}
 					*movedMem.At(baseX + id) = vec.Vec4[float32]{X: selfX + float32(vX*0.01), Y: selfY + float32(vY*0.01), Z: selfZ + float32(vZ*0.01), W: selfW}
 				}

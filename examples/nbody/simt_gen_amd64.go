@@ -6,11 +6,11 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector3A011D7794(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, mem5 genv1.Pointer, mem6 genv1.Pointer, mem7 genv1.Pointer, in0 int64) int
+func simtVector85CACAC2DF(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, mem5 genv1.Pointer, mem6 genv1.Pointer, mem7 genv1.Pointer, mem8 genv1.Pointer, in0 int64) int
 
-func simtVector4613C712DB(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, mem5 genv1.Pointer, mem6 genv1.Pointer, mem7 genv1.Pointer, mem8 genv1.Pointer, in0 int64) int
+func simtVectorE72F455869(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, mem5 genv1.Pointer, mem6 genv1.Pointer, mem7 genv1.Pointer, in0 int64) int
 
-func simtVectorE8425D688A(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, mem5 genv1.Pointer, mem6 genv1.Pointer, in0 int64) int
+func simtVectorF3B7FDBA29(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, mem5 genv1.Pointer, mem6 genv1.Pointer, in0 int64) int
 
-// simtVectorPause is called by long loops.
+// simtVectorPause is called by the assembly.
 func simtVectorPause(b *genv1.Block) { b.Poll() }

@@ -19,58 +19,68 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "interleaved",
 	Fields: "sums",
 	Setup:  simt_interleaved,
-	Sum:    "b33e51e7f24ca7e2f03c94f9",
-	Uses:   []string{"interleaved", "sums", "interleaved.Run", "sums.at", "stage", "blockSize", "interleaved.at"},
-	Sites:  [][2]int{{4, 38}, {2, 43}, {2, 91}, {2, 120}},
+	Sum:    "89b779cbcfbc604df7290548",
+	Uses: []string{
+		"interleaved", "sums", "min", "max", "interleaved.Run", "sums.at", "stage", "blockSize",
+		"interleaved.at",
+	},
+	Sites: [][2]int{{6, 38}, {4, 43}, {4, 91}, {4, 120}},
 }, genv1.Kernel{
 	Type:   "strided",
 	Fields: "sums",
 	Setup:  simt_strided,
-	Sum:    "112bab92ab193fd0bd153dac",
-	Uses:   []string{"strided", "sums", "strided.Run", "sums.at", "stage", "blockSize", "strided.at"},
-	Sites:  [][2]int{{4, 38}, {2, 43}, {2, 88}, {2, 97}, {2, 126}},
+	Sum:    "204556800b07aeecd7334e59",
+	Uses:   []string{"strided", "sums", "min", "max", "strided.Run", "sums.at", "stage", "blockSize", "strided.at"},
+	Sites:  [][2]int{{6, 38}, {4, 43}, {4, 88}, {4, 97}, {4, 126}},
 }, genv1.Kernel{
 	Type:   "sequential",
 	Fields: "sums",
 	Setup:  simt_sequential,
-	Sum:    "c42b7891b517534427f0eda4",
-	Uses:   []string{"sequential", "sums", "sequential.Run", "sums.at", "stage", "blockSize", "foldTo", "sequential.at"},
-	Sites:  [][2]int{{4, 38}, {6, 29}, {6, 73}, {2, 58}},
+	Sum:    "d14d10e4642ddaaffcee3af6",
+	Uses: []string{
+		"sequential", "sums", "min", "max", "sequential.Run", "sums.at", "stage", "blockSize", "foldTo",
+		"sequential.at",
+	},
+	Sites: [][2]int{{6, 38}, {8, 29}, {8, 73}, {4, 58}},
 }, genv1.Kernel{
 	Type:   "addOnLoad",
 	Fields: "sums",
 	Setup:  simt_addOnLoad,
-	Sum:    "65fd8de69dd7964ed8c6404c",
+	Sum:    "66bb7b750a4622a7c7064c94",
 	Uses: []string{
-		"addOnLoad", "sums", "addOnLoad.Run", "sums.pair", "sums.at", "stage", "blockSize", "foldTo",
-		"addOnLoad.pair",
+		"addOnLoad", "sums", "min", "max", "addOnLoad.Run", "sums.pair", "sums.at", "stage", "blockSize",
+		"foldTo", "addOnLoad.pair",
 	},
-	Sites: [][2]int{{5, 38}, {7, 29}, {7, 73}, {2, 52}},
+	Sites: [][2]int{{7, 38}, {9, 29}, {9, 73}, {4, 52}},
 }, genv1.Kernel{
 	Type:   "lastWarp",
 	Fields: "sums",
 	Setup:  simt_lastWarp,
-	Sum:    "903961722fa27625675eff19",
+	Sum:    "05a68583dc587da1052e64e4",
 	Uses: []string{
-		"lastWarp", "sums", "lastWarp.Run", "sums.pair", "sums.at", "stage", "blockSize", "foldTo",
-		"lastWarp.pair",
+		"lastWarp", "sums", "min", "max", "lastWarp.Run", "sums.pair", "sums.at", "stage", "blockSize",
+		"foldTo", "lastWarp.pair",
 	},
-	Sites: [][2]int{{5, 38}, {7, 29}, {7, 73}, {2, 101}, {2, 135}},
+	Sites: [][2]int{{7, 38}, {9, 29}, {9, 73}, {4, 101}, {4, 135}},
 }, genv1.Kernel{
 	Type:   "shuffled",
 	Fields: "sums",
 	Setup:  simt_shuffled,
-	Sum:    "eb120c4520d704199d5e295d",
-	Uses:   []string{"shuffled", "sums", "shuffled.Run", "blockSize", "sums.pair", "sums.at", "warpSum", "shuffled.pair"},
-	Sites:  [][2]int{{2, 61}, {2, 153}},
+	Sum:    "831c8fa4837ff71f668cdc0c",
+	Uses: []string{
+		"shuffled", "sums", "min", "max", "shuffled.Run", "blockSize", "sums.pair", "sums.at", "warpSum",
+		"shuffled.pair",
+	},
+	Sites: [][2]int{{4, 61}, {4, 153}},
 }, genv1.Kernel{
 	Type:   "gridStride",
 	Fields: "sums",
 	Setup:  simt_gridStride,
-	Sum:    "28d3a1b03a69eb795b4850fc",
+	Sum:    "af30cf1a6055ae8db6285d60",
 	Uses: []string{
-		"gridStride", "sums", "gridStride.Run", "blockSize", "github.com/simt/simt/grid/coop Block",
-		"github.com/simt/simt/grid/coop Tile", "github.com/simt/simt/grid/coop ThisBlock",
+		"gridStride", "sums", "min", "max", "gridStride.Run", "blockSize",
+		"github.com/simt/simt/grid/coop Block", "github.com/simt/simt/grid/coop Tile",
+		"github.com/simt/simt/grid/coop ThisBlock",
 		"github.com/simt/simt/grid/coop TiledPartition",
 		"github.com/simt/simt/grid/coop Parent", "github.com/simt/simt/grid/coop Group",
 		"github.com/simt/simt/grid/coop Block.part",
@@ -88,14 +98,14 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/coop Block.Sync",
 		"github.com/simt/simt/grid/coop Tile.MetaGroupSize", "gridStride.stridedSum",
 	},
-	Sites: [][2]int{{16, 20}, {2, 89}, {2, 139}, {2, 152}},
+	Sites: [][2]int{{18, 20}, {4, 89}, {4, 139}, {4, 152}},
 }, genv1.Kernel{
 	Type:   "library",
 	Fields: "sums",
 	Setup:  simt_library,
-	Sum:    "70c5833685e4f764ea650a9e",
+	Sum:    "dfc1e21f2bd0456a18a1d4a4",
 	Uses: []string{
-		"library", "sums", "library.Run", "sums.stridedSum",
+		"library", "sums", "min", "max", "library.Run", "sums.stridedSum",
 		"github.com/simt/simt/grid/algo BlockSum", "github.com/simt/simt/grid/coop Number",
 		"github.com/simt/simt/grid/coop Integer",
 		"github.com/simt/simt/grid/algo BlockReduce",
@@ -110,7 +120,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/algo rake.scan",
 		"github.com/simt/simt/grid/algo scanInPlace", "library.stridedSum",
 	},
-	Sites: [][2]int{{3, 20}, {2, 21}, {2, 45}},
+	Sites: [][2]int{{5, 20}, {4, 21}, {4, 45}},
 })
 
 // simt_interleaved is the compiled form of interleaved.
@@ -851,42 +861,46 @@ func simt_gridStride(b *genv1.Block) func() {
 			i0 += v2
 		}
 		d := 1
-		edge := min(max(done, 0), threads)
-		{
-			fromX, toX := 0, edge
-			if b.Vectors() && toX-fromX >= 8 {
-				fromX = simtVector007FAA7CE6(fromX, toX, b, genv1.Start(vOf2), genv1.Start(inMem), genv1.Start(vOf), int64(i0), int64(v2), int64(inLen))
+		if done < 1 {
+			v4 := !genv1.Small(i0) || i0 < inLen
+			{
+				fromX, toX := 0, threads
+				if b.Vectors() && toX-fromX >= 8 {
+					fromX = simtVector76FF6CE34E(fromX, toX, b, genv1.Start(vOf2), genv1.Start(inMem), genv1.Start(vOf), genv1.Mask(v4), int64(i0), int64(inLen), int64(v2))
+				}
+				for id := fromX; id < toX; id++ {
+					v5 := *vOf2.At(id)
+					if v4 {
+						i := i0 + id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < inLen {
+							v6 := *inMem.At(i)
+							v5 += v6
+							i = v2 + i
+						}
+					}
+					*vOf.At(id) = v5
+				}
 			}
-			for id := fromX; id < toX; id++ {
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
 				v4 := *vOf2.At(id)
-				i := i0 + id
-				i = v2 + i
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < inLen {
-					v5 := *inMem.At(i)
-					v4 += v5
-					i = v2 + i
-				}
-				*vOf.At(id) = v4
-			}
-		}
-		{
-			fromX, toX := edge, threads
-			if b.Vectors() && toX-fromX >= 8 {
-				fromX = simtVector1FF2EF4EAE(fromX, toX, b, genv1.Start(vOf2), genv1.Start(inMem), genv1.Start(vOf), int64(i0), int64(inLen), int64(v2))
-			}
-			for id := fromX; id < toX; id++ {
-				v4 := *vOf2.At(id)
-				i := i0 + id
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < inLen {
-					v5 := *inMem.At(i)
-					v4 += v5
-					i = v2 + i
+				if !genv1.Small(i0) || i0 < inLen {
+					i := i0 + id
+					if id < done {
+						i += gridX * threads
+					}
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < inLen {
+						v5 := *inMem.At(i)
+						v4 += v5
+						i += gridX * threads
+					}
 				}
 				*vOf.At(id) = v4
 			}
@@ -896,7 +910,7 @@ func simt_gridStride(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
-					fromX = simtVectorA49D2A7E4E(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(d), int64(threads))
+					fromX = simtVector93010CAEB1(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(d), int64(threads))
 				}
 				for id := fromX; id < toX; id++ {
 					v4 := *vOf.At(id)
@@ -914,7 +928,7 @@ func simt_gridStride(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVectorD86BDD7ADE(fromX, toX, genv1.Start(results2), genv1.Start(vOf3), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
+					fromX = simtVector281ADC9112(fromX, toX, genv1.Start(results2), genv1.Start(vOf3), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
 				}
 				for id := fromX; id < toX; id++ {
 					got := *results2.At(id)
@@ -1029,42 +1043,46 @@ func simt_library(b *genv1.Block) func() {
 			i0 += v
 		}
 		d := 1
-		edge2 := min(max(done, 0), threads)
-		{
-			fromX, toX := 0, edge2
-			if b.Vectors() && toX-fromX >= 8 {
-				fromX = simtVector007FAA7CE6(fromX, toX, b, genv1.Start(vOf2), genv1.Start(inMem), genv1.Start(vOf), int64(i0), int64(v), int64(inLen))
+		if done < 1 {
+			v6 := !genv1.Small(i0) || i0 < inLen
+			{
+				fromX, toX := 0, threads
+				if b.Vectors() && toX-fromX >= 8 {
+					fromX = simtVector76FF6CE34E(fromX, toX, b, genv1.Start(vOf2), genv1.Start(inMem), genv1.Start(vOf), genv1.Mask(v6), int64(i0), int64(inLen), int64(v))
+				}
+				for id := fromX; id < toX; id++ {
+					v7 := *vOf2.At(id)
+					if v6 {
+						i := i0 + id
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < inLen {
+							v8 := *inMem.At(i)
+							v7 += v8
+							i = v + i
+						}
+					}
+					*vOf.At(id) = v7
+				}
 			}
-			for id := fromX; id < toX; id++ {
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
 				v6 := *vOf2.At(id)
-				i := i0 + id
-				i = v + i
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < inLen {
-					v7 := *inMem.At(i)
-					v6 += v7
-					i = v + i
-				}
-				*vOf.At(id) = v6
-			}
-		}
-		{
-			fromX, toX := edge2, threads
-			if b.Vectors() && toX-fromX >= 8 {
-				fromX = simtVector1FF2EF4EAE(fromX, toX, b, genv1.Start(vOf2), genv1.Start(inMem), genv1.Start(vOf), int64(i0), int64(inLen), int64(v))
-			}
-			for id := fromX; id < toX; id++ {
-				v6 := *vOf2.At(id)
-				i := i0 + id
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i < inLen {
-					v7 := *inMem.At(i)
-					v6 += v7
-					i = v + i
+				if !genv1.Small(i0) || i0 < inLen {
+					i := i0 + id
+					if id < done {
+						i += gridX * threads
+					}
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < inLen {
+						v7 := *inMem.At(i)
+						v6 += v7
+						i += gridX * threads
+					}
 				}
 				*vOf.At(id) = v6
 			}
@@ -1077,7 +1095,7 @@ func simt_library(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
-					fromX = simtVector784BFD6A9B(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(v2), int64(d))
+					fromX = simtVectorEAE6DD9208(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(v2), int64(d))
 				}
 				for id := fromX; id < toX; id++ {
 					v6 := *vOf.At(id)
@@ -1094,7 +1112,7 @@ func simt_library(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v2, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVectorA220080466(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v2), int64(last), int64(shift))
+					fromX = simtVectorDC833285E7(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v2), int64(last), int64(shift))
 				}
 				for id := fromX; id < toX; id++ {
 					v6 := *vOf.At(id)

@@ -6,35 +6,33 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector007FAA7CE6(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
-
-func simtVector1FF2EF4EAE(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
-
 func simtVector271ACD6791(lo0 int, hi0 int, mem0 genv1.Pointer) int
 
 func simtVector27FC76D21D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
+
+func simtVector281ADC9112(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, room0 int64) int
 
 func simtVector4DC0087B74(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
 func simtVector75714B5D6C(lo0 int, hi0 int, mem0 genv1.Pointer) int
 
-func simtVector770088F166(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
+func simtVector76FF6CE34E(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
-func simtVector784BFD6A9B(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
+func simtVector770088F166(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
 func simtVector82E589EC1E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
-func simtVectorA220080466(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int
-
-func simtVectorA49D2A7E4E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
+func simtVector93010CAEB1(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
 
 func simtVectorD3D9A99596(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int
 
-func simtVectorD86BDD7ADE(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, room0 int64) int
-
 func simtVectorDBFA1E75B8(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
+
+func simtVectorDC833285E7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int
+
+func simtVectorEAE6DD9208(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
 
 func simtVectorFAC80EDD02(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
-// simtVectorPause is called by long loops.
+// simtVectorPause is called by the assembly.
 func simtVectorPause(b *genv1.Block) { b.Poll() }

@@ -21,12 +21,12 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "rmsNorm",
 	Fields: "in out weights",
 	Setup:  simt_rmsNorm,
-	Sum:    "a7234c7343a6ecc6abdc61e2",
+	Sum:    "de807c3665ef50d57c9ee5e7",
 	Uses: []string{
 		"rmsNorm", "github.com/simt/simt/grid/vec Vec4",
 		"github.com/simt/simt/grid/vec Scalar", "github.com/simt/simt/grid/vec Float4",
-		"github.com/simt/simt/grid/vec Vec2", "github.com/simt/simt/grid/vec Vec3",
-		"rmsNorm.Run", "epsilon", "github.com/simt/simt/grid/vec Vec4.Dot",
+		"github.com/simt/simt/grid/vec Vec2", "github.com/simt/simt/grid/vec Vec3", "min",
+		"max", "rmsNorm.Run", "epsilon", "github.com/simt/simt/grid/vec Vec4.Dot",
 		"github.com/simt/simt/grid/algo BlockSum", "github.com/simt/simt/grid/coop Number",
 		"github.com/simt/simt/grid/coop Integer",
 		"github.com/simt/simt/grid/algo BlockReduce",
@@ -45,7 +45,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/vec Vec4.Scale",
 		"github.com/simt/simt/grid/vec Vec4.Mul",
 	},
-	Sites: [][2]int{{6, 37}, {6, 65}, {6, 93}, {6, 109}, {6, 147}, {6, 167}, {6, 135}},
+	Sites: [][2]int{{8, 37}, {8, 65}, {8, 93}, {8, 109}, {8, 147}, {8, 167}, {8, 135}},
 })
 
 // simt_rmsNorm is the compiled form of rmsNorm.
@@ -84,24 +84,23 @@ func simt_rmsNorm(b *genv1.Block) func() {
 	v3 := sharing - 1
 	v4 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing-1)), last)), 0)>>shift) < 256
 	edge := min(rows, threads)
-	v5 := uint(rows-1) < 16 && genv1.Small(inCols-1) && 0 <= inCols && 0 < uint(inCols) && uint(max(inCols-1, 0)) < uint(inCols)
-	v6 := 0 < uint(weightsLen)
-	v7 := uint(max(inCols-1, 0)) < uint(weightsLen)
-	v8 := 0 <= outCols
-	v9 := 0 < uint(outCols)
-	v10 := uint(max(inCols-1, 0)) < uint(outCols)
-	v11 := rows - 1
-	v12 := float32(4 * inCols)
+	v5 := uint(rows-1) < 16
+	v6 := rows - 1
+	v7 := float32(4 * inCols)
+	v8 := 0 <= inCols
+	v9 := 0 <= outCols
+	v10 := genv1.Small(inCols - 1)
+	v11 := inCols - 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		d := 1
 		if v && uint(blockX*inCols) < uint(inLen) && uint(blockX*inCols+v2) < uint(inLen) {
-			v13 := blockX * inCols
+			v12 := blockX * inCols
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(inCols, -536870912, 536870912) && len(inMem) <= 1073741819 {
-					fromX = simtVector47D480979F(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(inCols), int64(v13), int64(threads))
+					fromX = simtVector91FA846E8B(fromX, toX, b, genv1.Start(inMem), genv1.Start(vOf), int64(inCols), int64(v12), int64(threads))
 				}
 				for id := fromX; id < toX; id++ {
 					squares := float32(0)
@@ -110,11 +109,11 @@ func simt_rmsNorm(b *genv1.Block) func() {
 						panic(b.Stop(0, id))
 					}
 					for i < inCols {
-						v14 := *inMem.At(v13 + i)
-						vX := v14.X
-						vY := v14.Y
-						vZ := v14.Z
-						vW := v14.W
+						v13 := *inMem.At(v12 + i)
+						vX := v13.X
+						vY := v13.Y
+						vZ := v13.Z
+						vW := v13.W
 						squares += float32(vX*vX) + float32(vY*vY) + float32(vZ*vZ) + float32(vW*vW)
 						i = threads + i
 					}
@@ -137,11 +136,11 @@ func simt_rmsNorm(b *genv1.Block) func() {
 					if uint(blockX*inCols+i) >= uint(inLen) {
 						panic(genv1.BadLoad(b.At(1, id), in, blockX*inCols+i))
 					}
-					v13 := *inMem.At(blockX*inCols + i)
-					vX := v13.X
-					vY := v13.Y
-					vZ := v13.Z
-					vW := v13.W
+					v12 := *inMem.At(blockX*inCols + i)
+					vX := v12.X
+					vY := v12.Y
+					vZ := v12.Z
+					vW := v12.W
 					squares += float32(vX*vX) + float32(vY*vY) + float32(vZ*vZ) + float32(vW*vW)
 					i += threads
 				}
@@ -156,14 +155,14 @@ func simt_rmsNorm(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
-					fromX = simtVector318D8C7F30(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(v3), int64(d))
+					fromX = simtVectorCCF1E17999(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(v3), int64(d))
 				}
 				for id := fromX; id < toX; id++ {
-					v13 := *vOf.At(id)
+					v12 := *vOf.At(id)
 					got := *results.At(id)
 					if id&v3 >= d {
-						v13 = got + v13
-						*vOf.At(id) = v13
+						v12 = got + v12
+						*vOf.At(id) = v12
 					}
 				}
 			}
@@ -173,38 +172,38 @@ func simt_rmsNorm(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v3, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVectorA220080466(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v3), int64(last), int64(shift))
+					fromX = simtVectorDC833285E7(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v3), int64(last), int64(shift))
 				}
 				for id := fromX; id < toX; id++ {
-					v13 := *vOf.At(id)
+					v12 := *vOf.At(id)
 					if id == min(id|v3, last) {
-						*slotsMem.At(id >> shift) = v13
+						*slotsMem.At(id >> shift) = v12
 					}
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v13 := *vOf.At(id)
+				v12 := *vOf.At(id)
 				if id == min(id|(sharing-1), last) {
 					if uint(id>>shift) >= 256 {
 						panic(genv1.BadStore(b.At(2, id), slots, id>>shift))
 					}
-					*slotsMem.At(id >> shift) = v13
+					*slotsMem.At(id >> shift) = v12
 				}
 			}
 		}
 		if 0 >= edge || (uint((edge-1)*17) < 256 && uint(max(min((edge-1)*17+17, n)-1, 1)) < 256 && uint(edge-1) < 16) {
 			for id := 0; id < edge; id++ {
-				v13 := *slotsMem.At(id * 17)
+				v12 := *slotsMem.At(id * 17)
 				i := id*17 + 1
 				for i < min(id*17+17, n) {
 					b2 := *slotsMem.At(i)
-					v13 += b2
-					*slotsMem.At(i) = v13
+					v12 += b2
+					*slotsMem.At(i) = v12
 					i++
 				}
-				*rowsMem.At(id) = v13
+				*rowsMem.At(id) = v12
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -213,99 +212,142 @@ func simt_rmsNorm(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(2, id), slots, id*17))
 					}
-					v13 := *slotsMem.At(id * 17)
+					v12 := *slotsMem.At(id * 17)
 					i := id*17 + 1
 					for i < min((id+1)*17, n) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(2, id), slots, i))
 						}
 						b2 := *slotsMem.At(i)
-						v13 += b2
-						*slotsMem.At(i) = v13
+						v12 += b2
+						*slotsMem.At(i) = v12
 						i++
 					}
 					if uint(id) >= 16 {
 						panic(genv1.BadStore(b.At(2, id), rows2, id))
 					}
-					*rowsMem.At(id) = v13
+					*rowsMem.At(id) = v12
 				}
 			}
 		}
 		for id := 0; id < 1; id++ {
-			v13 := *rowsMem.At(0)
+			v12 := *rowsMem.At(0)
 			i := 1
 			for i < rows {
 				if uint(i) >= 16 {
 					panic(genv1.BadLoad(b.At(2, id), rows2, i))
 				}
 				b2 := *rowsMem.At(i)
-				v13 += b2
-				*rowsMem.At(i) = v13
+				v12 += b2
+				*rowsMem.At(i) = v12
 				i++
 			}
 		}
-		if v5 &&
-			uint(blockX*inCols) < uint(inLen) &&
-			uint(blockX*inCols+v2) < uint(inLen) &&
-			v6 &&
-			v7 &&
-			v8 &&
-			v9 &&
-			v10 &&
-			uint(blockX*outCols) < uint(outLen) &&
-			uint(blockX*outCols+v2) < uint(outLen) {
-			v13 := blockX * inCols
-			v14 := blockX * outCols
-			for id := 0; id < threads; id++ {
-				total := *rowsMem.At(v11)
-				x := total/v12 + 1e-05
-				scale := 1 / float32(math.Sqrt(float64(x)))
-				i := id
-				if b.Stopped() {
-					panic(b.Stop(3, id))
-				}
-				for i < inCols {
-					v15 := *inMem.At(v13 + i)
-					v16 := *weightsMem.At(i)
-					*outMem.At(v14 + i) = vec.Vec4[float32]{X: float32(float32(v15.X*scale) * v16.X), Y: float32(float32(v15.Y*scale) * v16.Y), Z: float32(float32(v15.Z*scale) * v16.Z), W: float32(float32(v15.W*scale) * v16.W)}
-					i = threads + i
-				}
+		if !v5 {
+			panic(genv1.BadLoad(b.At(2, b.First()), rows2, rows-1))
+		}
+		total := *rowsMem.At(v6)
+		x := total/v7 + 1e-05
+		scale := 1 / float32(math.Sqrt(float64(x)))
+		i0 := 0
+		done := -1
+		for genv1.Small(i0) && i0+last < inCols {
+			if b.Stopped() {
+				panic(b.Stop(3, b.First()))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if uint(rows-1) >= 16 {
-					panic(genv1.BadLoad(b.At(2, id), rows2, rows-1))
+			if v8 &&
+				uint(i0) < uint(inCols) &&
+				uint(i0+last) < uint(inCols) &&
+				uint(blockX*inCols+i0) < uint(inLen) &&
+				uint(blockX*inCols+i0+last) < uint(inLen) &&
+				uint(i0) < uint(weightsLen) &&
+				uint(i0+last) < uint(weightsLen) &&
+				v9 &&
+				uint(i0) < uint(outCols) &&
+				uint(i0+last) < uint(outCols) &&
+				uint(blockX*outCols+i0) < uint(outLen) &&
+				uint(blockX*outCols+i0+last) < uint(outLen) {
+				v12 := blockX*inCols + i0
+				v13 := blockX*outCols + i0
+				for id := 0; id < threads; id++ {
+					v14 := *inMem.At(v12 + id)
+					v15 := *weightsMem.At(i0 + id)
+					*outMem.At(v13 + id) = vec.Vec4[float32]{X: float32(float32(v14.X*scale) * v15.X), Y: float32(float32(v14.Y*scale) * v15.Y), Z: float32(float32(v14.Z*scale) * v15.Z), W: float32(float32(v14.W*scale) * v15.W)}
 				}
-				total := *rowsMem.At(rows - 1)
-				x := total/float32(4*inCols) + 1e-05
-				scale := 1 / float32(math.Sqrt(float64(x)))
-				i := id
-				if b.Stopped() {
-					panic(b.Stop(3, id))
+			} else {
+				b.Bail(0)
+			}
+			done = b.Bailed()
+			if done >= 0 {
+				break
+			}
+			i0 += threads
+		}
+		if !genv1.Small(i0) || i0 < inCols {
+			if done < 1 &&
+				i0 <= i0+last &&
+				genv1.Small(i0) &&
+				genv1.Small(i0+last) &&
+				v10 &&
+				v8 &&
+				uint(i0) < uint(inCols) &&
+				uint(max(v11, i0)) < uint(inCols) &&
+				uint(blockX*inCols+i0) < uint(inLen) &&
+				uint(blockX*inCols+max(v11, i0)) < uint(inLen) &&
+				uint(i0) < uint(weightsLen) &&
+				uint(max(v11, i0)) < uint(weightsLen) &&
+				v9 &&
+				uint(i0) < uint(outCols) &&
+				uint(max(v11, i0)) < uint(outCols) &&
+				uint(blockX*outCols+i0) < uint(outLen) &&
+				uint(blockX*outCols+max(v11, i0)) < uint(outLen) {
+				v12 := blockX * inCols
+				v13 := blockX * outCols
+				for id := 0; id < threads; id++ {
+					i := i0 + id
+					if b.Stopped() {
+						panic(b.Stop(3, id))
+					}
+					for i < inCols {
+						v14 := *inMem.At(v12 + i)
+						v15 := *weightsMem.At(i)
+						*outMem.At(v13 + i) = vec.Vec4[float32]{X: float32(float32(v14.X*scale) * v15.X), Y: float32(float32(v14.Y*scale) * v15.Y), Z: float32(float32(v14.Z*scale) * v15.Z), W: float32(float32(v14.W*scale) * v15.W)}
+						i = threads + i
+					}
 				}
-				for i < inCols {
-					if uint(i) >= uint(inCols) {
-						genv1.Matrix(in, inCols).Load(b.At(4, id), blockX, i)
-						panic(genv1.Unreachable)
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					i := i0 + id
+					if id < done {
+						i += threads
 					}
-					if uint(blockX*inCols+i) >= uint(inLen) {
-						panic(genv1.BadLoad(b.At(4, id), in, blockX*inCols+i))
+					if b.Stopped() {
+						panic(b.Stop(3, id))
 					}
-					v13 := *inMem.At(blockX*inCols + i)
-					if uint(i) >= uint(weightsLen) {
-						panic(genv1.BadLoad(b.At(5, id), k.weights, i))
+					for i < inCols {
+						if uint(i) >= uint(inCols) {
+							genv1.Matrix(in, inCols).Load(b.At(4, id), blockX, i)
+							panic(genv1.Unreachable)
+						}
+						if uint(blockX*inCols+i) >= uint(inLen) {
+							panic(genv1.BadLoad(b.At(4, id), in, blockX*inCols+i))
+						}
+						v12 := *inMem.At(blockX*inCols + i)
+						if uint(i) >= uint(weightsLen) {
+							panic(genv1.BadLoad(b.At(5, id), k.weights, i))
+						}
+						v13 := *weightsMem.At(i)
+						if uint(i) >= uint(outCols) {
+							genv1.Matrix(out, outCols).Store(b.At(6, id), blockX, i, vec.Vec4[float32]{})
+							panic(genv1.Unreachable)
+						}
+						if uint(blockX*outCols+i) >= uint(outLen) {
+							panic(genv1.BadStore(b.At(6, id), out, blockX*outCols+i))
+						}
+						*outMem.At(blockX*outCols + i) = vec.Vec4[float32]{X: float32(float32(v12.X*scale) * v13.X), Y: float32(float32(v12.Y*scale) * v13.Y), Z: float32(float32(v12.Z*scale) * v13.Z), W: float32(float32(v12.W*scale) * v13.W)}
+						i += threads
 					}
-					v14 := *weightsMem.At(i)
-					if uint(i) >= uint(outCols) {
-						genv1.Matrix(out, outCols).Store(b.At(6, id), blockX, i, vec.Vec4[float32]{})
-						panic(genv1.Unreachable)
-					}
-					if uint(blockX*outCols+i) >= uint(outLen) {
-						panic(genv1.BadStore(b.At(6, id), out, blockX*outCols+i))
-					}
-					*outMem.At(blockX*outCols + i) = vec.Vec4[float32]{X: float32(float32(v13.X*scale) * v14.X), Y: float32(float32(v13.Y*scale) * v14.Y), Z: float32(float32(v13.Z*scale) * v14.Z), W: float32(float32(v13.W*scale) * v14.W)}
-					i += threads
 				}
 			}
 		}

@@ -19,16 +19,16 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "scanBlocks",
 	Fields: "data totals",
 	Setup:  simt_scanBlocks,
-	Sum:    "1f93ed8b3824c3e60a487bb7",
-	Uses:   []string{"scanBlocks", "scanBlocks.Run", "blockSize", "warpScan"},
-	Sites:  [][2]int{{1, 110}, {1, 222}, {1, 274}},
+	Sum:    "6f8d007e0ea97fa129e5474d",
+	Uses:   []string{"scanBlocks", "min", "max", "scanBlocks.Run", "blockSize", "warpScan"},
+	Sites:  [][2]int{{3, 110}, {3, 222}, {3, 274}},
 }, genv1.Kernel{
 	Type:   "addTotals",
 	Fields: "data totals",
 	Setup:  simt_addTotals,
-	Sum:    "1ac2d1005c948c8d3b6305ca",
-	Uses:   []string{"addTotals", "addTotals.Run"},
-	Sites:  [][2]int{{1, 68}},
+	Sum:    "d351e7c958041b00099a0c63",
+	Uses:   []string{"addTotals", "min", "max", "addTotals.Run"},
+	Sites:  [][2]int{{3, 68}},
 })
 
 // simt_scanBlocks is the compiled form of scanBlocks.
@@ -89,7 +89,7 @@ func simt_scanBlocks(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) {
-					fromX = simtVectorFDC0500B66(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(d))
+					fromX = simtVectorC07726852F(fromX, toX, genv1.Start(vOf), genv1.Start(results), int64(max(len(vOf)-7, 0)), int64(d))
 				}
 				for id := fromX; id < toX; id++ {
 					v4 := *vOf.At(id)
@@ -106,7 +106,7 @@ func simt_scanBlocks(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVector27CF944D42(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
+					fromX = simtVector680452A313(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
 				}
 				for id := fromX; id < toX; id++ {
 					v4 := *vOf.At(id)
@@ -155,7 +155,7 @@ func simt_scanBlocks(b *genv1.Block) func() {
 					{
 						fromX, toX := first, end
 						if b.Vectors() && toX-fromX >= 8 && genv1.Between(d2, -536870912, 536870912) {
-							fromX = simtVectorFDC0500B66(fromX, toX, genv1.Start(vOf2), genv1.Start(results2), int64(max(len(vOf2)-7, 0)), int64(d2))
+							fromX = simtVectorC07726852F(fromX, toX, genv1.Start(vOf2), genv1.Start(results2), int64(max(len(vOf2)-7, 0)), int64(d2))
 						}
 						for id := fromX; id < toX; id++ {
 							v4 := *vOf2.At(id)
@@ -195,7 +195,7 @@ func simt_scanBlocks(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, edge
 				if b.Vectors() && toX-fromX >= 8 && fromX%32 == 0 {
-					fromX = simtVectorE2C3942BBA(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), genv1.Start(dataMem), int64(baseX))
+					fromX = simtVectorA94FEDD1B1(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), genv1.Start(dataMem), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
 					v8 := *vOf.At(id)
@@ -210,7 +210,7 @@ func simt_scanBlocks(b *genv1.Block) func() {
 			{
 				fromX, toX := edge, edge2
 				if b.Vectors() && toX-fromX >= 8 && fromX%32 == 0 {
-					fromX = simtVectorD1AC4C0E39(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), genv1.Start(dataMem), genv1.Start(totalsMem), int64(baseX), int64(blockX))
+					fromX = simtVector6C69C157A1(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), genv1.Start(dataMem), genv1.Start(totalsMem), int64(baseX), int64(blockX))
 				}
 				for id := fromX; id < toX; id++ {
 					v8 := *vOf.At(id)
@@ -226,7 +226,7 @@ func simt_scanBlocks(b *genv1.Block) func() {
 			{
 				fromX, toX := edge2, threads
 				if b.Vectors() && toX-fromX >= 8 && fromX%32 == 0 {
-					fromX = simtVectorE2C3942BBA(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), genv1.Start(dataMem), int64(baseX))
+					fromX = simtVectorA94FEDD1B1(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), genv1.Start(dataMem), int64(baseX))
 				}
 				for id := fromX; id < toX; id++ {
 					v8 := *vOf.At(id)

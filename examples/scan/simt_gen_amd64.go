@@ -8,16 +8,16 @@ import "github.com/simt/simt/grid/genv1"
 
 func simtVector1C84F66644(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
 
-func simtVector27CF944D42(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, room0 int64) int
-
 func simtVector27FC76D21D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
+
+func simtVector680452A313(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, room0 int64) int
+
+func simtVector6C69C157A1(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, in0 int64, in1 int64) int
 
 func simtVector96AD58AD02(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64) int
 
-func simtVectorD1AC4C0E39(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, in0 int64, in1 int64) int
+func simtVectorA94FEDD1B1(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int
+
+func simtVectorC07726852F(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64) int
 
 func simtVectorE214689F0E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
-
-func simtVectorE2C3942BBA(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64) int
-
-func simtVectorFDC0500B66(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64) int

@@ -21,9 +21,9 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "softmax",
 	Fields: "in out cols",
 	Setup:  simt_softmax,
-	Sum:    "f36a4471360918b6324a17fe",
+	Sum:    "9cf9d1859ffe6990855b3c32",
 	Uses: []string{
-		"softmax", "softmax.Run", "github.com/simt/simt/grid/vec Vec4",
+		"softmax", "min", "max", "softmax.Run", "github.com/simt/simt/grid/vec Vec4",
 		"github.com/simt/simt/grid/vec Scalar", "github.com/simt/simt/grid/vec Float4",
 		"github.com/simt/simt/grid/vec Vec2", "github.com/simt/simt/grid/vec Vec3",
 		"blockSize", "github.com/simt/simt/grid/devmath Inf",
@@ -38,10 +38,7 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 		"github.com/simt/simt/grid/devmath pow2", "github.com/simt/simt/grid/vec Make4",
 		"github.com/simt/simt/grid/vec Vec4.Scale",
 	},
-	Sites: [][2]int{
-		{1, 37}, {1, 64}, {1, 90}, {1, 116}, {1, 43}, {1, 70}, {12, 97}, {1, 181}, {1, 207}, {1, 267},
-		{1, 321}, {1, 353},
-	},
+	Sites: [][2]int{{3, 43}, {3, 37}, {3, 70}, {3, 64}, {3, 90}, {14, 97}, {3, 181}, {3, 267}, {3, 321}},
 })
 
 // simt_softmax is the compiled form of softmax.
@@ -63,157 +60,87 @@ func simt_softmax(b *genv1.Block) func() {
 	perWarpMem := genv1.Elems(perWarp)
 	perWarp2 := sharedmem.Array[float32](t, "perWarp", 2)
 	perWarpMem2 := genv1.Elems(perWarp2)
-	inOut := genv1.PerThread[grid.Buffer[vec.Vec4[float32]]](b)
-	inMemOut := genv1.PerThread[genv1.Mem[vec.Vec4[float32]]](b)
-	lenOut := genv1.PerThread[int](b)
-	outOut := genv1.PerThread[grid.Buffer[vec.Vec4[float32]]](b)
 	results := genv1.PerThread[float32](b)
 	vOf := genv1.PerThread[float32](b)
 	results2 := genv1.PerThread[float32](b)
 	vOf2 := genv1.PerThread[float32](b)
-	v := uint((threads-1)>>5) < 2
+	scaleOf := genv1.PerThread[float32](b)
+	v := threads - 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		start := blockX * cols
 		v2 := start + cols
-		d := 16
-		if start >= 0 && start <= v2 && v2 <= inLen && v2 <= outLen {
-			for id := 0; id < threads; id++ {
-				b.At(0, id)
-				in := grid.View[vec.Vec4[float32]](genv1.Window(k.in, start, v2))
-				inMem2 := genv1.Reinterpret(inMem, in)
-				len2 := in.Len()
-				b.At(1, id)
-				out := grid.View[vec.Vec4[float32]](genv1.Window(k.out, start, v2))
-				top := -math.Float32frombits(uint32(2139095040))
-				i := id
-				if b.Stopped() {
-					panic(b.Stop(2, id))
-				}
-				for i < len2 {
-					if uint(i) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(3, id), in, i))
-					}
-					v3 := *inMem2.At(i)
-					x := v3.X
-					y := v3.Y
-					if x != x {
-						x = y
-					}
-					if y != y {
-						y = x
-					}
-					x2 := v3.Z
-					y2 := v3.W
-					if x2 != x2 {
-						x2 = y2
-					}
-					if y2 != y2 {
-						y2 = x2
-					}
-					x3 := max(x, y)
-					y3 := max(x2, y2)
-					if x3 != x3 {
-						x3 = y3
-					}
-					if y3 != y3 {
-						y3 = x3
-					}
-					x4 := top
-					y4 := max(x3, y3)
-					if top != top {
-						x4 = y4
-					}
-					if y4 != y4 {
-						y4 = x4
-					}
-					top = max(x4, y4)
-					i += 64
-				}
-				*vOf.At(id) = top
-				*inOut.At(0) = in
-				*inMemOut.At(0) = inMem2
-				*lenOut.At(0) = len2
-				*outOut.At(0) = out
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if start < 0 || start > v2 || v2 > inLen {
-					b.At(4, id)
-					k.in.Slice(start, v2)
-					panic(genv1.Unreachable)
-				}
-				b.At(0, id)
-				in := grid.View[vec.Vec4[float32]](genv1.Window(k.in, start, v2))
-				inMem2 := genv1.Reinterpret(inMem, in)
-				len2 := in.Len()
-				if start < 0 || start > v2 || v2 > outLen {
-					b.At(5, id)
-					k.out.Slice(start, v2)
-					panic(genv1.Unreachable)
-				}
-				b.At(1, id)
-				out := grid.View[vec.Vec4[float32]](genv1.Window(k.out, start, v2))
-				top := -math.Float32frombits(uint32(2139095040))
-				i := id
-				if b.Stopped() {
-					panic(b.Stop(2, id))
-				}
-				for i < len2 {
-					if uint(i) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(3, id), in, i))
-					}
-					v3 := *inMem2.At(i)
-					x := v3.X
-					y := v3.Y
-					if x != x {
-						x = y
-					}
-					if y != y {
-						y = x
-					}
-					x2 := v3.Z
-					y2 := v3.W
-					if x2 != x2 {
-						x2 = y2
-					}
-					if y2 != y2 {
-						y2 = x2
-					}
-					x3 := max(x, y)
-					y3 := max(x2, y2)
-					if x3 != x3 {
-						x3 = y3
-					}
-					if y3 != y3 {
-						y3 = x3
-					}
-					x4 := top
-					y4 := max(x3, y3)
-					if top != top {
-						x4 = y4
-					}
-					if y4 != y4 {
-						y4 = x4
-					}
-					top = max(x4, y4)
-					i += 64
-				}
-				*vOf.At(id) = top
-				*inOut.At(0) = in
-				*inMemOut.At(0) = inMem2
-				*lenOut.At(0) = len2
-				*outOut.At(0) = out
-			}
+		if start < 0 || start > v2 || v2 > inLen {
+			b.At(0, b.First())
+			k.in.Slice(start, v2)
+			panic(genv1.Unreachable)
 		}
-		in := *inOut.At(0)
-		inMem2 := *inMemOut.At(0)
-		len2 := *lenOut.At(0)
-		out := *outOut.At(0)
+		b.At(1, b.First())
+		in := grid.View[vec.Vec4[float32]](genv1.Window(k.in, start, v2))
+		inMem2 := genv1.Reinterpret(inMem, in)
+		len2 := in.Len()
+		if start < 0 || start > v2 || v2 > outLen {
+			b.At(2, b.First())
+			k.out.Slice(start, v2)
+			panic(genv1.Unreachable)
+		}
+		b.At(3, b.First())
+		out := grid.View[vec.Vec4[float32]](genv1.Window(k.out, start, v2))
 		outMem2 := genv1.Reinterpret(outMem, out)
 		len3 := out.Len()
+		d := 16
+		{
+			fromX, toX := 0, threads
+			if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, -536870912, 536870912) && len(inMem2) <= 1073741819 {
+				fromX = simtVector3271FE30FA(fromX, toX, b, genv1.Start(inMem2), genv1.Start(vOf), genv1.Bits32(-math.Float32frombits(uint32(2139095040))), int64(len2))
+			}
+			for id := fromX; id < toX; id++ {
+				top := -math.Float32frombits(uint32(2139095040))
+				i := id
+				if b.Stopped() {
+					panic(b.Stop(4, id))
+				}
+				for i < len2 {
+					v3 := *inMem2.At(i)
+					x := v3.X
+					y := v3.Y
+					if x != x {
+						x = y
+					}
+					if y != y {
+						y = x
+					}
+					x2 := v3.Z
+					y2 := v3.W
+					if x2 != x2 {
+						x2 = y2
+					}
+					if y2 != y2 {
+						y2 = x2
+					}
+					x3 := max(x, y)
+					y3 := max(x2, y2)
+					if x3 != x3 {
+						x3 = y3
+					}
+					if y3 != y3 {
+						y3 = x3
+					}
+					x4 := top
+					y4 := max(x3, y3)
+					if top != top {
+						x4 = y4
+					}
+					if y4 != y4 {
+						y4 = x4
+					}
+					top = max(x4, y4)
+					i = i + 64
+				}
+				*vOf.At(id) = top
+			}
+		}
 		for d > 0 {
 			genv1.Exchange(b, genv1.ShuffleXor, results, vOf, genv1.Same(uint32(4294967295)), genv1.Same(d), genv1.Same(32))
 			d >>= 1
@@ -238,36 +165,19 @@ func simt_softmax(b *genv1.Block) func() {
 				}
 			}
 		}
-		if v {
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVector8F8F99025E(fromX, toX, genv1.Start(vOf), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
-				}
-				for id := fromX; id < toX; id++ {
-					v3 := *vOf.At(id)
-					if id&31 == 0 {
-						*perWarpMem.At(id >> 5) = v3
-					}
-				}
+		start2 := genv1.Until(0, 32, 0)
+		for id := start2; id < threads; id += 32 {
+			v3 := *vOf.At(id)
+			if uint(id>>5) >= 2 {
+				panic(genv1.BadStore(b.At(5, id), perWarp, id>>5))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				v3 := *vOf.At(id)
-				if id&31 == 0 {
-					if uint(id>>5) >= 2 {
-						panic(genv1.BadStore(b.At(6, id), perWarp, id>>5))
-					}
-					*perWarpMem.At(id >> 5) = v3
-				}
-			}
+			*perWarpMem.At(id >> 5) = v3
 		}
 		v3 := *perWarpMem.At(0)
 		{
 			fromX, toX := 0, threads
 			if b.Vectors() && toX-fromX >= 8 {
-				fromX = simtVectorA7BF88B1D0(fromX, toX, genv1.Start(perWarpMem), genv1.Start(vOf), genv1.Bits32(v3))
+				fromX = simtVectorAF7F018EFE(fromX, toX, genv1.Start(perWarpMem), genv1.Start(vOf), genv1.Bits32(v3))
 			}
 			for id := fromX; id < toX; id++ {
 				v4 := v3
@@ -289,23 +199,18 @@ func simt_softmax(b *genv1.Block) func() {
 			}
 		}
 		d2 := 16
-		if genv1.Small(len2-1) &&
-			0 <= len2 &&
-			0 < uint(len2) &&
-			uint(max(len2-1, 0)) < uint(len2) &&
-			0 < uint(len3) &&
-			uint(max(len2-1, 0)) < uint(len3) {
+		if genv1.Small(len2-1) && 0 < uint(len3) && uint(max(len2-1, 0)) < uint(len3) {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, -536870912, 536870912) && len(inMem2) <= 1073741819 {
-					fromX = simtVectorFFB47F0720(fromX, toX, b, genv1.Start(vOf), genv1.Start(inMem2), genv1.Start(outMem2), genv1.Start(vOf2), int64(len2), int64(math.Float32bits(float32(12582912))))
+					fromX = simtVectorC22D535230(fromX, toX, b, genv1.Start(vOf), genv1.Start(inMem2), genv1.Start(outMem2), genv1.Start(vOf2), int64(len2), int64(math.Float32bits(float32(12582912))))
 				}
 				for id := fromX; id < toX; id++ {
 					v4 := *vOf.At(id)
 					sum := float32(0)
 					i := id
 					if b.Stopped() {
-						panic(b.Stop(7, id))
+						panic(b.Stop(6, id))
 					}
 					for i < len2 {
 						v5 := *inMem2.At(i)
@@ -323,55 +228,55 @@ func simt_softmax(b *genv1.Block) func() {
 						k2 := int32(math.Float32bits(sum2) - math.Float32bits(float32(12582912)))
 						r2 := float32(r * r)
 						x3 := 1 + (r + float32(r2*(0.49999994+float32(r*0.16666521)+float32(r2*(0.041668277+float32(r*0.008368687)+float32(r2*0.0013819826))))))
-						x4 := float32(float32(x3*math.Float32frombits(uint32(k2>>1+127)<<23)) * math.Float32frombits(uint32(k2-k2>>1+127)<<23))
-						x5 := v5.Y - v4
-						x6 := x5
-						if x5 < -104 {
-							x6 = -104
+						eX := float32(float32(x3*math.Float32frombits(uint32(k2>>1+127)<<23)) * math.Float32frombits(uint32(k2-k2>>1+127)<<23))
+						x4 := v5.Y - v4
+						x5 := x4
+						if x4 < -104 {
+							x5 = -104
 						}
-						if x6 > 89 {
-							x6 = 89
+						if x5 > 89 {
+							x5 = 89
 						}
-						sum3 := float32(x6*1.442695) + 12582912
+						sum3 := float32(x5*1.442695) + 12582912
 						n2 := sum3 - 12582912
-						r3 := x6 - float32(n2*0.69314575) - float32(n2*1.4286068e-06)
+						r3 := x5 - float32(n2*0.69314575) - float32(n2*1.4286068e-06)
 						k3 := int32(math.Float32bits(sum3) - math.Float32bits(float32(12582912)))
 						r22 := float32(r3 * r3)
-						x7 := 1 + (r3 + float32(r22*(0.49999994+float32(r3*0.16666521)+float32(r22*(0.041668277+float32(r3*0.008368687)+float32(r22*0.0013819826))))))
-						y := float32(float32(x7*math.Float32frombits(uint32(k3>>1+127)<<23)) * math.Float32frombits(uint32(k3-k3>>1+127)<<23))
-						x8 := v5.Z - v4
-						x9 := x8
-						if x8 < -104 {
-							x9 = -104
+						x6 := 1 + (r3 + float32(r22*(0.49999994+float32(r3*0.16666521)+float32(r22*(0.041668277+float32(r3*0.008368687)+float32(r22*0.0013819826))))))
+						eY := float32(float32(x6*math.Float32frombits(uint32(k3>>1+127)<<23)) * math.Float32frombits(uint32(k3-k3>>1+127)<<23))
+						x7 := v5.Z - v4
+						x8 := x7
+						if x7 < -104 {
+							x8 = -104
 						}
-						if x9 > 89 {
-							x9 = 89
+						if x8 > 89 {
+							x8 = 89
 						}
-						sum4 := float32(x9*1.442695) + 12582912
+						sum4 := float32(x8*1.442695) + 12582912
 						n3 := sum4 - 12582912
-						r4 := x9 - float32(n3*0.69314575) - float32(n3*1.4286068e-06)
+						r4 := x8 - float32(n3*0.69314575) - float32(n3*1.4286068e-06)
 						k4 := int32(math.Float32bits(sum4) - math.Float32bits(float32(12582912)))
 						r23 := float32(r4 * r4)
-						x10 := 1 + (r4 + float32(r23*(0.49999994+float32(r4*0.16666521)+float32(r23*(0.041668277+float32(r4*0.008368687)+float32(r23*0.0013819826))))))
-						z := float32(float32(x10*math.Float32frombits(uint32(k4>>1+127)<<23)) * math.Float32frombits(uint32(k4-k4>>1+127)<<23))
-						x11 := v5.W - v4
-						x12 := x11
-						if x11 < -104 {
-							x12 = -104
+						x9 := 1 + (r4 + float32(r23*(0.49999994+float32(r4*0.16666521)+float32(r23*(0.041668277+float32(r4*0.008368687)+float32(r23*0.0013819826))))))
+						eZ := float32(float32(x9*math.Float32frombits(uint32(k4>>1+127)<<23)) * math.Float32frombits(uint32(k4-k4>>1+127)<<23))
+						x10 := v5.W - v4
+						x11 := x10
+						if x10 < -104 {
+							x11 = -104
 						}
-						if x12 > 89 {
-							x12 = 89
+						if x11 > 89 {
+							x11 = 89
 						}
-						sum5 := float32(x12*1.442695) + 12582912
+						sum5 := float32(x11*1.442695) + 12582912
 						n4 := sum5 - 12582912
-						r5 := x12 - float32(n4*0.69314575) - float32(n4*1.4286068e-06)
+						r5 := x11 - float32(n4*0.69314575) - float32(n4*1.4286068e-06)
 						k5 := int32(math.Float32bits(sum5) - math.Float32bits(float32(12582912)))
 						r24 := float32(r5 * r5)
-						x13 := 1 + (r5 + float32(r24*(0.49999994+float32(r5*0.16666521)+float32(r24*(0.041668277+float32(r5*0.008368687)+float32(r24*0.0013819826))))))
-						w := float32(float32(x13*math.Float32frombits(uint32(k5>>1+127)<<23)) * math.Float32frombits(uint32(k5-k5>>1+127)<<23))
-						*outMem2.At(i) = vec.Vec4[float32]{X: x4, Y: y, Z: z, W: w}
-						sum += x4 + y + z + w
-						i += 64
+						x12 := 1 + (r5 + float32(r24*(0.49999994+float32(r5*0.16666521)+float32(r24*(0.041668277+float32(r5*0.008368687)+float32(r24*0.0013819826))))))
+						eW := float32(float32(x12*math.Float32frombits(uint32(k5>>1+127)<<23)) * math.Float32frombits(uint32(k5-k5>>1+127)<<23))
+						*outMem2.At(i) = vec.Vec4[float32]{X: eX, Y: eY, Z: eZ, W: eW}
+						sum += eX + eY + eZ + eW
+						i = i + 64
 					}
 					*vOf2.At(id) = sum
 				}
@@ -383,12 +288,9 @@ func simt_softmax(b *genv1.Block) func() {
 				sum := float32(0)
 				i := id
 				if b.Stopped() {
-					panic(b.Stop(7, id))
+					panic(b.Stop(6, id))
 				}
 				for i < len2 {
-					if uint(i) >= uint(len2) {
-						panic(genv1.BadLoad(b.At(8, id), in, i))
-					}
 					v5 := *inMem2.At(i)
 					x := v5.X - v4
 					x2 := x
@@ -404,58 +306,58 @@ func simt_softmax(b *genv1.Block) func() {
 					k2 := int32(math.Float32bits(sum2) - math.Float32bits(float32(12582912)))
 					r2 := float32(r * r)
 					x3 := 1 + (r + float32(r2*(0.49999994+float32(r*0.16666521)+float32(r2*(0.041668277+float32(r*0.008368687)+float32(r2*0.0013819826))))))
-					x4 := float32(float32(x3*math.Float32frombits(uint32(k2>>1+127)<<23)) * math.Float32frombits(uint32(k2-k2>>1+127)<<23))
-					x5 := v5.Y - v4
-					x6 := x5
-					if x5 < -104 {
-						x6 = -104
+					eX := float32(float32(x3*math.Float32frombits(uint32(k2>>1+127)<<23)) * math.Float32frombits(uint32(k2-k2>>1+127)<<23))
+					x4 := v5.Y - v4
+					x5 := x4
+					if x4 < -104 {
+						x5 = -104
 					}
-					if x6 > 89 {
-						x6 = 89
+					if x5 > 89 {
+						x5 = 89
 					}
-					sum3 := float32(x6*1.442695) + 12582912
+					sum3 := float32(x5*1.442695) + 12582912
 					n2 := sum3 - 12582912
-					r3 := x6 - float32(n2*0.69314575) - float32(n2*1.4286068e-06)
+					r3 := x5 - float32(n2*0.69314575) - float32(n2*1.4286068e-06)
 					k3 := int32(math.Float32bits(sum3) - math.Float32bits(float32(12582912)))
 					r22 := float32(r3 * r3)
-					x7 := 1 + (r3 + float32(r22*(0.49999994+float32(r3*0.16666521)+float32(r22*(0.041668277+float32(r3*0.008368687)+float32(r22*0.0013819826))))))
-					y := float32(float32(x7*math.Float32frombits(uint32(k3>>1+127)<<23)) * math.Float32frombits(uint32(k3-k3>>1+127)<<23))
-					x8 := v5.Z - v4
-					x9 := x8
-					if x8 < -104 {
-						x9 = -104
+					x6 := 1 + (r3 + float32(r22*(0.49999994+float32(r3*0.16666521)+float32(r22*(0.041668277+float32(r3*0.008368687)+float32(r22*0.0013819826))))))
+					eY := float32(float32(x6*math.Float32frombits(uint32(k3>>1+127)<<23)) * math.Float32frombits(uint32(k3-k3>>1+127)<<23))
+					x7 := v5.Z - v4
+					x8 := x7
+					if x7 < -104 {
+						x8 = -104
 					}
-					if x9 > 89 {
-						x9 = 89
+					if x8 > 89 {
+						x8 = 89
 					}
-					sum4 := float32(x9*1.442695) + 12582912
+					sum4 := float32(x8*1.442695) + 12582912
 					n3 := sum4 - 12582912
-					r4 := x9 - float32(n3*0.69314575) - float32(n3*1.4286068e-06)
+					r4 := x8 - float32(n3*0.69314575) - float32(n3*1.4286068e-06)
 					k4 := int32(math.Float32bits(sum4) - math.Float32bits(float32(12582912)))
 					r23 := float32(r4 * r4)
-					x10 := 1 + (r4 + float32(r23*(0.49999994+float32(r4*0.16666521)+float32(r23*(0.041668277+float32(r4*0.008368687)+float32(r23*0.0013819826))))))
-					z := float32(float32(x10*math.Float32frombits(uint32(k4>>1+127)<<23)) * math.Float32frombits(uint32(k4-k4>>1+127)<<23))
-					x11 := v5.W - v4
-					x12 := x11
-					if x11 < -104 {
-						x12 = -104
+					x9 := 1 + (r4 + float32(r23*(0.49999994+float32(r4*0.16666521)+float32(r23*(0.041668277+float32(r4*0.008368687)+float32(r23*0.0013819826))))))
+					eZ := float32(float32(x9*math.Float32frombits(uint32(k4>>1+127)<<23)) * math.Float32frombits(uint32(k4-k4>>1+127)<<23))
+					x10 := v5.W - v4
+					x11 := x10
+					if x10 < -104 {
+						x11 = -104
 					}
-					if x12 > 89 {
-						x12 = 89
+					if x11 > 89 {
+						x11 = 89
 					}
-					sum5 := float32(x12*1.442695) + 12582912
+					sum5 := float32(x11*1.442695) + 12582912
 					n4 := sum5 - 12582912
-					r5 := x12 - float32(n4*0.69314575) - float32(n4*1.4286068e-06)
+					r5 := x11 - float32(n4*0.69314575) - float32(n4*1.4286068e-06)
 					k5 := int32(math.Float32bits(sum5) - math.Float32bits(float32(12582912)))
 					r24 := float32(r5 * r5)
-					x13 := 1 + (r5 + float32(r24*(0.49999994+float32(r5*0.16666521)+float32(r24*(0.041668277+float32(r5*0.008368687)+float32(r24*0.0013819826))))))
-					w := float32(float32(x13*math.Float32frombits(uint32(k5>>1+127)<<23)) * math.Float32frombits(uint32(k5-k5>>1+127)<<23))
+					x12 := 1 + (r5 + float32(r24*(0.49999994+float32(r5*0.16666521)+float32(r24*(0.041668277+float32(r5*0.008368687)+float32(r24*0.0013819826))))))
+					eW := float32(float32(x12*math.Float32frombits(uint32(k5>>1+127)<<23)) * math.Float32frombits(uint32(k5-k5>>1+127)<<23))
 					if uint(i) >= uint(len3) {
-						panic(genv1.BadStore(b.At(9, id), out, i))
+						panic(genv1.BadStore(b.At(7, id), out, i))
 					}
-					*outMem2.At(i) = vec.Vec4[float32]{X: x4, Y: y, Z: z, W: w}
-					sum += x4 + y + z + w
-					i += 64
+					*outMem2.At(i) = vec.Vec4[float32]{X: eX, Y: eY, Z: eZ, W: eW}
+					sum += eX + eY + eZ + eW
+					i = i + 64
 				}
 				*vOf2.At(id) = sum
 			}
@@ -476,35 +378,18 @@ func simt_softmax(b *genv1.Block) func() {
 				}
 			}
 		}
-		if v {
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem2) <= 2147483639 {
-					fromX = simtVector8F8F99025E(fromX, toX, genv1.Start(vOf2), genv1.Start(perWarpMem2), int64(max(len(perWarpMem2)-7, 0)))
-				}
-				for id := fromX; id < toX; id++ {
-					v4 := *vOf2.At(id)
-					if id&31 == 0 {
-						*perWarpMem2.At(id >> 5) = v4
-					}
-				}
+		start3 := genv1.Until(0, 32, 0)
+		for id := start3; id < threads; id += 32 {
+			v4 := *vOf2.At(id)
+			if uint(id>>5) >= 2 {
+				panic(genv1.BadStore(b.At(5, id), perWarp2, id>>5))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				v4 := *vOf2.At(id)
-				if id&31 == 0 {
-					if uint(id>>5) >= 2 {
-						panic(genv1.BadStore(b.At(6, id), perWarp2, id>>5))
-					}
-					*perWarpMem2.At(id >> 5) = v4
-				}
-			}
+			*perWarpMem2.At(id >> 5) = v4
 		}
 		v4 := *perWarpMem2.At(0)
 		{
 			fromX, toX := 0, threads
-			if b.Vectors() && toX-fromX >= 8 && genv1.Unfused {
+			if b.Vectors() && toX-fromX >= 8 {
 				fromX = simtVectorEE4B16437C(fromX, toX, genv1.Start(perWarpMem2), genv1.Start(vOf2), genv1.Bits32(v4))
 			}
 			for id := fromX; id < toX; id++ {
@@ -512,36 +397,63 @@ func simt_softmax(b *genv1.Block) func() {
 				*vOf2.At(id) = v4 + b2
 			}
 		}
-		if genv1.Small(len3-1) && 0 < uint(len3) && uint(max(len3-1, 0)) < uint(len3) {
-			for id := 0; id < threads; id++ {
-				v5 := *vOf2.At(id)
-				scale := 1 / v5
-				i := id
-				if b.Stopped() {
-					panic(b.Stop(10, id))
-				}
-				for i < len3 {
-					v6 := *outMem2.At(i)
-					*outMem2.At(i) = vec.Vec4[float32]{X: float32(v6.X * scale), Y: float32(v6.Y * scale), Z: float32(v6.Z * scale), W: float32(v6.W * scale)}
-					i += 64
-				}
+		i0 := 0
+		done := -1
+		{
+			fromX, toX := 0, threads
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector1B41623828(fromX, toX, genv1.Start(vOf2), genv1.Start(scaleOf))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
+			for id := fromX; id < toX; id++ {
 				v5 := *vOf2.At(id)
-				scale := 1 / v5
-				i := id
-				if b.Stopped() {
-					panic(b.Stop(10, id))
-				}
-				for i < len3 {
-					if uint(i) >= uint(len3) {
-						panic(genv1.BadLoad(b.At(11, id), out, i))
+				*scaleOf.At(id) = 1 / v5
+			}
+		}
+		for genv1.Small(i0) && i0+v < len3 {
+			if b.Stopped() {
+				panic(b.Stop(8, b.First()))
+			}
+			for id := 0; id < threads; id++ {
+				scale := *scaleOf.At(id)
+				v5 := *outMem2.At(i0 + id)
+				*outMem2.At(i0 + id) = vec.Vec4[float32]{X: float32(v5.X * scale), Y: float32(v5.Y * scale), Z: float32(v5.Z * scale), W: float32(v5.W * scale)}
+			}
+			done = b.Bailed()
+			if done >= 0 {
+				break
+			}
+			i0 = i0 + 64
+		}
+		if !genv1.Small(i0) || i0 < len3 {
+			if done < 1 {
+				for id := 0; id < threads; id++ {
+					scale := *scaleOf.At(id)
+					i := i0 + id
+					if b.Stopped() {
+						panic(b.Stop(8, id))
 					}
-					v6 := *outMem2.At(i)
-					*outMem2.At(i) = vec.Vec4[float32]{X: float32(v6.X * scale), Y: float32(v6.Y * scale), Z: float32(v6.Z * scale), W: float32(v6.W * scale)}
-					i += 64
+					for i < len3 {
+						v5 := *outMem2.At(i)
+						*outMem2.At(i) = vec.Vec4[float32]{X: float32(v5.X * scale), Y: float32(v5.Y * scale), Z: float32(v5.Z * scale), W: float32(v5.W * scale)}
+						i = i + 64
+					}
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := 0; id < threads; id++ {
+					scale := *scaleOf.At(id)
+					i := i0 + id
+					if id < done {
+						i = i + 64
+					}
+					if b.Stopped() {
+						panic(b.Stop(8, id))
+					}
+					for i < len3 {
+						v5 := *outMem2.At(i)
+						*outMem2.At(i) = vec.Vec4[float32]{X: float32(v5.X * scale), Y: float32(v5.Y * scale), Z: float32(v5.Z * scale), W: float32(v5.W * scale)}
+						i = i + 64
+					}
 				}
 			}
 		}

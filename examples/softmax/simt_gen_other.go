@@ -6,22 +6,24 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector366C96D535(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
+func simtVector1B41623828(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
 
-func simtVector8F8F99025E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64) int {
+func simtVector3271FE30FA(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }
 
+func simtVector366C96D535(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
+
 func simtVector990ACF1E75(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
 
-func simtVectorA7BF88B1D0(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
+func simtVectorAF7F018EFE(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVectorC22D535230(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }
 
 func simtVectorEE4B16437C(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
-	return lo0
-}
-
-func simtVectorFFB47F0720(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }

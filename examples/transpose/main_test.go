@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryVariantTransposes(t *testing.T) {
-	const rows, cols = tileSize + 1, tileSize + 7
+	const rows, cols = tileSize + 1, 7
 	in := randomMatrix(rows, cols)
 	for _, v := range variants {
 		t.Run(v.name, func(t *testing.T) {

@@ -5,6 +5,7 @@ package main
 import (
 	"embed"
 
+	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/genv1"
 	"github.com/simt/simt/sharedmem"
 )
@@ -18,35 +19,38 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "naive",
 	Fields: "matrices",
 	Setup:  simt_naive,
-	Sum:    "58e0c9fccfade18df8a30cee",
-	Uses:   []string{"naive", "matrices", "naive.Run", "tileSize", "blockRows"},
-	Sites:  [][2]int{{2, 102}, {2, 88}},
+	Sum:    "11bcac493555b63e44453777",
+	Uses:   []string{"naive", "matrices", "min", "max", "naive.Run", "tileSize", "blockRows"},
+	Sites:  [][2]int{{4, 102}, {4, 88}},
 }, genv1.Kernel{
 	Type:   "tiled",
 	Fields: "matrices",
 	Setup:  simt_tiled,
-	Sum:    "5675711343f022ffaa8ddaad",
+	Sum:    "ccc75981984f611275be66f4",
 	Uses: []string{
-		"tiled", "matrices", "tiled.Run", "tileSize", "matrices.moveThrough", "blockRows",
+		"tiled", "matrices", "min", "max", "tiled.Run", "tileSize", "matrices.moveThrough", "blockRows",
 		"tiled.moveThrough",
 	},
-	Sites: [][2]int{{4, 116}, {4, 102}, {4, 214}, {4, 202}},
+	Sites: [][2]int{{6, 116}, {6, 102}, {6, 214}, {6, 202}},
 }, genv1.Kernel{
 	Type:   "padded",
 	Fields: "matrices",
 	Setup:  simt_padded,
-	Sum:    "6410c6743f32af1678f9d195",
+	Sum:    "ce03e539d3faf8c9c0bfcfea",
 	Uses: []string{
-		"padded", "matrices", "padded.Run", "tileSize", "matrices.moveThrough", "blockRows",
+		"padded", "matrices", "min", "max", "padded.Run", "tileSize", "matrices.moveThrough", "blockRows",
 		"padded.moveThrough",
 	},
-	Sites: [][2]int{{4, 116}, {4, 102}, {4, 214}, {4, 202}},
+	Sites: [][2]int{{6, 116}, {6, 102}, {6, 214}, {6, 202}},
 })
 
 // simt_naive is the compiled form of naive.
 func simt_naive(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		matrices matrices
+		matrices struct {
+			in  grid.Matrix[float32]
+			out grid.Matrix[float32]
+		}
 	}](b)
 	dimX := b.Thread().BlockDim.X
 	dimY := b.Thread().BlockDim.Y
@@ -59,53 +63,53 @@ func simt_naive(b *genv1.Block) func() {
 	outLen := k.matrices.out.Buffer().Len()
 	outCols := k.matrices.out.Cols()
 	b.RequireDims(2)
-	v := dimX - 1
-	v2 := uint(inCols) < 268435456
-	v3 := uint(inCols) < 4194304
-	v4 := (dimY - 1) * inCols
-	v5 := 24 * inCols
-	v6 := 0 <= outCols
-	v7 := genv1.Matrix(matricesIn, inCols).Rows() - 1
-	v8 := uint(outCols) < 268435456
-	v9 := (dimX - 1) * outCols
-	v10 := genv1.Matrix(matricesIn, inCols).Rows()
+	v := dimY - 1
+	v2 := dimX - 1
+	v3 := genv1.Matrix(matricesIn, inCols).Rows()
+	v4 := uint(inCols) < 268435456
+	v5 := uint(inCols) < 4194304
+	v6 := (dimY - 1) * inCols
+	v7 := 24 * inCols
+	v8 := 0 <= outCols
+	v9 := uint(outCols) < 268435456
+	v10 := (dimX - 1) * outCols
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		blockY := t.BlockIdx.Y
-		if blockX*32+v < inCols &&
-			v2 &&
-			v3 &&
+		v11 := blockY*32 + v
+		if blockX*32+v2 < inCols &&
+			v11+24 < v3 &&
+			v4 &&
+			v5 &&
 			uint(blockY*32*inCols+blockX*32) < uint(inLen) &&
-			uint(blockY*32*inCols+blockX*32+v4+v5+v) < uint(inLen) &&
-			v6 &&
-			uint(blockY*32) < uint(outCols) &&
-			uint(max(min(blockY*32+dimY+23, v7), blockY*32)) < uint(outCols) &&
+			uint(blockY*32*inCols+blockX*32+v6+v7+v2) < uint(inLen) &&
 			v8 &&
+			uint(blockY*32) < uint(outCols) &&
+			uint(v11+24) < uint(outCols) &&
+			v9 &&
 			uint(blockX*32*outCols+blockY*32) < uint(outLen) &&
-			uint(blockX*32*outCols+blockY*32+v9+dimY+23) < uint(outLen) {
-			v11 := blockY * 32
+			uint(blockX*32*outCols+blockY*32+v10+dimY+23) < uint(outLen) {
 			v12 := blockY*32*inCols + blockX*32
 			v13 := blockX*32*outCols + blockY*32
 			{
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY && genv1.Between(outCols, -536870912, 536870912) && len(outMem) <= 2147483639 {
-					fromX = simtVectorBD93ECFE19(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(outMem), int64(v11), int64(v12), int64(inCols), int64(v13), int64(outCols), int64(v10))
+					fromX = simtVector8FB192A716(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(outMem), int64(v12), int64(inCols), int64(v13), int64(outCols), int64(8*inCols), int64(16*inCols), int64(24*inCols))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
-						j := 0
-						v14 := v11 + ty
-						v15 := v12 + ty*inCols + tx
-						v16 := v13 + tx*outCols + ty
-						for j < 32 {
-							if v14+j < v10 {
-								v17 := *inMem.At(v15 + j*inCols)
-								*outMem.At(v16 + j) = v17
-							}
-							j += 8
-						}
+						v14 := v12 + ty*inCols + tx
+						v15 := v13 + tx*outCols + ty
+						v16 := *inMem.At(v14)
+						*outMem.At(v15) = v16
+						v17 := *inMem.At(v14 + 8*inCols)
+						*outMem.At(v15 + 8) = v17
+						v18 := *inMem.At(v14 + 16*inCols)
+						*outMem.At(v15 + 16) = v18
+						v19 := *inMem.At(v14 + 24*inCols)
+						*outMem.At(v15 + 24) = v19
 					}
 				}
 			}
@@ -120,7 +124,7 @@ func simt_naive(b *genv1.Block) func() {
 							if uint((blockY*32+ty+j)*inCols+(blockX*32+tx)) >= uint(inLen) {
 								panic(genv1.BadLoad(b.At(0, rank), matricesIn, (blockY*32+ty+j)*inCols+(blockX*32+tx)))
 							}
-							v11 := *inMem.At((blockY*32+ty+j)*inCols + (blockX*32 + tx))
+							v12 := *inMem.At((blockY*32+ty+j)*inCols + (blockX*32 + tx))
 							if uint(blockY*32+ty+j) >= uint(outCols) {
 								genv1.Matrix(matricesOut, outCols).Store(b.At(1, rank), blockX*32+tx, blockY*32+ty+j, float32(0))
 								panic(genv1.Unreachable)
@@ -128,7 +132,7 @@ func simt_naive(b *genv1.Block) func() {
 							if uint((blockX*32+tx)*outCols+(blockY*32+ty+j)) >= uint(outLen) {
 								panic(genv1.BadStore(b.At(1, rank), matricesOut, (blockX*32+tx)*outCols+(blockY*32+ty+j)))
 							}
-							*outMem.At((blockX*32+tx)*outCols + (blockY*32 + ty + j)) = v11
+							*outMem.At((blockX*32+tx)*outCols + (blockY*32 + ty + j)) = v12
 						}
 						j += 8
 					}
@@ -141,7 +145,10 @@ func simt_naive(b *genv1.Block) func() {
 // simt_tiled is the compiled form of tiled.
 func simt_tiled(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		matrices matrices
+		matrices struct {
+			in  grid.Matrix[float32]
+			out grid.Matrix[float32]
+		}
 	}](b)
 	dimX := b.Thread().BlockDim.X
 	dimY := b.Thread().BlockDim.Y
@@ -158,52 +165,51 @@ func simt_tiled(b *genv1.Block) func() {
 	tile := sharedmem.Array[float32](t, "tile", 1024)
 	tileMem := genv1.Elems(tile)
 	v := dimX - 1
-	v2 := uint(inCols) < 268435456
-	v3 := uint(inCols) < 4194304
-	v4 := (dimY - 1) * inCols
-	v5 := 24 * inCols
-	v6 := uint(dimX-1) < 32
-	v7 := uint((dimY-1)*32+dimX+767) < 1024
-	v8 := genv1.Matrix(matricesIn, inCols).Rows()
-	v9 := genv1.Matrix(matricesOut, outCols).Rows() - 1
-	v10 := uint((dimX-1)*32+dimY+23) < 1024
-	v11 := uint(outCols) < 268435456
-	v12 := uint(outCols) < 4194304
-	v13 := (dimY - 1) * outCols
-	v14 := 24 * outCols
-	v15 := genv1.Matrix(matricesOut, outCols).Rows()
+	v2 := genv1.Matrix(matricesIn, inCols).Rows()
+	v3 := uint(inCols) < 268435456
+	v4 := uint(inCols) < 4194304
+	v5 := (dimY - 1) * inCols
+	v6 := 24 * inCols
+	v7 := uint(dimX-1) < 32
+	v8 := uint((dimY-1)*32+dimX+767) < 1024
+	v9 := genv1.Matrix(matricesOut, outCols).Rows()
+	v10 := uint(dimY+23) < 32
+	v11 := uint((dimX-1)*32+dimY+23) < 1024
+	v12 := uint(outCols) < 268435456
+	v13 := uint(outCols) < 4194304
+	v14 := (dimY - 1) * outCols
+	v15 := 24 * outCols
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		blockY := t.BlockIdx.Y
 		if blockX*32+v < inCols &&
-			v2 &&
+			blockY*32+dimY+23 < v2 &&
 			v3 &&
+			v4 &&
 			uint(blockY*32*inCols+blockX*32) < uint(inLen) &&
-			uint(blockY*32*inCols+blockX*32+v4+v5+v) < uint(inLen) &&
-			v6 &&
-			v7 {
-			v16 := blockY * 32
-			v17 := blockY*32*inCols + blockX*32
+			uint(blockY*32*inCols+blockX*32+v5+v6+v) < uint(inLen) &&
+			v7 &&
+			v8 {
+			v16 := blockY*32*inCols + blockX*32
 			{
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector00D642275F(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(tileMem), int64(v16), int64(v17), int64(inCols), int64(v8))
+					fromX = simtVectorF01391A790(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(tileMem), int64(v16), int64(inCols), int64(8*inCols), int64(16*inCols), int64(24*inCols))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
-						j := 0
-						v18 := v16 + ty
-						v19 := v17 + ty*inCols + tx
-						v20 := ty*32 + tx
-						for j < 32 {
-							if v18+j < v8 {
-								v21 := *inMem.At(v19 + j*inCols)
-								*tileMem.At(v20 + j*32) = v21
-							}
-							j += 8
-						}
+						v17 := v16 + ty*inCols + tx
+						v18 := ty*32 + tx
+						v19 := *inMem.At(v17)
+						*tileMem.At(v18) = v19
+						v20 := *inMem.At(v17 + 8*inCols)
+						*tileMem.At(v18 + 256) = v20
+						v21 := *inMem.At(v17 + 16*inCols)
+						*tileMem.At(v18 + 512) = v21
+						v22 := *inMem.At(v17 + 24*inCols)
+						*tileMem.At(v18 + 768) = v22
 					}
 				}
 			}
@@ -234,34 +240,32 @@ func simt_tiled(b *genv1.Block) func() {
 			}
 		}
 		if blockY*32+v < outCols &&
-			blockX*32 <= dimY+blockX*32+23 &&
-			uint(max(min(dimY+blockX*32+23, v9), blockX*32)-blockX*32) < 32 &&
+			blockX*32+dimY+23 < v9 &&
 			v10 &&
 			v11 &&
 			v12 &&
+			v13 &&
 			uint(blockX*32*outCols+blockY*32) < uint(outLen) &&
-			uint(blockX*32*outCols+blockY*32+v13+v14+v) < uint(outLen) {
-			v16 := blockX * 32
-			v17 := blockX*32*outCols + blockY*32
+			uint(blockX*32*outCols+blockY*32+v14+v15+v) < uint(outLen) {
+			v16 := blockX*32*outCols + blockY*32
 			{
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVectorBFE4E15BE5(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(outMem), int64(v16), int64(v17), int64(outCols), int64(v15))
+					fromX = simtVector70A3CB8900(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(outMem), int64(v16), int64(outCols), int64(8*outCols), int64(16*outCols), int64(24*outCols))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
-						j := 0
-						v18 := v16 + ty
-						v19 := tx*32 + ty
-						v20 := v17 + ty*outCols + tx
-						for j < 32 {
-							if v18+j < v15 {
-								v21 := *tileMem.At(v19 + j)
-								*outMem.At(v20 + j*outCols) = v21
-							}
-							j += 8
-						}
+						v17 := tx*32 + ty
+						v18 := v16 + ty*outCols + tx
+						v19 := *tileMem.At(v17)
+						*outMem.At(v18) = v19
+						v20 := *tileMem.At(v17 + 8)
+						*outMem.At(v18 + 8*outCols) = v20
+						v21 := *tileMem.At(v17 + 16)
+						*outMem.At(v18 + 16*outCols) = v21
+						v22 := *tileMem.At(v17 + 24)
+						*outMem.At(v18 + 24*outCols) = v22
 					}
 				}
 			}
@@ -297,7 +301,10 @@ func simt_tiled(b *genv1.Block) func() {
 // simt_padded is the compiled form of padded.
 func simt_padded(b *genv1.Block) func() {
 	k := genv1.Args[struct {
-		matrices matrices
+		matrices struct {
+			in  grid.Matrix[float32]
+			out grid.Matrix[float32]
+		}
 	}](b)
 	dimX := b.Thread().BlockDim.X
 	dimY := b.Thread().BlockDim.Y
@@ -314,52 +321,51 @@ func simt_padded(b *genv1.Block) func() {
 	tile := sharedmem.Array[float32](t, "tile", 1056)
 	tileMem := genv1.Elems(tile)
 	v := dimX - 1
-	v2 := uint(inCols) < 268435456
-	v3 := uint(inCols) < 4194304
-	v4 := (dimY - 1) * inCols
-	v5 := 24 * inCols
-	v6 := uint(dimX-1) < 33
-	v7 := uint((dimY-1)*33+dimX+791) < 1056
-	v8 := genv1.Matrix(matricesIn, inCols).Rows()
-	v9 := genv1.Matrix(matricesOut, outCols).Rows() - 1
-	v10 := uint((dimX-1)*33+dimY+23) < 1056
-	v11 := uint(outCols) < 268435456
-	v12 := uint(outCols) < 4194304
-	v13 := (dimY - 1) * outCols
-	v14 := 24 * outCols
-	v15 := genv1.Matrix(matricesOut, outCols).Rows()
+	v2 := genv1.Matrix(matricesIn, inCols).Rows()
+	v3 := uint(inCols) < 268435456
+	v4 := uint(inCols) < 4194304
+	v5 := (dimY - 1) * inCols
+	v6 := 24 * inCols
+	v7 := uint(dimX-1) < 33
+	v8 := uint((dimY-1)*33+dimX+791) < 1056
+	v9 := genv1.Matrix(matricesOut, outCols).Rows()
+	v10 := uint(dimY+23) < 33
+	v11 := uint((dimX-1)*33+dimY+23) < 1056
+	v12 := uint(outCols) < 268435456
+	v13 := uint(outCols) < 4194304
+	v14 := (dimY - 1) * outCols
+	v15 := 24 * outCols
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		blockY := t.BlockIdx.Y
 		if blockX*32+v < inCols &&
-			v2 &&
+			blockY*32+dimY+23 < v2 &&
 			v3 &&
+			v4 &&
 			uint(blockY*32*inCols+blockX*32) < uint(inLen) &&
-			uint(blockY*32*inCols+blockX*32+v4+v5+v) < uint(inLen) &&
-			v6 &&
-			v7 {
-			v16 := blockY * 32
-			v17 := blockY*32*inCols + blockX*32
+			uint(blockY*32*inCols+blockX*32+v5+v6+v) < uint(inLen) &&
+			v7 &&
+			v8 {
+			v16 := blockY*32*inCols + blockX*32
 			{
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVectorEC01D5F5F7(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(tileMem), int64(v16), int64(v17), int64(inCols), int64(v8))
+					fromX = simtVector6D591B997B(fromX, toX, fromY, toY, genv1.Start(inMem), genv1.Start(tileMem), int64(v16), int64(inCols), int64(8*inCols), int64(16*inCols), int64(24*inCols))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
-						j := 0
-						v18 := v16 + ty
-						v19 := v17 + ty*inCols + tx
-						v20 := ty*33 + tx
-						for j < 32 {
-							if v18+j < v8 {
-								v21 := *inMem.At(v19 + j*inCols)
-								*tileMem.At(v20 + j*33) = v21
-							}
-							j += 8
-						}
+						v17 := v16 + ty*inCols + tx
+						v18 := ty*33 + tx
+						v19 := *inMem.At(v17)
+						*tileMem.At(v18) = v19
+						v20 := *inMem.At(v17 + 8*inCols)
+						*tileMem.At(v18 + 264) = v20
+						v21 := *inMem.At(v17 + 16*inCols)
+						*tileMem.At(v18 + 528) = v21
+						v22 := *inMem.At(v17 + 24*inCols)
+						*tileMem.At(v18 + 792) = v22
 					}
 				}
 			}
@@ -390,34 +396,32 @@ func simt_padded(b *genv1.Block) func() {
 			}
 		}
 		if blockY*32+v < outCols &&
-			blockX*32 <= dimY+blockX*32+23 &&
-			uint(max(min(dimY+blockX*32+23, v9), blockX*32)-blockX*32) < 33 &&
+			blockX*32+dimY+23 < v9 &&
 			v10 &&
 			v11 &&
 			v12 &&
+			v13 &&
 			uint(blockX*32*outCols+blockY*32) < uint(outLen) &&
-			uint(blockX*32*outCols+blockY*32+v13+v14+v) < uint(outLen) {
-			v16 := blockX * 32
-			v17 := blockX*32*outCols + blockY*32
+			uint(blockX*32*outCols+blockY*32+v14+v15+v) < uint(outLen) {
+			v16 := blockX*32*outCols + blockY*32
 			{
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVectorDF73D3BA3F(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(outMem), int64(v16), int64(v17), int64(outCols), int64(v15))
+					fromX = simtVectorB0A7B5B429(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(outMem), int64(v16), int64(outCols), int64(8*outCols), int64(16*outCols), int64(24*outCols))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
-						j := 0
-						v18 := v16 + ty
-						v19 := tx*33 + ty
-						v20 := v17 + ty*outCols + tx
-						for j < 32 {
-							if v18+j < v15 {
-								v21 := *tileMem.At(v19 + j)
-								*outMem.At(v20 + j*outCols) = v21
-							}
-							j += 8
-						}
+						v17 := tx*33 + ty
+						v18 := v16 + ty*outCols + tx
+						v19 := *tileMem.At(v17)
+						*outMem.At(v18) = v19
+						v20 := *tileMem.At(v17 + 8)
+						*outMem.At(v18 + 8*outCols) = v20
+						v21 := *tileMem.At(v17 + 16)
+						*outMem.At(v18 + 16*outCols) = v21
+						v22 := *tileMem.At(v17 + 24)
+						*outMem.At(v18 + 24*outCols) = v22
 					}
 				}
 			}

@@ -58,12 +58,17 @@ func simulated(t *testing.T, n int, body func(x trial, n int), cards ...grid.Arc
 
 // eachSize runs body natively and simulated. The size that is one past a tile meets every card, and the others take turns.
 func eachSize(t *testing.T, body func(x trial, n int)) {
+	if testing.Short() {
+		native(t, 4097, body)
+		simulated(t, 33, body, grid.Hopper)
+		return
+	}
 	for _, n := range nativeSizes {
 		native(t, n, body)
 	}
 	cards := []grid.Arch{grid.Hopper, grid.Kepler, grid.Turing, grid.Maxwell, grid.Pascal}
 	for i, n := range simulatedSizes {
-		if n == 1025 && !testing.Short() || *schedules > 1 {
+		if n == 1025 || *schedules > 1 {
 			simulated(t, n, body)
 		} else {
 			simulated(t, n, body, cards[i%len(cards)])

@@ -6,13 +6,13 @@ package algo
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector22B20BE23D(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
-
-func simtVector59C0A80336(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector2152F5DE98(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
 
 func simtVector9D4F2CB8A3(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int
 
 func simtVectorA2EE560BF1(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int
 
-// simtVectorPause is called by long loops.
+func simtVectorFFBA5C4FA9(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+
+// simtVectorPause is called by the assembly.
 func simtVectorPause(b *genv1.Block) { b.Poll() }

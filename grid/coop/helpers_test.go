@@ -15,10 +15,16 @@ var schedules = flag.Int("schedules", 2, "simulated runs of each case on each ca
 // onCards runs body natively, and under the checkers, which must not even warn, on the given cards or on all.
 func onCards(t *testing.T, body func(t *gridtest.T, d *grid.Device), cards ...grid.Arch) {
 	t.Helper()
+	runs := *schedules
+	if testing.Short() {
+		if runs = 1; cards == nil {
+			cards = []grid.Arch{grid.Hopper, grid.Kepler}
+		}
+	}
 	gridtest.Run(t, func(t *gridtest.T, d *grid.Device) {
 		body(t, d)
 		assert.Empty(t, d.Findings())
-	}, gridtest.Archs(cards...), gridtest.Runs(*schedules))
+	}, gridtest.Archs(cards...), gridtest.Runs(runs))
 }
 
 var sinceVolta = []grid.Arch{grid.Hopper, grid.Turing}

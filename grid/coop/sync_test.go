@@ -91,7 +91,6 @@ func TestBarrierMisuse(t *testing.T) {
 		barrier.ArriveAndDrop()
 		barrier.Arrive()
 	}), "more threads arrived")
-	assert.ErrorIs(t, faultOf(oneBlock(2), func(t *grid.Thread) { coop.NewBarrier(t, "b", 3).ArriveAndWait() }, grid.Simulate(1)), grid.NoProgress)
 }
 
 func TestMutexDo(t *testing.T) {
@@ -140,11 +139,16 @@ func TestMutexLock(t *testing.T) {
 	})
 }
 
-func TestMutexLockHangsWithinAWarpBeforeVolta(t *testing.T) {
+func TestHangsAreReported(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the simulator polls for a while before it calls a hang")
+	}
+	assert.ErrorIs(t, faultOf(oneBlock(2), func(t *grid.Thread) { coop.NewBarrier(t, "b", 3).ArriveAndWait() }, grid.Simulate(1)), grid.NoProgress)
+
 	d := grid.NewDevice(grid.Simulate(1), grid.WithArch(grid.Pascal))
 	defer d.Close()
 	_, err := countLocked(d, oneBlock(2))
-	assert.ErrorIs(t, err, grid.NoProgress)
+	assert.ErrorIs(t, err, grid.NoProgress, "Lock within a warp, before Volta")
 }
 
 func TestUnlockOfAFreeMutexIsAFault(t *testing.T) {
