@@ -14,6 +14,7 @@ var blockIdioms = []idiom{
 		"no barrier in the loop":    race(grid.MissingBarrier),
 		"barrier in the branch":     fault(grid.BarrierDivergence),
 	}},
+	{name: "strided reduction", program: stridedReduction, mistakes: map[mistake]verdict{"no barrier in the loop": race(grid.MissingBarrier)}},
 	{name: "scan in place", program: scanInPlace, mistakes: map[mistake]verdict{"one barrier a round": race(grid.MissingBarrier)}},
 	{name: "double buffering", program: doubleBuffering, mistakes: map[mistake]verdict{"one buffer": race(grid.MissingBarrier)}},
 	{name: "shared histogram", program: sharedHistogram, mistakes: map[mistake]verdict{
@@ -63,6 +64,26 @@ func treeReduction(d *grid.Device, m mistake) {
 		t.SyncThreads()
 		if id == 0 {
 			atomics.Add(t, sum, 0, s.Load(t, 0))
+		}
+	})
+}
+
+func fold(t *grid.Thread, x grid.Buffer[int32], to, from int) {
+	sum := x.Load(t, to) + x.Load(t, from)
+	x.Store(t, to, sum)
+}
+
+// An element passes from thread to thread, which is no case for an atomic.
+func stridedReduction(d *grid.Device, m mistake) {
+	x := input(d, 256)
+	launch(d, 1, 128, func(t *grid.Thread) {
+		for d := 1; d < 256; d *= 2 {
+			if i := 2 * d * t.ThreadIdx.X; i < 256 {
+				fold(t, x, i, i+d)
+			}
+			if m != "no barrier in the loop" {
+				t.SyncThreads()
+			}
 		}
 	})
 }

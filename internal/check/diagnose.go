@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/simt/simt/internal/core"
-	"github.com/simt/simt/internal/event"
 )
 
 func (p *pair) diagnose(h hazard, level insight) diagnosis {
@@ -176,45 +175,6 @@ func (p *pair) barrier() diagnosis {
 		core.MissingBarrier, "no barrier between two threads of a block", "Either may come first, since the warps of a block run at their own pace.",
 		fmt.Sprintf("call t.SyncThreads() %s, where all threads reach it.", p.gap()),
 	}
-}
-
-// gap says where in the source a barrier would part the two accesses.
-func (p *pair) gap() string {
-	first, second := p.earlier.stack(), p.later.stack()
-	if order(first, second) > 0 {
-		first, second = second, first
-	}
-	a, b := parting(first, second)
-	loop, next := around(a, b)
-	last, known := p.lastMeeting(), syntaxOf(a.file) != nil
-	end := fmt.Sprint("after ", b)
-	if loop.Stmt != nil {
-		end = fmt.Sprintf("at the end of the loop's body (before %v)", loop.last)
-	}
-	switch {
-	case a == b && p.earlier.writes() && p.later.writes():
-		return fmt.Sprintf("between one thread's turn at %v and the next's", a)
-	case a == b && known && (loop.Stmt == nil || (loop.syncs() && p.distance <= sameBlock)):
-		return fmt.Sprintf("between the load and the store of %v", a)
-	case a == b:
-		return end + ", and also between the load and the store if one round reads what it writes"
-	case last != nil && order(first, last) < 0 && order(last, second) < 0 && mayRepeat(routeOf(first), routeOf(second)):
-		return fmt.Sprintf("%s, so that %v comes before the next round's %v", end, b, a)
-	case next.Stmt != nil && next.first != b && next.first != a:
-		return fmt.Sprintf("between %v and %v (before %v)", a, b, next.first)
-	}
-	return fmt.Sprintf("between %v and %v", a, b)
-}
-
-// lastMeeting returns the last barrier of both threads, or nil.
-func (p *pair) lastMeeting() *event.Stack {
-	if p.distance > sameBlock {
-		return nil
-	}
-	if w := &p.block.warps[(p.later.who()-p.block.first)/core.WarpSize]; p.distance == sameWarp && w.syncTime > p.block.time {
-		return w.sync
-	}
-	return p.block.barrier
 }
 
 // wait explains a race between tasks or host threads.

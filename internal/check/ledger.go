@@ -130,14 +130,11 @@ func (l *ledger) stands(n *note, d *core.Device) bool {
 	if n.allowed || !slices.Contains(n.devices, d) || (n.void != nil && n.void()) {
 		return false
 	}
-	if n.severity == core.Warning {
-		h := n.heading
-		h.severity = core.Error
-		return l.byLines[h] == nil
-	}
-	// A load that overtakes its store finds nothing there.
-	return n.kind != core.UninitialisedRead || !slices.ContainsFunc(l.notes, func(o *note) bool {
-		return o.kind == core.DataRace && o.severity == core.Error && !o.allowed && o.buffer == n.buffer && slices.Contains(o.lines[:], n.lines[1])
+	// A load that overtakes its store finds nothing there, and stores that race may happen to agree.
+	echoes := n.kind == core.UninitialisedRead || (n.kind == core.DataRace && n.severity == core.Warning)
+	return !echoes || !slices.ContainsFunc(l.notes, func(o *note) bool {
+		return o.kind == core.DataRace && o.severity == core.Error && !o.allowed && o.buffer == n.buffer &&
+			(slices.Contains(o.lines[:], n.lines[0]) || slices.Contains(o.lines[:], n.lines[1]))
 	})
 }
 

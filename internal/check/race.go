@@ -21,16 +21,24 @@ type access struct {
 
 func (a *access) address() uint64 { return a.shadow.address + uint64(a.event.Offset) }
 
-// recentLoads holds a digest of the address of each of a thread's last four plain loads. Only diagnoses use it.
+// recentLoads holds 16 bits for each of a thread's last four plain loads since it last stored:
+// a digest of the buffer, and below it one of the offset. Only diagnoses use it.
 type recentLoads uint64
 
-func digest(address uint64) recentLoads { return recentLoads(address*0x9e3779b97f4a7c15>>48 | 1) }
+func digest(e *event.Access) recentLoads {
+	return recentLoads(e.Buffer.Slot%255+1)<<8 | recentLoads(uint32(e.Offset)*0x9e3779b9>>24)
+}
 
-func (l *recentLoads) add(address uint64) { *l = *l<<16 | digest(address) }
-
-func (l recentLoads) has(address uint64) bool {
-	d := uint16(digest(address))
-	return uint16(l) == d || uint16(l>>16) == d || uint16(l>>32) == d || uint16(l>>48) == d
+// feed reports whether a store replaces the only element of its buffer that was loaded, as x[i]++ does.
+func (l recentLoads) feed(store *event.Access) (feeds bool) {
+	for d := digest(store); l != 0; l >>= 16 {
+		if load := l & 0xffff; load == d {
+			feeds = true
+		} else if load>>8 == d>>8 {
+			return false
+		}
+	}
+	return feeds
 }
 
 // Access implements [event.Listener].
@@ -45,12 +53,13 @@ func (c *Checker) Access(e *event.Access) {
 		c.beginStrong(a)
 		a.class = a.record.class()
 	case e.Writes():
-		if a.class = plainWrite; t.loaded.has(a.address()) {
+		if a.class = plainWrite; t.loaded.feed(e) {
 			a.bits |= marked
 		}
+		t.loaded = 0
 	default:
 		a.class = plainRead
-		t.loaded.add(a.address())
+		t.loaded = t.loaded<<16 | digest(e)
 	}
 	if s.space == core.Shared {
 		a.floor = t.block.floor

@@ -73,14 +73,18 @@ func (s statement) isLoop() bool {
 	return false
 }
 
-// syncs reports whether s holds a call that looks like a barrier.
-func (s statement) syncs() bool {
-	for n := range ast.Preorder(s.Stmt) {
-		if name, ok := n.(*ast.Ident); ok && strings.HasPrefix(name.Name, "Sync") {
-			return true
+// syncs reports whether every round of a loop makes a call that looks like a barrier.
+func (s statement) syncs() (found bool) {
+	ast.Inspect(s.Stmt, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Ident:
+			found = found || strings.HasPrefix(n.Name, "Sync")
+		case *ast.IfStmt, *ast.SwitchStmt:
+			return false
 		}
-	}
-	return false
+		return true
+	})
+	return found
 }
 
 // around returns the innermost loop that holds both lines, and the outermost statement that holds b alone. Either may be zero.
