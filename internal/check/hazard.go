@@ -33,7 +33,7 @@ func (c *Checker) hazard(a *access, r record, newest bool) hazard {
 		}
 		return returnedWriter
 	case !a.strong() || !r.strong():
-		if d == apart || a.op() != core.OpStore || r.op() != core.OpStore || !a.event.Silent || (a.isMarked() && r.isMarked()) {
+		if d == apart || a.op() != core.OpStore || r.op() != core.OpStore || !a.event.Silent {
 			return plainRace
 		}
 		if !newest {

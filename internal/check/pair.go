@@ -67,7 +67,7 @@ func (c *Checker) race(a *access, r record, h hazard, offset int) {
 // improve returns a diagnosis if p would make a better example than n has. A wider race
 // needs a wider fix. And a later instance may show what was meant, so it looks again now and then.
 func (p *pair) improve(n *note, h hazard) (d diagnosis, ok bool) {
-	level, wider := p.insight(h), n.isNew() || p.distance > n.distance
+	level, wider := p.insight(h, n.lines[0] == n.lines[1]), n.isNew() || p.distance > n.distance
 	retry := n.insight < certain && n.count >= 2*n.searched
 	if !wider && !retry && (level <= n.insight || (level == certain && p.distance < n.distance)) {
 		return d, false
@@ -102,15 +102,16 @@ func (p *pair) betweenStreams() bool {
 	return p.distance == apart && p.crews[0].stream != nil && p.crews[1].stream != nil
 }
 
-func (p *pair) insight(h hazard) insight {
+func (p *pair) insight(h hazard, oneLine bool) insight {
 	a, b := p.earlier, p.later
 	polls := func(r record) bool { return r.class() == plainRead && r.isMarked() }
+	updates := func(r record) bool { return r.class() == plainRead || (r.class() == plainWrite && r.isMarked()) }
 	switch {
 	case h == volatileRace:
 		return guess
 	case h != plainRace:
 		return certain
-	case a.class() == plainWrite && b.class() == plainWrite && a.isMarked() && b.isMarked() && a.stackSlot() == b.stackSlot() && p.distance < apart:
+	case oneLine && updates(a) && updates(b) && p.distance < apart:
 		return lostUpdate
 	case p.distance > sameBlock && (polls(a) || polls(b)) && a.mode() != core.Copy && b.mode() != core.Copy && !p.betweenStreams():
 		return plainPoll

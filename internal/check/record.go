@@ -44,7 +44,7 @@ const (
 	orderShift = scopeShift + 2
 	sizeShift  = orderShift + 3
 
-	// marked is set on a plain store whose thread had just loaded the location, on a
+	// marked is set on a plain store that its thread's recent loads feed, on a
 	// plain load that repeats its thread's last, and on an atomic that changed nothing.
 	marked = 1 << 63
 )
