@@ -21,156 +21,156 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "UnlinkExch",
 	Fields: "Next Prev Lock",
 	Setup:  simt_UnlinkExch,
-	Sum:    "e2723681feafd993a81e332c",
-	Uses:   []string{"UnlinkExch", "List", "UnlinkExch.Run"},
-	Sites:  [][2]int{{2, 28}, {2, 64}, {2, 42}, {2, 54}},
+	Sum:    "6358f2948024c5578b6e05b9",
+	Uses:   []string{"UnlinkExch", "List", "min", "max", "UnlinkExch.Run"},
+	Sites:  [][2]int{{4, 42}, {4, 54}, {4, 28}, {4, 64}},
 }, genv1.Kernel{
 	Type:   "UnlinkLocked",
 	Fields: "Next Prev Lock",
 	Setup:  simt_UnlinkLocked,
-	Sum:    "8b91e697de789d5b0be34273",
-	Uses:   []string{"UnlinkLocked", "List", "UnlinkLocked.Run"},
-	Sites:  [][2]int{{2, 25}, {2, 29}, {2, 50}, {2, 63}, {2, 74}, {2, 85}, {2, 101}, {2, 115}, {2, 122}},
+	Sum:    "91978eda57b0fd6de83b248e",
+	Uses:   []string{"UnlinkLocked", "List", "min", "max", "UnlinkLocked.Run"},
+	Sites:  [][2]int{{4, 25}, {4, 29}, {4, 50}, {4, 63}, {4, 74}, {4, 85}, {4, 101}, {4, 115}, {4, 122}},
 }, genv1.Kernel{
 	Type:   "TakeByAdd",
 	Fields: "Head Next Users Clashes Rounds",
 	Setup:  simt_TakeByAdd,
-	Sum:    "f9571fd3bb9d43346e01ab2d",
-	Uses:   []string{"TakeByAdd", "Pool", "TakeByAdd.Run"},
-	Sites:  [][2]int{{2, 15}, {2, 28}, {2, 72}},
+	Sum:    "422c0290c5dcece3fd5a4364",
+	Uses:   []string{"TakeByAdd", "Pool", "min", "max", "TakeByAdd.Run"},
+	Sites:  [][2]int{{4, 15}, {4, 28}, {4, 72}},
 }, genv1.Kernel{
 	Type:   "TakeByCAS",
 	Fields: "Head Next Users Clashes Rounds",
 	Setup:  simt_TakeByCAS,
-	Sum:    "926d1b6209ad671efa7e892a",
-	Uses:   []string{"TakeByCAS", "Pool", "TakeByCAS.Run", "borrow"},
-	Sites:  [][2]int{{3, 25}, {3, 36}, {3, 79}, {3, 93}, {3, 127}, {3, 144}, {3, 173}, {3, 187}, {3, 200}, {3, 219}},
+	Sum:    "89e3065aa25cf06c794c6b11",
+	Uses:   []string{"TakeByCAS", "Pool", "min", "max", "TakeByCAS.Run", "borrow"},
+	Sites:  [][2]int{{5, 25}, {5, 36}, {5, 79}, {5, 93}, {5, 127}, {5, 144}, {5, 173}, {5, 187}, {5, 219}},
 }, genv1.Kernel{
 	Type:   "TakeByTaggedCAS",
 	Fields: "Head Next Users Clashes Rounds",
 	Setup:  simt_TakeByTaggedCAS,
-	Sum:    "03ab3705b1e8d40c3c68a64c",
-	Uses:   []string{"TakeByTaggedCAS", "Pool", "TakeByTaggedCAS.Run", "borrow"},
-	Sites:  [][2]int{{3, 25}, {3, 36}, {3, 79}, {3, 93}, {3, 127}, {3, 144}, {3, 173}, {3, 187}, {3, 200}, {3, 219}},
+	Sum:    "ea99e6488e98e7d63f17456f",
+	Uses:   []string{"TakeByTaggedCAS", "Pool", "min", "max", "TakeByTaggedCAS.Run", "borrow"},
+	Sites:  [][2]int{{5, 25}, {5, 36}, {5, 79}, {5, 93}, {5, 127}, {5, 144}, {5, 173}, {5, 187}, {5, 219}},
 }, genv1.Kernel{
 	Type:   "MappedAdd",
 	Fields: "Count Adds",
 	Setup:  simt_MappedAdd,
-	Sum:    "a316eb3f29e813a4f745da2d",
-	Uses:   []string{"MappedAdd", "MappedAdd.Run"},
-	Sites:  [][2]int{{1, 15}, {1, 24}},
+	Sum:    "a3aaded509ddb7151fdc0a60",
+	Uses:   []string{"MappedAdd", "min", "max", "MappedAdd.Run"},
+	Sites:  [][2]int{{3, 15}, {3, 24}},
 }, genv1.Kernel{
 	Type:   "MappedAddSystem",
 	Fields: "Count Adds",
 	Setup:  simt_MappedAddSystem,
-	Sum:    "c08a0c78c33465a5524bd1db",
-	Uses:   []string{"MappedAddSystem", "MappedAdd", "MappedAddSystem.Run"},
-	Sites:  [][2]int{{2, 15}, {2, 24}},
+	Sum:    "55f429152ac5745fbe1729b8",
+	Uses:   []string{"MappedAddSystem", "MappedAdd", "min", "max", "MappedAddSystem.Run"},
+	Sites:  [][2]int{{4, 15}, {4, 24}},
 }, genv1.Kernel{
 	Type:   "ProduceUnfenced",
 	Fields: "Data Flag",
 	Setup:  simt_ProduceUnfenced,
-	Sum:    "cd09e24a9c6050102d2affdd",
-	Uses:   []string{"ProduceUnfenced", "Mailbox", "ProduceUnfenced.Run", "Message"},
-	Sites:  [][2]int{{2, 31}, {2, 20}},
+	Sum:    "72c860798b02af3769db50b6",
+	Uses:   []string{"ProduceUnfenced", "Mailbox", "min", "max", "ProduceUnfenced.Run", "Message"},
+	Sites:  [][2]int{{4, 20}, {4, 31}},
 }, genv1.Kernel{
 	Type:   "Produce",
 	Fields: "Data Flag",
 	Setup:  simt_Produce,
-	Sum:    "5aae95b4fb9eefa175b79d5f",
-	Uses:   []string{"Produce", "Mailbox", "Produce.Run", "Message"},
-	Sites:  [][2]int{{2, 31}, {2, 38}, {2, 20}},
+	Sum:    "d5c6067decbc4271ba8f0a48",
+	Uses:   []string{"Produce", "Mailbox", "min", "max", "Produce.Run", "Message"},
+	Sites:  [][2]int{{4, 20}, {4, 31}, {4, 38}},
 }, genv1.Kernel{
 	Type:   "ConsumeUnfenced",
 	Fields: "Data Flag Out",
 	Setup:  simt_ConsumeUnfenced,
-	Sum:    "da40d7e452b83e1143bba778",
-	Uses:   []string{"ConsumeUnfenced", "ConsumeUnfenced.Run"},
-	Sites:  [][2]int{{1, 15}, {1, 19}, {1, 52}, {1, 42}},
+	Sum:    "bd71c85455228b247ed87f1c",
+	Uses:   []string{"ConsumeUnfenced", "min", "max", "ConsumeUnfenced.Run"},
+	Sites:  [][2]int{{3, 15}, {3, 19}, {3, 52}, {3, 42}},
 }, genv1.Kernel{
 	Type:   "Consume",
 	Fields: "Data Flag Out",
 	Setup:  simt_Consume,
-	Sum:    "8f6efa3725febeec16ea5c47",
-	Uses:   []string{"Consume", "ConsumeUnfenced", "Consume.Run"},
-	Sites:  [][2]int{{2, 15}, {2, 19}, {2, 40}, {2, 59}, {2, 49}},
+	Sum:    "929bda18023791692a2ed83c",
+	Uses:   []string{"Consume", "ConsumeUnfenced", "min", "max", "Consume.Run"},
+	Sites:  [][2]int{{4, 15}, {4, 19}, {4, 40}, {4, 59}, {4, 49}},
 }, genv1.Kernel{
 	Type:   "MutexUnfenced",
 	Fields: "Lock Count",
 	Setup:  simt_MutexUnfenced,
-	Sum:    "70b3c7259e2016992ca5ffd0",
-	Uses:   []string{"MutexUnfenced", "Guarded", "MutexUnfenced.Run"},
-	Sites:  [][2]int{{2, 15}, {2, 19}, {2, 52}, {2, 64}},
+	Sum:    "edfd780d018930927398a6a9",
+	Uses:   []string{"MutexUnfenced", "Guarded", "min", "max", "MutexUnfenced.Run"},
+	Sites:  [][2]int{{4, 15}, {4, 19}, {4, 52}, {4, 64}},
 }, genv1.Kernel{
 	Type:   "MutexFenceAfterLock",
 	Fields: "Lock Count",
 	Setup:  simt_MutexFenceAfterLock,
-	Sum:    "148f120105a5df87cadc9ad8",
-	Uses:   []string{"MutexFenceAfterLock", "Guarded", "MutexFenceAfterLock.Run"},
-	Sites:  [][2]int{{2, 15}, {2, 19}, {2, 40}, {2, 59}, {2, 71}},
+	Sum:    "10a74b3e636bdcb8f4f2c482",
+	Uses:   []string{"MutexFenceAfterLock", "Guarded", "min", "max", "MutexFenceAfterLock.Run"},
+	Sites:  [][2]int{{4, 15}, {4, 19}, {4, 40}, {4, 59}, {4, 71}},
 }, genv1.Kernel{
 	Type:   "MutexFenceBeforeUnlock",
 	Fields: "Lock Count",
 	Setup:  simt_MutexFenceBeforeUnlock,
-	Sum:    "38feae407442868c83f002d8",
-	Uses:   []string{"MutexFenceBeforeUnlock", "Guarded", "MutexFenceBeforeUnlock.Run"},
-	Sites:  [][2]int{{2, 15}, {2, 19}, {2, 52}, {2, 64}, {2, 71}},
+	Sum:    "7934eaa0263b50e3d21a8101",
+	Uses:   []string{"MutexFenceBeforeUnlock", "Guarded", "min", "max", "MutexFenceBeforeUnlock.Run"},
+	Sites:  [][2]int{{4, 15}, {4, 19}, {4, 52}, {4, 64}, {4, 71}},
 }, genv1.Kernel{
 	Type:   "MutexFenced",
 	Fields: "Lock Count",
 	Setup:  simt_MutexFenced,
-	Sum:    "be05b9d24e9210621c78bc9b",
-	Uses:   []string{"MutexFenced", "Guarded", "MutexFenced.Run"},
-	Sites:  [][2]int{{2, 15}, {2, 19}, {2, 40}, {2, 59}, {2, 71}, {2, 78}},
+	Sum:    "56df1aa37383d3061811c2c4",
+	Uses:   []string{"MutexFenced", "Guarded", "min", "max", "MutexFenced.Run"},
+	Sites:  [][2]int{{4, 15}, {4, 19}, {4, 40}, {4, 59}, {4, 71}, {4, 78}},
 }, genv1.Kernel{
 	Type:   "MutexInLoop",
 	Fields: "Lock Count",
 	Setup:  simt_MutexInLoop,
-	Sum:    "28c58c85278bb29c08473213",
-	Uses:   []string{"MutexInLoop", "Guarded", "MutexInLoop.Run"},
-	Sites:  [][2]int{{2, 15}, {2, 28}, {2, 47}, {2, 66}, {2, 78}, {2, 85}},
+	Sum:    "aeb5d05d199fd8c20dd4bc43",
+	Uses:   []string{"MutexInLoop", "Guarded", "min", "max", "MutexInLoop.Run"},
+	Sites:  [][2]int{{4, 15}, {4, 28}, {4, 47}, {4, 66}, {4, 78}},
 }, genv1.Kernel{
 	Type:   "MutexPerBlock",
 	Fields: "Lock Count",
 	Setup:  simt_MutexPerBlock,
-	Sum:    "e97e742e3a99c86a2825061b",
-	Uses:   []string{"MutexPerBlock", "Guarded", "MutexPerBlock.Run"},
-	Sites:  [][2]int{{2, 42}, {2, 56}, {2, 100}, {2, 128}, {2, 132}, {2, 153}, {2, 172}, {2, 191}, {2, 198}},
+	Sum:    "177969fc822c7a593355c1f1",
+	Uses:   []string{"MutexPerBlock", "Guarded", "min", "max", "MutexPerBlock.Run"},
+	Sites:  [][2]int{{4, 42}, {4, 56}, {4, 100}, {4, 128}, {4, 132}, {4, 153}, {4, 172}, {4, 191}, {4, 198}},
 }, genv1.Kernel{
 	Type:   "SharedAdd",
 	Fields: "Stride Out",
 	Setup:  simt_SharedAdd,
-	Sum:    "1cb019fd97dd3152b6ead342",
-	Uses:   []string{"SharedAdd", "SharedAdd.Run"},
-	Sites:  [][2]int{{1, 53}, {1, 76}, {1, 101}},
+	Sum:    "1605eda37e757d4e0b578331",
+	Uses:   []string{"SharedAdd", "min", "max", "SharedAdd.Run"},
+	Sites:  [][2]int{{3, 53}, {3, 76}, {3, 101}},
 }, genv1.Kernel{
 	Type:   "ResetGlobal",
 	Fields: "Cell",
 	Setup:  simt_ResetGlobal,
-	Sum:    "a4c4a747f9ff6e072f7caeb4",
-	Uses:   []string{"ResetGlobal", "ResetGlobal.Run"},
-	Sites:  [][2]int{{1, 22}, {1, 54}, {1, 71}},
+	Sum:    "7e5ce67733cd7b97f58a8bd7",
+	Uses:   []string{"ResetGlobal", "min", "max", "ResetGlobal.Run"},
+	Sites:  [][2]int{{3, 22}, {3, 54}, {3, 71}},
 }, genv1.Kernel{
 	Type:   "MarkGlobal",
 	Fields: "Cell",
 	Setup:  simt_MarkGlobal,
-	Sum:    "d3df50640811125b66e9593e",
-	Uses:   []string{"MarkGlobal", "MarkGlobal.Run", "Mark", "MarkAdds"},
-	Sites:  [][2]int{{1, 35}, {1, 54}},
+	Sum:    "25944f1e62dfb2098ef08605",
+	Uses:   []string{"MarkGlobal", "min", "max", "MarkGlobal.Run", "Mark", "MarkAdds"},
+	Sites:  [][2]int{{3, 35}, {3, 54}},
 }, genv1.Kernel{
 	Type:   "MarkShared",
 	Fields: "Cell",
 	Setup:  simt_MarkShared,
-	Sum:    "7948ba046bde3d33dc867697",
-	Uses:   []string{"MarkShared", "MarkShared.Run", "Mark", "MarkAdds"},
-	Sites:  [][2]int{{1, 77}, {1, 129}},
+	Sum:    "28bf54a26ae59500b0b4ec45",
+	Uses:   []string{"MarkShared", "min", "max", "MarkShared.Run", "Mark", "MarkAdds"},
+	Sites:  [][2]int{{3, 129}},
 }, genv1.Kernel{
 	Type:   "MarkSharedExch",
 	Fields: "Cell",
 	Setup:  simt_MarkSharedExch,
-	Sum:    "4a962d60bab3b817af653da3",
-	Uses:   []string{"MarkSharedExch", "MarkSharedExch.Run", "Mark", "MarkAdds"},
-	Sites:  [][2]int{{1, 73}, {1, 127}},
+	Sum:    "39d60ea2f10e2b8c06d126b0",
+	Uses:   []string{"MarkSharedExch", "min", "max", "MarkSharedExch.Run", "Mark", "MarkAdds"},
+	Sites:  [][2]int{{3, 127}},
 })
 
 // simt_UnlinkExch is the compiled form of UnlinkExch.
@@ -181,39 +181,36 @@ func simt_UnlinkExch(b *genv1.Block) func() {
 		Lock grid.Buffer[int32]
 	}](b)
 	threads := b.Size()
-	NextMem := genv1.Plain(b, k.Next)
-	PrevMem := genv1.Plain(b, k.Prev)
+	NextMem := genv1.Writable(b, k.Next)
+	PrevMem := genv1.Writable(b, k.Prev)
 	NextLen := k.Next.Len()
 	PrevLen := k.Prev.Len()
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
 		node := blockX + 1
-		if uint(node) < uint(PrevLen) && uint(node) < uint(NextLen) {
-			for id := 0; id < threads; id++ {
-				v := *PrevMem.At(node)
-				v2 := *NextMem.At(node)
-				_ = atomics.Exch[int32](b.At(0, id), k.Next, int(v), v2)
-				v3 := *NextMem.At(node)
-				v4 := *PrevMem.At(node)
-				_ = atomics.Exch[int32](b.At(1, id), k.Prev, int(v3), v4)
+		if uint(node) >= uint(PrevLen) {
+			panic(genv1.BadLoad(b.At(0, b.First()), k.Prev, node))
+		}
+		v := *PrevMem.At(node)
+		if uint(node) >= uint(NextLen) {
+			panic(genv1.BadLoad(b.At(1, b.First()), k.Next, node))
+		}
+		v2 := *NextMem.At(node)
+		if uint(int(v)) >= uint(NextLen) {
+			atomics.Exch[int32](b.At(2, b.First()), k.Next, int(v), int32(0))
+			panic(genv1.Unreachable)
+		}
+		v3 := int(v)
+		for id := 0; id < threads; id++ {
+			_ = genv1.AtomicExch(NextMem.At(v3), v2)
+			v4 := *NextMem.At(node)
+			v5 := *PrevMem.At(node)
+			if uint(int(v4)) >= uint(PrevLen) {
+				atomics.Exch[int32](b.At(3, id), k.Prev, int(v4), int32(0))
+				panic(genv1.Unreachable)
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if uint(node) >= uint(PrevLen) {
-					panic(genv1.BadLoad(b.At(2, id), k.Prev, node))
-				}
-				v := *PrevMem.At(node)
-				if uint(node) >= uint(NextLen) {
-					panic(genv1.BadLoad(b.At(3, id), k.Next, node))
-				}
-				v2 := *NextMem.At(node)
-				_ = atomics.Exch[int32](b.At(0, id), k.Next, int(v), v2)
-				v3 := *NextMem.At(node)
-				v4 := *PrevMem.At(node)
-				_ = atomics.Exch[int32](b.At(1, id), k.Prev, int(v3), v4)
-			}
+			_ = genv1.AtomicExch(PrevMem.At(int(v4)), v5)
 		}
 	}
 }
@@ -227,8 +224,12 @@ func simt_UnlinkLocked(b *genv1.Block) func() {
 	}](b)
 	NextMem := genv1.Writable(b, k.Next)
 	PrevMem := genv1.Writable(b, k.Prev)
+	LockMem := genv1.Writable(b, k.Lock)
 	NextLen := k.Next.Len()
 	PrevLen := k.Prev.Len()
+	LockLen := k.Lock.Len()
+	genv1.Watch(b, k.Lock)
+	v := 0 < uint(LockLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -243,8 +244,12 @@ func simt_UnlinkLocked(b *genv1.Block) func() {
 					panic(b.Stop(0, id))
 				}
 				if at == 0 {
-					v := atomics.CAS[int32](b.At(1, id), k.Lock, 0, int32(0), int32(1))
-					if v == 0 {
+					if !v {
+						atomics.CAS[int32](b.At(1, id), k.Lock, 0, int32(0), int32(0))
+						panic(genv1.Unreachable)
+					}
+					old := genv1.AtomicCAS(LockMem.At(0), int32(0), int32(1))
+					if old == 0 {
 						break
 					}
 					b.At(0, id)
@@ -271,7 +276,11 @@ func simt_UnlinkLocked(b *genv1.Block) func() {
 			}
 			*PrevMem.At(int(next)) = prev
 			fence.Device(b.At(7, id))
-			_ = atomics.Exch[int32](b.At(8, id), k.Lock, 0, int32(0))
+			if !v {
+				atomics.Exch[int32](b.At(8, id), k.Lock, 0, int32(0))
+				panic(genv1.Unreachable)
+			}
+			_ = genv1.AtomicExch(LockMem.At(0), int32(0))
 			b.Exit()
 		}
 	}
@@ -295,8 +304,6 @@ func simt_TakeByAdd(b *genv1.Block) func() {
 	ClashesLen := k.Clashes.Len()
 	Rounds := k.Rounds
 	v := 0 < uint(HeadLen) && 0 < uint(ClashesLen)
-	v2 := 0 < uint(HeadLen)
-	v3 := 0 < uint(ClashesLen)
 	return func() {
 		if v {
 			for id := 0; id < threads; id++ {
@@ -307,41 +314,42 @@ func simt_TakeByAdd(b *genv1.Block) func() {
 					}
 					old := genv1.Add(HeadMem.At(0), 1)
 					node := int(old)
-					var v4 bool
+					var v2 bool
 					if node < UsersLen {
 						old2 := genv1.Add(UsersMem.At(node), 1)
-						v4 = old2 != 0
+						v2 = old2 != 0
 					} else {
-						v4 = false
+						v2 = false
 					}
-					if v4 {
+					if v2 {
 						genv1.Add(ClashesMem.At(0), 1)
 					}
 					i++
 				}
 			}
 		} else {
+			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				i := 0
 				for i < Rounds {
 					if b.Stopped() {
 						panic(b.Stop(0, id))
 					}
-					if !v2 {
+					if 0 >= uint(HeadLen) {
 						atomics.Add[uint32](b.At(1, id), k.Head, 0, uint32(0))
 						panic(genv1.Unreachable)
 					}
 					old := genv1.Add(HeadMem.At(0), 1)
 					node := int(old)
-					var v4 bool
+					var v2 bool
 					if node < UsersLen {
 						old2 := genv1.Add(UsersMem.At(node), 1)
-						v4 = old2 != 0
+						v2 = old2 != 0
 					} else {
-						v4 = false
+						v2 = false
 					}
-					if v4 {
-						if !v3 {
+					if v2 {
+						if 0 >= uint(ClashesLen) {
 							atomics.Add[uint32](b.At(2, id), k.Clashes, 0, uint32(0))
 							panic(genv1.Unreachable)
 						}
@@ -364,18 +372,24 @@ func simt_TakeByCAS(b *genv1.Block) func() {
 		Rounds  int
 	}](b)
 	threads := b.Size()
+	HeadMem := genv1.Plain(b, k.Head)
+	NextMem := genv1.Writable(b, k.Next)
 	UsersMem := genv1.Writable(b, k.Users)
 	ClashesMem := genv1.Writable(b, k.Clashes)
+	HeadLen := k.Head.Len()
 	NextLen := k.Next.Len()
 	UsersLen := k.Users.Len()
 	ClashesLen := k.Clashes.Len()
 	Rounds := k.Rounds
+	genv1.Watch(b, k.Head)
+	genv1.Watch(b, k.Next)
 	iOf := genv1.PerThread[int](b)
 	headOf := genv1.PerThread[uint32](b)
 	nodeOf := genv1.PerThread[int](b)
 	vOf := genv1.PerThread[uint32](b)
 	pushedOf := genv1.PerThread[bool](b)
 	v := 0 < uint(ClashesLen)
+	v2 := 0 < uint(HeadLen)
 	return func() {
 		{
 			fromX, toX := 0, threads
@@ -392,7 +406,7 @@ func simt_TakeByCAS(b *genv1.Block) func() {
 			i := *iOf.At(id)
 			head := *headOf.At(id)
 			node := *nodeOf.At(id)
-			v2 := *vOf.At(id)
+			v3 := *vOf.At(id)
 			pushed := *pushedOf.At(id)
 			at := b.Resumed()
 			{
@@ -406,10 +420,14 @@ func simt_TakeByCAS(b *genv1.Block) func() {
 					}
 					if (at == 0 && node != NextLen) || (at != 0 && at <= 1) {
 						if at == 0 {
-							after := atomics.Load[uint32](b.At(2, id), k.Next, node)
-							v2 = atomics.CAS[uint32](b.At(3, id), k.Head, 0, head, head&^65535+after, atomics.Option(11))
+							if uint(node) >= uint(NextLen) {
+								atomics.Load[uint32](b.At(2, id), k.Next, node)
+								panic(genv1.Unreachable)
+							}
+							after := genv1.AtomicLoad(NextMem.At(node))
+							v3 = atomics.CAS[uint32](b.At(3, id), k.Head, 0, head, head&^65535+after, atomics.Option(11))
 						}
-						if (at == 0 && v2 == head) || (at != 0 && at <= 1) {
+						if (at == 0 && v3 == head) || (at != 0 && at <= 1) {
 							if at == 0 {
 								if uint(node) >= uint(UsersLen) {
 									atomics.Add[uint32](b.At(4, id), k.Users, node, uint32(0))
@@ -426,16 +444,20 @@ func simt_TakeByCAS(b *genv1.Block) func() {
 								genv1.Add(UsersMem.At(node), 4294967295)
 								pushed = false
 							}
-							v3 := uint32(node)
+							v4 := uint32(node)
 							for at != 0 || !pushed {
 								if b.Stopped() {
 									panic(b.Stop(6, id))
 								}
 								if at == 0 {
-									head2 := atomics.Load[uint32](b.At(7, id), k.Head, 0)
-									atomics.Store[uint32](b.At(8, id), k.Next, node, head2&65535)
-									v4 := atomics.CAS[uint32](b.At(9, id), k.Head, 0, head2, head2&^65535+v3, atomics.Option(10))
-									pushed = v4 == head2
+									if !v2 {
+										atomics.Load[uint32](b.At(7, id), k.Head, 0)
+										panic(genv1.Unreachable)
+									}
+									head2 := genv1.AtomicLoad(HeadMem.At(0))
+									genv1.AtomicStore(NextMem.At(node), head2&65535)
+									v5 := atomics.CAS[uint32](b.At(8, id), k.Head, 0, head2, head2&^65535+v4, atomics.Option(10))
+									pushed = v5 == head2
 									b.At(6, id)
 									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
 									goto threadEnd
@@ -452,7 +474,7 @@ func simt_TakeByCAS(b *genv1.Block) func() {
 			;
 			*iOf.At(id) = i
 			*pushedOf.At(id) = pushed
-			*vOf.At(id) = v2
+			*vOf.At(id) = v3
 			*nodeOf.At(id) = node
 			*headOf.At(id) = head
 		}
@@ -469,18 +491,24 @@ func simt_TakeByTaggedCAS(b *genv1.Block) func() {
 		Rounds  int
 	}](b)
 	threads := b.Size()
+	HeadMem := genv1.Plain(b, k.Head)
+	NextMem := genv1.Writable(b, k.Next)
 	UsersMem := genv1.Writable(b, k.Users)
 	ClashesMem := genv1.Writable(b, k.Clashes)
+	HeadLen := k.Head.Len()
 	NextLen := k.Next.Len()
 	UsersLen := k.Users.Len()
 	ClashesLen := k.Clashes.Len()
 	Rounds := k.Rounds
+	genv1.Watch(b, k.Head)
+	genv1.Watch(b, k.Next)
 	iOf := genv1.PerThread[int](b)
 	headOf := genv1.PerThread[uint32](b)
 	nodeOf := genv1.PerThread[int](b)
 	vOf := genv1.PerThread[uint32](b)
 	pushedOf := genv1.PerThread[bool](b)
 	v := 0 < uint(ClashesLen)
+	v2 := 0 < uint(HeadLen)
 	return func() {
 		{
 			fromX, toX := 0, threads
@@ -497,7 +525,7 @@ func simt_TakeByTaggedCAS(b *genv1.Block) func() {
 			i := *iOf.At(id)
 			head := *headOf.At(id)
 			node := *nodeOf.At(id)
-			v2 := *vOf.At(id)
+			v3 := *vOf.At(id)
 			pushed := *pushedOf.At(id)
 			at := b.Resumed()
 			{
@@ -511,10 +539,14 @@ func simt_TakeByTaggedCAS(b *genv1.Block) func() {
 					}
 					if (at == 0 && node != NextLen) || (at != 0 && at <= 1) {
 						if at == 0 {
-							after := atomics.Load[uint32](b.At(2, id), k.Next, node)
-							v2 = atomics.CAS[uint32](b.At(3, id), k.Head, 0, head, head&^65535+65536+after, atomics.Option(11))
+							if uint(node) >= uint(NextLen) {
+								atomics.Load[uint32](b.At(2, id), k.Next, node)
+								panic(genv1.Unreachable)
+							}
+							after := genv1.AtomicLoad(NextMem.At(node))
+							v3 = atomics.CAS[uint32](b.At(3, id), k.Head, 0, head, head&^65535+65536+after, atomics.Option(11))
 						}
-						if (at == 0 && v2 == head) || (at != 0 && at <= 1) {
+						if (at == 0 && v3 == head) || (at != 0 && at <= 1) {
 							if at == 0 {
 								if uint(node) >= uint(UsersLen) {
 									atomics.Add[uint32](b.At(4, id), k.Users, node, uint32(0))
@@ -531,16 +563,20 @@ func simt_TakeByTaggedCAS(b *genv1.Block) func() {
 								genv1.Add(UsersMem.At(node), 4294967295)
 								pushed = false
 							}
-							v3 := uint32(node)
+							v4 := uint32(node)
 							for at != 0 || !pushed {
 								if b.Stopped() {
 									panic(b.Stop(6, id))
 								}
 								if at == 0 {
-									head2 := atomics.Load[uint32](b.At(7, id), k.Head, 0)
-									atomics.Store[uint32](b.At(8, id), k.Next, node, head2&65535)
-									v4 := atomics.CAS[uint32](b.At(9, id), k.Head, 0, head2, head2&^65535+65536+v3, atomics.Option(10))
-									pushed = v4 == head2
+									if !v2 {
+										atomics.Load[uint32](b.At(7, id), k.Head, 0)
+										panic(genv1.Unreachable)
+									}
+									head2 := genv1.AtomicLoad(HeadMem.At(0))
+									genv1.AtomicStore(NextMem.At(node), head2&65535)
+									v5 := atomics.CAS[uint32](b.At(8, id), k.Head, 0, head2, head2&^65535+65536+v4, atomics.Option(10))
+									pushed = v5 == head2
 									b.At(6, id)
 									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
 									goto threadEnd
@@ -557,7 +593,7 @@ func simt_TakeByTaggedCAS(b *genv1.Block) func() {
 			;
 			*iOf.At(id) = i
 			*pushedOf.At(id) = pushed
-			*vOf.At(id) = v2
+			*vOf.At(id) = v3
 			*nodeOf.At(id) = node
 			*headOf.At(id) = head
 		}
@@ -582,7 +618,7 @@ func simt_MappedAdd(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector3158996FDE(fromX, toX, b, genv1.Start(sums), int64(Adds))
+						fromX = simtVectorD56CCBA514(fromX, toX, b, genv1.Start(sums), int64(Adds))
 					}
 					for id := fromX; id < toX; id++ {
 						i := 0
@@ -599,7 +635,7 @@ func simt_MappedAdd(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector60B02654BE(fromX, toX, b, genv1.Start(CountMem), int64(Adds))
+						fromX = simtVector380CA9AF44(fromX, toX, b, genv1.Start(CountMem), int64(Adds))
 					}
 					for id := fromX; id < toX; id++ {
 						i := 0
@@ -640,16 +676,64 @@ func simt_MappedAddSystem(b *genv1.Block) func() {
 		Adds  int
 	}](b)
 	threads := b.Size()
+	CountMem := genv1.Writable(b, k.Count)
+	CountLen := k.Count.Len()
 	Adds := k.Adds
+	b.Require(60)
+	sums, combined := genv1.Combine(b, CountMem)
+	v := 0 < uint(CountLen)
 	return func() {
-		for id := 0; id < threads; id++ {
-			i := 0
-			for i < Adds {
-				if b.Stopped() {
-					panic(b.Stop(0, id))
+		if v {
+			if combined {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 {
+						fromX = simtVectorD56CCBA514(fromX, toX, b, genv1.Start(sums), int64(Adds))
+					}
+					for id := fromX; id < toX; id++ {
+						i := 0
+						for i < Adds {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							*sums.At(0) += 1
+							i++
+						}
+					}
 				}
-				_ = atomics.Add[int32](b.At(1, id), k.Count, 0, int32(1), atomics.Option(3))
-				i++
+			} else {
+				{
+					fromX, toX := 0, threads
+					if b.Vectors() && toX-fromX >= 8 {
+						fromX = simtVector380CA9AF44(fromX, toX, b, genv1.Start(CountMem), int64(Adds))
+					}
+					for id := fromX; id < toX; id++ {
+						i := 0
+						for i < Adds {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							genv1.Add(CountMem.At(0), 1)
+							i++
+						}
+					}
+				}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				i := 0
+				for i < Adds {
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					if 0 >= uint(CountLen) {
+						atomics.Add[int32](b.At(1, id), k.Count, 0, int32(0), atomics.Option(3))
+						panic(genv1.Unreachable)
+					}
+					genv1.Add(CountMem.At(0), 1)
+					i++
+				}
 			}
 		}
 	}
@@ -663,22 +747,29 @@ func simt_ProduceUnfenced(b *genv1.Block) func() {
 	}](b)
 	threads := b.Size()
 	DataMem := genv1.Writable(b, k.Data)
+	FlagMem := genv1.Writable(b, k.Flag)
 	DataLen := k.Data.Len()
+	FlagLen := k.Flag.Len()
 	v := 0 < uint(DataLen)
+	v2 := 0 < uint(FlagLen)
 	return func() {
-		if v {
+		if !v {
+			panic(genv1.BadStore(b.At(0, b.First()), k.Data, 0))
+		}
+		if v2 {
 			for id := 0; id < threads; id++ {
 				*DataMem.At(0) = 42
-				atomics.Store[int32](b.At(0, id), k.Flag, 0, int32(1), atomics.Option(3))
+				genv1.AtomicStore(FlagMem.At(0), int32(1))
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if 0 >= uint(DataLen) {
-					panic(genv1.BadStore(b.At(1, id), k.Data, 0))
-				}
 				*DataMem.At(0) = 42
-				atomics.Store[int32](b.At(0, id), k.Flag, 0, int32(1), atomics.Option(3))
+				if 0 >= uint(FlagLen) {
+					atomics.Store[int32](b.At(1, id), k.Flag, 0, int32(0), atomics.Option(3))
+					panic(genv1.Unreachable)
+				}
+				genv1.AtomicStore(FlagMem.At(0), int32(1))
 			}
 		}
 	}
@@ -692,24 +783,31 @@ func simt_Produce(b *genv1.Block) func() {
 	}](b)
 	threads := b.Size()
 	DataMem := genv1.Writable(b, k.Data)
+	FlagMem := genv1.Writable(b, k.Flag)
 	DataLen := k.Data.Len()
+	FlagLen := k.Flag.Len()
 	v := 0 < uint(DataLen)
+	v2 := 0 < uint(FlagLen)
 	return func() {
-		if v {
+		if !v {
+			panic(genv1.BadStore(b.At(0, b.First()), k.Data, 0))
+		}
+		if v2 {
 			for id := 0; id < threads; id++ {
 				*DataMem.At(0) = 42
-				fence.System(b.At(0, id))
-				atomics.Store[int32](b.At(1, id), k.Flag, 0, int32(1), atomics.Option(3))
+				fence.System(b.At(1, id))
+				genv1.AtomicStore(FlagMem.At(0), int32(1))
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if 0 >= uint(DataLen) {
-					panic(genv1.BadStore(b.At(2, id), k.Data, 0))
-				}
 				*DataMem.At(0) = 42
-				fence.System(b.At(0, id))
-				atomics.Store[int32](b.At(1, id), k.Flag, 0, int32(1), atomics.Option(3))
+				fence.System(b.At(1, id))
+				if 0 >= uint(FlagLen) {
+					atomics.Store[int32](b.At(2, id), k.Flag, 0, int32(0), atomics.Option(3))
+					panic(genv1.Unreachable)
+				}
+				genv1.AtomicStore(FlagMem.At(0), int32(1))
 			}
 		}
 	}
@@ -723,11 +821,15 @@ func simt_ConsumeUnfenced(b *genv1.Block) func() {
 		Out  grid.Buffer[int32]
 	}](b)
 	DataMem := genv1.Plain(b, k.Data)
+	FlagMem := genv1.Plain(b, k.Flag)
 	OutMem := genv1.Writable(b, k.Out)
 	DataLen := k.Data.Len()
+	FlagLen := k.Flag.Len()
 	OutLen := k.Out.Len()
-	v := 0 < uint(DataLen)
-	v2 := 0 < uint(OutLen)
+	genv1.Watch(b, k.Flag)
+	v := 0 < uint(FlagLen)
+	v2 := 0 < uint(DataLen)
+	v3 := 0 < uint(OutLen)
 	return func() {
 		// Each pass runs one thread from where it waited to its next wait.
 	thread:
@@ -739,8 +841,12 @@ func simt_ConsumeUnfenced(b *genv1.Block) func() {
 					panic(b.Stop(0, id))
 				}
 				if at == 0 {
-					v3 := atomics.Load[int32](b.At(1, id), k.Flag, 0, atomics.Option(3))
-					if v3 != 0 {
+					if !v {
+						atomics.Load[int32](b.At(1, id), k.Flag, 0, atomics.Option(3))
+						panic(genv1.Unreachable)
+					}
+					old := genv1.AtomicLoad(FlagMem.At(0))
+					if old != 0 {
 						break
 					}
 					b.At(0, id)
@@ -749,14 +855,14 @@ func simt_ConsumeUnfenced(b *genv1.Block) func() {
 				}
 				at = 0
 			}
-			if !v {
+			if !v2 {
 				panic(genv1.BadLoad(b.At(2, id), k.Data, 0))
 			}
-			v3 := *DataMem.At(0)
-			if !v2 {
+			v4 := *DataMem.At(0)
+			if !v3 {
 				panic(genv1.BadStore(b.At(3, id), k.Out, 0))
 			}
-			*OutMem.At(0) = v3
+			*OutMem.At(0) = v4
 			b.Exit()
 		}
 	}
@@ -770,11 +876,15 @@ func simt_Consume(b *genv1.Block) func() {
 		Out  grid.Buffer[int32]
 	}](b)
 	DataMem := genv1.Plain(b, k.Data)
+	FlagMem := genv1.Plain(b, k.Flag)
 	OutMem := genv1.Writable(b, k.Out)
 	DataLen := k.Data.Len()
+	FlagLen := k.Flag.Len()
 	OutLen := k.Out.Len()
-	v := 0 < uint(DataLen)
-	v2 := 0 < uint(OutLen)
+	genv1.Watch(b, k.Flag)
+	v := 0 < uint(FlagLen)
+	v2 := 0 < uint(DataLen)
+	v3 := 0 < uint(OutLen)
 	return func() {
 		// Each pass runs one thread from where it waited to its next wait.
 	thread:
@@ -786,8 +896,12 @@ func simt_Consume(b *genv1.Block) func() {
 					panic(b.Stop(0, id))
 				}
 				if at == 0 {
-					v3 := atomics.Load[int32](b.At(1, id), k.Flag, 0, atomics.Option(3))
-					if v3 != 0 {
+					if !v {
+						atomics.Load[int32](b.At(1, id), k.Flag, 0, atomics.Option(3))
+						panic(genv1.Unreachable)
+					}
+					old := genv1.AtomicLoad(FlagMem.At(0))
+					if old != 0 {
 						break
 					}
 					b.At(0, id)
@@ -797,14 +911,14 @@ func simt_Consume(b *genv1.Block) func() {
 				at = 0
 			}
 			fence.System(b.At(2, id))
-			if !v {
+			if !v2 {
 				panic(genv1.BadLoad(b.At(3, id), k.Data, 0))
 			}
-			v3 := *DataMem.At(0)
-			if !v2 {
+			v4 := *DataMem.At(0)
+			if !v3 {
 				panic(genv1.BadStore(b.At(4, id), k.Out, 0))
 			}
-			*OutMem.At(0) = v3
+			*OutMem.At(0) = v4
 			b.Exit()
 		}
 	}
@@ -816,9 +930,13 @@ func simt_MutexUnfenced(b *genv1.Block) func() {
 		Lock  grid.Buffer[int32]
 		Count grid.Buffer[int32]
 	}](b)
+	LockMem := genv1.Writable(b, k.Lock)
 	CountMem := genv1.Writable(b, k.Count)
+	LockLen := k.Lock.Len()
 	CountLen := k.Count.Len()
-	v := 0 < uint(CountLen)
+	genv1.Watch(b, k.Lock)
+	v := 0 < uint(LockLen)
+	v2 := 0 < uint(CountLen)
 	return func() {
 		// Each pass runs one thread from where it waited to its next wait.
 	thread:
@@ -830,8 +948,12 @@ func simt_MutexUnfenced(b *genv1.Block) func() {
 					panic(b.Stop(0, id))
 				}
 				if at == 0 {
-					v2 := atomics.CAS[int32](b.At(1, id), k.Lock, 0, int32(0), int32(1))
-					if v2 == 0 {
+					if !v {
+						atomics.CAS[int32](b.At(1, id), k.Lock, 0, int32(0), int32(0))
+						panic(genv1.Unreachable)
+					}
+					old := genv1.AtomicCAS(LockMem.At(0), int32(0), int32(1))
+					if old == 0 {
 						break
 					}
 					b.At(0, id)
@@ -840,12 +962,16 @@ func simt_MutexUnfenced(b *genv1.Block) func() {
 				}
 				at = 0
 			}
-			if !v {
+			if !v2 {
 				panic(genv1.BadLoad(b.At(2, id), k.Count, 0))
 			}
-			v2 := *CountMem.At(0)
-			*CountMem.At(0) = v2 + 1
-			_ = atomics.Exch[int32](b.At(3, id), k.Lock, 0, int32(0))
+			v3 := *CountMem.At(0)
+			*CountMem.At(0) = v3 + 1
+			if !v {
+				atomics.Exch[int32](b.At(3, id), k.Lock, 0, int32(0))
+				panic(genv1.Unreachable)
+			}
+			_ = genv1.AtomicExch(LockMem.At(0), int32(0))
 			b.Exit()
 		}
 	}
@@ -857,9 +983,13 @@ func simt_MutexFenceAfterLock(b *genv1.Block) func() {
 		Lock  grid.Buffer[int32]
 		Count grid.Buffer[int32]
 	}](b)
+	LockMem := genv1.Writable(b, k.Lock)
 	CountMem := genv1.Writable(b, k.Count)
+	LockLen := k.Lock.Len()
 	CountLen := k.Count.Len()
-	v := 0 < uint(CountLen)
+	genv1.Watch(b, k.Lock)
+	v := 0 < uint(LockLen)
+	v2 := 0 < uint(CountLen)
 	return func() {
 		// Each pass runs one thread from where it waited to its next wait.
 	thread:
@@ -871,8 +1001,12 @@ func simt_MutexFenceAfterLock(b *genv1.Block) func() {
 					panic(b.Stop(0, id))
 				}
 				if at == 0 {
-					v2 := atomics.CAS[int32](b.At(1, id), k.Lock, 0, int32(0), int32(1))
-					if v2 == 0 {
+					if !v {
+						atomics.CAS[int32](b.At(1, id), k.Lock, 0, int32(0), int32(0))
+						panic(genv1.Unreachable)
+					}
+					old := genv1.AtomicCAS(LockMem.At(0), int32(0), int32(1))
+					if old == 0 {
 						break
 					}
 					b.At(0, id)
@@ -882,12 +1016,16 @@ func simt_MutexFenceAfterLock(b *genv1.Block) func() {
 				at = 0
 			}
 			fence.Device(b.At(2, id))
-			if !v {
+			if !v2 {
 				panic(genv1.BadLoad(b.At(3, id), k.Count, 0))
 			}
-			v2 := *CountMem.At(0)
-			*CountMem.At(0) = v2 + 1
-			_ = atomics.Exch[int32](b.At(4, id), k.Lock, 0, int32(0))
+			v3 := *CountMem.At(0)
+			*CountMem.At(0) = v3 + 1
+			if !v {
+				atomics.Exch[int32](b.At(4, id), k.Lock, 0, int32(0))
+				panic(genv1.Unreachable)
+			}
+			_ = genv1.AtomicExch(LockMem.At(0), int32(0))
 			b.Exit()
 		}
 	}
@@ -899,9 +1037,13 @@ func simt_MutexFenceBeforeUnlock(b *genv1.Block) func() {
 		Lock  grid.Buffer[int32]
 		Count grid.Buffer[int32]
 	}](b)
+	LockMem := genv1.Writable(b, k.Lock)
 	CountMem := genv1.Writable(b, k.Count)
+	LockLen := k.Lock.Len()
 	CountLen := k.Count.Len()
-	v := 0 < uint(CountLen)
+	genv1.Watch(b, k.Lock)
+	v := 0 < uint(LockLen)
+	v2 := 0 < uint(CountLen)
 	return func() {
 		// Each pass runs one thread from where it waited to its next wait.
 	thread:
@@ -913,8 +1055,12 @@ func simt_MutexFenceBeforeUnlock(b *genv1.Block) func() {
 					panic(b.Stop(0, id))
 				}
 				if at == 0 {
-					v2 := atomics.CAS[int32](b.At(1, id), k.Lock, 0, int32(0), int32(1))
-					if v2 == 0 {
+					if !v {
+						atomics.CAS[int32](b.At(1, id), k.Lock, 0, int32(0), int32(0))
+						panic(genv1.Unreachable)
+					}
+					old := genv1.AtomicCAS(LockMem.At(0), int32(0), int32(1))
+					if old == 0 {
 						break
 					}
 					b.At(0, id)
@@ -923,13 +1069,17 @@ func simt_MutexFenceBeforeUnlock(b *genv1.Block) func() {
 				}
 				at = 0
 			}
-			if !v {
+			if !v2 {
 				panic(genv1.BadLoad(b.At(2, id), k.Count, 0))
 			}
-			v2 := *CountMem.At(0)
-			*CountMem.At(0) = v2 + 1
+			v3 := *CountMem.At(0)
+			*CountMem.At(0) = v3 + 1
 			fence.Device(b.At(3, id))
-			_ = atomics.Exch[int32](b.At(4, id), k.Lock, 0, int32(0))
+			if !v {
+				atomics.Exch[int32](b.At(4, id), k.Lock, 0, int32(0))
+				panic(genv1.Unreachable)
+			}
+			_ = genv1.AtomicExch(LockMem.At(0), int32(0))
 			b.Exit()
 		}
 	}
@@ -941,9 +1091,13 @@ func simt_MutexFenced(b *genv1.Block) func() {
 		Lock  grid.Buffer[int32]
 		Count grid.Buffer[int32]
 	}](b)
+	LockMem := genv1.Writable(b, k.Lock)
 	CountMem := genv1.Writable(b, k.Count)
+	LockLen := k.Lock.Len()
 	CountLen := k.Count.Len()
-	v := 0 < uint(CountLen)
+	genv1.Watch(b, k.Lock)
+	v := 0 < uint(LockLen)
+	v2 := 0 < uint(CountLen)
 	return func() {
 		// Each pass runs one thread from where it waited to its next wait.
 	thread:
@@ -955,8 +1109,12 @@ func simt_MutexFenced(b *genv1.Block) func() {
 					panic(b.Stop(0, id))
 				}
 				if at == 0 {
-					v2 := atomics.CAS[int32](b.At(1, id), k.Lock, 0, int32(0), int32(1))
-					if v2 == 0 {
+					if !v {
+						atomics.CAS[int32](b.At(1, id), k.Lock, 0, int32(0), int32(0))
+						panic(genv1.Unreachable)
+					}
+					old := genv1.AtomicCAS(LockMem.At(0), int32(0), int32(1))
+					if old == 0 {
 						break
 					}
 					b.At(0, id)
@@ -966,13 +1124,17 @@ func simt_MutexFenced(b *genv1.Block) func() {
 				at = 0
 			}
 			fence.Device(b.At(2, id))
-			if !v {
+			if !v2 {
 				panic(genv1.BadLoad(b.At(3, id), k.Count, 0))
 			}
-			v2 := *CountMem.At(0)
-			*CountMem.At(0) = v2 + 1
+			v3 := *CountMem.At(0)
+			*CountMem.At(0) = v3 + 1
 			fence.Device(b.At(4, id))
-			_ = atomics.Exch[int32](b.At(5, id), k.Lock, 0, int32(0))
+			if !v {
+				atomics.Exch[int32](b.At(5, id), k.Lock, 0, int32(0))
+				panic(genv1.Unreachable)
+			}
+			_ = genv1.AtomicExch(LockMem.At(0), int32(0))
 			b.Exit()
 		}
 	}
@@ -985,10 +1147,14 @@ func simt_MutexInLoop(b *genv1.Block) func() {
 		Count grid.Buffer[int32]
 	}](b)
 	threads := b.Size()
+	LockMem := genv1.Writable(b, k.Lock)
 	CountMem := genv1.Writable(b, k.Count)
+	LockLen := k.Lock.Len()
 	CountLen := k.Count.Len()
+	genv1.Watch(b, k.Lock)
 	doneOf := genv1.PerThread[bool](b)
-	v := 0 < uint(CountLen)
+	v := 0 < uint(LockLen)
+	v2 := 0 < uint(CountLen)
 	return func() {
 		{
 			fromX, toX := 0, threads
@@ -1010,16 +1176,20 @@ func simt_MutexInLoop(b *genv1.Block) func() {
 						panic(b.Stop(0, id))
 					}
 					if at == 0 {
-						v2 := atomics.CAS[int32](b.At(1, id), k.Lock, 0, int32(0), int32(1))
-						if v2 == 0 {
+						if !v {
+							atomics.CAS[int32](b.At(1, id), k.Lock, 0, int32(0), int32(0))
+							panic(genv1.Unreachable)
+						}
+						old := genv1.AtomicCAS(LockMem.At(0), int32(0), int32(1))
+						if old == 0 {
 							fence.Device(b.At(2, id))
-							if !v {
+							if !v2 {
 								panic(genv1.BadLoad(b.At(3, id), k.Count, 0))
 							}
 							v3 := *CountMem.At(0)
 							*CountMem.At(0) = v3 + 1
 							fence.Device(b.At(4, id))
-							_ = atomics.Exch[int32](b.At(5, id), k.Lock, 0, int32(0))
+							_ = genv1.AtomicExch(LockMem.At(0), int32(0))
 							done = true
 						}
 						b.At(0, id)
@@ -1045,15 +1215,19 @@ func simt_MutexPerBlock(b *genv1.Block) func() {
 	}](b)
 	threads := b.Size()
 	t := b.Thread()
+	LockMem := genv1.Writable(b, k.Lock)
 	CountMem := genv1.Writable(b, k.Count)
+	LockLen := k.Lock.Len()
 	CountLen := k.Count.Len()
 	b.RequireDims(1)
 	part := sharedmem.Array[int32](t, "part", 256)
 	partMem := genv1.Elems(part)
+	genv1.Watch(b, k.Lock)
 	exited := b.Exited()
 	v := uint(threads-1) < 256
 	d := threads >> 1
-	v2 := 0 < uint(CountLen)
+	v2 := 0 < uint(LockLen)
+	v3 := 0 < uint(CountLen)
 	return func() {
 		if v {
 			{
@@ -1087,21 +1261,21 @@ func simt_MutexPerBlock(b *genv1.Block) func() {
 						fromX = simtVectorD3D9A99596(fromX, toX, genv1.Start(partMem), int64(d2))
 					}
 					for id := fromX; id < toX; id++ {
-						v3 := *partMem.At(id)
-						v4 := *partMem.At(d2 + id)
-						*partMem.At(id) = v3 + v4
+						v4 := *partMem.At(id)
+						v5 := *partMem.At(d2 + id)
+						*partMem.At(id) = v4 + v5
 					}
 				}
 			} else {
 				// The same with every check, for what the fast code does not cover.
 				for id := 0; id < threads; id++ {
 					if id < d2 {
-						v3 := *partMem.At(id)
+						v4 := *partMem.At(id)
 						if uint(id+d2) >= 256 {
 							panic(genv1.BadLoad(b.At(2, id), part, id+d2))
 						}
-						v4 := *partMem.At(id + d2)
-						*partMem.At(id) = v3 + v4
+						v5 := *partMem.At(id + d2)
+						*partMem.At(id) = v4 + v5
 					}
 				}
 			}
@@ -1130,8 +1304,12 @@ func simt_MutexPerBlock(b *genv1.Block) func() {
 					panic(b.Stop(3, id))
 				}
 				if at == 0 {
-					v3 := atomics.CAS[int32](b.At(4, id), k.Lock, 0, int32(0), int32(1))
-					if v3 == 0 {
+					if !v2 {
+						atomics.CAS[int32](b.At(4, id), k.Lock, 0, int32(0), int32(0))
+						panic(genv1.Unreachable)
+					}
+					old := genv1.AtomicCAS(LockMem.At(0), int32(0), int32(1))
+					if old == 0 {
 						break
 					}
 					b.At(3, id)
@@ -1141,14 +1319,18 @@ func simt_MutexPerBlock(b *genv1.Block) func() {
 				at = 0
 			}
 			fence.Device(b.At(5, id))
-			if !v2 {
+			if !v3 {
 				panic(genv1.BadLoad(b.At(6, id), k.Count, 0))
 			}
-			v3 := *CountMem.At(0)
-			v4 := *partMem.At(0)
-			*CountMem.At(0) = v3 + v4
+			v4 := *CountMem.At(0)
+			v5 := *partMem.At(0)
+			*CountMem.At(0) = v4 + v5
 			fence.Device(b.At(7, id))
-			_ = atomics.Exch[int32](b.At(8, id), k.Lock, 0, int32(0))
+			if !v2 {
+				atomics.Exch[int32](b.At(8, id), k.Lock, 0, int32(0))
+				panic(genv1.Unreachable)
+			}
+			_ = genv1.AtomicExch(LockMem.At(0), int32(0))
 			b.Exit()
 		}
 	}
@@ -1180,9 +1362,15 @@ func simt_SharedAdd(b *genv1.Block) func() {
 				}
 				*wordsMem.At(id * Stride) = 0
 			}
-			for id := 1; id < threads; id++ {
-				if v2 {
-					*wordsMem.At(id * Stride) = 0
+			{
+				fromX, toX := 1, threads
+				if b.Vectors() && toX-fromX >= 8 && len(wordsMem) <= 2147483639 {
+					fromX = simtVector0A6C8C2FC7(fromX, toX, genv1.Start(wordsMem), genv1.Mask(v2), int64(Stride))
+				}
+				for id := fromX; id < toX; id++ {
+					if v2 {
+						*wordsMem.At(id * Stride) = 0
+					}
 				}
 			}
 		} else {
@@ -1211,9 +1399,15 @@ func simt_SharedAdd(b *genv1.Block) func() {
 			}
 		}
 		if v4 {
-			for id := 0; id < threads; id++ {
-				v5 := *wordsMem.At(id * Stride)
-				*OutMem.At(id) = v5
+			{
+				fromX, toX := 0, threads
+				if b.Vectors() && toX-fromX >= 8 && len(wordsMem) <= 2147483639 {
+					fromX = simtVector083C55E79A(fromX, toX, genv1.Start(wordsMem), genv1.Start(OutMem), int64(Stride))
+				}
+				for id := fromX; id < toX; id++ {
+					v5 := *wordsMem.At(id * Stride)
+					*OutMem.At(id) = v5
+				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -1265,7 +1459,7 @@ func simt_ResetGlobal(b *genv1.Block) func() {
 			{
 				fromX, toX := 1, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector3D060F4DB3(fromX, toX, genv1.Start(CellMem))
+					fromX = simtVector394080C90F(fromX, toX, genv1.Start(CellMem))
 				}
 				for id := fromX; id < toX; id++ {
 					i := 0
@@ -1383,6 +1577,7 @@ func simt_MarkShared(b *genv1.Block) func() {
 	b.RequireDims(1)
 	cell := sharedmem.Array[int32](t, "cell", 1)
 	cellMem := genv1.Elems(cell)
+	volatile := cellMem
 	edge := min(32, threads)
 	edge2 := min(33, threads)
 	v := 0 < uint(CellLen)
@@ -1402,8 +1597,14 @@ func simt_MarkShared(b *genv1.Block) func() {
 				*cellMem.At(0) += 1
 			}
 		}
-		for id := edge; id < edge2; id++ {
-			cell.Volatile().Store(b.At(0, id), 0, int32(4194304))
+		{
+			fromX, toX := edge, edge2
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector4F3E33F279(fromX, toX, genv1.Start(volatile))
+			}
+			for id := fromX; id < toX; id++ {
+				*volatile.At(0) = 4194304
+			}
 		}
 		{
 			fromX, toX := edge2, threads
@@ -1420,7 +1621,7 @@ func simt_MarkShared(b *genv1.Block) func() {
 		for id := 0; id < 1; id++ {
 			v2 := *cellMem.At(0)
 			if !v {
-				panic(genv1.BadStore(b.At(1, id), k.Cell, 0))
+				panic(genv1.BadStore(b.At(0, id), k.Cell, 0))
 			}
 			*CellMem.At(0) = v2
 		}
@@ -1459,7 +1660,7 @@ func simt_MarkSharedExch(b *genv1.Block) func() {
 			}
 		}
 		for id := edge; id < edge2; id++ {
-			_ = atomics.Exch[int32](b.At(0, id), cell, 0, int32(4194304))
+			_ = genv1.AtomicExch(cellMem.At(0), int32(4194304))
 		}
 		{
 			fromX, toX := edge2, threads
@@ -1476,7 +1677,7 @@ func simt_MarkSharedExch(b *genv1.Block) func() {
 		for id := 0; id < 1; id++ {
 			v2 := *cellMem.At(0)
 			if !v {
-				panic(genv1.BadStore(b.At(1, id), k.Cell, 0))
+				panic(genv1.BadStore(b.At(0, id), k.Cell, 0))
 			}
 			*CellMem.At(0) = v2
 		}

@@ -6,26 +6,34 @@ package cases
 
 import "github.com/simt/simt/grid/genv1"
 
+func simtVector083C55E79A(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector0A6C8C2FC7(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64, in1 int64) int { return lo0 }
+
 func simtVector1FE4C25CAD(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
 
 func simtVector26C107A5E4(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
 
 func simtVector26CBECE93A(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
 
-func simtVector3158996FDE(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64) int {
-	return lo0
-}
-
 func simtVector3791603F45(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
 
-func simtVector3D060F4DB3(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
-
-func simtVector60B02654BE(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64) int {
+func simtVector380CA9AF44(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64) int {
 	return lo0
 }
+
+func simtVector394080C90F(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
+
+func simtVector4F3E33F279(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
 
 func simtVector75714B5D6C(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
 
 func simtVector9BC0BA0230(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
 
 func simtVectorD3D9A99596(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int { return lo0 }
+
+func simtVectorD56CCBA514(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64) int {
+	return lo0
+}

@@ -20,9 +20,9 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "histogram",
 	Fields: "data counts",
 	Setup:  simt_histogram,
-	Sum:    "75a2789475bac56d2141c576",
-	Uses:   []string{"histogram", "histogram.Run", "bins", "perThread"},
-	Sites:  [][2]int{{1, 42}, {1, 110}, {1, 149}},
+	Sum:    "caa8f7489190eb95a6df508f",
+	Uses:   []string{"histogram", "min", "max", "histogram.Run", "bins", "perThread"},
+	Sites:  [][2]int{{3, 42}, {3, 149}},
 })
 
 // simt_histogram is the compiled form of histogram.
@@ -42,8 +42,7 @@ func simt_histogram(b *genv1.Block) func() {
 	localMem := genv1.Elems(local)
 	sums, combined := genv1.Combine(b, countsMem)
 	v := uint(threads-1) < 256
-	v2 := dataLen - 1
-	v3 := 0 < uint(countsLen) && uint(threads-1) < uint(countsLen)
+	v2 := 0 < uint(countsLen) && uint(threads-1) < uint(countsLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -66,24 +65,15 @@ func simt_histogram(b *genv1.Block) func() {
 				*localMem.At(id) = 0
 			}
 		}
-		if uint(blockX*256*64) < uint(dataLen) &&
-			uint(max(min(blockX*256*64+threads+16127, v2), blockX*256*64)) < uint(dataLen) {
-			v4 := blockX * 256 * 64
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v4, -536870912, 536870912) && genv1.Between(dataLen, -536870912, 536870912) && len(dataMem) <= 2147483639 && len(localMem) <= 2147483639 {
-					fromX = simtVector543C789312(fromX, toX, genv1.Start(dataMem), genv1.Start(localMem), int64(max(len(localMem)-7, 0)), int64(v4), int64(dataLen))
-				}
-				for id := fromX; id < toX; id++ {
-					j := 0
-					v5 := v4 + id
-					for j < 64 {
-						if v5+j*256 < dataLen {
-							v6 := *dataMem.At(v5 + j*256)
-							*localMem.At(int(v6)) += 1
-						}
-						j++
-					}
+		if blockX*256*64+threads+16127 < dataLen {
+			v3 := blockX * 256 * 64
+			for id := 0; id < threads; id++ {
+				j := 0
+				v4 := v3 + id
+				for j < 64 {
+					v5 := *dataMem.At(v4 + j*256)
+					*localMem.At(int(v5)) += 1
+					j++
 				}
 			}
 		} else {
@@ -92,22 +82,19 @@ func simt_histogram(b *genv1.Block) func() {
 				j := 0
 				for j < 64 {
 					if blockX*256*64+id+j*256 < dataLen {
-						if uint(blockX*256*64+id+j*256) >= uint(dataLen) {
-							panic(genv1.BadLoad(b.At(1, id), k.data, blockX*256*64+id+j*256))
-						}
-						v4 := *dataMem.At(blockX*256*64 + id + j*256)
-						*localMem.At(int(v4)) += 1
+						v3 := *dataMem.At(blockX*256*64 + id + j*256)
+						*localMem.At(int(v3)) += 1
 					}
 					j++
 				}
 			}
 		}
-		if v3 {
+		if v2 {
 			if combined {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 {
-						fromX = simtVector5C3AA5BFB5(fromX, toX, genv1.Start(localMem), genv1.Start(sums), int64(max(len(sums)-7, 0)))
+						fromX = simtVector0018C6310C(fromX, toX, genv1.Start(localMem), genv1.Start(sums), int64(max(len(sums)-7, 0)))
 					}
 					for id := fromX; id < toX; id++ {
 						n := *localMem.At(id)
@@ -125,11 +112,12 @@ func simt_histogram(b *genv1.Block) func() {
 				}
 			}
 		} else {
+			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
 				n := *localMem.At(id)
 				if n > 0 {
 					if uint(id) >= uint(countsLen) {
-						atomics.Add[uint64](b.At(2, id), k.counts, id, uint64(0))
+						atomics.Add[uint64](b.At(1, id), k.counts, id, uint64(0))
 						panic(genv1.Unreachable)
 					}
 					genv1.Add(countsMem.At(id), uint64(n))

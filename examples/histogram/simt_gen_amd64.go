@@ -6,8 +6,6 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
+func simtVector0018C6310C(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64) int
+
 func simtVector271ACD6791(lo0 int, hi0 int, mem0 genv1.Pointer) int
-
-func simtVector543C789312(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
-
-func simtVector5C3AA5BFB5(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64) int

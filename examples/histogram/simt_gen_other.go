@@ -6,12 +6,8 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
+func simtVector0018C6310C(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64) int {
+	return lo0
+}
+
 func simtVector271ACD6791(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0 }
-
-func simtVector543C789312(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int {
-	return lo0
-}
-
-func simtVector5C3AA5BFB5(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64) int {
-	return lo0
-}

@@ -21,79 +21,79 @@ var _ = genv1.Register(simtSource, genv1.Kernel{
 	Type:   "DoubleChunks",
 	Fields: "Data",
 	Setup:  simt_DoubleChunks,
-	Sum:    "cdd83e45974516ab2da87e36",
-	Uses:   []string{"DoubleChunks", "DoubleChunks.Run"},
-	Sites:  [][2]int{{1, 31}, {1, 66}},
+	Sum:    "b505efc5e8f85c8eb02f1d66",
+	Uses:   []string{"DoubleChunks", "min", "max", "DoubleChunks.Run"},
+	Sites:  [][2]int{{3, 31}, {3, 66}},
 }, genv1.Kernel{
 	Type:   "DoubleInterleaved",
 	Fields: "Data",
 	Setup:  simt_DoubleInterleaved,
-	Sum:    "e306f2fee980dfdf4a114042",
-	Uses:   []string{"DoubleInterleaved", "DoubleChunks", "DoubleInterleaved.Run"},
-	Sites:  [][2]int{{2, 31}, {2, 70}},
+	Sum:    "60cd3e461e49999f363596f4",
+	Uses:   []string{"DoubleInterleaved", "DoubleChunks", "min", "max", "DoubleInterleaved.Run"},
+	Sites:  [][2]int{{4, 31}, {4, 70}},
 }, genv1.Kernel{
 	Type:   "RotateHomemade",
 	Fields: "Data Out Arrived",
 	Setup:  simt_RotateHomemade,
-	Sum:    "54b4f913c54cf0f92468724c",
-	Uses:   []string{"RotateHomemade", "RotateHomemade.Run"},
-	Sites:  [][2]int{{1, 50}, {1, 36}, {1, 57}, {1, 69}, {1, 75}, {1, 93}, {1, 112}, {1, 102}},
+	Sum:    "4471e78f849031c23f9ee7ba",
+	Uses:   []string{"RotateHomemade", "min", "max", "RotateHomemade.Run"},
+	Sites:  [][2]int{{3, 36}, {3, 50}, {3, 57}, {3, 69}, {3, 93}, {3, 112}, {3, 102}},
 }, genv1.Kernel{
 	Type:   "RotateCooperative",
 	Fields: "Data Out",
 	Setup:  simt_RotateCooperative,
-	Sum:    "8d0fb26c48766d877bdc881f",
-	Uses:   []string{"RotateCooperative", "RotateCooperative.Run"},
-	Sites:  [][2]int{{1, 25}, {1, 51}, {1, 67}, {1, 71}, {1, 115}, {1, 107}, {1, 97}},
+	Sum:    "cada5623c64ffdbdc8eb5f6b",
+	Uses:   []string{"RotateCooperative", "min", "max", "RotateCooperative.Run"},
+	Sites:  [][2]int{{3, 25}, {3, 67}, {3, 71}, {3, 115}, {3, 107}, {3, 97}},
 }, genv1.Kernel{
 	Type:   "HandOverUnfenced",
 	Fields: "Data Flag Out",
 	Setup:  simt_HandOverUnfenced,
-	Sum:    "2554b4348d3df092ffb941d1",
-	Uses:   []string{"HandOverUnfenced", "Mailbox", "HandOverUnfenced.Run", "Message"},
-	Sites:  [][2]int{{2, 29}, {2, 40}, {2, 55}, {2, 59}, {2, 88}, {2, 78}},
+	Sum:    "c27c4f47272397c2317a5973",
+	Uses:   []string{"HandOverUnfenced", "Mailbox", "min", "max", "HandOverUnfenced.Run", "Message"},
+	Sites:  [][2]int{{4, 29}, {4, 40}, {4, 55}, {4, 59}, {4, 88}, {4, 78}},
 }, genv1.Kernel{
 	Type:   "HandOverBlockFences",
 	Fields: "Data Flag Out",
 	Setup:  simt_HandOverBlockFences,
-	Sum:    "fedf1d70bd6c9945fc92ba46",
-	Uses:   []string{"HandOverBlockFences", "Mailbox", "HandOverBlockFences.Run", "Message"},
-	Sites:  [][2]int{{2, 29}, {2, 40}, {2, 47}, {2, 62}, {2, 66}, {2, 83}, {2, 102}, {2, 92}},
+	Sum:    "02212fe433bef4f2c3ffac54",
+	Uses:   []string{"HandOverBlockFences", "Mailbox", "min", "max", "HandOverBlockFences.Run", "Message"},
+	Sites:  [][2]int{{4, 29}, {4, 40}, {4, 47}, {4, 62}, {4, 66}, {4, 83}, {4, 102}, {4, 92}},
 }, genv1.Kernel{
 	Type:   "HandOver",
 	Fields: "Data Flag Out",
 	Setup:  simt_HandOver,
-	Sum:    "771081eb83b5bce684de44cc",
-	Uses:   []string{"HandOver", "Mailbox", "HandOver.Run", "Message"},
-	Sites:  [][2]int{{2, 29}, {2, 40}, {2, 47}, {2, 62}, {2, 66}, {2, 83}, {2, 102}, {2, 92}},
+	Sum:    "998f965827dc24ac88a27f24",
+	Uses:   []string{"HandOver", "Mailbox", "min", "max", "HandOver.Run", "Message"},
+	Sites:  [][2]int{{4, 29}, {4, 40}, {4, 47}, {4, 62}, {4, 66}, {4, 83}, {4, 102}, {4, 92}},
 }, genv1.Kernel{
 	Type:   "ReverseUnsynced",
 	Fields: "In Out",
 	Setup:  simt_ReverseUnsynced,
-	Sum:    "62bfd34579da4641ce8926f4",
-	Uses:   []string{"ReverseUnsynced", "ReverseUnsynced.Run", "ReverseThreads"},
-	Sites:  [][2]int{{1, 52}, {1, 42}, {1, 72}, {1, 64}},
+	Sum:    "897a064b841c545a51263c36",
+	Uses:   []string{"ReverseUnsynced", "min", "max", "ReverseUnsynced.Run", "ReverseThreads"},
+	Sites:  [][2]int{{3, 52}, {3, 42}, {3, 72}, {3, 64}},
 }, genv1.Kernel{
 	Type:   "Reverse",
 	Fields: "In Out",
 	Setup:  simt_Reverse,
-	Sum:    "39f6ebab72e0d19a8b7c01f8",
-	Uses:   []string{"Reverse", "ReverseUnsynced", "Reverse.Run", "ReverseThreads"},
-	Sites:  [][2]int{{2, 52}, {2, 42}, {2, 78}, {2, 70}},
+	Sum:    "ef300d00ffcc5a8be0156a79",
+	Uses:   []string{"Reverse", "ReverseUnsynced", "min", "max", "Reverse.Run", "ReverseThreads"},
+	Sites:  [][2]int{{4, 52}, {4, 42}, {4, 78}, {4, 70}},
 }, genv1.Kernel{
 	Type:   "TransposeBare",
 	Fields: "In Out",
 	Setup:  simt_TransposeBare,
-	Sum:    "cd8ad098a90a35ac0d97225a",
-	Uses:   []string{"TransposeBare", "TransposeBare.Run"},
-	Sites:  [][2]int{{1, 71}, {1, 57}, {1, 105}, {1, 93}},
+	Sum:    "542f2e97cd1f9f3135e3c058",
+	Uses:   []string{"TransposeBare", "min", "max", "TransposeBare.Run"},
+	Sites:  [][2]int{{3, 71}, {3, 57}, {3, 105}, {3, 93}},
 }, genv1.Kernel{
 	Type:   "TransposePadded",
 	Fields: "In Out",
 	Setup:  simt_TransposePadded,
-	Sum:    "aaa85cdb7dd0d660a423053c",
-	Uses:   []string{"TransposePadded", "TransposeBare", "TransposePadded.Run"},
-	Sites:  [][2]int{{2, 71}, {2, 57}, {2, 105}, {2, 93}},
+	Sum:    "490a4fa0f3ab5504585cc80c",
+	Uses:   []string{"TransposePadded", "TransposeBare", "min", "max", "TransposePadded.Run"},
+	Sites:  [][2]int{{4, 71}, {4, 57}, {4, 105}, {4, 93}},
 })
 
 // simt_DoubleChunks is the compiled form of DoubleChunks.
@@ -162,7 +162,7 @@ func simt_DoubleInterleaved(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVectorECCA8A6BB9(fromX, toX, b, genv1.Start(DataMem), int64(each), int64(threads))
+					fromX = simtVector67D96E6F30(fromX, toX, b, genv1.Start(DataMem), int64(each), int64(threads))
 				}
 				for id := fromX; id < toX; id++ {
 					j := 0
@@ -211,25 +211,26 @@ func simt_RotateHomemade(b *genv1.Block) func() {
 	DataLen := k.Data.Len()
 	OutLen := k.Out.Len()
 	ArrivedLen := k.Arrived.Len()
+	genv1.Watch(b, k.Arrived)
 	v := 0 < uint(ArrivedLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
-		if uint(blockX) < uint(DataLen) && v {
+		if uint(blockX) >= uint(DataLen) {
+			panic(genv1.BadStore(b.At(0, b.First()), k.Data, blockX))
+		}
+		if v {
 			v2 := int32(blockX)
 			for id := 0; id < threads; id++ {
 				*DataMem.At(blockX) = v2
-				fence.Device(b.At(0, id))
+				fence.Device(b.At(1, id))
 				genv1.Add(ArrivedMem.At(0), 1)
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				if uint(blockX) >= uint(DataLen) {
-					panic(genv1.BadStore(b.At(1, id), k.Data, blockX))
-				}
 				*DataMem.At(blockX) = int32(blockX)
-				fence.Device(b.At(0, id))
+				fence.Device(b.At(1, id))
 				if 0 >= uint(ArrivedLen) {
 					atomics.Add[int32](b.At(2, id), k.Arrived, 0, int32(0))
 					panic(genv1.Unreachable)
@@ -247,8 +248,8 @@ func simt_RotateHomemade(b *genv1.Block) func() {
 					panic(b.Stop(3, id))
 				}
 				if at == 0 {
-					v2 := atomics.Load[int32](b.At(4, id), k.Arrived, 0)
-					if int(v2) >= gridX {
+					old := genv1.AtomicLoad(ArrivedMem.At(0))
+					if int(old) >= gridX {
 						break
 					}
 					b.At(3, id)
@@ -257,14 +258,14 @@ func simt_RotateHomemade(b *genv1.Block) func() {
 				}
 				at = 0
 			}
-			fence.Device(b.At(5, id))
+			fence.Device(b.At(4, id))
 			v2 := (blockX + 1) % gridX
 			if uint(v2) >= uint(DataLen) {
-				panic(genv1.BadLoad(b.At(6, id), k.Data, v2))
+				panic(genv1.BadLoad(b.At(5, id), k.Data, v2))
 			}
 			v3 := *DataMem.At(v2)
 			if uint(blockX) >= uint(OutLen) {
-				panic(genv1.BadStore(b.At(7, id), k.Out, blockX))
+				panic(genv1.BadStore(b.At(6, id), k.Out, blockX))
 			}
 			*OutMem.At(blockX) = v3
 			b.Exit()
@@ -285,73 +286,53 @@ func simt_RotateCooperative(b *genv1.Block) func() {
 	DataLen := k.Data.Len()
 	OutLen := k.Out.Len()
 	b.RequireCooperative()
-	v := genv1.Small(DataLen - 1)
-	v2 := DataLen - 1
-	v3 := DataLen != 0 && genv1.Small(DataLen-1)
-	v4 := 0 < DataLen
-	v5 := 0 < uint(DataLen)
+	v := DataLen - 1
+	v2 := DataLen != 0 && genv1.Small(DataLen-1)
+	v3 := 0 < DataLen
+	v4 := 0 < uint(DataLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
-		if v &&
-			uint(blockX) < uint(DataLen) &&
-			uint(blockX+genv1.Quotient(max(v2, blockX)-blockX, gridX)*gridX) < uint(DataLen) {
-			{
-				fromX, toX := 0, threads
-				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVectorFD6D2FF840(fromX, toX, b, genv1.Start(DataMem), int64(blockX), int64(DataLen), int64(gridX))
-				}
-				for id := fromX; id < toX; id++ {
-					b2 := blockX
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for b2 < DataLen {
-						*DataMem.At(b2) = int32(b2)
-						b2 = gridX + b2
-					}
-				}
+		{
+			fromX, toX := 0, threads
+			if b.Vectors() && toX-fromX >= 8 {
+				fromX = simtVector17F70CA5E3(fromX, toX, b, genv1.Start(DataMem), int64(blockX), int64(DataLen), int64(gridX))
 			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
+			for id := fromX; id < toX; id++ {
 				b2 := blockX
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
 				for b2 < DataLen {
-					if uint(b2) >= uint(DataLen) {
-						panic(genv1.BadStore(b.At(1, id), k.Data, b2))
-					}
 					*DataMem.At(b2) = int32(b2)
-					b2 += gridX
+					b2 = gridX + b2
 				}
 			}
 		}
-		b.At(2, b.First())
+		b.At(1, b.First())
 		b.SyncGrid()
-		v6 := blockX + genv1.Quotient(max(v2, blockX)-blockX, gridX)*gridX
-		if v3 &&
-			blockX+1 <= v6+1 &&
-			uint(v6+1) < 17179869184 &&
+		v5 := blockX + genv1.Quotient(max(v, blockX)-blockX, gridX)*gridX
+		if v2 &&
+			blockX+1 <= v5+1 &&
+			uint(v5+1) < 17179869184 &&
+			v3 &&
 			v4 &&
-			v5 &&
-			uint(min(v6+1, v2)) < uint(DataLen) &&
+			uint(min(v5+1, v)) < uint(DataLen) &&
 			uint(blockX) < uint(OutLen) &&
-			uint(v6) < uint(OutLen) {
+			uint(v5) < uint(OutLen) {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 {
-					fromX = simtVector404BEDB13D(fromX, toX, b, genv1.Start(DataMem), genv1.Start(OutMem), int64(blockX), int64(DataLen), int64(gridX))
+					fromX = simtVector9533DEB3A1(fromX, toX, b, genv1.Start(DataMem), genv1.Start(OutMem), int64(blockX), int64(DataLen), int64(gridX))
 				}
 				for id := fromX; id < toX; id++ {
 					b2 := blockX
 					if b.Stopped() {
-						panic(b.Stop(3, id))
+						panic(b.Stop(2, id))
 					}
 					for b2 < DataLen {
-						v7 := *DataMem.At((b2 + 1) % DataLen)
-						*OutMem.At(b2) = v7
+						v6 := *DataMem.At((b2 + 1) % DataLen)
+						*OutMem.At(b2) = v6
 						b2 = gridX + b2
 					}
 				}
@@ -361,23 +342,23 @@ func simt_RotateCooperative(b *genv1.Block) func() {
 			for id := 0; id < threads; id++ {
 				b2 := blockX
 				if b.Stopped() {
-					panic(b.Stop(3, id))
+					panic(b.Stop(2, id))
 				}
 				for b2 < DataLen {
 					if DataLen == 0 {
-						b.At(4, id)
+						b.At(3, id)
 						_ = genv1.Dynamic(b2+1) % genv1.Dynamic(DataLen)
 						panic(genv1.Unreachable)
 					}
-					v7 := (b2 + 1) % DataLen
-					if uint(v7) >= uint(DataLen) {
-						panic(genv1.BadLoad(b.At(5, id), k.Data, v7))
+					v6 := (b2 + 1) % DataLen
+					if uint(v6) >= uint(DataLen) {
+						panic(genv1.BadLoad(b.At(4, id), k.Data, v6))
 					}
-					v8 := *DataMem.At(v7)
+					v7 := *DataMem.At(v6)
 					if uint(b2) >= uint(OutLen) {
-						panic(genv1.BadStore(b.At(6, id), k.Out, b2))
+						panic(genv1.BadStore(b.At(5, id), k.Out, b2))
 					}
-					*OutMem.At(b2) = v8
+					*OutMem.At(b2) = v7
 					b2 += gridX
 				}
 			}
@@ -393,11 +374,15 @@ func simt_HandOverUnfenced(b *genv1.Block) func() {
 		Out  grid.Buffer[int32]
 	}](b)
 	DataMem := genv1.Writable(b, k.Data)
+	FlagMem := genv1.Writable(b, k.Flag)
 	OutMem := genv1.Writable(b, k.Out)
 	DataLen := k.Data.Len()
+	FlagLen := k.Flag.Len()
 	OutLen := k.Out.Len()
+	genv1.Watch(b, k.Flag)
 	v := 0 < uint(DataLen)
-	v2 := 0 < uint(OutLen)
+	v2 := 0 < uint(FlagLen)
+	v3 := 0 < uint(OutLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -411,15 +396,23 @@ func simt_HandOverUnfenced(b *genv1.Block) func() {
 					panic(genv1.BadStore(b.At(0, id), k.Data, 0))
 				}
 				*DataMem.At(0) = 42
-				atomics.Store[int32](b.At(1, id), k.Flag, 0, int32(1))
+				if !v2 {
+					atomics.Store[int32](b.At(1, id), k.Flag, 0, int32(0))
+					panic(genv1.Unreachable)
+				}
+				genv1.AtomicStore(FlagMem.At(0), int32(1))
 			} else {
 				for {
 					if b.Stopped() {
 						panic(b.Stop(2, id))
 					}
 					if at == 0 {
-						v3 := atomics.Load[int32](b.At(3, id), k.Flag, 0)
-						if v3 != 0 {
+						if !v2 {
+							atomics.Load[int32](b.At(3, id), k.Flag, 0)
+							panic(genv1.Unreachable)
+						}
+						old := genv1.AtomicLoad(FlagMem.At(0))
+						if old != 0 {
 							break
 						}
 						b.At(2, id)
@@ -431,11 +424,11 @@ func simt_HandOverUnfenced(b *genv1.Block) func() {
 				if !v {
 					panic(genv1.BadLoad(b.At(4, id), k.Data, 0))
 				}
-				v3 := *DataMem.At(0)
-				if !v2 {
+				v4 := *DataMem.At(0)
+				if !v3 {
 					panic(genv1.BadStore(b.At(5, id), k.Out, 0))
 				}
-				*OutMem.At(0) = v3
+				*OutMem.At(0) = v4
 			}
 			b.Exit()
 		}
@@ -450,11 +443,15 @@ func simt_HandOverBlockFences(b *genv1.Block) func() {
 		Out  grid.Buffer[int32]
 	}](b)
 	DataMem := genv1.Writable(b, k.Data)
+	FlagMem := genv1.Writable(b, k.Flag)
 	OutMem := genv1.Writable(b, k.Out)
 	DataLen := k.Data.Len()
+	FlagLen := k.Flag.Len()
 	OutLen := k.Out.Len()
+	genv1.Watch(b, k.Flag)
 	v := 0 < uint(DataLen)
-	v2 := 0 < uint(OutLen)
+	v2 := 0 < uint(FlagLen)
+	v3 := 0 < uint(OutLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -469,15 +466,23 @@ func simt_HandOverBlockFences(b *genv1.Block) func() {
 				}
 				*DataMem.At(0) = 42
 				fence.Block(b.At(1, id))
-				atomics.Store[int32](b.At(2, id), k.Flag, 0, int32(1))
+				if !v2 {
+					atomics.Store[int32](b.At(2, id), k.Flag, 0, int32(0))
+					panic(genv1.Unreachable)
+				}
+				genv1.AtomicStore(FlagMem.At(0), int32(1))
 			} else {
 				for {
 					if b.Stopped() {
 						panic(b.Stop(3, id))
 					}
 					if at == 0 {
-						v3 := atomics.Load[int32](b.At(4, id), k.Flag, 0)
-						if v3 != 0 {
+						if !v2 {
+							atomics.Load[int32](b.At(4, id), k.Flag, 0)
+							panic(genv1.Unreachable)
+						}
+						old := genv1.AtomicLoad(FlagMem.At(0))
+						if old != 0 {
 							break
 						}
 						b.At(3, id)
@@ -490,11 +495,11 @@ func simt_HandOverBlockFences(b *genv1.Block) func() {
 				if !v {
 					panic(genv1.BadLoad(b.At(6, id), k.Data, 0))
 				}
-				v3 := *DataMem.At(0)
-				if !v2 {
+				v4 := *DataMem.At(0)
+				if !v3 {
 					panic(genv1.BadStore(b.At(7, id), k.Out, 0))
 				}
-				*OutMem.At(0) = v3
+				*OutMem.At(0) = v4
 			}
 			b.Exit()
 		}
@@ -509,11 +514,15 @@ func simt_HandOver(b *genv1.Block) func() {
 		Out  grid.Buffer[int32]
 	}](b)
 	DataMem := genv1.Writable(b, k.Data)
+	FlagMem := genv1.Writable(b, k.Flag)
 	OutMem := genv1.Writable(b, k.Out)
 	DataLen := k.Data.Len()
+	FlagLen := k.Flag.Len()
 	OutLen := k.Out.Len()
+	genv1.Watch(b, k.Flag)
 	v := 0 < uint(DataLen)
-	v2 := 0 < uint(OutLen)
+	v2 := 0 < uint(FlagLen)
+	v3 := 0 < uint(OutLen)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
@@ -528,15 +537,23 @@ func simt_HandOver(b *genv1.Block) func() {
 				}
 				*DataMem.At(0) = 42
 				fence.Device(b.At(1, id))
-				atomics.Store[int32](b.At(2, id), k.Flag, 0, int32(1))
+				if !v2 {
+					atomics.Store[int32](b.At(2, id), k.Flag, 0, int32(0))
+					panic(genv1.Unreachable)
+				}
+				genv1.AtomicStore(FlagMem.At(0), int32(1))
 			} else {
 				for {
 					if b.Stopped() {
 						panic(b.Stop(3, id))
 					}
 					if at == 0 {
-						v3 := atomics.Load[int32](b.At(4, id), k.Flag, 0)
-						if v3 != 0 {
+						if !v2 {
+							atomics.Load[int32](b.At(4, id), k.Flag, 0)
+							panic(genv1.Unreachable)
+						}
+						old := genv1.AtomicLoad(FlagMem.At(0))
+						if old != 0 {
 							break
 						}
 						b.At(3, id)
@@ -549,11 +566,11 @@ func simt_HandOver(b *genv1.Block) func() {
 				if !v {
 					panic(genv1.BadLoad(b.At(6, id), k.Data, 0))
 				}
-				v3 := *DataMem.At(0)
-				if !v2 {
+				v4 := *DataMem.At(0)
+				if !v3 {
 					panic(genv1.BadStore(b.At(7, id), k.Out, 0))
 				}
-				*OutMem.At(0) = v3
+				*OutMem.At(0) = v4
 			}
 			b.Exit()
 		}
@@ -738,7 +755,7 @@ func simt_TransposeBare(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector873A761FBB(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(OutMem))
+					fromX = simtVectorDB209A4471(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(OutMem))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {
@@ -820,7 +837,7 @@ func simt_TransposePadded(b *genv1.Block) func() {
 				fromX, toX := 0, dimX
 				fromY, toY := 0, dimY
 				if b.Vectors() && toX-fromX >= 8 && fromY < toY {
-					fromX = simtVector4F1075D12C(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(OutMem))
+					fromX = simtVector8BED552433(fromX, toX, fromY, toY, genv1.Start(tileMem), genv1.Start(OutMem))
 				}
 				for ty := fromY; ty < toY; ty++ {
 					for tx := fromX; tx < toX; tx++ {

@@ -6,25 +6,25 @@ package lessons
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector2E8424C07B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
+func simtVector17F70CA5E3(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
 
-func simtVector404BEDB13D(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector2E8424C07B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
 func simtVector4E0D5885E4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer) int
 
-func simtVector4F1075D12C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
-
 func simtVector60B0870EF5(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
+
+func simtVector67D96E6F30(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64, in1 int64) int
 
 func simtVector76C87EEF57(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
-func simtVector873A761FBB(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
+func simtVector8BED552433(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
+
+func simtVector9533DEB3A1(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
 
 func simtVector960619A09C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
-func simtVectorECCA8A6BB9(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64, in1 int64) int
+func simtVectorDB209A4471(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
-func simtVectorFD6D2FF840(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
-
-// simtVectorPause is called by long loops.
+// simtVectorPause is called by the assembly.
 func simtVectorPause(b *genv1.Block) { b.Poll() }

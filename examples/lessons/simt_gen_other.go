@@ -6,11 +6,11 @@ package lessons
 
 import "github.com/simt/simt/grid/genv1"
 
-func simtVector2E8424C07B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
+func simtVector17F70CA5E3(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
-func simtVector404BEDB13D(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector2E8424C07B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
 	return lo0
 }
 
@@ -18,15 +18,19 @@ func simtVector4E0D5885E4(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 	return lo0
 }
 
-func simtVector4F1075D12C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
+func simtVector60B0870EF5(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
+
+func simtVector67D96E6F30(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }
 
-func simtVector60B0870EF5(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
-
 func simtVector76C87EEF57(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
 
-func simtVector873A761FBB(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
+func simtVector8BED552433(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
+	return lo0
+}
+
+func simtVector9533DEB3A1(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
@@ -34,10 +38,6 @@ func simtVector960619A09C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer
 	return lo0
 }
 
-func simtVectorECCA8A6BB9(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64, in1 int64) int {
-	return lo0
-}
-
-func simtVectorFD6D2FF840(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVectorDB209A4471(lo0 int, hi0 int, lo1 int, hi1 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int {
 	return lo0
 }

@@ -94,10 +94,6 @@ func simt_internalVector7B8F1B4CF5(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 ge
 	return lo0
 }
 
-func simt_internalVector81279F93D3(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int {
-	return lo0
-}
-
 func simt_internalVector8864E094E3(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int {
 	return lo0
 }

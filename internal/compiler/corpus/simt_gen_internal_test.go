@@ -550,16 +550,10 @@ func simt_everyNth(b *genv1.Block) func() {
 				}
 			} else {
 				v4 := (blockY*gridX + blockX) * threads
-				{
-					fromX, toX := 0, threads
-					if b.Vectors() && toX-fromX >= 8 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(argsN, 0, 536870912) && len(outMem) <= 2147483639 {
-						fromX = simt_internalVector81279F93D3(fromX, toX, genv1.Start(inMem), genv1.Start(outMem), int64(baseX), int64(argsN), int64(v4))
-					}
-					for id := fromX; id < toX; id++ {
-						if (baseX+id)%argsN == 3 {
-							v5 := *inMem.At(v4 + id)
-							genv1.Add(outMem.At((baseX+id)&7), v5)
-						}
+				for id := 0; id < threads; id++ {
+					if (baseX+id)%argsN == 3 {
+						v5 := *inMem.At(v4 + id)
+						genv1.Add(outMem.At((baseX+id)&7), v5)
 					}
 				}
 			}
