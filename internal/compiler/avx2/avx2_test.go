@@ -22,6 +22,7 @@ func TestTrial(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds a program")
 	}
+	t.Setenv("GOGC", "400") // for the go command, which takes most of the time
 	root, err := filepath.Abs("../../..")
 	require.NoError(t, err)
 	dir := *keep
@@ -51,5 +52,5 @@ func TestTrial(t *testing.T) {
 			}
 		}
 	}
-	goCommand("test", "-vet=asmdecl,framepointer")
+	goCommand("test", "-vet=asmdecl,framepointer", "-gcflags=-N -l -dwarf=false", "-ldflags=-w") // the Go is only the reference: build it quickly
 }
