@@ -33,7 +33,7 @@ func TestLaunch(t *testing.T) {
 	launch(2, 1, new(lessons.HandOverUnfenced(mailbox())))
 	launch(2, 1, new(lessons.HandOverBlockFences(mailbox())))
 
-	for _, blocks := range []int{4, 32} {
+	for _, blocks := range []int{4, 133} {
 		launch(blocks, 1, new(cases.MutexUnfenced(cases.NewGuarded(d))))
 	}
 	launch(8, 1, new(cases.MutexFenceAfterLock(cases.NewGuarded(d))))
