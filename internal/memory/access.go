@@ -207,6 +207,7 @@ func (m *Model) observe(t *Thread, r *Region, a *event.Access, how strength) (fo
 	}
 	if !taken {
 		t.pending.put(address, found)
+		t.synced = true
 	}
 	return found
 }
@@ -227,7 +228,7 @@ func (m *Model) write(t *Thread, r *Region, a *event.Access, how strength, hs he
 				t.released.put(address, mine)
 			}
 		}
-		if !t.released.isEmpty() {
+		if t.synced {
 			hs = hs.join(t.released.at(address))
 		}
 	}

@@ -114,10 +114,4 @@ func (l *ledger) put(address uint64, hs heads) {
 	l.places = append(l.places, place{address, hs, &hs[0]})
 }
 
-func (l *ledger) isEmpty() bool { return l.anywhere == nil && len(l.places) == 0 }
-
-func (l *ledger) reset() {
-	if !l.isEmpty() {
-		l.anywhere, l.places = nil, l.places[:0]
-	}
-}
+func (l *ledger) reset() { l.anywhere, l.places = nil, l.places[:0] }

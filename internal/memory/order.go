@@ -35,6 +35,8 @@ type Thread struct {
 	// It sees too what its block and its warp did up to these times. Barriers change nothing else, as a rule.
 	blockTime, warpTime event.Seq
 	side                Side // its block's
+	// synced says that a ledger may hold something, so that most threads need not look.
+	synced bool
 
 	released ledger // what its strong stores carry
 	pending  ledger // what its strong reads have found
@@ -52,8 +54,11 @@ func (t *Thread) Start(b *Block, rank int, h Horizon) {
 	if b.lockstep {
 		t.warpTime = ^event.Seq(0)
 	}
-	t.released.reset()
-	t.pending.reset()
+	if t.synced {
+		t.released.reset()
+		t.pending.reset()
+		t.synced = false
+	}
 }
 
 // Reach shows t everything up to h.
@@ -93,6 +98,7 @@ func (m *Model) export(t *Thread, now event.Seq) *view {
 }
 
 func (t *Thread) head(scope core.Scope, v *view) heads {
+	t.synced = true
 	return heads{{t.block.lo, t.block.hi, t.side, scope, v}}
 }
 

@@ -205,8 +205,14 @@ func (b *block) end() {
 	if len(l.resident) == 0 && l.started == l.blocks {
 		l.finish()
 	}
-	d.admit()
-	d.spare = append(d.spare, b) // only now, since one of its actors is still in its step
+	// One of its actors is still in its step. A plain seed need not hear of that, so the next block can have b, which the CPU has cached.
+	if w.direct && w.seeded != nil {
+		w.current, w.direct, d.spare = nil, false, append(d.spare, b)
+		d.admit()
+	} else {
+		d.admit()
+		d.spare = append(d.spare, b)
+	}
 }
 
 func (b *block) evict() {
