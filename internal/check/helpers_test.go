@@ -89,7 +89,7 @@ func readFile(t *testing.T, name string) string {
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-// needSource skips a test of reports, which quote their lines, under -trimpath.
+// needSource skips a test of reports, which read the source, under -trimpath.
 func needSource(t *testing.T) {
 	t.Helper()
 	if file, line := core.UserLine(core.Callers()); core.SourceLine(file, line) == "" {

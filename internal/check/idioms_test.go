@@ -63,6 +63,7 @@ func TestCorrectIdiomsRaiseNoAlarm(t *testing.T) {
 }
 
 func TestMistakesAreDiagnosedInEveryRun(t *testing.T) {
+	needSource(t)
 	for _, i := range idioms {
 		for _, m := range i.mistakeNames() {
 			t.Run(i.name+"/"+string(m), func(t *testing.T) {
