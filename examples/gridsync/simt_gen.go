@@ -221,7 +221,7 @@ func simt_reduce(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v6, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVector60862035BF(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v6), int64(last), int64(shift))
+					fromX = simtVectorA60D326E34(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v6), int64(last), int64(shift))
 				}
 				for id := fromX; id < toX; id++ {
 					v18 := *vOf.At(id)
@@ -371,7 +371,7 @@ func simt_reduce(b *genv1.Block) func() {
 				{
 					fromX, toX := 0, threads
 					if b.Vectors() && toX-fromX >= 8 && genv1.Between(v12, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem2) <= 2147483639 {
-						fromX = simtVector60862035BF(fromX, toX, genv1.Start(vOf2), genv1.Start(slotsMem2), int64(max(len(slotsMem2)-7, 0)), int64(v12), int64(last), int64(shift))
+						fromX = simtVectorA60D326E34(fromX, toX, genv1.Start(vOf2), genv1.Start(slotsMem2), int64(max(len(slotsMem2)-7, 0)), int64(v12), int64(last), int64(shift))
 					}
 					for id := fromX; id < toX; id++ {
 						v19 := *vOf2.At(id)

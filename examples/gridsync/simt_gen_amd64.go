@@ -8,9 +8,9 @@ import "github.com/simt/simt/grid/genv1"
 
 func simtVector1A6038810C(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
-func simtVector60862035BF(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int
-
 func simtVector9BC0BA0230(lo0 int, hi0 int, mem0 genv1.Pointer) int
+
+func simtVectorA60D326E34(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int
 
 func simtVectorBD46781387(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
 

@@ -928,7 +928,7 @@ func simt_gridStride(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVector281ADC9112(fromX, toX, genv1.Start(results2), genv1.Start(vOf3), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
+					fromX = simtVector289FF64DA7(fromX, toX, genv1.Start(results2), genv1.Start(vOf3), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
 				}
 				for id := fromX; id < toX; id++ {
 					got := *results2.At(id)
@@ -1112,7 +1112,7 @@ func simt_library(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v2, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVectorDC833285E7(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v2), int64(last), int64(shift))
+					fromX = simtVector7B78E1A73C(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v2), int64(last), int64(shift))
 				}
 				for id := fromX; id < toX; id++ {
 					v6 := *vOf.At(id)

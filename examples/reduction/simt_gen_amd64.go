@@ -10,7 +10,7 @@ func simtVector271ACD6791(lo0 int, hi0 int, mem0 genv1.Pointer) int
 
 func simtVector27FC76D21D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
-func simtVector281ADC9112(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, room0 int64) int
+func simtVector289FF64DA7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, room0 int64) int
 
 func simtVector4DC0087B74(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
@@ -20,6 +20,8 @@ func simtVector76FF6CE34E(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, 
 
 func simtVector770088F166(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64) int
 
+func simtVector7B78E1A73C(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int
+
 func simtVector82E589EC1E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int
 
 func simtVector93010CAEB1(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
@@ -27,8 +29,6 @@ func simtVector93010CAEB1(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 func simtVectorD3D9A99596(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int
 
 func simtVectorDBFA1E75B8(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
-
-func simtVectorDC833285E7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int
 
 func simtVectorEAE6DD9208(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
 

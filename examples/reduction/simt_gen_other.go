@@ -10,7 +10,7 @@ func simtVector271ACD6791(lo0 int, hi0 int, mem0 genv1.Pointer) int { return lo0
 
 func simtVector27FC76D21D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
 
-func simtVector281ADC9112(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, room0 int64) int {
+func simtVector289FF64DA7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, room0 int64) int {
 	return lo0
 }
 
@@ -28,6 +28,10 @@ func simtVector770088F166(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 	return lo0
 }
 
+func simtVector7B78E1A73C(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int {
+	return lo0
+}
+
 func simtVector82E589EC1E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }
@@ -39,10 +43,6 @@ func simtVector93010CAEB1(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 func simtVectorD3D9A99596(lo0 int, hi0 int, mem0 genv1.Pointer, in0 int64) int { return lo0 }
 
 func simtVectorDBFA1E75B8(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int { return lo0 }
-
-func simtVectorDC833285E7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int {
-	return lo0
-}
 
 func simtVectorEAE6DD9208(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int {
 	return lo0

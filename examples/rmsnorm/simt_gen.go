@@ -172,7 +172,7 @@ func simt_rmsNorm(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(v3, -536870912, 536870912) && genv1.Between(last, -536870912, 536870912) && len(slotsMem) <= 2147483639 {
-					fromX = simtVectorDC833285E7(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v3), int64(last), int64(shift))
+					fromX = simtVector7B78E1A73C(fromX, toX, genv1.Start(vOf), genv1.Start(slotsMem), int64(max(len(slotsMem)-7, 0)), int64(v3), int64(last), int64(shift))
 				}
 				for id := fromX; id < toX; id++ {
 					v12 := *vOf.At(id)

@@ -6,11 +6,11 @@ package main
 
 import "github.com/simt/simt/grid/genv1"
 
+func simtVector7B78E1A73C(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int
+
 func simtVector91FA846E8B(lo0 int, hi0 int, b *genv1.Block, mem0 genv1.Pointer, mem1 genv1.Pointer, in0 int64, in1 int64, in2 int64) int
 
 func simtVectorCCF1E17999(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64) int
-
-func simtVectorDC833285E7(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64, in1 int64, in2 int64) int
 
 // simtVectorPause is called by the assembly.
 func simtVectorPause(b *genv1.Block) { b.Poll() }

@@ -106,7 +106,7 @@ func simt_scanBlocks(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && len(perWarpMem) <= 2147483639 {
-					fromX = simtVector680452A313(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
+					fromX = simtVectorE80C7F0D78(fromX, toX, genv1.Start(vOf), genv1.Start(vOf3), genv1.Start(perWarpMem), int64(max(len(perWarpMem)-7, 0)))
 				}
 				for id := fromX; id < toX; id++ {
 					v4 := *vOf.At(id)

@@ -10,8 +10,6 @@ func simtVector1C84F66644(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 
 func simtVector27FC76D21D(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer) int
 
-func simtVector680452A313(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, room0 int64) int
-
 func simtVector6C69C157A1(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, mem3 genv1.Pointer, mem4 genv1.Pointer, in0 int64, in1 int64) int
 
 func simtVector96AD58AD02(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64) int
@@ -21,3 +19,5 @@ func simtVectorA94FEDD1B1(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Point
 func simtVectorC07726852F(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, room0 int64, in0 int64) int
 
 func simtVectorE214689F0E(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, in0 int64) int
+
+func simtVectorE80C7F0D78(lo0 int, hi0 int, mem0 genv1.Pointer, mem1 genv1.Pointer, mem2 genv1.Pointer, room0 int64) int

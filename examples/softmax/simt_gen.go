@@ -203,7 +203,7 @@ func simt_softmax(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, threads
 				if b.Vectors() && toX-fromX >= 8 && genv1.Between(len2, -536870912, 536870912) && len(inMem2) <= 1073741819 {
-					fromX = simtVectorC22D535230(fromX, toX, b, genv1.Start(vOf), genv1.Start(inMem2), genv1.Start(outMem2), genv1.Start(vOf2), int64(len2), int64(math.Float32bits(float32(12582912))))
+					fromX = simtVectorCF6B8D8B22(fromX, toX, b, genv1.Start(vOf), genv1.Start(inMem2), genv1.Start(outMem2), genv1.Start(vOf2), int64(len2), int64(math.Float32bits(float32(12582912))))
 				}
 				for id := fromX; id < toX; id++ {
 					v4 := *vOf.At(id)

@@ -2,6 +2,7 @@ package passes
 
 import (
 	"cmp"
+	"go/types"
 	"slices"
 
 	"github.com/simt/simt/internal/compiler/ir"
@@ -21,6 +22,9 @@ func (u *unit) fission(loop *ir.Threads) []*ir.Threads {
 	var tail []ir.Stmt
 	own, live := private(head...), liveAtStart(loop.Body[at:])
 	for _, v := range assignedInOrder(head) {
+		if _, isArray := v.T.Underlying().(*types.Array); isArray && live[v] { // too dear to copy
+			return []*ir.Threads{loop}
+		}
 		if own[v] && live[v] {
 			mem := u.perThread(cmp.Or(v.Name, "v")+"Of", v.T)
 			head, tail = append(head, &ir.Store{Mem: mem, Index: u.Rank, Value: v}), append(tail, &ir.Load{Dst: v, Mem: mem, Index: u.Rank})
