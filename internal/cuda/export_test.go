@@ -23,7 +23,15 @@ var (
 )
 
 // kernels loads everything once. The error is that of the generic kernel in package refused.
-var kernels = sync.OnceValues(func() ([]*cuda.Kernel, error) {
+func kernels(t *testing.T) ([]*cuda.Kernel, error) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it loads packages")
+	}
+	return load()
+}
+
+var load = sync.OnceValues(func() ([]*cuda.Kernel, error) {
 	prog, err := front.Load(front.Config{}, "./testdata/language", "./testdata/library", "./testdata/refused", "../../examples/...", "../../bench/kernels")
 	if err != nil {
 		return nil, err
@@ -33,7 +41,7 @@ var kernels = sync.OnceValues(func() ([]*cuda.Kernel, error) {
 
 func export(t *testing.T, name string, o cuda.Options) *cuda.File {
 	t.Helper()
-	all, err := kernels()
+	all, err := kernels(t)
 	i := slices.IndexFunc(all, func(k *cuda.Kernel) bool { return k.Name == name })
 	require.GreaterOrEqual(t, i, 0, "no kernel %s: %v", name, err)
 	file, err := all[i].Export(o)
@@ -59,7 +67,7 @@ func TestGolden(t *testing.T) {
 }
 
 func TestEveryExampleIsExported(t *testing.T) {
-	all, _ := kernels()
+	all, _ := kernels(t)
 	var files []*cuda.File
 	entries := map[string]bool{}
 	for _, k := range all {
@@ -115,7 +123,7 @@ func TestRefusalsGiveTheLineAndTheReason(t *testing.T) {
 			want[i+1] = strings.TrimSpace(reason)
 		}
 	}
-	all, err := kernels()
+	all, err := kernels(t)
 	errs := []error{err}
 	for _, k := range all {
 		if strings.HasPrefix(k.Name, "refused.") {

@@ -13,6 +13,9 @@ import (
 )
 
 func TestReportsTheWrongLinesAndNoOthers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it loads packages")
+	}
 	prog, err := front.Load(front.Config{}, "./testdata/wrong", "./testdata/right", "./testdata/helpers",
 		"../../examples/...", "../../bench/kernels", "../../grid/algo")
 	require.NoError(t, err)
