@@ -11,7 +11,7 @@ import (
 	"github.com/simt/simt/grid/algo"
 )
 
-func (s *session) algo() {
+func (s *benchmark) algo() {
 	n := 1 << 22
 	if s.tiny {
 		n = 1 << 10

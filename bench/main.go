@@ -21,8 +21,8 @@ import (
 	"github.com/simt/simt/bench/kernels"
 )
 
-// A session is one run of the benchmark.
-type session struct {
+// A benchmark is one run of the command.
+type benchmark struct {
 	out    io.Writer
 	budget time.Duration  // for each figure
 	only   *regexp.Regexp // the kernels to time
@@ -34,17 +34,17 @@ type session struct {
 // A section prints one table.
 type section struct {
 	name  string
-	print func(*session)
+	print func(*benchmark)
 }
 
 var sections = []section{
-	{"native", (*session).native},
-	{"launch", (*session).launch},
-	{"size", (*session).size},
-	{"cores", (*session).cores},
-	{"simulator", (*session).simulator},
-	{"checkers", (*session).checkers},
-	{"algo", (*session).algo},
+	{"native", (*benchmark).native},
+	{"launch", (*benchmark).launch},
+	{"size", (*benchmark).size},
+	{"cores", (*benchmark).cores},
+	{"simulator", (*benchmark).simulator},
+	{"checkers", (*benchmark).checkers},
+	{"algo", (*benchmark).algo},
 }
 
 func main() {
@@ -59,7 +59,7 @@ func run(args []string, out io.Writer) error {
 	for _, sec := range sections {
 		names = append(names, sec.name)
 	}
-	s := &session{out: out}
+	s := &benchmark{out: out}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	flags.DurationVar(&s.budget, "time", 500*time.Millisecond, "how long to repeat each launch")
 	flags.StringVar(&s.peers.env, "peers", "", "a conda `environment` with PoCL and Numba (default: the system's)")
@@ -94,13 +94,13 @@ func run(args []string, out io.Writer) error {
 	return s.err
 }
 
-func (s *session) printf(format string, args ...any) {
+func (s *benchmark) printf(format string, args ...any) {
 	_, err := fmt.Fprintf(s.out, format, args...)
 	s.ok("printing", err)
 }
 
 // ok records err if it is the first failure, and reports whether there has been none.
-func (s *session) ok(what string, err error) bool {
+func (s *benchmark) ok(what string, err error) bool {
 	if s.err == nil && err != nil {
 		s.err = fmt.Errorf("%s: %w", what, err)
 	}
@@ -108,7 +108,7 @@ func (s *session) ok(what string, err error) bool {
 }
 
 // chosen returns the cases that the flags ask for.
-func (s *session) chosen(lists ...[]kernels.Case) []kernels.Case {
+func (s *benchmark) chosen(lists ...[]kernels.Case) []kernels.Case {
 	cases := slices.DeleteFunc(slices.Concat(lists...), func(c kernels.Case) bool { return !s.only.MatchString(c.Name) })
 	for i, c := range cases {
 		if s.tiny {

@@ -35,7 +35,7 @@ type cost struct {
 var missing = math.NaN()
 
 // best returns the least time of f in nanoseconds, and the number of calls: 3, or as many as fit the budget.
-func (s *session) best(f func()) (ns float64, calls int) {
+func (s *benchmark) best(f func()) (ns float64, calls int) {
 	least := time.Duration(math.MaxInt64)
 	for end := time.Now().Add(s.budget); calls < 3 || time.Now().Before(end); calls++ {
 		start := time.Now()
@@ -46,7 +46,7 @@ func (s *session) best(f func()) (ns float64, calls int) {
 }
 
 // measure checks a first launch of the job, and then times more.
-func (s *session) measure(name string, job *kernels.Job, w way) cost {
+func (s *benchmark) measure(name string, job *kernels.Job, w way) cost {
 	name += ", " + w.name
 	d := grid.NewDevice(w.options...)
 	defer func() { s.ok(name, d.Close()) }()
@@ -87,7 +87,7 @@ func geomean(figures []float64) float64 {
 }
 
 // peak returns the most bytes that Go holds from the system during one launch of a case at its full size.
-func (s *session) peak(c kernels.Case, w way) (most float64) {
+func (s *benchmark) peak(c kernels.Case, w way) (most float64) {
 	debug.FreeOSMemory()
 	job, d := c.New(c.Full), grid.NewDevice(w.options...)
 	k, output := job.Upload(d)

@@ -48,7 +48,7 @@ type peers struct {
 type timer func(kernel string, n int, job *kernels.Job) float64
 
 // peer prints a peer's version and returns its timer, or says how to install it.
-func (s *session) peer(p peer) timer {
+func (s *benchmark) peer(p peer) timer {
 	absent := func(string, int, *kernels.Job) float64 { return missing }
 	if s.peers.off {
 		return absent

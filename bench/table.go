@@ -8,12 +8,12 @@ import (
 
 // A table is printed a row at a time, since a row can take seconds.
 type table struct {
-	s       *session
+	s       *benchmark
 	widths  []int
 	columns [][]float64 // the figures since the last mean
 }
 
-func (s *session) table(title string, heads ...string) *table {
+func (s *benchmark) table(title string, heads ...string) *table {
 	t := &table{s: s, columns: make([][]float64, len(heads)-1)}
 	var rules []string
 	for i, h := range heads {

@@ -7,7 +7,7 @@ import (
 	"github.com/simt/simt/bench/kernels"
 )
 
-func (s *session) native() {
+func (s *benchmark) native() {
 	pocl := s.peer(poCL)
 	t := s.table("Nanoseconds of wall time for each GPU thread, and how many times faster than PoCL:",
 		"kernel", "vector", "scalar", "uncompiled", "plain Go", "PoCL", "vector vs PoCL", "scalar vs PoCL")
@@ -24,7 +24,7 @@ func (s *session) native() {
 	}
 }
 
-func (s *session) launch() {
+func (s *benchmark) launch() {
 	pocl, c := s.peer(poCL), kernels.Launch
 	job := c.New(c.Full)
 	t := s.table("An empty launch, waited for:", "", "microseconds", "allocations")
@@ -35,7 +35,7 @@ func (s *session) launch() {
 	t.row("PoCL", pocl(c.Name, c.Full, job)/1e3, missing)
 }
 
-func (s *session) size() {
+func (s *benchmark) size() {
 	t := s.table("A warm launch of n threads and of ten times as many: nanoseconds a thread, allocations a launch, and KiB that the device keeps:",
 		"kernel", "n", "ns", "ns at 10n", "allocations", "at 10n", "KiB", "KiB at 10n")
 	for _, w := range []way{vector, uncompiled} {
@@ -50,7 +50,7 @@ func (s *session) size() {
 	}
 }
 
-func (s *session) cores() {
+func (s *benchmark) cores() {
 	all := runtime.GOMAXPROCS(0)
 	defer runtime.GOMAXPROCS(all)
 	heads, counts := []string{"kernel", "ns on 1 core"}, []int{1}
@@ -88,7 +88,7 @@ func (s *session) cores() {
 	}
 }
 
-func (s *session) simulator() {
+func (s *benchmark) simulator() {
 	ocl, numba := s.peer(oclgrind), s.peer(numbaSimulator)
 	t := s.table("Simulated with all checks on: nanoseconds a thread, and how many times faster than each peer:",
 		"kernel", "simt", "Oclgrind", "Numba", "vs Oclgrind", "vs Numba")
@@ -103,7 +103,7 @@ func (s *session) simulator() {
 	t.mean(2)
 }
 
-func (s *session) checkers() {
+func (s *benchmark) checkers() {
 	t := s.table("Simulated with all checks on: microseconds a block, with n blocks and with ten times as many:", "kernel", "n", "µs", "µs at 10n")
 	for _, c := range s.chosen(kernels.Ordering) {
 		perBlock := func(n int) float64 { return s.measure(c.Name, c.New(n), simulated).ns / 1e3 / float64(n) }

@@ -77,7 +77,7 @@ func TestAllocationsAreChecked(t *testing.T) {
 
 	first := grid.Alloc[byte](d, "first", 60)
 	_, err := hostmap.Alloc[byte](d, "second", 41)
-	assert.Equal(t, "second", requireKind(t, grid.OutOfMemory, err).Buffer)
+	assert.Equal(t, "second", requireFinding(t, grid.OutOfMemory, err).Buffer)
 	requireKind(t, grid.BadArgument, panicOf(func() { grid.View[*int](first) }))
 	first.Free()
 	assert.Equal(t, 100, grid.Alloc[byte](d, "second", 100).Len())

@@ -77,7 +77,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 					}
 					t.SyncThreads()
 				})
-				f := requireKind(t, c.kind, err)
+				f := requireFinding(t, c.kind, err)
 				require.ErrorContains(t, err, c.says)
 				assert.Contains(t, f.Kernel, "TestFaultsNameTheirPlace")
 				require.NotEmpty(t, f.Sites)
@@ -99,7 +99,7 @@ func TestLowestBlockFaultIsReported(t *testing.T) {
 	for range 50 {
 		d := openerFor(t)()
 		b := grid.Alloc[int32](d, "b", 1000)
-		f := requireKind(t, grid.OutOfBounds, d.LaunchFunc(shape(64, 32), func(t *grid.Thread) { b.Store(t, t.GlobalX(), 1) }))
+		f := requireFinding(t, grid.OutOfBounds, d.LaunchFunc(shape(64, 32), func(t *grid.Thread) { b.Store(t, t.GlobalX(), 1) }))
 		require.Equal(t, 1000, f.Index)
 	}
 }
@@ -162,7 +162,7 @@ func TestCardsLackOperations(t *testing.T) {
 				b := grid.Upload(d, "b", []uint64{0})
 				return d.LaunchFunc(shape(1, 1), func(t *grid.Thread) { c.kernel(t, b) })
 			}
-			assert.Contains(t, requireKind(t, grid.Unsupported, run(c.lacks)).Message, c.lacks.Name)
+			assert.Contains(t, requireFinding(t, grid.Unsupported, run(c.lacks)).Message, c.lacks.Name)
 			assert.NoError(t, run(c.has))
 		})
 	}

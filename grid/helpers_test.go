@@ -53,7 +53,12 @@ func mustLaunch(t *testing.T, d *grid.Device, c grid.Config, f kernelFunc) {
 	require.NoError(t, d.LaunchContext(bounded(t), c, f))
 }
 
-func requireKind(t *testing.T, kind grid.Kind, err error) grid.Finding {
+func requireKind(t *testing.T, kind grid.Kind, err error) {
+	t.Helper()
+	_ = requireFinding(t, kind, err)
+}
+
+func requireFinding(t *testing.T, kind grid.Kind, err error) grid.Finding {
 	t.Helper()
 	var f grid.Finding
 	require.ErrorAs(t, err, &f)

@@ -49,7 +49,7 @@ func TestBadLaunchesAreNotSticky(t *testing.T) {
 			"232448":       {Grid: grid.Dim(1), Block: grid.Dim(1), SharedBytes: math.MaxInt},
 			"holds 264":    {Grid: grid.Dim(265), Block: grid.Dim(1024), Cooperative: true},
 		} {
-			assert.Contains(t, requireKind(t, grid.BadLaunch, d.LaunchFunc(c, ran)).Message, says)
+			assert.Contains(t, requireFinding(t, grid.BadLaunch, d.LaunchFunc(c, ran)).Message, says)
 			requireKind(t, grid.BadLaunch, d.NewStream().LaunchFunc(c, ran))
 		}
 		requireKind(t, grid.BadLaunch, d.Launch(shape(1, 1), nil))

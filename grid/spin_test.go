@@ -165,7 +165,7 @@ func TestEndlessKernelsStop(t *testing.T) {
 				}
 				ctx, cancel := context.WithCancel(t.Context())
 				err := d.LaunchContext(ctx, shape(4, 64), endless(cancel))
-				assert.NotContains(t, requireKind(t, grid.Canceled, err).Message, "abandoned")
+				assert.NotContains(t, requireFinding(t, grid.Canceled, err).Message, "abandoned")
 				require.ErrorIs(t, err, context.Canceled)
 
 				s := d.NewStream()
@@ -214,7 +214,7 @@ func TestLoopWithNoLibraryCallIsAbandoned(t *testing.T) {
 				time.Sleep(time.Millisecond)
 			}
 		}))
-		f := requireKind(t, grid.Canceled, err)
+		f := requireFinding(t, grid.Canceled, err)
 		assert.Contains(t, f.Message, "abandoned")
 		assert.Equal(t, 5, f.Sites[0].Thread.X)
 		require.NoError(t, d.Close())

@@ -43,9 +43,10 @@ func main() {
 }
 
 func run(w io.Writer, file ...string) error {
-	name, in := "built-in text", io.Reader(nil)
+	var name string
+	var in io.Reader
 	if len(file) == 0 {
-		in = strings.NewReader(strings.Repeat(sentence, 1<<18))
+		name, in = "built-in text", strings.NewReader(strings.Repeat(sentence, 1<<18))
 	} else {
 		f, err := os.Open(file[0])
 		if err != nil {

@@ -82,7 +82,7 @@ func CopyVolatile(dst, src []byte) uint64 {
 		storeBits(to, n, b)
 		return b.Lo
 	}
-	for i := range src { // not copy, which the detector hooks
+	for i := range src { //nolint:staticcheck // not copy, which the detector hooks
 		dst[i] = src[i]
 	}
 	return uint64(dst[0])

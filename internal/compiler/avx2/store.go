@@ -66,18 +66,20 @@ func (e *emitter) scatter(a access, v vec) vec {
 		from := e.blend(vec{a.mask}, e.spreadOut(linear{}, 1, 4)[:1], last)
 		a.mask, a.indices, v = 0, e.op("VPERMD", from, vec{a.indices})[0], e.op("VPERMD", from, v)
 	}
-	each := func(a access) vec {
-		e.eachElement(a, v, func(elem, value, _ x86.Mem) {
-			e.Do("MOV"+suffix(laneSize(a.t))+" {1}, AX; MOV"+suffix(sizeOf(a.t))+" AX, {2}", value, elem)
-		})
-		return nil
+	each := func(a access) func() vec {
+		return func() vec {
+			e.eachElement(a, v, func(elem, value, _ x86.Mem) {
+				e.Do("MOV"+suffix(laneSize(a.t))+" {1}, AX; MOV"+suffix(sizeOf(a.t))+" AX, {2}", value, elem)
+			})
+			return nil
+		}
 	}
 	if a.isContiguous() || a.stride == 0 && a.indices == 0 { // some lanes are known, or likely, not to be active
-		return each(a)
+		return each(a)()
 	}
 	whole := a
 	whole.mask = 0
-	return e.ifAllActive(a, func() vec { return each(whole) }, func() vec { return each(a) })
+	return e.ifAllActive(a, each(whole), each(a))
 }
 
 func (e *emitter) update(s *ir.Update) {

@@ -76,7 +76,7 @@ func Agree(t *testing.T, kernels []Kernel) {
 // compare returns the first difference. Unless exact, a fault may be another thread's.
 func (r result) compare(want result, exact bool) error {
 	if describe(r.fault, exact) != describe(want.fault, exact) {
-		return fmt.Errorf("the launch gave\n%v\nand uncompiled\n%v", r.fault, want.fault)
+		return fmt.Errorf("the launch gave\n%s\nand uncompiled\n%s", fmt.Sprint(r.fault), fmt.Sprint(want.fault))
 	}
 	for name, bits := range r.outputs {
 		for i, b := range bits {
