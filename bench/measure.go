@@ -62,6 +62,7 @@ func (s *benchmark) measure(name string, job *kernels.Job, w way) cost {
 	after := memory()
 	runtime.KeepAlive(job)
 	runtime.KeepAlive(output)
+	runtime.KeepAlive(k)
 	return cost{
 		ns:     ns,
 		allocs: float64(after.Mallocs-warm.Mallocs) / float64(calls),
@@ -71,6 +72,7 @@ func (s *benchmark) measure(name string, job *kernels.Job, w way) cost {
 
 func memory() (m runtime.MemStats) {
 	runtime.GC()
+	runtime.GC() // the first only releases the stacks of ended goroutines
 	runtime.ReadMemStats(&m)
 	return m
 }
