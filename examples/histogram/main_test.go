@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/simt/simt/examples/internal/agree"
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/gridtest"
 )
@@ -30,7 +31,18 @@ func TestKernelIsRaceFree(t *testing.T) {
 		r, err := count(d, bytes.NewReader(data), len(data)+1)
 		require.NoError(t, err)
 		assert.EqualValues(t, bytes.Count(data, []byte{7}), r.counts[7])
-	}, gridtest.Runs(4))
+	}, gridtest.Archs(), gridtest.Runs(1))
+}
+
+func TestCompiledCodeAgrees(t *testing.T) {
+	data := randomBytes(3*bins*perThread + 77)
+	agree.Results(t, func(d *grid.Device) ([bins]uint64, error) {
+		r, err := count(d, bytes.NewReader(data), len(data))
+		return r.counts, err
+	})
+	agree.Faults(t, grid.Cover(bins, bins), func(d *grid.Device) grid.Kernel {
+		return &histogram{grid.Upload(d, "data", data), agree.Zeros[uint64](d, 100)}
+	})
 }
 
 func TestCountsAcrossChunks(t *testing.T) {

@@ -207,7 +207,7 @@ func TestAValueFromAnAbsentLaneIsAnErrorOnlyIfUsed(t *testing.T) {
 func TestABodyThatIsNotDeterministicIsNamed(t *testing.T) {
 	calls := int32(0)
 	for name, body := range map[string]func(*grid.Device) error{
-		"inputs": func(d *grid.Device) error {
+		"inputs": func(d *grid.Device) error { //nolint:unparam // a body returns an error
 			grid.Upload(d, "in", []int32{calls}).Download()
 			return nil
 		},
