@@ -195,7 +195,7 @@ func (w *Wait) Kind() RuntimeName { return RuntimeName(w.Name[strings.LastIndexB
 // block, and may be empty.
 //
 // Nothing leaves Body but through memory: the variables that it assigns are its
-// own, and those that it only reads ([Inputs]) are uniform scalars and slices.
+// own, and those that it only reads are uniform scalars and slices.
 // A value that outlives the loop is stored in a Shared slice at Rank. Body has
 // no Wait and no Return, and its Breaks stay inside it.
 //

@@ -300,21 +300,5 @@ func Assigned(list ...Stmt) map[*Var]bool {
 	return set
 }
 
-// Inputs returns the variables that a loop's body reads and does not assign,
-// other than the thread's indices, in order of first use.
-func Inputs(k *Kernel, loop *Threads) []*Var {
-	seen := Assigned(loop.Body...)
-	var inputs []*Var
-	for s := range All(loop.Body...) {
-		ReadVars(s, func(v *Var) {
-			if !seen[v] && !k.IsThreadIndex(v) {
-				seen[v] = true
-				inputs = append(inputs, v)
-			}
-		})
-	}
-	return inputs
-}
-
 // IsThreadIndex reports whether v is Rank or a component of Thread.
 func (k *Kernel) IsThreadIndex(v *Var) bool { return v == k.Rank || slices.Contains(k.Thread[:], v) }
