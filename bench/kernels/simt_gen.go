@@ -254,7 +254,7 @@ func simt_Saxpy_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:35:1000
 				fromX, toX := 0, edge
 //line bench/kernels/core.go:35:1000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && genv1.NeverFuses {
+				if b.AVX2() && toX-fromX >= 8 && genv1.NeverFuses {
 //line bench/kernels/core.go:35:1000
 					fromX = simtVectorFE3B1EE851(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v), int64(v2), genv1.Bits32(A))
 				}
@@ -340,7 +340,7 @@ func simt_Reduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:49:1000
 				fromX, toX := 0, threads
 //line bench/kernels/core.go:49:1000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:49:1000
 					fromX = simtVector804B16D79C(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v4))
 				}
@@ -386,7 +386,7 @@ func simt_Reduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:55:1000
 				fromX, toX := 0, edge
 //line bench/kernels/core.go:55:1000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:55:1000
 					fromX = simtVector1DFA0B3941(fromX, toX, genv1.Start(sMem), int64(d))
 				}
@@ -494,7 +494,7 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:79:1000
 			fromY, toY := 0, dimY
 //line bench/kernels/core.go:79:1000
-			if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && fromY < toY {
+			if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/core.go:79:1000
 				fromX = simtVectorAFA837F034(fromX, toX, fromY, toY, genv1.Start(accOf), int64(dimX))
 			}
@@ -539,7 +539,7 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:80:1000
 					fromY, toY := 0, dimY
 //line bench/kernels/core.go:80:1000
-					if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && fromY < toY {
+					if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/core.go:80:1000
 						fromX = simtVector2F1D95216B(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8))
 					}
@@ -605,12 +605,12 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:84:1000
 					fromY, toY := 0, dimY
 //line bench/kernels/core.go:84:1000
-					if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && fromY < toY && (toY-fromY)%2 == 0 && genv1.NeverFuses {
+					if b.AVX2() && toX-fromX >= 8 && fromY < toY && (toY-fromY)%2 == 0 && genv1.NeverFuses {
 //line bench/kernels/core.go:84:1000
 						fromX = simtVector0A0E36A302(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
 					}
 //line bench/kernels/core.go:84:1000
-					if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && fromY < toY && genv1.NeverFuses {
+					if b.AVX2() && toX-fromX >= 8 && fromY < toY && genv1.NeverFuses {
 //line bench/kernels/core.go:84:1000
 						fromX = simtVectorA4AAF4459A(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
 					}
@@ -779,7 +779,7 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:88:1000
 				fromY, toY := 0, dimY
 //line bench/kernels/core.go:88:1000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && fromY < toY {
+				if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/core.go:88:1000
 					fromX = simtVector2CE59F6F0F(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(CMem), int64(dimX), int64(v7), int64(N))
 				}
@@ -855,7 +855,7 @@ func simt_Histogram_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:100:1000
 				fromX, toX := 0, threads
 //line bench/kernels/core.go:100:1000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:100:1000
 					fromX = simtVectorAF0C56FC45(fromX, toX, genv1.Start(sMem))
 				}
@@ -931,7 +931,7 @@ func simt_Histogram_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:106:1000
 					fromX, toX := 0, threads
 //line bench/kernels/core.go:106:1000
-					if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:106:1000
 						fromX = simtVector5E2A0C56D8(fromX, toX, genv1.Start(sMem), genv1.Start(sums), int64(BinsPos))
 					}
@@ -1018,7 +1018,7 @@ func simt_Scan_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:119:1000
 				fromX, toX := 0, threads
 //line bench/kernels/core.go:119:1000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:119:1000
 					fromX = simtVector804B16D79C(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
 				}
@@ -1066,7 +1066,7 @@ func simt_Scan_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:126:1000
 					fromX, toX := 0, edge
 //line bench/kernels/core.go:126:1000
-					if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:126:1000
 						fromX = simtVectorAF0C56FC45(fromX, toX, genv1.Start(vOf))
 					}
@@ -1082,7 +1082,7 @@ func simt_Scan_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:126:1000
 					fromX, toX := edge, threads
 //line bench/kernels/core.go:126:1000
-					if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:126:1000
 						fromX = simtVector804B16D79C(fromX, toX, genv1.Start(sMem), genv1.Start(vOf), int64(v3))
 					}
@@ -1118,7 +1118,7 @@ func simt_Scan_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:129:1000
 				fromX, toX := 0, threads
 //line bench/kernels/core.go:129:1000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:129:1000
 					fromX = simtVector8AD9D89BEE(fromX, toX, genv1.Start(vOf), genv1.Start(sMem))
 				}
@@ -1145,7 +1145,7 @@ func simt_Scan_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:133:1000
 				fromX, toX := 0, edge
 //line bench/kernels/core.go:133:1000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:133:1000
 					fromX = simtVectorDFFF70980A(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
 				}
@@ -1213,7 +1213,7 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:149:1000
 				fromX, toX := 0, threads
 //line bench/kernels/core.go:149:1000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 {
+				if b.AVX2() && toX-fromX >= 8 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 {
 //line bench/kernels/core.go:149:1000
 					fromX = simtVector9C425F6A93(fromX, toX, genv1.Start(InMem), genv1.Start(sums), int64(max(len(sums)-7, 0)), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
 				}
@@ -1231,7 +1231,7 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:149:1000
 				fromX, toX := 0, threads
 //line bench/kernels/core.go:149:1000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 {
+				if b.AVX2() && toX-fromX >= 8 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 {
 //line bench/kernels/core.go:149:1000
 					fromX = simtVector71AF9E0068(fromX, toX, genv1.Start(InMem), genv1.Start(SumMem), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
 				}
@@ -1258,7 +1258,7 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:146:1000
 					fromX, toX := 0, threads
 //line bench/kernels/core.go:146:1000
-					if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:146:1000
 						fromX = simtVector804B16D79C(fromX, toX, genv1.Start(InMem), genv1.Start(vOf), int64(v3))
 					}
@@ -1300,7 +1300,7 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:149:1000
 					fromX, toX := 0, threads
 //line bench/kernels/core.go:149:1000
-					if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:149:1000
 						fromX = simtVector3BCB063812(fromX, toX, genv1.Start(vOf), genv1.Start(results))
 					}
@@ -1404,7 +1404,7 @@ func simt_Transpose_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:24:2000
 				fromY, toY := 0, edge2
 //line bench/kernels/more.go:24:2000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && fromY < toY {
+				if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/more.go:24:2000
 					fromX = simtVector15E7CD340F(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(sMem), int64(v2), int64(N))
 				}
@@ -1467,7 +1467,7 @@ func simt_Transpose_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:29:2000
 				fromY, toY := 0, edge4
 //line bench/kernels/more.go:29:2000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && fromY < toY {
+				if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/more.go:29:2000
 					fromX = simtVectorFA6A4B118B(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N))
 				}
@@ -1580,7 +1580,7 @@ func simt_Stencil_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:48:2000
 				fromY, toY := edge2, edge4
 //line bench/kernels/more.go:48:2000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && fromY < toY {
+				if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/more.go:48:2000
 					fromX = simtVectorB26C2707C8(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v3), int64(N), int64(v4), int64(v5), int64(v6), int64(v7), int64(v8))
 				}
@@ -1693,7 +1693,7 @@ func simt_Bitonic_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:61:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:61:2000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:61:2000
 					fromX = simtVector804B16D79C(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
 				}
@@ -1744,7 +1744,7 @@ func simt_Bitonic_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:67:2000
 						fromX, toX := 0, threads
 //line bench/kernels/more.go:67:2000
-						if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) && len(sMem) <= 2147483639 {
+						if b.AVX2() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) && len(sMem) <= 2147483639 {
 //line bench/kernels/more.go:67:2000
 							fromX = simtVector82B9A2B0CC(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-7, 0)), int64(d), int64(size))
 						}
@@ -1805,7 +1805,7 @@ func simt_Bitonic_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:75:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:75:2000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:75:2000
 					fromX = simtVectorDFFF70980A(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
 				}
@@ -1873,7 +1873,7 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:87:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:87:2000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:87:2000
 					fromX = simtVector4CB0876F89(fromX, toX, genv1.Start(InMem), genv1.Start(xOf), genv1.Start(sMem), int64(v3))
 				}
@@ -1918,7 +1918,7 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:92:2000
 				fromX, toX := 0, edge
 //line bench/kernels/more.go:92:2000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:92:2000
 					fromX = simtVectorA619525AA7(fromX, toX, genv1.Start(sMem), int64(d))
 				}
@@ -1941,7 +1941,7 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:96:2000
 			fromX, toX := 0, threads
 //line bench/kernels/more.go:96:2000
-			if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && genv1.KnownExp {
+			if b.AVX2() && toX-fromX >= 8 && genv1.KnownExp {
 //line bench/kernels/more.go:96:2000
 				fromX = simtVector5478129D03(fromX, toX, genv1.Start(xOf), genv1.Start(eOf), genv1.Bits32(v3))
 			}
@@ -1957,7 +1957,7 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:98:2000
 			fromX, toX := 0, threads
 //line bench/kernels/more.go:98:2000
-			if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+			if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:98:2000
 				fromX = simtVectorFE236A916D(fromX, toX, genv1.Start(eOf), genv1.Start(sMem))
 			}
@@ -1979,7 +1979,7 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:102:2000
 				fromX, toX := 0, edge
 //line bench/kernels/more.go:102:2000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:102:2000
 					fromX = simtVector0E8D5FF89D(fromX, toX, genv1.Start(sMem), int64(d2))
 				}
@@ -2006,7 +2006,7 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:106:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:106:2000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:106:2000
 					fromX = simtVectorC1B4D5FEDE(fromX, toX, genv1.Start(eOf), genv1.Start(OutMem), genv1.Bits32(v4), int64(v5))
 				}
@@ -2082,7 +2082,7 @@ func simt_NBody_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:126:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:126:2000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:126:2000
 					fromX = simtVector715FEDC77B(fromX, toX, genv1.Start(BodiesMem), genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), int64(v3))
 				}
@@ -2143,7 +2143,7 @@ func simt_NBody_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:128:2000
 					fromX, toX := 0, threads
 //line bench/kernels/more.go:128:2000
-					if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:128:2000
 						fromX = simtVector3FACCAFB43(fromX, toX, genv1.Start(BodiesMem), genv1.Start(sMem), int64(v3))
 					}
@@ -2178,7 +2178,7 @@ func simt_NBody_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:132:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:132:2000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 && genv1.NeverFuses {
+				if b.AVX2() && toX-fromX >= 8 && genv1.NeverFuses {
 //line bench/kernels/more.go:132:2000
 					fromX = simtVectorB742618547(fromX, toX, genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(sMem))
 				}
@@ -2248,7 +2248,7 @@ func simt_NBody_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:136:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:136:2000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:136:2000
 					fromX = simtVectorE040FD24CC(fromX, toX, genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(AccMem), int64(v3))
 				}

@@ -66,7 +66,7 @@ func simt_histogram_Run(b *genv1.Block) func() {
 //line examples/histogram/kernels.go:29:1000
 				fromX, toX := 0, threads
 //line examples/histogram/kernels.go:29:1000
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 //line examples/histogram/kernels.go:29:1000
 					fromX = simtVectorAF0C56FC45(fromX, toX, genv1.Start(localMem))
 				}
@@ -146,7 +146,7 @@ func simt_histogram_Run(b *genv1.Block) func() {
 //line examples/histogram/kernels.go:41:1000
 					fromX, toX := 0, threads
 //line examples/histogram/kernels.go:41:1000
-					if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+					if b.AVX2() && toX-fromX >= 8 {
 //line examples/histogram/kernels.go:41:1000
 						fromX = simtVector7405060DF2(fromX, toX, genv1.Start(localMem), genv1.Start(sums), int64(max(len(sums)-7, 0)), int64(countsPos))
 					}

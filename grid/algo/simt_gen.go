@@ -2075,7 +2075,7 @@ func simt_addRowsKernel_Run(b *genv1.Block) func() {
 			v4 := countsPos + baseX
 			{
 				fromX, toX := 0, edge
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 					fromX = simtVectorA4893BAE8C(fromX, toX, b, genv1.Start(rowsMem), genv1.Start(countsMem), int64(v3), int64(rowsLen), int64(stride), int64(v4))
 				}
 				for id := fromX; id < toX; id++ {
@@ -6112,7 +6112,7 @@ func (*compareKeysKernel[U]) simt_Run(b *genv1.Block) func() {
 		}
 		{
 			fromX, toX := 0, threads
-			if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+			if b.AVX2() && toX-fromX >= 8 {
 				fromX = simtVector6AB5438381(fromX, toX, genv1.Start(differingMem), int64(differingPos), int64(bits2))
 			}
 			for id := fromX; id < toX; id++ {
@@ -6249,7 +6249,7 @@ func (*countDigitsKernel[U]) simt_Run(b *genv1.Block) func() {
 		if v3 && uint(tablePos+blockX) < uint(tableSize) && uint(tablePos+(v4+blockX)) < uint(tableSize) {
 			{
 				fromX, toX := 0, threads
-				if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+				if b.AVX2() && toX-fromX >= 8 {
 					fromX = simtVectorA7227B4F17(fromX, toX, genv1.Start(counts[:]), genv1.Start(tableMem), int64(tablePos), int64(v5), int64(gridX), int64(blockX))
 				}
 				for id := fromX; id < toX; id++ {
@@ -7052,7 +7052,7 @@ func (*findKernel[T]) simt_Run(b *genv1.Block) func() {
 		v2 := int64(i)
 		{
 			fromX, toX := 0, threads
-			if b.Vectors() && genv1.HasAVX2 && toX-fromX >= 8 {
+			if b.AVX2() && toX-fromX >= 8 {
 				fromX = simtVectorE3D5989CEB(fromX, toX, genv1.Start(firstsMem), int64(v2), int64(v))
 			}
 			for id := fromX; id < toX; id++ {

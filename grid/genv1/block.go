@@ -19,7 +19,7 @@ type Block struct {
 	launch  *core.Launch
 	run     func() // nil if the code does not serve this launch
 	size    int
-	vectors bool
+	vectors targets
 	spins   int
 	bailed  int // the thread that a loop was given up at, plus 1
 	stalls  []stall
@@ -39,7 +39,7 @@ type Block struct {
 func (e *entry) run(t *core.Thread) bool {
 	b, ok := t.Block.Frame.(*Block)
 	if !ok || b.launch != t.Launch {
-		b = &Block{t: t, site: -1, kernel: e, launch: t.Launch, size: t.BlockDim.Count(), vectors: vectorsOn(t.Launch.Device)}
+		b = &Block{t: t, site: -1, kernel: e, launch: t.Launch, size: t.BlockDim.Count(), vectors: targetsOf(t.Launch.Device)}
 		t.Block.Frame, t.Block.Site, t.Block.Flush = b, nil, nil
 		if e.yieldsToCoverage(t.Launch.Device) {
 			return false
@@ -105,9 +105,6 @@ func (b *Block) Size() int { return b.size }
 
 // First returns the lowest rank among the running threads.
 func (b *Block) First() int { return b.first }
-
-// Vectors reports whether vector code may run.
-func (b *Block) Vectors() bool { return b.vectors }
 
 // Stopped reports whether the launch is being torn down.
 func (b *Block) Stopped() bool { return b.t.Key == core.Stopped }

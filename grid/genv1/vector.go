@@ -3,15 +3,24 @@ package genv1
 import (
 	"math"
 
-	"github.com/klauspost/cpuid/v2"
-
 	"github.com/simt/simt/internal/core"
 )
 
-// HasAVX2 says that the processor has all the instructions of that target.
-var HasAVX2 = cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3, cpuid.BMI1, cpuid.BMI2, cpuid.LZCNT, cpuid.F16C)
+// targets says whose vector code may run: the processor has its instructions, and the device's settings allow them.
+type targets struct{ avx512, avx2, neon bool }
 
-func vectorsOn(d *core.Device) bool { return !d.NoVectors }
+func targetsOf(d *core.Device) targets {
+	return targets{d.Vectors.Allows(core.AVX512), d.Vectors.Allows(core.AVX2), d.Vectors.Allows(core.NEON)}
+}
+
+// AVX512 reports whether that target's code may run.
+func (b *Block) AVX512() bool { return b.vectors.avx512 }
+
+// AVX2 reports whether that target's code may run.
+func (b *Block) AVX2() bool { return b.vectors.avx2 }
+
+// NEON reports whether that target's code may run.
+func (b *Block) NEON() bool { return b.vectors.neon }
 
 // NeverFuses says that Go's compiler rounds each product before it adds, as vector code
 // does on a target that has no fused sums. Otherwise the loops that could tell stay scalar.

@@ -15,8 +15,8 @@ type Options struct {
 	MemoryLimit int // bytes; 0 asks for the default
 	Output      io.Writer
 
-	Compiled  CompileMode
-	NoVectors bool // keeps compiled kernels from their vector code
+	Compiled CompileMode
+	Vectors  Vectors
 
 	Sources []fs.FS     // hold the source of kernels, where it is not on the disk
 	Allowed []Allowance // findings that are not reported
@@ -53,6 +53,9 @@ var lastKey atomic.Uint64
 func (d *Device) Init(o Options) error {
 	if o.MemoryLimit < 0 {
 		return Errorf(BadArgument, "the memory limit is negative (%d)", o.MemoryLimit)
+	}
+	if err := o.Vectors.Validate("the argument of WithVectors"); err != nil {
+		return err
 	}
 	d.Options, d.Key, d.Host = o, lastKey.Inc(), d
 	return o.Arch.Validate()

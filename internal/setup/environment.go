@@ -24,12 +24,11 @@ func (s *Settings) ReadEnvironment() error {
 	default:
 		return core.Errorf(core.BadArgument, "%s is %q, and must be on, off or require", compiledVariable, value)
 	}
-	switch value := os.Getenv(vectorsVariable); value {
-	case "", "on":
-	case "off":
-		s.NoVectors = true
-	default:
-		return core.Errorf(core.BadArgument, "%s is %q, and must be on or off", vectorsVariable, value)
+	if value := os.Getenv(vectorsVariable); value != "on" {
+		s.Vectors = core.Vectors(value)
+		if err := s.Vectors.Validate(vectorsVariable); err != nil {
+			return err
+		}
 	}
 	return checkNamesOnce()
 }

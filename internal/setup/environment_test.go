@@ -15,7 +15,7 @@ func TestAMisspeltSettingIsAnError(t *testing.T) {
 	t.Setenv("SIMT_VECTORS", "off")
 	require.NoError(t, s.ReadEnvironment())
 	assert.Equal(t, core.RequireCompiled, s.Compiled)
-	assert.True(t, s.NoVectors)
+	assert.Equal(t, core.NoVectors, s.Vectors)
 
 	t.Setenv("SIMT_VECTORS", "0")
 	require.ErrorContains(t, s.ReadEnvironment(), `SIMT_VECTORS is "0"`)

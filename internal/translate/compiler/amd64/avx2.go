@@ -18,7 +18,7 @@ import (
 var AVX2 = &vector.Target{
 	Name:   "AVX2",
 	Arch:   "amd64",
-	Usable: func(g ir.GoScope) string { return g.Import(ir.Runtime) + ".HasAVX2" },
+	Usable: func(g ir.GoScope) string { return g.Handle(ir.TheBlock) + ".AVX2()" },
 	Registers: regalloc.Machine{
 		regalloc.General: {Count: len(generalRegisters), Bytes: 8},
 		regalloc.Vector:  {Count: 15, Bytes: 32},

@@ -91,7 +91,7 @@ func TestNeighbouringAccessesMerge(t *testing.T) {
 	}
 	quad := words("v = id" + busy + "tile[id] = int32(v); " + pairs + "; c = in[4*id+3]; out[4*id+3] = c; d = in[2+id*4]; out[2+id*4] = d")
 	assert.Subset(t, quad.operations(wide), []string{"LoadBlock", "StoreBlock"})
-	assert.Regexp(t, `(?s)^if [^\n]*Apart\(in, out\).*\nif b.Vectors`, quad.entry, "other code runs if they overlap")
+	assert.Regexp(t, `(?s)^if [^\n]*Apart\(in, out\).*\nif useWide`, quad.entry, "other code runs if they overlap")
 
 	for _, between := range []string{"out[id] = a", "in[id] = a", "in[4*id+3] = a", "check(within(int(b), n))", "atomicAdd(totals[0], a)"} {
 		body := "a = in[4*id]; b = in[4*id+1]; " + between + "; c = in[4*id+2]; d = in[4*id+3]; tile[id] = a*b*c*d*a*b*c*d"
@@ -138,7 +138,7 @@ func TestAGuardIsDroppedOnlyWhileItsConditionStillHolds(t *testing.T) {
 
 func TestEntryChecksWhatTheCodeTakesForGranted(t *testing.T) {
 	for body, check := range map[string]string{
-		"out[id] = 1":                                  "b.Vectors() && useWide && x1-x0 >= 16 {",
+		"out[id] = 1":                                  "if useWide && x1-x0 >= 16 {",
 		"out[ty*64+tx] = 1":                            "y0 < y1",
 		"if id < n { out[id] = 1 }":                    "genv1.Between(n, -536870912, 536870912)",
 		"out[id] = id / n":                             "genv1.Between(n, 0, 536870912)",

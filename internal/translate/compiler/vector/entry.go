@@ -20,7 +20,6 @@ type entryWriter struct {
 // entry returns the Go that checks what the function takes for granted, and calls it.
 func (e *emitter) entry(name string, lo, hi [3]string, g ir.GoScope) string {
 	w := &entryWriter{emitter: e, g: g, runtime: g.Import(ir.Runtime)}
-	w.check("%s.Vectors()", g.Handle(ir.TheBlock))
 	w.check("%s", e.target.Usable(g))
 	w.checkBounds(lo, hi)
 	w.checkGuesses(lo[0])

@@ -17,7 +17,7 @@ type Target struct {
 	Name string // for reports
 	Arch string // the GOARCH of the builds that have its code: a little-endian one of 64 bits
 
-	// Usable returns a Go condition that says whether the processor which runs the program has the instructions.
+	// Usable returns a Go condition that says whether the processor has the instructions, and the device may use them.
 	Usable func(ir.GoScope) string
 
 	// Registers gives the width too. Without mask registers, masks are vectors.
