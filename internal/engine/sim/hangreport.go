@@ -35,6 +35,7 @@ func (w *world) hang() {
 	f := r.finding()
 	w.blameWaits(&f, &r)
 	f = f.Quoted(w.source)
+	w.tellWaits()
 	for _, d := range hung {
 		d.poison(nil, f)
 	}
@@ -105,10 +106,17 @@ func (r *hangReport) addLaunch(l *launch) {
 	if l.started < l.blocks {
 		r.unplaced = append(r.unplaced, l)
 	}
+	for t := range l.unreturned {
+		r.add(t)
+	}
+}
+
+// unreturned yields those threads of the resident blocks, in order.
+func (l *launch) unreturned(yield func(*thread) bool) {
 	for _, b := range slices.SortedFunc(slices.Values(l.resident), func(a, b *block) int { return a.Rank - b.Rank }) {
 		for _, t := range b.threads {
-			if t.state != returned {
-				r.add(t)
+			if t.state != returned && !yield(t) {
+				return
 			}
 		}
 	}
@@ -207,13 +215,15 @@ func (g *hangGroup) describe() (name, clause string) {
 }
 
 // awaitedLane returns a lane that keeps t's warp call from completing.
-func (t *thread) awaitedLane() int {
+func (t *thread) awaitedLane() int { return bits.TrailingZeros32(t.absentLanes()) }
+
+func (t *thread) absentLanes() uint32 {
 	p := t.warp
 	missing := t.Call.Mask & p.live
 	for lane := range core.Lanes(missing & p.calling) {
 		missing &^= core.Truth(t.Call.Meets(p.lanes[lane].Call)) << lane
 	}
-	return bits.TrailingZeros32(missing)
+	return missing
 }
 
 func (s *sighting) index() int { return core.Access{Mem: s.buffer.Mem, Offset: s.offset}.Index() }

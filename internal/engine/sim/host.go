@@ -22,6 +22,7 @@ type host struct {
 	interrupted atomic.Bool         // its context has ended
 	failure     *core.Finding       // a hang that its call must return
 	advice      *core.Advice        // set during a wait that the program has not asked for by name
+	awaited     *task               // while it is blocked for one
 	querying    bool                // its last query said no
 
 	gone    chan struct{} // closed when its goroutine ends
@@ -153,6 +154,7 @@ func (t *thread) outlast(ctx context.Context, awaited *task) *core.Finding {
 			return new(core.Interrupted(err))
 		}
 		awaited.hosts = append(awaited.hosts, t)
+		t.host.awaited = awaited
 		t.blockUntil(ctx.Done())
 		if w.isLost() {
 			f := w.errLost()
@@ -161,6 +163,7 @@ func (t *thread) outlast(ctx context.Context, awaited *task) *core.Finding {
 			}
 			return &f
 		}
+		t.host.awaited = nil
 	}
 	if w.observer != nil {
 		w.await(awaited.outcome())

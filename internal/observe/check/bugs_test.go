@@ -41,7 +41,7 @@ var bugs = []bug{
 	{name: "tail_overrun", program: tailOverrun, want: fault(grid.OutOfBounds)},
 	{name: "use_after_free", program: useAfterFree, want: fault(grid.UseAfterFree)},
 	{name: "wrong_stream", program: wrongStream, want: race(grid.MissingStreamWait)},
-	{name: "mapped_atomics", program: mappedAtomics, want: race(grid.MissingScope)},
+	{name: "mapped_atomics", program: mappedAtomics, want: race(grid.MissingHostWait)},
 	{name: "free_list_aba", program: freeListABA, want: fault(grid.Assertion), runs: 200, on: anyListOrder},
 	{name: "float_order", program: floatOrder, want: warning(grid.ScheduleDependent), runs: 4},
 }

@@ -2,7 +2,9 @@ package check
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/op"
@@ -75,6 +77,9 @@ func (q *inquiry) stranger() string {
 
 func (q *inquiry) tooNarrow() diagnosis {
 	need, other := q.need, "another block"
+	if need == op.SystemScope && q.last.space() == core.Mapped && q.earlier.changes() && q.later.changes() && (q.crews[0].splits(q.earlier) || q.crews[1].splits(q.later)) {
+		return q.diagnose(splitAtomic, certain) // no scope would help
+	}
 	if need == op.DeviceScope && max(q.earlier.scope(), q.later.scope()) == op.ClusterScope {
 		other = "a block of another cluster"
 	}
@@ -86,16 +91,11 @@ func (q *inquiry) tooNarrow() diagnosis {
 	if q.later.scope() < need && at(q.later) != at(narrow) {
 		lines += " and " + at(q.later).String()
 	}
-	d := diagnosis{
+	return diagnosis{
 		core.MissingScope, fmt.Sprintf("%v scope is too narrow for %s", narrow.scope(), other),
 		"Two atomics are atomic against each other only if the scope of each includes the other's thread.",
 		fmt.Sprintf("%s at %s.", q.widen(narrow, need), lines),
 	}
-	if need == op.SystemScope && q.last.space() == core.Mapped && q.earlier.changes() && q.later.changes() && (q.crews[0].splits(q.earlier) || q.crews[1].splits(q.later)) {
-		d.detail += " On this card even system scope would not do, since it lacks " + q.lang().Term(core.TermHostAtomics) + "."
-		d.fix = q.diagnose(splitAtomic, certain).fix
-	}
-	return d
 }
 
 // widen says how to give an atomic or a fence a wider scope.
@@ -184,6 +184,10 @@ func (q *inquiry) amongAtomics(plain, other record, replacement string) diagnosi
 	switch first := order(plain.stack(), other.stack()) < 0; {
 	case plain.writes() && plain.isMarked(), !plain.writes() && q.isSource(plain):
 		d.fix = q.update(plain, plain).fix
+	case !plain.writes() && other.op() == op.Exch && q.feedsExchange(plain):
+		d.missing, d.message = core.MissingLock, "an exchange depends on a plain load, which another exchange can outdate"
+		d.detail = "Only the exchange is indivisible, and another thread can come between it and the load. An atomic load would end the race, and leave that gap."
+		d.fix = fmt.Sprintf("hold a lock from before %v until after the last exchange that depends on it; if one atomic, such as %s, can do the whole update, use that.", at(plain), lang.Name(op.Add))
 	case plain.writes() && q.isTestedUpdate(plain):
 		d.fix = q.update(q.sources(q.stepsAt(plain))[0].record, plain).fix
 	case plain.writes() && first:
@@ -202,6 +206,19 @@ func (q *inquiry) amongAtomics(plain, other record, replacement string) diagnosi
 func (q *inquiry) isSource(load record) bool {
 	stores := slices.DeleteFunc(slices.Clone(q.steps), func(s step) bool { return s.strong() || !s.writes() })
 	return slices.ContainsFunc(q.sources(stores), func(s source) bool { return s.sole && q.spot(s.record) == q.spot(load) })
+}
+
+// exchanges matches a statement that calls an atomic exchange.
+var exchanges = regexp.MustCompile(`\.Exch\(|atomicExch\w*\(|\.exchange\(`)
+
+// feedsExchange reports whether a load is among the arguments of an exchange, or threads go on to exchange the element that they load there.
+func (q *inquiry) feedsExchange(load record) bool {
+	text := q.c.text(at(load))
+	if call := exchanges.FindStringIndex(text); call != nil && !strings.ContainsAny(text[:call[0]], "(") {
+		return true
+	}
+	swaps := slices.DeleteFunc(slices.Clone(q.steps), func(s step) bool { return s.op() != op.Exch })
+	return slices.ContainsFunc(q.sources(swaps), func(s source) bool { return q.spot(s.record) == q.spot(load) && !q.spins() })
 }
 
 // isTestedUpdate reports whether threads make a store only by what they have loaded from its element.

@@ -9,8 +9,8 @@ import (
 	"github.com/simt/simt/internal/source/srcmap"
 )
 
-// A Watcher is a listener that is also told of each finding as it first comes up.
-// A later instance may give a better example or fix, or show that it was no finding.
+// A Watcher is a listener that is also told of each finding as it first comes up, and again with each
+// better example. Later events may yet change its words, or show that it was no finding.
 type Watcher interface {
 	Found(seq event.Seq, f core.Finding)
 }
@@ -127,7 +127,7 @@ func (c *Checker) describe(n *note, at *event.At, f core.Finding) {
 		f.Kernel = first
 	}
 	f = f.Quoted(c.source)
-	if n.isNew() {
+	if !n.allowed {
 		for _, w := range c.watchers {
 			w.Found(at.Seq, f)
 		}
