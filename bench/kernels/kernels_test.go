@@ -26,7 +26,11 @@ func TestEveryWayAgrees(t *testing.T) {
 			job := c.New(c.Tiny)
 			want := run(t, job, grid.WithoutCompiled())
 			require.NoError(t, job.Check(want))
-			assert.Equal(t, want, run(t, job, grid.RequireCompiled()), "compiled")
+			for _, v := range []grid.Vectors{grid.AVX512, grid.AVX2, grid.NEON} {
+				if v.Available() {
+					assert.Equal(t, want, run(t, job, grid.RequireCompiled(), grid.WithVectors(v)), v)
+				}
+			}
 			assert.Equal(t, want, run(t, job, grid.RequireCompiled(), grid.WithoutVectors()), "compiled, without vector code")
 		})
 	}

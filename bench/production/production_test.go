@@ -10,7 +10,7 @@ import (
 	"github.com/simt/simt/grid"
 )
 
-// Without generated code, the three ways are one.
+// Without generated code, all the ways are one.
 func TestEveryWayAgrees(t *testing.T) {
 	for _, c := range production.Cases {
 		t.Run(c.Name, func(t *testing.T) {
@@ -25,7 +25,11 @@ func TestEveryWayAgrees(t *testing.T) {
 			want := run(grid.WithoutCompiled())
 			require.NoError(t, job.Check(want))
 			assert.Error(t, job.Check(make([]byte, len(want))))
-			assert.Equal(t, want, run(), "compiled")
+			for _, v := range []grid.Vectors{grid.AVX512, grid.AVX2, grid.NEON} {
+				if v.Available() {
+					assert.Equal(t, want, run(grid.WithVectors(v)), v)
+				}
+			}
 			assert.Equal(t, want, run(grid.WithoutVectors()), "compiled, without vector code")
 		})
 	}

@@ -11,11 +11,16 @@ import (
 	"github.com/simt/simt/grid"
 )
 
-// compiled are the two ways in which generated code runs.
-var compiled = map[string][]grid.Option{
-	"vector": {grid.RequireCompiled()},
-	"scalar": {grid.RequireCompiled(), grid.WithoutVectors()},
-}
+// compiled are the ways in which generated code runs on this processor.
+var compiled = func() map[string][]grid.Option {
+	ways := map[string][]grid.Option{"scalar": {grid.RequireCompiled(), grid.WithoutVectors()}}
+	for _, v := range []grid.Vectors{grid.AVX512, grid.AVX2, grid.NEON} {
+		if v.Available() {
+			ways[string(v)] = []grid.Option{grid.RequireCompiled(), grid.WithVectors(v)}
+		}
+	}
+	return ways
+}()
 
 // needGenerated skips the test in a fresh clone, where most examples have no generated code yet.
 func needGenerated(t *testing.T) {

@@ -7,4 +7,4 @@ import (
 
 // Targets are the instruction sets that every package gets vector code for.
 // Of those for one architecture, the widest comes first. Only tests change the list.
-var Targets = []*vector.Target{amd64.AVX2}
+var Targets = []*vector.Target{amd64.AVX512, amd64.AVX2}

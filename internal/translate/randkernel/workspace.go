@@ -104,7 +104,7 @@ func (w *workspace) try(
 
 // shrink returns a short source for k that fails in the same way, and in which the simulator still finds no race.
 func (w *workspace) shrink(ctx context.Context, k kernel, failure trial.Verdict) (string, error) {
-	if failure.Way != trial.Scalar && failure.Way != trial.Vector {
+	if failure.Way == trial.Uncompiled || failure.Way == trial.Simulated {
 		return k.source, nil // a wrong kernel fails in those ways too, and most cuts make one
 	}
 	imports, err := newImporter()

@@ -12,7 +12,10 @@ import (
 )
 
 // That each row does what its operation says is tested by the trial of package vector.
-func TestAVX2HasEveryOperation(t *testing.T) { assert.NoError(t, AVX2.Check()) }
+func TestTargetsHaveEveryOperation(t *testing.T) {
+	assert.NoError(t, AVX2.Check())
+	assert.NoError(t, AVX512.Check())
+}
 
 // A run would show a missing lock only by chance.
 func TestAtomicsLockTheBus(t *testing.T) {
@@ -42,10 +45,10 @@ func TestPrintsAFunctionWithAllThatItNeeds(t *testing.T) {
 	declarations, assembly := AVX2.Printer.Files([]*vector.Function{function})
 	assert.Equal(t, "\nfunc loop(b, p *int) int\n", declarations)
 	assert.Contains(t, assembly, `
-TEXT ·loop(SB), 0, $232-24
+TEXT ·loop(SB), 0, $792-24
 	NO_LOCAL_POINTERS
 	MOVL $8192, R14
-	LEAQ 31(SP), R13
+	LEAQ 591(SP), R13
 	ANDQ $-32, R13
 	MOVQ p+8(FP), BX
 l1:
@@ -60,17 +63,25 @@ l3:
 	RET
 l2:
 	MOVQ b+0(FP), AX
-	CALL pollSaving<>(SB)
-	LEAQ 31(SP), R13
-	ANDQ $-32, R13
+	CALL pollSaving8<>(SB)
 	MOVL $8192, R14
 	JMP l3
 `)
 	assert.Contains(t, assembly, "DATA all00000001<>+24(SB)/8, $0x100000001\n")
 	assert.Contains(t, assembly, "GLOBL all00000001<>(SB), RODATA|NOPTR, $32\n")
-	saved := []string{"MOVQ R14, 88(SP)", "VMOVDQU Y14, 544(SP)", "MOVQ 88(SP), R14", "VMOVDQU 544(SP), Y14"}
+	saved := []string{"MOVQ R14, 104(R13)", "VMOVDQU Y14, 560(R13)", "MOVQ 104(R13), R14", "VMOVDQU 560(R13), Y14"}
 	for _, line := range saved {
 		assert.Contains(t, assembly, line, "the last register of each class survives the call")
 	}
-	assert.Contains(t, assembly, "TEXT pollSaving<>(SB), NOSPLIT, $576-0\n")
+	assert.Contains(t, assembly, "TEXT pollSaving8<>(SB), NOSPLIT, $16-0\n")
+}
+
+func TestAVX512SavesItsMasksAndLeavesItsScratchRegistersAlone(t *testing.T) {
+	f := regalloc.NewFunc(AVX512.Registers)
+	f.Act(regalloc.Form{Text: pause}, vector.GoFunc("poll"), vector.Argument{Name: "b"}, f.NewLabel(), f.NewLabel())
+	_, assembly := AVX512.Printer.Files([]*vector.Function{{Code: f.Finish(), Target: AVX512}})
+	for _, line := range []string{"VMOVDQU32 Z31, 2032(R13)", "KMOVW K1, 2096(R13)", "KMOVW 2106(R13), K6"} {
+		assert.Contains(t, assembly, line)
+	}
+	assert.NotRegexp(t, `Z15|K0|K7`, assembly)
 }

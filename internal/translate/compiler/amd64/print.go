@@ -16,14 +16,29 @@ import (
 // scheduler a place to stop the goroutine.
 const leastFrame = 128
 
-// moves copy a whole register of each class.
-var moves = [...]vector.Template{regalloc.General: "MOVQ", regalloc.Vector: "VMOVDQU"}
-
-func registerName(class regalloc.Class, number int) string {
-	if class == regalloc.General {
-		return generalRegisters[number]
+// moveOf returns the instruction that copies a whole register of a class.
+func moveOf(t *vector.Target, class regalloc.Class) vector.Template {
+	if class == regalloc.Vector && t.Lanes() == 16 {
+		return "VMOVDQU32"
 	}
-	return fmt.Sprint("Y", number)
+	return [...]vector.Template{regalloc.General: "MOVQ", regalloc.Vector: "VMOVDQU", regalloc.Mask: "KMOVW"}[class]
+}
+
+// registerName spells a register, or a view of a vector.
+func registerName(t *vector.Target, class regalloc.Class, number int, view string) string {
+	switch class {
+	case regalloc.General:
+		return generalRegisters[number]
+	case regalloc.Mask:
+		return fmt.Sprint("K", number+1) // K0 stands for no mask
+	}
+	const scratch = 15
+	if number >= scratch {
+		number++
+	}
+	whole := t.Registers[regalloc.Vector].Bytes
+	bytes := map[string]int64{"": whole, "h": whole / 2, "x": 16}[view]
+	return fmt.Sprint(map[int64]string{16: "X", 32: "Y", 64: "Z"}[bytes], number)
 }
 
 // A printer writes Go assembly.
@@ -41,14 +56,15 @@ func (printer) Body(f *vector.Function) string {
 	writeLines(&body, "VZEROUPPER; RET")
 
 	var start strings.Builder
-	if len(operandsOf[vector.GoFunc](f)) > 0 {
+	if callsGo(f) {
 		writeLines(&start, "NO_LOCAL_POINTERS")
 	}
 	if asides.Len() > 0 {
 		writeLines(&start, setCountdown)
 	}
 	if f.FrameBytes > 0 {
-		writeLines(&start, setFrame)
+		vectorBytes := f.Target.Registers[regalloc.Vector].Bytes
+		writeLines(&start, fmt.Sprintf("LEAQ %d(SP), R13; ANDQ $%d, R13", savedBytes(f)+vectorBytes-1, -vectorBytes))
 	}
 	return start.String() + body.String() + asides.String()
 }
@@ -56,11 +72,14 @@ func (printer) Body(f *vector.Function) string {
 func templateOf(f *vector.Function, i regalloc.Instr) vector.Template {
 	move := func(r regalloc.Reg) vector.Template {
 		class, _ := f.Place(r)
-		return moves[class]
+		return moveOf(f.Target, class)
 	}
 	label := vector.Template(spellOperand(f, i.Label, ""))
 	switch i.Kind {
 	case regalloc.Compute, regalloc.Act:
+		if i.Spreads() {
+			return vector.Template(strings.Replace(i.Form.Text, " ", ".BCST ", 1))
+		}
 		return vector.Template(i.Form.Text)
 	case regalloc.Move, regalloc.Load, regalloc.Constant:
 		return move(i.Out) + " {1}, {0}"
@@ -87,10 +106,7 @@ func spellOperand(f *vector.Function, o regalloc.Operand, view string) string {
 			return "R13"
 		}
 		class, number := f.Place(o)
-		if view == "x" {
-			return fmt.Sprint("X", number)
-		}
-		return registerName(class, number)
+		return registerName(f.Target, class, number, view)
 	case regalloc.Mem:
 		text := "(" + spellOperand(f, o.Base, "") + ")"
 		if o.Disp != 0 {
@@ -109,7 +125,7 @@ func spellOperand(f *vector.Function, o regalloc.Operand, view string) string {
 	case vector.Argument:
 		return fmt.Sprintf("%s+%d(FP)", o.Name, o.Offset)
 	case vector.GoFunc:
-		return string(o)
+		return savingName(o, f.Target)
 	}
 	panic(fmt.Sprintf("an operand of the unknown type %T", o))
 }
@@ -152,43 +168,29 @@ func (p printer) Files(functions []*vector.Function) (declarations, assembly str
 	for _, f := range functions {
 		fmt.Fprintf(&decls, "\nfunc %s%s\n", f.Name, f.Signature)
 		// The stack is aligned to 8 bytes, so aligning the frame for vectors takes room.
-		frame := (f.FrameBytes+7)&^7 + f.Target.Registers[regalloc.Vector].Bytes
+		frame := savedBytes(f) + (f.FrameBytes+7)&^7 + f.Target.Registers[regalloc.Vector].Bytes
 		fmt.Fprintf(&b, "\nTEXT ·%s(SB), 0, $%d-%d\n", f.Name, max(leastFrame, frame), 8*(f.Arguments+1))
 		b.WriteString(p.Body(f))
 	}
-	for _, callee := range operandsOf[vector.GoFunc](functions...) {
-		writeSaving(&b, callee, functions[0].Target.Registers)
-	}
-	constants := operandsOf[regalloc.Data](functions...)
-	slices.SortFunc(constants, func(a, b regalloc.Data) int { return strings.Compare(dataName(a), dataName(b)) })
-	for _, data := range constants {
-		name := dataName(data)
-		b.WriteString("\n")
-		for at := 0; at < len(data); at += 8 {
-			fmt.Fprintf(&b, "DATA %s+%d(SB)/8, $%#x\n", name, at, binary.LittleEndian.Uint64([]byte(data[at:])))
-		}
-		fmt.Fprintf(&b, "GLOBL %s(SB), RODATA|NOPTR, $%d\n", name, len(data))
-	}
+	writeSavings(&b, functions)
+	writeConstants(&b, operandsOf[regalloc.Data](functions...))
 	return decls.String(), b.String()
 }
 
-// writeSaving writes the function that saves all registers around a call of Go.
-// A stack that moves meanwhile keeps its alignment, so the frame keeps its place in it.
-func writeSaving(b *strings.Builder, callee vector.GoFunc, registers regalloc.Machine) {
-	var save, restore []string
-	at := int64(16) // past the arguments
-	for class, bank := range registers {
-		for number := range bank.Count {
-			name := registerName(regalloc.Class(class), number)
-			save = append(save, fmt.Sprintf("%s %s, %d(SP)", moves[class], name, at))
-			restore = append(restore, fmt.Sprintf("%s %d(SP), %s", moves[class], at, name))
-			at += bank.Bytes
-		}
+func writeConstants(b *strings.Builder, constants []regalloc.Data) {
+	// Vectors of one repeated word have one name, whatever their width. The constants are sorted, so the widest wins.
+	byName := map[string]regalloc.Data{}
+	for _, data := range constants {
+		byName[dataName(data)] = data
 	}
-	fmt.Fprintf(b, "\nTEXT %sSaving<>(SB), NOSPLIT, $%d-0\n", callee, at)
-	writeLines(b, "NO_LOCAL_POINTERS")
-	writeLines(b, strings.Join(save, "; "))
-	writeLines(b, fmt.Sprintf("VZEROUPPER; MOVQ AX, (SP); MOVQ DX, 8(SP); CALL ·%s(SB)", callee))
-	writeLines(b, strings.Join(restore, "; "))
-	writeLines(b, "RET")
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		data := byName[name]
+		b.WriteString("\n")
+		for at := 0; at < len(data); at += 8 {
+			if word := binary.LittleEndian.Uint64([]byte(data[at:])); word != 0 {
+				fmt.Fprintf(b, "DATA %s+%d(SB)/8, $%#x\n", name, at, word)
+			}
+		}
+		fmt.Fprintf(b, "GLOBL %s(SB), RODATA|NOPTR, $%d\n", name, len(data))
+	}
 }

@@ -93,11 +93,10 @@ var scalarTemplates = table{
 }
 
 const (
-	setFrame     = "LEAQ 31(SP), R13; ANDQ $-32, R13"
 	setCountdown = "MOVL $8192, R14" // iterations of long loops until the next pause
 
 	// callSaving calls Go with AX and DX, by way of the function that writeSaving writes.
-	callSaving = "CALL {1}Saving<>(SB); " + setFrame
+	callSaving = "CALL {1}(SB)"
 
 	// The printer puts pauseAside after the end of the function, out of the way of the loop.
 	pause      = "DECQ R14; JEQ {3}; {4}:"

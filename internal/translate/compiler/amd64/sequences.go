@@ -14,18 +14,22 @@ type (
 	vec     = vector.Vec
 )
 
-// avx2Sequences are the operations for which AVX2 has no one instruction.
-var avx2Sequences = map[*isa.Op]vector.Sequence{
-	isa.Truncate:     truncate,
-	isa.Pack:         pack,
+// sharedSequences are the operations for which neither target has one instruction.
+var sharedSequences = sequences{
 	isa.OnesCount:    onesCount,
 	isa.Reverse:      reverse,
 	isa.ReverseBytes: reverseBytes,
 	isa.FloatMin:     floatMin,
-	isa.Exp:          exp,
 
-	isa.Float16ToFloat32: float16ToFloat32,
 	isa.Float32ToFloat16: float32ToFloat16,
+}
+
+var avx2Sequences = sequences{
+	isa.Truncate: truncate,
+	isa.Pack:     pack,
+	isa.Exp:      exp(scaleInTwoSteps),
+
+	isa.Float16ToFloat32: float16ToFloat32(packHalves),
 
 	isa.Int64ToFloat32:  eachLane(4, int64ToFloat32+"VMOVSS X15, {2}"),
 	isa.Int64ToFloat64:  eachLane(8, int64ToFloat64+"VMOVSD X15, {2}"),
@@ -87,10 +91,10 @@ func floatMin(b *builder, size int64, in ...vec) vec {
 	return b.Op(isa.Or, 0, least, b.Each(lesser, least, in[0]))
 }
 
-// shuffleBytes gives each byte that byte of the same half of the first operand which the second names.
+// shuffleBytes gives each byte that byte of the same 16 of the first operand which the second names.
 const shuffleBytes = "VPSHUFB {m2}, {1}, {0}"
 
-// byteTable returns as many registers as like has, with f(0) to f(15) in both halves.
+// byteTable returns as many registers as like has, with f(0) to f(15) in each 16 bytes.
 func byteTable(b *builder, like vec, f func(byte) byte) vec {
 	register := b.Constants(1, func(i int64) int64 { return int64(f(byte(i % 16))) })[:1]
 	return slices.Repeat(register, len(like))

@@ -37,6 +37,9 @@ const Frame Reg = 1
 type Mem struct {
 	Base, Index Reg
 	Scale, Disp int64
+
+	// Spread, unless it is 0, says that only so many bytes are read, and stand for every lane of that size.
+	Spread int64
 }
 
 // Plus returns the address n bytes further on.
@@ -62,6 +65,9 @@ type Form struct {
 	Early    bool // it may write its result before it has read all its operands
 	Commutes bool // operands 1 and 2 may change places
 	Memory   int  // the operand that may be in memory in place of a register, or 0
+
+	// A load that Spreads a number of some bytes to all lanes can become the Memory operand of a form that TakesSpread as many.
+	Spreads, TakesSpread int64
 
 	// Reserves says that it keeps a value of its own in the last general register, throughout the function.
 	Reserves bool
@@ -96,6 +102,16 @@ type Instr struct {
 }
 
 func (i *Instr) hasEffect() bool { return i.Kind >= Store }
+
+// Spreads reports whether an operand in memory is one number for all lanes.
+func (i *Instr) Spreads() bool {
+	return slices.ContainsFunc(i.In, func(o Operand) bool { return spreadOf(o) != 0 })
+}
+
+func spreadOf(o Operand) int64 {
+	m, _ := o.(Mem)
+	return m.Spread
+}
 
 // weight guesses how often an instruction runs.
 func (i *Instr) weight() float64 { return float64(int64(1) << min(3*i.depth, 60)) }
@@ -140,7 +156,7 @@ func (i *Instr) fold(r Reg, memory Operand) bool {
 		}
 	})
 	n, place := slices.Index(i.In, Operand(r)), i.Form.Memory-1
-	if n < 0 || place < 0 || uses > 1 {
+	if n < 0 || place < 0 || uses > 1 || spreadOf(memory) != 0 && spreadOf(memory) != i.Form.TakesSpread {
 		return false
 	}
 	// The place may hold memory already, and then nothing can move out of it.

@@ -38,6 +38,10 @@ func (f *Func) foldLoads() {
 		switch {
 		case i.Kind == Load && uses[i.Out] == 1:
 			pending[i.Out] = i.In[0]
+		case i.Form.Spreads != 0 && uses[i.Out] == 1:
+			from := i.In[0].(Mem)
+			from.Spread = i.Form.Spreads
+			pending[i.Out] = from
 		case i.hasEffect():
 			clear(pending)
 		case i.Kind == Move && f.Class(i.Out) == General: // it may change an address

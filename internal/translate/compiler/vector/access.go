@@ -173,7 +173,7 @@ func (e *emitter) ifNeighbours(a access, contiguous, general func(access) Vec) V
 	case a.indices == 0 && e.isReversed(a.memory, a.stride):
 		near := e.reversed(a)
 		return e.reorder(near, contiguous(near))
-	case a.indices == 0 || !e.mayTouch(a.memory, a.index):
+	case a.indices == 0 || !e.mayTouch(a.memory, a.index) || e.inTail && sizeOf(a.t) >= 4:
 		return general(a)
 	}
 	near := a
@@ -201,7 +201,7 @@ func (e *emitter) ifNeighbours(a access, contiguous, general func(access) Vec) V
 	}
 	test := func(slow regalloc.Label) {
 		asWanted := e.Op(isa.Equal, 4, want, Vec{a.indices})[0]
-		if a.mask != 0 && sizeOf(a.t) < 4 { // these have no masked access, which is then no better than the general one
+		if size := sizeOf(a.t); a.mask != 0 && size < 4 && !e.target.has(isa.LoadMasked, size) { // which leaves the general access
 			asWanted, near.mask = e.and(Vec{asWanted}, Vec{a.mask})[0], 0
 		}
 		if near.order == 0 {
@@ -246,8 +246,11 @@ func (e *emitter) reorder(a access, v Vec) Vec {
 
 // ifAllActive runs whole if all the lanes of a are active, and otherwise part.
 func (e *emitter) ifAllActive(a access, whole, part func() Vec) Vec {
-	if a.mask == 0 {
+	switch {
+	case a.mask == 0:
 		return whole()
+	case e.inTail:
+		return part()
 	}
 	return e.Either(func(slow regalloc.Label) { e.unlessAll(a.mask, 0, slow) }, whole, part)
 }

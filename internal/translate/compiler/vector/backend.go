@@ -27,18 +27,32 @@ func New(pkg, prefix string, targets []*Target) ir.Backend {
 }
 
 func (b *backend) Threads(k *ir.Kernel, threads *ir.Threads, lo, hi [3]string, g ir.GoScope) (string, ir.Verdict) {
-	var calls, done []string
 	var why ir.Verdict
+	var chosen [][]*emitter // for each target
 	for _, t := range b.targets {
 		emitters, refusal := b.compile(t, k, threads)
 		if emitters == nil {
 			why = refusal // that of the last target, which asks least
 			continue
 		}
+		if n := len(chosen) - 1; n >= 0 && chosen[n][0].target.fallsBackOn(t) {
+			if wider := chosen[n]; wider[0].isWorseThan(emitters[0].loop) {
+				chosen = chosen[:n]
+			} else {
+				for _, e := range wider {
+					e.yields = t.Lanes()
+				}
+			}
+		}
+		chosen = append(chosen, emitters)
+	}
+	var calls, done []string
+	for _, emitters := range chosen {
 		for _, e := range emitters {
 			calls = append(calls, e.entry(b.add(e), lo, hi, g))
 		}
-		done = append(done, fmt.Sprintf("%s, %d threads at a time", t.Name, emitters[len(emitters)-1].widest))
+		last := emitters[len(emitters)-1]
+		done = append(done, fmt.Sprintf("%s, %d threads at a time", last.target.Name, last.widest))
 	}
 	if calls == nil {
 		return "", why
@@ -50,8 +64,12 @@ func (b *backend) Threads(k *ir.Kernel, threads *ir.Threads, lo, hi [3]string, g
 func (b *backend) compile(t *Target, k *ir.Kernel, threads *ir.Threads) ([]*emitter, ir.Verdict) {
 	var unknown ranges.Table
 	columns := min(unknown.Of(threads.Hi[0]).Hi, unknown.Of(ir.Sub(threads.Hi[0], threads.Lo[0])).Hi)
-	if columns < int64(t.Lanes()) {
-		return nil, ir.Verdict{Text: fmt.Sprintf("fewer than %d threads run", t.Lanes()), Few: true}
+	fewest := t.Lanes()
+	if t.Fallback != nil && t.hasCheapMasks() {
+		fewest = t.Fallback.Lanes() + 1
+	}
+	if columns < int64(fewest) {
+		return nil, ir.Verdict{Text: fmt.Sprintf("fewer than %d threads run", fewest), Few: true}
 	}
 	single, why := b.attempt(t, k, threads, style{rows: 1})
 	if single == nil {

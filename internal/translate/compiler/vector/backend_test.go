@@ -66,8 +66,8 @@ func TestAccessesUseWhatTheTargetHas(t *testing.T) {
 		{"v = in[id]" + busy + "if v > 0 { out[id] = v }", "StoreMasked", "Copy"},
 		{"v = in[id]; v = in[v]" + busy + "out[id] = v", "Gather", "ScalarLoadUnsigned"},
 		{"v = in[id]; w = v" + busy + "out[w] = v", "Scatter", "Copy"},
-		{"v = in[3*id]" + busy + "out[id] = v", "Pick", "Pick"},
-		{"v = in[id]" + busy + "if v > 0 { tile[id] = v }", "Blend", "Blend"},
+		{"v = in[3*id]" + busy + "out[id] = v", "Select", "Pick"},
+		{"v = in[id]" + busy + "if v > 0 { tile[id] = v }", "StoreMasked", "Blend"},
 	} {
 		assert.Contains(t, compile(t, c.body, wide).operations(wide), c.ifWide, c.body)
 		assert.Contains(t, compile(t, c.body, narrow).operations(narrow), c.ifNarrow, c.body)
@@ -138,7 +138,7 @@ func TestAGuardIsDroppedOnlyWhileItsConditionStillHolds(t *testing.T) {
 
 func TestEntryChecksWhatTheCodeTakesForGranted(t *testing.T) {
 	for body, check := range map[string]string{
-		"out[id] = 1":                                  "if useWide && x1-x0 >= 16 {",
+		"out[id] = 1":                                  "if useWide && x1-x0 >= 9 {",
 		"out[ty*64+tx] = 1":                            "y0 < y1",
 		"if id < n { out[id] = 1 }":                    "genv1.Between(n, -536870912, 536870912)",
 		"out[id] = id / n":                             "genv1.Between(n, 0, 536870912)",

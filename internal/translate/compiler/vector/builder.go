@@ -43,6 +43,12 @@ func (b *Builder) form(op *isa.Op, size int64) regalloc.Form {
 	form := template.form()
 	form.Commutes = op.Is(isa.Commutes)
 	form.Reserves = op == isa.Pause
+	if op == isa.LoadBroadcast {
+		form.Spreads = size
+	}
+	if slices.Contains(b.target.Spreading, op) {
+		form.TakesSpread = size
+	}
 	return form
 }
 
@@ -138,6 +144,9 @@ func (b *Builder) repeat(r regalloc.Reg, size int64) Vec {
 
 // broadcast copies a general register to all lanes of size bytes, or of 4.
 func (b *Builder) broadcast(r regalloc.Reg, size int64) regalloc.Reg {
+	if b.target.has(isa.Broadcast, max(size, 4)) {
+		return b.pure(isa.Broadcast, max(size, 4), r)
+	}
 	return b.pure(isa.BroadcastFirst, max(size, 4), b.pure(isa.ToFirst, 0, r))
 }
 

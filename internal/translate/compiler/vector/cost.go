@@ -184,7 +184,8 @@ func (l *loop) compile(prefix string) *emitter {
 	}
 	for groups := l.groupsFor(size); ; groups /= 2 {
 		chunks := []int{groups}
-		if groups > 1 && l.rows == 1 { // the code for single rows takes what pairs leave
+		// The code for single rows takes what pairs leave, and a tail takes a whole group well if its elements touch.
+		if groups > 1 && l.rows == 1 && (!l.hasTail() || l.serial() > 0) {
 			chunks = append(chunks, 1)
 		}
 		e := l.emit(prefix, chunks)

@@ -42,7 +42,10 @@ func (w *entryWriter) check(format string, args ...any) {
 
 // checkBounds makes sure that no loop of the function is empty.
 func (w *entryWriter) checkBounds(lo, hi [3]string) {
-	w.check("%s-%s >= %d", hi[0], lo[0], w.lanes)
+	w.check("%s-%s >= %d", hi[0], lo[0], w.fewest())
+	if w.yields >= w.fewest() {
+		w.check("%s-%s != %d", hi[0], lo[0], w.yields)
+	}
 	if w.lockstep { // no other code can finish what it has begun
 		w.check("(%s-%s)%%%d == 0", hi[0], lo[0], w.widest)
 	}

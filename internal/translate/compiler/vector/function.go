@@ -28,6 +28,7 @@ type emitter struct {
 	helpers map[GoFunc]string // the functions that it calls, and their text after the name
 	longest map[*ir.Var]int64 // the greatest length that a slice may have
 	widest  int64             // the most threads in a chunk
+	yields  int               // a number of columns that is just one group of the next target's, and is left to that
 	code    *regalloc.Code
 
 	// Where things are, throughout the function.
@@ -41,6 +42,7 @@ type emitter struct {
 	regions []region
 	exits   map[*ir.Label]*join
 	gone    bool // control does not reach it
+	inTail  bool // see tail.go
 }
 
 // A value is where a variable is: an integer that does not vary is a linear, and all else a vec.
@@ -51,7 +53,7 @@ type value struct {
 
 // emit writes a function that runs as many whole groups of columns as the
 // bounds hold, and returns the first column that is left. It takes chunks of
-// each number of groups in turn.
+// each number of groups in turn, and then perhaps a tail.
 func (l *loop) emit(prefix string, chunks []int) *emitter {
 	e := &emitter{
 		loop:    l,
@@ -82,7 +84,8 @@ func (l *loop) emit(prefix string, chunks []int) *emitter {
 	e.giveUp = e.f.NewLabel()
 	e.setResult(lo[0])
 
-	for _, e.groups = range chunks {
+	begin := func(groups int) {
+		e.groups = groups
 		for v, in := range inputs {
 			if in.vec != nil {
 				in.vec = e.repeat(in.vec[0], sizeOf(v.T))
@@ -91,7 +94,9 @@ func (l *loop) emit(prefix string, chunks []int) *emitter {
 		}
 		e.env[l.laneVar] = value{}
 		e.env[l.widthVar] = value{linear: linear{offset: e.width()}}
-
+	}
+	for _, groups := range chunks {
+		begin(groups)
 		whole := e.pure(isa.ScalarAnd, 0, e.register(of(hi[0]).minus(of(lo[0]))), -e.width())
 		end, done := e.register(of(lo[0]).plus(of(whole))), e.f.NewLabel()
 		e.jumpIf(done, isa.IfZero, 8, whole)
@@ -101,6 +106,10 @@ func (l *loop) emit(prefix string, chunks []int) *emitter {
 		e.f.Mark(done)
 		lo[0] = end
 		e.setResult(end)
+	}
+	if l.hasTail() {
+		begin(1)
+		e.tail(lo, hi)
 	}
 	e.f.Mark(e.giveUp)
 	e.code = e.f.Finish()
@@ -122,7 +131,11 @@ func (e *emitter) nest(d int, lo, hi [3]regalloc.Reg) {
 		if e.kernel.Dims == 1 && ir.Has[*ir.Guard](e.body...) {
 			e.setResult(i)
 		}
-		e.list(e.body)
+		if e.inTail {
+			e.bodyUpTo(i, hi[0])
+		} else {
+			e.list(e.body)
+		}
 		e.forget(ir.Assigned(e.body...))
 		e.gone = false
 	}

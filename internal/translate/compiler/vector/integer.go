@@ -197,6 +197,9 @@ func (e *emitter) wideProduct(x, y ir.Expr) Vec {
 	if e.fit(x, y) == signExtended {
 		return e.Op(isa.MulHalves, 0, a, b)
 	}
+	if e.target.has(isa.Mul64, 0) && e.fit(x) == tooWide && e.fit(y) == tooWide {
+		return e.Op(isa.Mul64, 0, a, b)
+	}
 	product := e.Op(isa.MulHalvesUnsigned, 0, a, b)
 	addHigh := func(factor ir.Expr, own, other Vec) {
 		if !e.relyOn(e.ranges.Of(factor), 0, math.MaxUint32) {

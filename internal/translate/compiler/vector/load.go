@@ -72,33 +72,43 @@ func (e *emitter) loadContiguous(a access) Vec {
 		for i, mask := range e.laneMask(a) {
 			v = append(v, e.read(isa.LoadMasked, size, e.nthVector(at, i), mask))
 		}
+		if size < 4 && isSigned(a.t) {
+			return e.wrap(v, a.t)
+		}
 		return v
 	}
-	if a.mask != 0 && (a.slice.Shared || e.isRandom()) { // a test for all lanes would seldom hold, or be mispredicted
+	// A test for all lanes would gain nothing, seldom hold, or be mispredicted.
+	if a.mask != 0 && (e.target.hasCheapMasks() || a.slice.Shared || e.isRandom()) {
 		return masked()
 	}
 	return e.ifAllActive(a, whole, masked)
 }
 
 // gather reads any elements.
-func (e *emitter) gather(a access) (v Vec) {
-	size := sizeOf(a.t)
+func (e *emitter) gather(a access) Vec {
+	size, costs := sizeOf(a.t), e.target.Costs
 	pick := func(at laneAddress) Vec { return e.pick(at, a.t) }
+	atOnce := func() (v Vec) {
+		addresses, masks := e.laneAddresses(a)
+		for i, at := range addresses {
+			v = append(v, e.read(isa.Gather, size, at, masks[i]))
+		}
+		return v
+	}
 	switch {
 	case a.indices == 0 && e.fitsBlocks(a.memory, a.stride):
 		return e.ifAllActive(a, func() Vec { return e.shuffleBlocks(a) }, func() Vec { return pick(e.addressesOf(a)) })
-	case a.indices == 0 || !e.target.has(isa.Gather, size):
-		return e.atLanes(a, pick)
+	case e.target.has(isa.Gather, size) && (e.inTail || a.indices != 0 && costs.Gather <= costs.GatheredLoad):
+		return atOnce()
 	}
-	addresses, masks := e.laneAddresses(a)
-	for i, at := range addresses {
-		v = append(v, e.read(isa.Gather, size, at, masks[i]))
-	}
-	return v
+	return e.atLanes(a, pick)
 }
 
 // pick broadcasts each lane's number, and keeps that lane of it.
 func (e *emitter) pick(at laneAddress, t types.Type) (v Vec) {
+	if e.target.has(isa.Select, laneSize(t)) {
+		return e.pickByHalves(at, t)
+	}
 	words := laneSize(t) / 4
 	for lane := range int64(e.lanes) {
 		r := e.read(isa.LoadBroadcast, sizeOf(t), at(lane))

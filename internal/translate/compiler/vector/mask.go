@@ -5,7 +5,10 @@ import (
 	"github.com/simt/simt/internal/translate/compiler/vector/isa"
 )
 
-// Only this file knows whether masks have registers of their own, or are vectors of all ones and zeros.
+// Only this file knows whether masks are registers of their own, or vectors of all ones and zeros.
+
+// hasCheapMasks reports whether an access under a mask costs no more than a whole one.
+func (t *Target) hasCheapMasks() bool { return t.hasMaskRegisters() }
 
 func (b *Builder) maskClass() regalloc.Class {
 	if b.target.hasMaskRegisters() {
@@ -27,7 +30,12 @@ func (b *Builder) xor(x, y Vec) Vec    { return b.logic(isa.MaskXor, isa.Xor, x,
 func (b *Builder) andNot(x, y Vec) Vec { return b.logic(isa.MaskAndNot, isa.AndNot, x, y) }
 
 // not inverts a low mask.
-func (b *Builder) not(mask Vec) Vec { return b.xor(mask, b.allLanes(4)) }
+func (b *Builder) not(mask Vec) Vec {
+	if b.target.hasMaskRegisters() {
+		return b.Op(isa.MaskNot, 0, mask)
+	}
+	return b.xor(mask, b.allLanes(4))
+}
 
 // same is set where two low masks agree.
 func (b *Builder) same(x, y Vec) Vec {
@@ -94,10 +102,14 @@ func (b *Builder) IfAny(mask Vec, to regalloc.Label) { b.jumpIf(to, isa.IfAny, 0
 
 // unlessAll jumps unless cond holds for all the lanes of the mask, or of the group if that is none.
 func (b *Builder) unlessAll(cond, mask regalloc.Reg, to regalloc.Label) {
-	if mask == 0 {
-		mask = b.allLanes(4)[0]
+	switch {
+	case mask != 0:
+		b.jumpIf(to, isa.IfAnyMissing, 0, cond, mask)
+	case b.target.hasMaskRegisters():
+		b.jumpIf(to, isa.IfNotAll, 0, cond)
+	default:
+		b.jumpIf(to, isa.IfAnyMissing, 0, cond, b.allLanes(4)[0])
 	}
-	b.jumpIf(to, isa.IfAnyMissing, 0, cond, mask)
 }
 
 // ifAnyNegative jumps if any lane of a low vec has its top bit set.

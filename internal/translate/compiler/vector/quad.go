@@ -62,7 +62,11 @@ func (e *emitter) storeQuad(a access, words Vec) {
 		for n, r := range words {
 			word := a
 			word.offset += int64(4 * n)
-			e.oneByOne(word, Vec{r})
+			if e.target.has(isa.Scatter, 4) {
+				e.scatter(word, Vec{r})
+			} else {
+				e.oneByOne(word, Vec{r})
+			}
 		}
 		return nil
 	}

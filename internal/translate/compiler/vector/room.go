@@ -23,7 +23,7 @@ func (e *emitter) extentOf(m memory) extent {
 
 // findRoom has Go say at how many indices the group of an access can start, if that may help.
 func (e *emitter) findRoom(s ir.Stmt, m memory) {
-	helps := m.slice.Shared
+	helps := m.slice.Shared && !e.target.hasCheapMasks()
 	if load, ok := s.(*ir.Load); ok {
 		stride := max(e.stride(load.Index), -e.stride(load.Index))
 		helps = m.isSlice() && stride != 0 && stride == m.pitch() && !e.target.has(isa.LoadMasked, sizeOf(m.t))

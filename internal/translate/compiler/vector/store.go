@@ -53,6 +53,9 @@ func (e *emitter) storeContiguous(a access, v Vec) Vec {
 		}
 		return nil
 	}
+	if a.mask != 0 && e.target.hasCheapMasks() {
+		return masked()
+	}
 	return e.ifAllActive(a, whole, masked)
 }
 

@@ -20,12 +20,18 @@ type Target struct {
 	// Usable returns a Go condition that says whether the processor has the instructions, and the device may use them.
 	Usable func(ir.GoScope) string
 
+	// Fallback, if not nil, is a narrower target that runs wherever this one does, and takes the loops that it does better.
+	Fallback *Target
+
 	// Registers gives the width too. Without mask registers, masks are vectors.
 	Registers regalloc.Machine
 
 	// An operation has a template for each of its sizes, or else a sequence.
 	Templates map[*isa.Op]map[int64]Template
 	Sequences map[*isa.Op]Sequence
+
+	// Spreading has the operations whose operand in memory may also be a single number, for all lanes.
+	Spreading []*isa.Op
 
 	Costs   Costs
 	Printer Printer
@@ -39,6 +45,8 @@ type Sequence func(b *Builder, size int64, in ...Vec) Vec
 type Costs struct {
 	StridedLoad, GatheredLoad int // with a constant stride, and with none
 	Scatter, Update           int
+
+	Gather int // of that instruction. If it is above GatheredLoad, it serves only where code should be short
 }
 
 // A Printer spells finished functions. Targets of one architecture may share one.
@@ -71,6 +79,10 @@ type GoFunc string
 // Lanes returns the number of threads in a group: one register of 32-bit values.
 func (t *Target) Lanes() int { return int(t.vectorBytes() / 4) }
 
+func (t *Target) fallsBackOn(next *Target) bool {
+	return t.Fallback != nil && t.Fallback.Name == next.Name
+}
+
 func (t *Target) vectorBytes() int64 { return t.Registers[regalloc.Vector].Bytes }
 
 func (t *Target) hasMaskRegisters() bool { return t.Registers[regalloc.Mask].Count > 0 }
@@ -94,6 +106,11 @@ func (t *Target) Check() error {
 			if !slices.Contains(op.Sizes, size) || t.Sequences[op] != nil {
 				all = append(all, fmt.Errorf("%s has a needless template for %v of size %d", t.Name, op, size))
 			}
+		}
+	}
+	for _, ways := range isa.Alternatives {
+		if !slices.ContainsFunc(ways[:], func(op *isa.Op) bool { return t.has(op, op.Sizes[0]) }) {
+			all = append(all, fmt.Errorf("%s lacks both %v and %v", t.Name, ways[0], ways[1]))
 		}
 	}
 	return errors.Join(all...)

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/genv1"
 	"github.com/simt/simt/internal/translate/compiler"
 	"github.com/simt/simt/internal/translate/compiler/vector"
@@ -48,8 +49,9 @@ func TestTrial(t *testing.T) {
 	builtIn := compiler.Targets
 	t.Cleanup(func() { compiler.Targets = builtIn })
 	compiler.Targets = []*vector.Target{wide, narrow}
+	used := map[vector.Template]bool{}
 	for _, target := range builtIn {
-		compiler.Targets = append(compiler.Targets, wantingEveryRow(t, *target))
+		compiler.Targets = append(compiler.Targets, wantingEveryRow(t, *target, &used))
 	}
 	result, err := compiler.Generate(front.Config{Dir: dir}, ".")
 	require.NoError(t, err)
@@ -70,16 +72,22 @@ func TestTrial(t *testing.T) {
 		flags += " -N -l"
 	}
 	goCommand("test", "-vet=asmdecl,framepointer", flags, "-ldflags=-w")
+	for _, vectors := range []grid.Vectors{grid.AVX512, grid.AVX2, grid.NEON} {
+		t.Run(string(vectors), func(t *testing.T) {
+			if !vectors.Available() {
+				t.Skip("this processor lacks these instructions, so their code was written and not run")
+			}
+		})
+	}
 }
 
 // wantingEveryRow returns a target that fails the test, when it ends, for each template that no kernel used.
-func wantingEveryRow(t *testing.T, target vector.Target) *vector.Target {
-	r := &recorder{target.Printer, map[vector.Template]bool{}}
-	target.Printer = r
+func wantingEveryRow(t *testing.T, target vector.Target, used *map[vector.Template]bool) *vector.Target {
+	target.Printer = recorder{target.Printer, used} // targets that shared a printer still do
 	t.Cleanup(func() {
 		for op, sizes := range target.Templates {
 			for size, template := range sizes {
-				if !r.used[template] {
+				if !(*used)[template] {
 					t.Errorf("no kernel of the trial uses %s's %v of size %d", target.Name, op, size)
 				}
 			}
@@ -90,12 +98,12 @@ func wantingEveryRow(t *testing.T, target vector.Target) *vector.Target {
 
 type recorder struct {
 	vector.Printer
-	used map[vector.Template]bool
+	used *map[vector.Template]bool
 }
 
-func (r *recorder) Body(f *vector.Function) string {
+func (r recorder) Body(f *vector.Function) string {
 	for _, i := range f.Instrs {
-		r.used[vector.Template(i.Form.Text)] = true
+		(*r.used)[vector.Template(i.Form.Text)] = true
 	}
 	return r.Printer.Body(f)
 }

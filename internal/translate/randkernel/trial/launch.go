@@ -17,8 +17,17 @@ const (
 	Uncompiled Way = "uncompiled"
 	Simulated  Way = "simulated"
 	Scalar     Way = "scalar"
-	Vector     Way = "vector"
+	Vector     Way = "vector" // the best that the processor has
+	AVX2       Way = "AVX2"
 )
+
+// compiledWays returns the ways to run generated code that differ on this processor.
+func compiledWays() []Way {
+	if grid.AVX512.Available() {
+		return []Way{Scalar, AVX2, Vector}
+	}
+	return []Way{Scalar, Vector}
+}
 
 // plain hides a kernel's generated code.
 type plain struct{ grid.Kernel }
@@ -38,6 +47,8 @@ func (l launcher) launch(k Kernel, in input, way Way, opts ...grid.Option) resul
 		opts = append(opts, grid.Simulate(k.Seed))
 	case Scalar:
 		opts = append(opts, grid.WithoutVectors())
+	case AVX2:
+		opts = append(opts, grid.WithVectors(grid.AVX2))
 	}
 	d := grid.NewDevice(opts...)
 	defer d.Close()

@@ -85,7 +85,7 @@ func (t *trial) verdict() Verdict {
 		return v
 	}
 	for in := range t.inputs() {
-		if v = t.agree(in, Scalar, Vector); v.Problem == None {
+		if v = t.agree(in, compiledWays()...); v.Problem == None {
 			continue
 		}
 		if raced := t.agree(in, Simulated); raced.Problem != None { // then the compiler is not to blame

@@ -104,7 +104,7 @@ var (
 
 // Moves between lanes.
 var (
-	ToFirst        = define("ToFirst", lanes, 0)              // has the general register x in its first 8 bytes
+	ToFirst        = define("ToFirst", lanes, Optional)       // has the general register x in its first 8 bytes. It is for a target without Broadcast
 	First          = define("First", scalar, 0, 4, 8)         // the first lane, extended with zeros
 	BroadcastFirst = define("BroadcastFirst", lanes, 0, 4, 8) // has x's first lane in all
 	UpperHalf      = define("UpperHalf", lanes, 0)            // has the upper half of x in its lower
@@ -117,7 +117,7 @@ var (
 	Permute = define("Permute", lanes, Optional)
 
 	// Pick takes lane i of 4 bytes from y if bit i of the constant z is set, and otherwise from x.
-	Pick = define("Pick", lanes, 0)
+	Pick = define("Pick", lanes, Optional)
 
 	// ShuffleBytes gives each byte that byte of x's same block of 16 which y's names, or 0 if y's is -1. It needs LoadBlock.
 	ShuffleBytes = define("ShuffleBytes", lanes, Optional)
@@ -169,8 +169,9 @@ var (
 
 	StoreFirst = define("StoreFirst", effect, 0, 1, 2, 4, 8) // writes the first bytes of x at y
 
-	LoadMasked  = define("LoadMasked", lanes, Optional, 4, 8)   // under the mask y
-	StoreMasked = define("StoreMasked", effect, Optional, 4, 8) // writes x at z, under the mask y
+	// For the sizes below 4 these are LoadSmallUnsigned and StoreSmall, with no Pack.
+	LoadMasked  = define("LoadMasked", lanes, Optional, 1, 2, 4, 8)   // under the mask y
+	StoreMasked = define("StoreMasked", effect, Optional, 1, 2, 4, 8) // writes x at z, under the mask y
 
 	// The Index of their address is a vector of signed lanes of 4 bytes, of which the size 8 takes the lower half.
 	// Where lanes meet, Scatter leaves the last one's value.

@@ -64,7 +64,7 @@ func TestCases(t *testing.T) {
 			config := blocks(1, caseThreads)
 			want, fault := outcome(config, 0, c.kernel, grid.WithoutCompiled())
 			require.Equal(t, c.outcome == faults, fault != nil, "uncompiled: %v", fault)
-			for _, vectors := range []grid.Option{{}, grid.WithoutVectors()} {
+			for _, vectors := range everyTarget() {
 				got, err := outcome(config, 0, c.kernel, grid.RequireCompiled(), vectors)
 				switch {
 				case c.outcome == refused:

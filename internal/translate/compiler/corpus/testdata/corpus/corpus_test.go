@@ -95,7 +95,7 @@ func TestCompiledKernelsDoWhatUncompiledOnesDo(t *testing.T) {
 			t.Run(fmt.Sprintf("%T/%v/%d", c.kernel(args{}), config.Block, n), func(t *testing.T) {
 				want, fault := outcome(config, n, c.kernel, grid.WithoutCompiled())
 				require.Equal(t, faults, fault != nil, "uncompiled: %v", fault)
-				for _, vectors := range []grid.Option{{}, grid.WithoutVectors()} {
+				for _, vectors := range everyTarget() {
 					got, err := outcome(config, n, c.kernel, grid.RequireCompiled(), vectors)
 					assert.Equal(t, fmt.Sprint(fault), fmt.Sprint(err))
 					assert.Equal(t, want, got)
@@ -111,6 +111,17 @@ func TestCompiledKernelsDoWhatUncompiledOnesDo(t *testing.T) {
 			}
 		}
 	}
+}
+
+// everyTarget returns an option for each form of compiled code that this processor can run.
+func everyTarget() []grid.Option {
+	all := []grid.Option{grid.WithoutVectors()}
+	for _, v := range []grid.Vectors{grid.AVX512, grid.AVX2, grid.NEON} {
+		if v.Available() {
+			all = append(all, grid.WithVectors(v))
+		}
+	}
+	return all
 }
 
 func divideUp(a, b int32) int32 { return a/(b|1) + 1 }

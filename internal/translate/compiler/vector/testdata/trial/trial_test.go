@@ -19,7 +19,7 @@ import (
 	"trial/machine"
 )
 
-// A block of 44 threads is a chunk of four groups, one group, and a scalar tail.
+// A block of 44 threads is a chunk of 32, and then a masked tail, or else a group of 8 and a scalar tail.
 const blockSize, threads = 44, 44 * 50
 
 var line = grid.Cover(threads, blockSize)
@@ -39,8 +39,8 @@ type input[T any] struct {
 	mayBeScalar bool // vector code may find that a guess is wrong
 }
 
-func run[T, U any](ctx context.Context, t *testing.T, k kernel[T, U], in input[T], way grid.Option) ([]U, error) {
-	d := grid.NewDevice(way)
+func run[T, U any](ctx context.Context, t *testing.T, k kernel[T, U], in input[T], way ...grid.Option) ([]U, error) {
+	d := grid.NewDevice(way...)
 	defer func() { _ = d.Close() }() // its error is the launch's
 	a, b := guarded[T](t, len(in.a), in.atEnd), guarded[T](t, len(in.b), in.atEnd)
 	copy(a, in.a)
@@ -70,9 +70,9 @@ func agree[T any, U comparable](t *testing.T, k kernel[T, U], in input[T]) {
 	t.Helper()
 	want, err := run(t.Context(), t, k, in, grid.WithoutCompiled())
 	require.NoError(t, err)
-	forEachTarget(func(lanes int) {
+	forEachTarget(func(lanes int, vectors grid.Vectors) {
 		before := machine.Runs[lanes].Load()
-		got, err := run(t.Context(), t, k, in, grid.RequireCompiled())
+		got, err := run(t.Context(), t, k, in, grid.RequireCompiled(), grid.WithVectors(vectors))
 		require.NoError(t, err)
 		if lanes > 0 && in.config.Block.X >= lanes && !in.mayBeScalar && genv1.NeverFuses {
 			assert.Greater(t, machine.Runs[lanes].Load(), before, "%T did not run with %d lanes", k, lanes)
@@ -80,21 +80,28 @@ func agree[T any, U comparable](t *testing.T, k kernel[T, U], in input[T]) {
 		for i, w := range want {
 			if thread := i % len(in.a); !same(got[i], w) {
 				assert.Failf(t, "the outputs differ",
-					"%T, lanes=%d: result %d of thread %d, with %v, %v and n=%d, is %v, not %v",
-					k, lanes, i/len(in.a), thread, in.a[thread], in.b[thread], in.n, got[i], w)
+					"%T, %s after lanes=%d: result %d of thread %d, with %v, %v and n=%d, is %v, not %v",
+					k, vectors, lanes, i/len(in.a), thread, in.a[thread], in.b[thread], in.n, got[i], w)
 				return
 			}
 		}
 	})
 }
 
-// forEachTarget runs f with the real targets alone, as 0, and then with an interpreted one of some lanes before them.
-func forEachTarget(f func(lanes int)) {
-	defer func() { useNarrow, useWide = false, false }()
-	for _, lanes := range []int{0, 4, 16} {
-		useNarrow, useWide = lanes == 4, lanes == 16
-		f(lanes)
+// forEachTarget runs f with each real target alone, as 0, and then with an interpreted one of some lanes before the best.
+func forEachTarget(f func(lanes int, vectors grid.Vectors)) {
+	for _, vectors := range realTargets() {
+		f(0, vectors)
 	}
+	defer func() { useNarrow, useWide = false, false }()
+	for _, lanes := range []int{4, 16} {
+		useNarrow, useWide = lanes == 4, lanes == 16
+		f(lanes, "")
+	}
+}
+
+func realTargets() []grid.Vectors {
+	return slices.DeleteFunc([]grid.Vectors{grid.AVX512, grid.AVX2, grid.NEON}, func(v grid.Vectors) bool { return !v.Available() })
 }
 
 // pairs gives the threads each pair of the edge cases, and then random operands.
@@ -258,14 +265,33 @@ func TestBlockShapes(t *testing.T) {
 	}
 }
 
+// The last block's last thread has the buffers' last elements, so a lane past it that touched memory would crash.
+func TestTails(t *testing.T) {
+	for _, size := range []int{3, 7, 9, 15, 17, 24, 31, 49, 63} {
+		agreeOnTail(t, size, new(moves[uint8]), someIntegers[uint8]())
+		agreeOnTail(t, size, new(moves[int16]), someIntegers[int16]())
+		agreeOnTail(t, size, new(moves[int32]), someIntegers[int32]())
+		agreeOnTail(t, size, new(moves[int]), someIntegers[int]())
+		agreeOnTail(t, size, new(updates[int32]), someIntegers[int32]())
+	}
+}
+
+func agreeOnTail[T integer](t *testing.T, size int, k kernel[T, T], in input[T]) {
+	t.Helper()
+	in.config = grid.Cover(2*size, size)
+	in.a, in.b = in.a[:2*size], in.b[:2*size]
+	in.atEnd, in.mayBeScalar = true, true
+	agree(t, k, in)
+}
+
 // faultAlike checks that compiled code reports the fault that uncompiled code does.
 func faultAlike(t *testing.T, k kernel[int32, int32], in input[int32]) {
 	t.Helper()
 	var want, got grid.Finding
 	_, err := run(t.Context(), t, k, in, grid.WithoutCompiled())
 	require.ErrorAs(t, err, &want)
-	forEachTarget(func(int) {
-		_, err := run(t.Context(), t, k, in, grid.RequireCompiled())
+	forEachTarget(func(_ int, vectors grid.Vectors) {
+		_, err := run(t.Context(), t, k, in, grid.RequireCompiled(), grid.WithVectors(vectors))
 		require.ErrorAs(t, err, &got)
 		assert.Equal(t, want.Message, got.Message)
 		assert.Equal(t, want.Sites, got.Sites)
@@ -330,16 +356,18 @@ func TestLongLoopSurvivesCollections(t *testing.T) {
 	in.config = grid.Cover(blockSize, blockSize)
 	want, err := run(t.Context(), t, new(endless), in, grid.WithoutCompiled())
 	require.NoError(t, err)
-	var collections sync.WaitGroup
-	collections.Go(func() {
-		for range 5 {
-			runtime.GC()
-		}
-	})
-	got, err := run(t.Context(), t, new(endless), in, grid.RequireCompiled())
-	collections.Wait()
-	require.NoError(t, err)
-	assert.Equal(t, want, got)
+	for _, vectors := range realTargets() {
+		var collections sync.WaitGroup
+		collections.Go(func() {
+			for range 5 {
+				runtime.GC()
+			}
+		})
+		got, err := run(t.Context(), t, new(endless), in, grid.RequireCompiled(), grid.WithVectors(vectors))
+		collections.Wait()
+		require.NoError(t, err)
+		assert.Equal(t, want, got, vectors)
+	}
 }
 
 func TestEndlessLoopYieldsAndIsCancelled(t *testing.T) {

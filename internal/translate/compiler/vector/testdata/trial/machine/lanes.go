@@ -54,6 +54,8 @@ func init() {
 	integer(4, func(_ int, x, y uint64) uint64 { return x + y }, "Add")
 	integer(4, func(_ int, x, y uint64) uint64 { return x - y }, "Sub")
 	integer(4, func(_ int, x, y uint64) uint64 { return x * y }, "Mul32")
+	integer(8, func(_ int, x, y uint64) uint64 { return x * y }, "Mul64")
+	lanewise("Select", 4, func(_ int, x [4]uint64) uint64 { return x[0]&^x[1] | x[2]&x[1] })
 	integer(8, func(_ int, x, y uint64) uint64 { return x & y }, "And")
 	integer(8, func(_ int, x, y uint64) uint64 { return x | y }, "Or")
 	integer(8, func(_ int, x, y uint64) uint64 { return x ^ y }, "Xor")
@@ -112,6 +114,11 @@ func init() {
 	from("Permute", func(m *machine, i *instr, at int) (int, int) {
 		return 0, int(m.vector(&i.in[1]).lane(4, at/4)*4%uint64(m.bytes)) + at%4
 	})
+	from("PermuteTwo", func(m *machine, i *instr, at int) (int, int) {
+		place := int(m.vector(&i.in[1]).lane(4, at/4)*4%uint64(2*m.bytes)) + at%4
+		return place / m.bytes * 2, place % m.bytes
+	})
+	from("Broadcast", func(_ *machine, i *instr, at int) (int, int) { return 0, at % i.size })
 	operations["ShuffleBytes"] = func(m *machine, i *instr) {
 		var v vector
 		for at, from := range m.vector(&i.in[1])[:m.bytes] {
@@ -141,6 +148,7 @@ func init() {
 	logic("MaskOr", func(x, y uint64, _ int) uint64 { return x | y })
 	logic("MaskXor", func(x, y uint64, _ int) uint64 { return x ^ y })
 	logic("MaskAndNot", func(x, y uint64, _ int) uint64 { return x &^ y })
+	logic("MaskNot", func(x, _ uint64, _ int) uint64 { return ^x })
 	logic("MaskUpper", func(x, _ uint64, half int) uint64 { return x >> half })
 	logic("MaskJoin", func(x, y uint64, half int) uint64 { return x&(1<<half-1) | y<<half })
 	operations["MaskToLanes"] = func(m *machine, i *instr) {
@@ -152,6 +160,7 @@ func init() {
 	operations["MaskBits"] = func(m *machine, i *instr) { m.general[i.out.n] = m.maskBits(&i.in[0]) }
 	branch("IfAny", func(m *machine, i *instr) bool { return m.maskBits(&i.in[0]) != 0 })
 	branch("IfNone", func(m *machine, i *instr) bool { return m.maskBits(&i.in[0]) == 0 })
+	branch("IfNotAll", func(m *machine, i *instr) bool { return m.maskBits(&i.in[0]) != 1<<(m.bytes/4)-1 })
 	branch("IfAnyMissing", func(m *machine, i *instr) bool { return m.maskBits(&i.in[1])&^m.maskBits(&i.in[0]) != 0 })
 	branch("IfAnyNegative", func(m *machine, i *instr) (found bool) {
 		for lane := range m.bytes / 4 {

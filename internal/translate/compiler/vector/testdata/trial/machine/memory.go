@@ -23,8 +23,9 @@ func move(m *machine, i *instr) {
 }
 
 func loadMasked(m *machine, i *instr) {
-	m.setLanes(i, i.size, m.bytes/i.size, func(lane int) uint64 {
-		if !m.isSet(&i.in[1], i.size, lane) {
+	size := max(i.size, 4) // of a lane
+	m.setLanes(i, size, m.bytes/size, func(lane int) uint64 {
+		if !m.isSet(&i.in[1], size, lane) {
 			return junk
 		}
 		return get(m.element(i, 0, lane))
@@ -32,9 +33,10 @@ func loadMasked(m *machine, i *instr) {
 }
 
 func storeMasked(m *machine, i *instr) {
-	for lane := range m.bytes / i.size {
-		if m.isSet(&i.in[1], i.size, lane) {
-			put(m.element(i, 2, lane), m.vector(&i.in[0]).lane(i.size, lane))
+	size := max(i.size, 4)
+	for lane := range m.bytes / size {
+		if m.isSet(&i.in[1], size, lane) {
+			put(m.element(i, 2, lane), m.vector(&i.in[0]).lane(size, lane))
 		}
 	}
 }

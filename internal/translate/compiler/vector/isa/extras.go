@@ -1,0 +1,19 @@
+package isa
+
+// Operations that do in one step what the vectoriser can also do in several.
+var (
+	Broadcast = define("Broadcast", lanes, Optional, 4, 8) // has the low bytes of the general register x in all lanes
+	Mul64     = define("Mul64", lanes, Optional|Commutes)
+
+	// Select has the bits of z where those of y are set, and otherwise those of x. It takes the place of Pick.
+	Select = define("Select", lanes, Optional, 4, 8)
+
+	// PermuteTwo is Permute, for a table of two registers: x, and then z.
+	PermuteTwo = define("PermuteTwo", lanes, Optional)
+
+	MaskNot  = define("MaskNot", mask, OfMaskRegisters)
+	IfNotAll = define("IfNotAll", effect, OfMaskRegisters) // a branch, on lanes of 4 bytes
+)
+
+// Alternatives are the pairs of Optional operations of which a target needs one.
+var Alternatives = [][2]*Op{{ToFirst, Broadcast}, {Pick, Select}}
