@@ -278,8 +278,9 @@ func TestTails(t *testing.T) {
 
 func agreeOnTail[T integer](t *testing.T, size int, k kernel[T, T], in input[T]) {
 	t.Helper()
-	in.config = grid.Cover(2*size, size)
-	in.a, in.b = in.a[:2*size], in.b[:2*size]
+	n := (64/size + 1) * size // some kernels index up to 63
+	in.config = grid.Cover(n, size)
+	in.a, in.b = in.a[:n], in.b[:n]
 	in.atEnd, in.mayBeScalar = true, true
 	agree(t, k, in)
 }
