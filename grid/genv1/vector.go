@@ -2,6 +2,9 @@ package genv1
 
 import (
 	"math"
+	"runtime"
+
+	"github.com/klauspost/cpuid/v2"
 
 	"github.com/simt/simt/internal/core"
 )
@@ -13,14 +16,19 @@ func targetsOf(d *core.Device) targets {
 	return targets{d.Vectors.Allows(core.AVX512), d.Vectors.Allows(core.AVX2), d.Vectors.Allows(core.NEON)}
 }
 
+// The next three are constant on other architectures, so that Go's compiler drops the calls that they guard.
+
 // AVX512 reports whether that target's code may run.
-func (b *Block) AVX512() bool { return b.vectors.avx512 }
+func (b *Block) AVX512() bool { return runtime.GOARCH == "amd64" && b.vectors.avx512 }
 
 // AVX2 reports whether that target's code may run.
-func (b *Block) AVX2() bool { return b.vectors.avx2 }
+func (b *Block) AVX2() bool { return runtime.GOARCH == "amd64" && b.vectors.avx2 }
 
 // NEON reports whether that target's code may run.
-func (b *Block) NEON() bool { return b.vectors.neon }
+func (b *Block) NEON() bool { return runtime.GOARCH == "arm64" && b.vectors.neon }
+
+// HasLSE says that an arm64 processor has the atomic instructions of Armv8.1.
+var HasLSE = cpuid.CPU.Supports(cpuid.ATOMICS)
 
 // NeverFuses says that Go's compiler rounds each product before it adds, as vector code
 // does on a target that has no fused sums. Otherwise the loops that could tell stay scalar.
@@ -31,6 +39,9 @@ var KnownExp = func() bool {
 	var sum uint64
 	for i := range 64 {
 		sum = sum*31 + math.Float64bits(math.Exp(float64(i*i*i%1451-730)*0.97))
+	}
+	if runtime.GOARCH == "arm64" {
+		return sum == 0x6e9eb60fde664f8d
 	}
 	return sum == 0xdd5c81e7808ff84e
 }()

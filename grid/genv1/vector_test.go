@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/simt/simt/internal/core"
 )
 
 func TestBetween(t *testing.T) {
@@ -28,4 +30,12 @@ func TestApart(t *testing.T) {
 	assert.False(t, Apart(all[:5], all[4:]))
 	assert.False(t, Apart(all[4:], all[:5]))
 	assert.False(t, Apart(all, all[2:3]))
+}
+
+// Otherwise the loops that call math.Exp would silently stay scalar.
+func TestExpIsTheOneThatVectorCodeRepeats(t *testing.T) {
+	if !core.AVX2.Available() && !core.NEON.Available() {
+		t.Skip("this processor runs no vector code")
+	}
+	assert.True(t, KnownExp)
 }

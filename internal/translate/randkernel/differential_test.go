@@ -25,6 +25,7 @@ var (
 	shrinks  = flag.Int("shrink", 1, "how many failing kernels to shrink, shortest first")
 	keep     = flag.String("keep", "", "write the kernels' module in this `directory`, and leave it there")
 	portable = flag.Bool("portable", false, "write only kernels that give the same bits on a GPU")
+	emulated = flag.Bool("arm64", false, "build the kernels for arm64, and run them under QEMU")
 )
 
 const (
@@ -103,10 +104,13 @@ func workspaceFor(t *testing.T, dir string) *workspace {
 	// Go's compiler takes most of the time, and a third less without inlining.
 	// Where it fuses products, that depends on what it inlines, so there it must build as users do.
 	flags := " '-gcflags=-dwarf=false -l'"
-	if runtime.GOARCH != "amd64" || os.Getenv("GOAMD64") >= "v3" {
+	if *emulated || runtime.GOARCH != "amd64" || os.Getenv("GOAMD64") >= "v3" {
 		flags = " -gcflags=-dwarf=false"
 	}
 	t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+flags)
+	if *emulated {
+		t.Setenv("GOARCH", "arm64")
+	}
 	t.Setenv("GOGC", "400") // for Go's compiler
 	w, err := newWorkspace(t.Context(), cmp.Or(dir, t.TempDir()))
 	require.NoError(t, err)
@@ -116,16 +120,14 @@ func workspaceFor(t *testing.T, dir string) *workspace {
 // rerun returns the command that tries one kernel.
 func (w *workspace) rerun(seed uint64) string {
 	command := fmt.Sprintf("go test ./internal/translate/randkernel -run Agrees -first %d -kernels 1", seed)
-	for _, emulator := range w.emulator {
-		command += " -exec " + emulator
+	if w.emulator != nil {
+		command += " -arm64"
 	}
 	if *portable {
 		command += " -portable"
 	}
-	for _, name := range []string{"GOARCH", "GOAMD64"} {
-		if value := os.Getenv(name); value != "" {
-			command = name + "=" + value + " " + command
-		}
+	if level := os.Getenv("GOAMD64"); level != "" {
+		command = "GOAMD64=" + level + " " + command
 	}
 	return command
 }

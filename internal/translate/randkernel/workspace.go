@@ -27,14 +27,14 @@ type workspace struct {
 
 // newWorkspace makes a workspace in dir. The current directory must be in this module.
 func newWorkspace(ctx context.Context, dir string) (*workspace, error) {
-	env, err := goCommand(ctx, ".", "env", "GOMOD", "GOHOSTARCH")
+	env, err := goCommand(ctx, ".", "env", "GOARCH", "GOHOSTARCH", "GOMOD")
 	if err != nil {
 		return nil, err
 	}
-	goMod, host, _ := strings.Cut(strings.TrimSpace(env), "\n")
+	values := strings.SplitN(strings.TrimSpace(env), "\n", 3)
+	arch, host, goMod := values[0], values[1], values[2]
 	w := &workspace{dir: dir}
-	if runtime.GOOS == "linux" && runtime.GOARCH == "arm64" && host != runtime.GOARCH {
-		// This program is emulated, and the programs that it starts are not, unless it says so.
+	if runtime.GOOS == "linux" && arch == "arm64" && host != arch {
 		w.emulator = []string{"qemu-aarch64-static"}
 	}
 	if err := os.MkdirAll(dir, 0o750); err != nil {

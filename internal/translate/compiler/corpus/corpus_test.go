@@ -12,7 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var keep = flag.String("keep", "", "write the corpus's module in this new `directory`, and leave it there")
+var (
+	keep     = flag.String("keep", "", "write the corpus's module in this new `directory`, and leave it there")
+	emulated = flag.Bool("arm64", false, "build the corpus for arm64, and run it under QEMU")
+)
 
 func TestCorpus(t *testing.T) {
 	if testing.Short() {
@@ -39,10 +42,12 @@ func TestCorpus(t *testing.T) {
 	run(host, "mod", "init", "corpus")
 	run(host, "work", "init", ".", root)
 	run(host, "run", "github.com/simt/simt/cmd/simt", "gen")
-	test := []string{"test", "-vet=off"}
-	if runtime.GOOS == "linux" && runtime.GOARCH == "arm64" && host != runtime.GOARCH {
-		// This program is emulated, and the programs that it starts are not, unless it says so.
+	test, arch := []string{"test", "-vet=off"}, runtime.GOARCH
+	if *emulated {
+		arch = "arm64"
+	}
+	if runtime.GOOS == "linux" && arch == "arm64" && host != arch {
 		test = append(test, "-exec", "qemu-aarch64-static")
 	}
-	run(runtime.GOARCH, test...)
+	run(arch, test...)
 }

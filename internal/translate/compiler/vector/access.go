@@ -86,8 +86,17 @@ func (e *emitter) limitLength(m memory) {
 // gatherScale is the unit of the lanes' offsets.
 func gatherScale(m memory) int64 { return min(m.size&-m.size, 8) }
 
-// address returns where the leaf of an element is.
+// address returns where the leaf of an element is, in the form that suits accesses at and near it.
 func (e *emitter) address(m memory, index linear) regalloc.Mem {
+	at := e.loneAddress(m, index)
+	if !e.target.PlainAddresses || at.Index == 0 || at.Base == regalloc.Frame {
+		return at
+	}
+	return regalloc.Mem{Base: e.pure(isa.Address, 0, at.Plus(-at.Disp)), Disp: at.Disp}
+}
+
+// loneAddress is address for one access of a single number.
+func (e *emitter) loneAddress(m memory, index linear) regalloc.Mem {
 	base, bytes := e.bases[m.slice], index.times(m.size).at(m.offset)
 	switch {
 	case m.cells == 0:
@@ -278,6 +287,6 @@ func (e *emitter) eachElement(a access, values Vec, body func(elem, value, out r
 		if a.indices != 0 {
 			index = of(e.read(isa.ScalarLoadUnsigned, 4, in[1]))
 		}
-		body(e.address(a.memory, index), in[0], out)
+		body(e.loneAddress(a.memory, index), in[0], out)
 	})
 }

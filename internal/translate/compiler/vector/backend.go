@@ -64,7 +64,7 @@ func (b *backend) Threads(k *ir.Kernel, threads *ir.Threads, lo, hi [3]string, g
 func (b *backend) compile(t *Target, k *ir.Kernel, threads *ir.Threads) ([]*emitter, ir.Verdict) {
 	var unknown ranges.Table
 	columns := min(unknown.Of(threads.Hi[0]).Hi, unknown.Of(ir.Sub(threads.Hi[0], threads.Lo[0])).Hi)
-	fewest := t.Lanes()
+	fewest := max(t.Lanes(), 8) // fewer are not worth a call
 	if t.Fallback != nil && t.hasCheapMasks() {
 		fewest = t.Fallback.Lanes() + 1
 	}

@@ -40,6 +40,9 @@ func (b *Builder) form(op *isa.Op, size int64) regalloc.Form {
 	if template == "" {
 		decline("%s has no instruction for %v", b.target.Name, op)
 	}
+	if need, ok := b.target.Needs[op]; ok {
+		b.Need(need)
+	}
 	form := template.form()
 	form.Commutes = op.Is(isa.Commutes)
 	form.Reserves = op == isa.Pause

@@ -125,24 +125,20 @@ func (e *emitter) pick(at laneAddress, t types.Type) (v Vec) {
 }
 
 // fitsBlocks reports whether each four lanes with some stride have their numbers within 16 bytes, as the channels of
-// pixels are, and the whole group's reach that far.
+// pixels are, and the whole group's reach far enough for shuffleBlocks.
 func (l *loop) fitsBlocks(m memory, stride int64) bool {
 	step, size := stride*m.size, sizeOf(m.t)
 	return l.target.has(isa.ShuffleBytes, 0) && size < 4 &&
-		3*step+size <= quadBytes && int64(l.target.Lanes()-1)*step+size >= quadBytes
+		3*step+size <= quadBytes && int64(l.target.Lanes()-1)*step+size >= min(quadBytes, l.target.vectorBytes()/2)
 }
 
 // shuffleBlocks reads the numbers of an access that fitsBlocks. It reads no byte after the last lane's.
 func (e *emitter) shuffleBlocks(a access) Vec {
 	at, step, size := e.address(a.memory, a.first), a.stride*a.size, sizeOf(a.t)
-	start := func(block int64) int64 { return min(4*block*step, int64(e.lanes-1)*step+size-quadBytes) }
-	r := e.read(isa.LoadBlock, 0, at)
-	for block := int64(1); block < int64(e.lanes/4); block++ {
-		r = e.read(isa.InsertBlock, 0, r, at.Plus(start(block)), block)
-	}
+	r, place := e.loadReach(at, step, int64(e.lanes-1)*step+size)
 	v := e.Op(isa.ShuffleBytes, 0, Vec{r}, e.Constants(1, func(i int64) int64 {
 		if lane := i / 4 % int64(e.lanes); i%4 < size {
-			return lane*step + i%4 - start(lane/4)
+			return place(lane, lane*step+i%4)
 		}
 		return -1
 	}))
@@ -150,4 +146,22 @@ func (e *emitter) shuffleBlocks(a access) Vec {
 		return e.wrap(v, a.t)
 	}
 	return v
+}
+
+// loadReach reads a group's numbers, which lie step bytes apart within reach bytes, so that each lane's is in its
+// own block. It also returns where in that block a byte is, given how far on it lay in memory.
+func (e *emitter) loadReach(at regalloc.Mem, step, reach int64) (r regalloc.Reg, place func(lane, offset int64) int64) {
+	if reach < quadBytes { // there is only one block, and its halves overlap in memory
+		const half, upperWords = quadBytes / 2, int64(0b1100)
+		first, last := e.read(isa.LoadBroadcast, half, at), e.read(isa.LoadBroadcast, half, at.Plus(reach-half))
+		return e.pure(isa.Pick, 0, first, last, upperWords), func(_, offset int64) int64 {
+			return offset + offset/half*(quadBytes-reach)
+		}
+	}
+	start := func(block int64) int64 { return min(4*block*step, reach-quadBytes) }
+	r = e.read(isa.LoadBlock, 0, at)
+	for block := int64(1); block < int64(e.lanes/4); block++ {
+		r = e.read(isa.InsertBlock, 0, r, at.Plus(start(block)), block)
+	}
+	return r, func(lane, offset int64) int64 { return offset - start(lane/4) }
 }

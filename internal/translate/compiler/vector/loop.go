@@ -12,11 +12,8 @@ import (
 
 type varSet = map[*ir.Var]bool
 
-// Limits on the threads that run at once.
-const (
-	maxGroups = 4
-	maxChunk  = 32 // genv1.Lanes has room for that many
-)
+// maxChunk is the most threads that run at once: a warp. genv1.Lanes has room for that many.
+const maxChunk = 32
 
 // A style is a way to compile a loop.
 type style struct {
@@ -90,7 +87,7 @@ func newLoop(t *Target, k *ir.Kernel, threads *ir.Threads, how style, bold bool)
 		lockstep:   threads.Lockstep,
 		laneVar:    &ir.Var{T: ir.Int},
 		widthVar:   &ir.Var{T: ir.Int},
-		mostGroups: min(maxGroups, maxChunk/t.Lanes()),
+		mostGroups: maxChunk / t.Lanes(),
 		memories:   map[*ir.Var]memory{},
 		quads:      map[ir.Stmt]quad{},
 		oneGroup:   map[ir.Stmt]bool{},

@@ -26,12 +26,19 @@ type Target struct {
 	// Registers gives the width too. Without mask registers, masks are vectors.
 	Registers regalloc.Machine
 
+	// PlainAddresses says that an access takes an index or a displacement, but not both.
+	// Neighbouring accesses then share the sum of their base and their index.
+	PlainAddresses bool
+
 	// An operation has a template for each of its sizes, or else a sequence.
 	Templates map[*isa.Op]map[int64]Template
 	Sequences map[*isa.Op]Sequence
 
 	// Spreading has the operations whose operand in memory may also be a single number, for all lanes.
 	Spreading []*isa.Op
+
+	// Needs has what [Builder.Need] takes, for the operations that only some of the target's processors have.
+	Needs map[*isa.Op]string
 
 	Costs   Costs
 	Printer Printer

@@ -21,7 +21,7 @@ import (
 var (
 	// narrow is like NEON: 4 lanes, masks in vectors, and neither gathers nor masked accesses.
 	narrow = interpreted("Narrow", regalloc.Machine{{Count: 7, Bytes: 8}, {Count: 12, Bytes: 16}},
-		isa.ToFirst, isa.Pick, isa.OnesCount, isa.Reverse, isa.ReverseBytes)
+		isa.ToFirst, isa.Pick, isa.UpperHalf, isa.OnesCount, isa.Reverse, isa.ReverseBytes)
 
 	// wide is like AVX-512: 16 lanes, mask registers, and nearly every optional operation.
 	wide = interpreted("Wide", regalloc.Machine{{Count: 9, Bytes: 8}, {Count: 16, Bytes: 64}, {Count: 4, Bytes: 8}},

@@ -19,7 +19,10 @@ import (
 	"github.com/simt/simt/internal/translate/front"
 )
 
-var keep = flag.String("keep", "", "write the trial module in this new `directory`, and leave it there")
+var (
+	keep     = flag.String("keep", "", "write the trial module in this new `directory`, and leave it there")
+	emulated = flag.Bool("arm64", false, "build the trial for arm64, and run it under QEMU")
+)
 
 // TestTrial compiles testdata/trial, whose own tests compare each target's code with uncompiled kernels.
 func TestTrial(t *testing.T) {
@@ -30,6 +33,10 @@ func TestTrial(t *testing.T) {
 		t.Skip("vector code has ints of 64 bits")
 	}
 	t.Setenv("GOGC", "400") // for the go command, which takes most of the time
+	if *emulated {
+		t.Setenv("GOARCH", "arm64")
+		t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -exec=qemu-aarch64-static")
+	}
 	root, err := filepath.Abs("../../../..")
 	require.NoError(t, err)
 	dir := *keep
@@ -68,7 +75,7 @@ func TestTrial(t *testing.T) {
 	}
 	// The Go is only the reference, so it is built quickly, unless that would change which products it fuses.
 	flags := "-gcflags=-dwarf=false"
-	if genv1.NeverFuses {
+	if genv1.NeverFuses && !*emulated {
 		flags += " -N -l"
 	}
 	goCommand("test", "-vet=asmdecl,framepointer", flags, "-ldflags=-w")

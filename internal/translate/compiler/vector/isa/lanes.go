@@ -107,7 +107,7 @@ var (
 	ToFirst        = define("ToFirst", lanes, Optional)       // has the general register x in its first 8 bytes. It is for a target without Broadcast
 	First          = define("First", scalar, 0, 4, 8)         // the first lane, extended with zeros
 	BroadcastFirst = define("BroadcastFirst", lanes, 0, 4, 8) // has x's first lane in all
-	UpperHalf      = define("UpperHalf", lanes, 0)            // has the upper half of x in its lower
+	UpperHalf      = define("UpperHalf", lanes, Optional)     // has the upper half of x in its lower. Templates that widen need it
 	JoinHalves     = define("JoinHalves", lanes, 0)           // the lower half of x, and then that of y
 
 	// Swap exchanges each two neighbouring blocks of its size. A target needs only the sizes below a vector's.
@@ -117,6 +117,7 @@ var (
 	Permute = define("Permute", lanes, Optional)
 
 	// Pick takes lane i of 4 bytes from y if bit i of the constant z is set, and otherwise from x.
+	// The bits that are set are those of one lane of 4 bytes, or of one of 8.
 	Pick = define("Pick", lanes, Optional)
 
 	// ShuffleBytes gives each byte that byte of x's same block of 16 which y's names, or 0 if y's is -1. It needs LoadBlock.
@@ -154,7 +155,7 @@ var (
 var (
 	LoadBroadcast = define("LoadBroadcast", lanes, 0, 1, 2, 4, 8)
 
-	// These move a block of 16 bytes. A target has all three and the zips, or none.
+	// These move a block of 16 bytes. A target has all three and the zips, or none; but one of 4 lanes inserts no block.
 	LoadBlock   = define("LoadBlock", lanes, Optional)   // gives the first block
 	InsertBlock = define("InsertBlock", lanes, Optional) // is x, with the bytes at y as the block that the constant z numbers
 	StoreBlock  = define("StoreBlock", effect, Optional) // writes that block of x at y
