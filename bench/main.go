@@ -39,6 +39,7 @@ type section struct {
 
 var sections = []section{
 	{"native", (*benchmark).native},
+	{"spellings", (*benchmark).spellings},
 	{"production", (*benchmark).production},
 	{"launch", (*benchmark).launch},
 	{"size", (*benchmark).size},

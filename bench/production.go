@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/simt/simt/bench/kernels"
 	"github.com/simt/simt/bench/production"
 	"github.com/simt/simt/grid"
 )
@@ -9,7 +10,7 @@ func (s *benchmark) production() {
 	t := s.table("Kernels in the idioms of production CUDA: microseconds a launch, and how many times as long as plain Go:",
 		"kernel", "vector", "scalar", "plain Go", "vector / plain", "scalar / plain")
 	cases := s.chosen(production.Cases)
-	if len(cases) > 0 && !productionIsCompiled() {
+	if len(cases) > 0 && !isCompiled(cases[0].New(cases[0].Tiny)) {
 		s.printf("\nThis table is skipped, since its kernels are not compiled. Run: go generate ./bench/production\n")
 		return
 	}
@@ -23,10 +24,9 @@ func (s *benchmark) production() {
 	t.mean(2)
 }
 
-func productionIsCompiled() bool {
-	c, d := production.Cases[0], grid.NewDevice(grid.RequireCompiled())
+func isCompiled(job *kernels.Job) bool {
+	d := grid.NewDevice(grid.RequireCompiled())
 	defer d.Close()
-	job := c.New(c.Tiny)
 	k, _ := job.Upload(d)
 	return d.Launch(job.Config, k) == nil
 }

@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -61,6 +62,9 @@ func (j *Job) Threads() int { return j.Config.Grid.Count() * j.Config.Block.Coun
 
 // Check compares the output of one launch with that of plain Go.
 func (j *Job) Check(got []byte) error {
+	if bytes.Equal(got, j.Want) {
+		return nil
+	}
 	if len(got) != len(j.Want) {
 		return fmt.Errorf("the output has %d bytes, not %d", len(got), len(j.Want))
 	}
