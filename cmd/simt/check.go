@@ -4,12 +4,10 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/gridtest"
@@ -23,17 +21,15 @@ import (
 
 func init() {
 	register(command{
-		name: "check", args: "[-k NAME] -grid G -block B [flags] FILE.cu|FILE.ptx ARGUMENT...",
+		name: "check", args: "[flags] -grid BLOCKS -block THREADS FILE.cu|FILE.ptx ARGUMENT...",
 		summary: "find races and other bugs in a CUDA kernel, with no GPU",
 		help: `It launches one kernel under many schedules, with every checker on. Host code
 never runs: the flags give the launch, and an ARGUMENT gives each parameter.
 
 ` + argument.Syntax + `
 
-  simt check -k reduce -grid 4 -block 256 reduce.cu 'f32[1000]=rand' 'f32[1]=0' 1000
-
-It exits with 0 if it finds no error, with 1 if it finds one, and with 2 if the
-kernel could not be checked.`,
+  simt check -k reduce -grid 4 -block 256 reduce.cu 'f32[1000]=rand' 'f32[1]=0' 1000`,
+		page:     "ptx.md",
 		likeNvcc: true,
 		setup: func(fs *flag.FlagSet) runFunc {
 			c := &checkCommand{}
@@ -45,18 +41,18 @@ kernel could not be checked.`,
 			fs.Func("cluster", "the `blocks` of a cluster, unless the kernel has __cluster_dims__", func(text string) error { return parseShape(&c.config.Cluster, text) })
 			listFlag(fs, &c.after, "after", "make the kernel a programmatic dependent of this `launch`, as in 'fill<<<4, 256>>>(x, 1000)', where x is one of its own parameters; may be repeated")
 			listFlag(fs, &c.variables, "set", "set a __device__ or __constant__ variable: `NAME=ARGUMENT`, as in 'taps=f32[5]=rand'")
-			fs.IntVar(&c.runs, "runs", 0, "try `N` schedules (default about a second's worth, the same on every machine)")
-			fs.Uint64Var(&c.seed, "seed", 0, "the `seed` of the first schedule")
-			fs.Func("card", "simulate this `card`: hopper (the default), turing, pascal, maxwell or kepler", c.setCard)
+			runsFlag(fs, &c.runs, 1, "try `N` schedules (default about a second's worth, the same on every machine)")
+			seedFlag(fs, "start with the schedule of this `seed`", func(seed uint64) { c.seed = seed })
+			cardFlag(fs, "hopper", func(card grid.Arch) { c.device = append(c.device, grid.WithArch(card)) })
 			fs.Func("allow", "silence the races at a line, `FILE:LINE=REASON`; or KIND:BUFFER, as in ScheduleDependent:out, with * for every argument's; may be repeated", c.allow)
 			fs.BoolVar(&c.warningsFail, "fail-on-warnings", false, "exit with 1 on a warning too")
 			listFlag(fs, &c.printed, "print", "print the `buffer` of this parameter after the launch")
 			fs.StringVar(&c.trace, "trace", "", "write to this `file` an HTML page that steps through the failing run, or else the first")
 			fs.BoolVar(&c.json, "json", false, "print the verdict as one JSON object")
 			compilerFlags(fs, &c.compiler)
-			return func(line []string, stdout, stderr io.Writer) error {
-				c.flags = flagsBut(fs, line, "seed", "runs", "json", "trace")
-				return c.run(fs.Args(), stdout, stderr)
+			return func(call *call) error {
+				c.flags = flagsBut(fs, call.flags, "seed", "runs", "json", "trace")
+				return c.run(call)
 			}
 		},
 	})
@@ -92,17 +88,6 @@ func parseShape(shape *grid.Dim3, text string) error {
 	return nil
 }
 
-func (c *checkCommand) setCard(name string) error {
-	card, ok := map[string]grid.Arch{
-		"hopper": grid.Hopper, "turing": grid.Turing, "pascal": grid.Pascal, "maxwell": grid.Maxwell, "kepler": grid.Kepler,
-	}[strings.ToLower(name)]
-	if !ok {
-		return errors.New("the cards are hopper, turing, pascal, maxwell and kepler")
-	}
-	c.device = append(c.device, grid.WithArch(card))
-	return nil
-}
-
 // allowedKinds are those that -allow can silence, by their names in package grid.
 var allowedKinds = map[string]grid.Kind{
 	"DataRace": grid.DataRace, "BarrierDivergence": grid.BarrierDivergence, "UninitialisedRead": grid.UninitialisedRead, "BadMask": grid.BadMask,
@@ -135,42 +120,38 @@ func (c *checkCommand) allow(text string) (err error) {
 	return nil
 }
 
-func (c *checkCommand) run(args []string, stdout, stderr io.Writer) error {
-	v, err := c.check(args, stderr)
+func (c *checkCommand) run(call *call) error {
+	v, err := c.check(call.args, call.progress)
 	if err != nil {
 		v = &verdict{Verdict: notChecked, Error: err.Error()}
 	}
 	var printErr error
 	if c.json {
-		printErr = v.writeJSON(stdout)
+		printErr = v.writeJSON(call.stdout)
 	} else if err == nil {
-		printErr = v.writeText(stdout)
+		printErr = v.writeText(call.stdout)
 	}
 	if err := errors.Join(err, printErr); err != nil {
-		return exitError{2, err}
+		return exitError{exitNoVerdict, err}
 	}
 	if v.Verdict == failed {
-		return exitError{code: 1}
+		return exitError{code: exitFailure}
 	}
 	return nil
 }
 
-func (c *checkCommand) check(args []string, stderr io.Writer) (*verdict, error) {
-	switch {
-	case len(args) == 0:
+func (c *checkCommand) check(args []string, progress *progress) (*verdict, error) {
+	if len(args) == 0 {
 		return nil, usageError("it needs a .cu or .ptx file")
-	case c.runs < 0:
-		return nil, usageError(fmt.Sprintf("-runs is %d, and must be at least 1", c.runs))
 	}
-	progress := showProgress(stderr, 3*time.Second)
-	defer progress.stop()
+	progress.set("loading " + args[0])
 	l, err := c.prepare(args[0], args[1:])
 	if err != nil {
 		return nil, err
 	}
 	options := []gridtest.Option{
 		gridtest.On(c.device...), gridtest.Seed(c.seed), gridtest.Parallel(),
-		gridtest.Progress(func(runs int) { progress.runs.Store(int64(runs)) }),
+		gridtest.Progress(func(runs int) { progress.set(counted(runs, "schedule") + " tried") }),
 	}
 	if c.runs > 0 {
 		options = append(options, gridtest.Runs(c.runs))
@@ -178,6 +159,7 @@ func (c *checkCommand) check(args []string, stderr io.Writer) (*verdict, error) 
 	if c.warningsFail {
 		options = append(options, gridtest.FailOnWarnings())
 	}
+	progress.set("running the first schedule")
 	report := gridtest.Explore(l.Run, options...)
 	if err := report.Err(); err != nil && (report.Failure == nil || !isAboutTheKernel(report)) {
 		return nil, refusal(report)

@@ -74,7 +74,7 @@ func (c *checkCommand) compile(file string, earlier []earlierLaunch) (compiled *
 		return compiled, ".", err
 	}
 	if o.Includes != nil || o.Defines != nil || o.Flags != nil || o.Optimise || o.Arch != defaultArch {
-		return nil, "", usageError(fmt.Sprintf("%s is compiled already, so -I, -D, -O, -arch and -nvcc would do nothing", file))
+		return nil, "", usageError(fmt.Sprintf("%s is compiled already, so -I, -D, -O, -arch, -std and -nvcc would do nothing", file))
 	}
 	text, err := os.ReadFile(file)
 	sources := stamp.Read(text).Sources

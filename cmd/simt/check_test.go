@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -133,29 +132,5 @@ func TestCheckSaysWhyItCannotCheck(t *testing.T) {
 		assert.Equal(t, 2, code, line)
 		assert.Empty(t, stdout, line)
 		assert.Contains(t, stderr, want, line)
-	}
-}
-
-// A lineWaiter passes on what is written to it, while anyone listens.
-type lineWaiter chan string
-
-func (w lineWaiter) Write(p []byte) (int, error) {
-	select {
-	case w <- string(p):
-	default:
-	}
-	return len(p), nil
-}
-
-func TestALongCheckShowsProgress(t *testing.T) {
-	lines := make(lineWaiter, 1)
-	p := showProgress(lines, time.Millisecond)
-	defer p.stop()
-	p.runs.Store(7)
-	for line := range lines {
-		if strings.Contains(line, "7 schedules") {
-			assert.Regexp(t, `^simt check: still working after \w+, with 7 schedules tried\n$`, line)
-			return
-		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"path/filepath"
 
 	"github.com/simt/simt/internal/translate/cuda"
@@ -13,7 +12,7 @@ import (
 
 func init() {
 	register(command{
-		name: "cuda", args: "-o DIR [flags] [packages]", summary: "export kernels as CUDA C++",
+		name: "cuda", args: "[flags] -o DIR [packages]", summary: "export kernels as CUDA C++",
 		help: `It writes DIR/PACKAGE_KERNEL.cu for each type marked //simt:kernel, and for each
 instantiation of a generic one, beside the headers that they include. A file
 holds an extern "C" __global__ function that is right for every launch, and a
@@ -21,24 +20,27 @@ faster one, NAME_tuned, for those that keep the promises in its comment.
 
 A kernel that cannot be exported is reported with its line and the reason. The
 others are still written.`,
+		page: "cuda.md",
 		setup: func(fs *flag.FlagSet) runFunc {
 			o := cuda.Options{Tuned: true}
 			dir := fs.String("o", "", "the `directory` to write to")
 			tests := fs.Bool("tests", true, "include the kernels and instantiations in _test.go files")
 			tags := tagsFlag(fs)
-			fs.BoolVar(&o.Check, "check", false, "trap where Go would panic: on a bad index, divisor or shift")
-			return func(patterns []string, stdout, _ io.Writer) error {
+			fs.BoolVar(&o.Check, "bounds", false, "trap where Go would panic: on a bad index, slice, view, divisor or shift")
+			alias(fs, "check", "bounds")
+			return func(call *call) error {
 				if *dir == "" {
-					return usageError("it needs -o DIR, before the packages")
+					return usageError("it needs -o DIR")
 				}
-				return exportCUDA(*dir, front.Config{Tests: *tests, Tags: *tags}, patterns, o, stdout)
+				return exportCUDA(call, *dir, front.Config{Tests: *tests, Tags: *tags}, o)
 			}
 		},
 	})
 }
 
-func exportCUDA(dir string, c front.Config, patterns []string, o cuda.Options, stdout io.Writer) error {
-	prog, hosts, err := cuda.Load(c, patterns...)
+func exportCUDA(call *call, dir string, c front.Config, o cuda.Options) error {
+	call.progress.set("loading the packages")
+	prog, hosts, err := cuda.Load(c, call.args...)
 	if err != nil {
 		return err
 	}
@@ -48,7 +50,8 @@ func exportCUDA(dir string, c front.Config, patterns []string, o cuda.Options, s
 	}
 	errs := []error{err}
 	var files []*cuda.File
-	for _, k := range kernels {
+	for i, k := range kernels {
+		call.progress.set(fmt.Sprintf("exporting kernel %d of %d", i+1, len(kernels)))
 		file, err := k.Export(o)
 		if errs = append(errs, err); err == nil {
 			files = append(files, file)
@@ -61,11 +64,7 @@ func exportCUDA(dir string, c front.Config, patterns []string, o cuda.Options, s
 		return err
 	}
 	for _, f := range files {
-		fmt.Fprintln(stdout, filepath.Join(dir, f.Name))
+		fmt.Fprintln(call.stdout, filepath.Join(dir, f.Name))
 	}
 	return errors.Join(errs...)
-}
-
-func tagsFlag(fs *flag.FlagSet) *string {
-	return fs.String("tags", "", "build tags, with commas between, as for go build")
 }

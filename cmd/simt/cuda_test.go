@@ -5,12 +5,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/simt/simt/internal/longtest"
 )
 
 func TestCUDAWritesWhatItCan(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it loads packages")
-	}
+	longtest.Only(t)
 	dir := t.TempDir()
 	code, stdout, stderr := simt("cuda", "-o", dir, "-tests=false", "../../examples/matmul", "../../internal/translate/cuda/testdata/refused")
 	assert.Equal(t, 1, code)

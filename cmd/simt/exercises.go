@@ -12,20 +12,21 @@ import (
 func init() {
 	register(command{
 		name:    "exercises",
-		args:    "[-solutions] DIR",
+		args:    "[flags] DIR",
 		summary: "write a module of exercises to solve with go test",
 		help: `The module carries its own copy of the library. No file is ever replaced, so
 running the command again only restores those that are missing.`,
+		page: "course.md",
 		setup: func(fs *flag.FlagSet) runFunc {
 			solved := fs.Bool("solutions", false, "write the answers in place of the starters")
-			return func(args []string, stdout, _ io.Writer) error { return writeExercises(args, *solved, stdout) }
+			return func(call *call) error { return writeExercises(call.args, *solved, call.stdout) }
 		},
 	})
 }
 
 func writeExercises(args []string, solved bool, stdout io.Writer) error {
 	if len(args) != 1 || args[0] == "" {
-		return usageError("it needs one directory, after any flags")
+		return usageError("it needs one directory")
 	}
 	written, err := exercise.Write(args[0], solved)
 	if err != nil {

@@ -1,62 +1,95 @@
 package main
 
+// This file declares the flags that several commands have, so that one name means one thing.
+
 import (
+	"errors"
 	"flag"
-	"regexp"
-	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/ptx/nvcc"
+	"github.com/simt/simt/internal/teach/learn"
 )
 
-var (
-	negativeNumber = regexp.MustCompile(`^-([\d.]|inf$)`)
-	gluedValue     = regexp.MustCompile(`^(-[DI])([^=].*)$`)
-	optimiserLevel = regexp.MustCompile(`^-O[1-3]$`)
-)
+const defaultArch = "sm_90"
 
-// flagsFirst rewrites a command line in nvcc's manner, with -DNAME, -Idir, -O3 and flags after the file, for package flag.
-func flagsFirst(fs *flag.FlagSet, args []string) []string {
-	var flags, operands []string
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case arg == "--":
-			return slices.Concat(flags, []string{"--"}, operands, args[i+1:])
-		case !strings.HasPrefix(arg, "-") || arg == "-" || negativeNumber.MatchString(arg):
-			operands = append(operands, arg)
-		case optimiserLevel.MatchString(arg):
-			flags = append(flags, "-O")
-		case gluedValue.MatchString(arg):
-			flags = append(flags, gluedValue.FindStringSubmatch(arg)[1:]...)
-		case !takesValue(fs.Lookup(strings.TrimLeft(arg, "-"))):
-			flags = append(flags, arg)
-		case i+1 == len(args):
-			return append(flags, arg) // for package flag to refuse
-		default:
-			flags = append(flags, arg, args[i+1])
-			i++
-		}
-	}
-	return slices.Concat(flags, []string{"--"}, operands)
+func tagsFlag(fs *flag.FlagSet) *string {
+	return fs.String("tags", "", "a `list` of build tags, with commas between, as for go build")
 }
 
-func takesValue(f *flag.Flag) bool {
-	if f == nil {
-		return false
-	}
-	_, isBool := f.Value.(interface{ IsBoolFlag() bool })
-	return !isBool
+func cardFlag(fs *flag.FlagSet, byDefault string, set func(grid.Arch)) {
+	fs.Func("card", "simulate this `card`: kepler, maxwell, pascal, turing or hopper (default "+byDefault+")", func(name string) error {
+		card, err := learn.FindArch(name)
+		if err == nil {
+			set(card)
+		}
+		return err
+	})
 }
 
-// flagsBut returns the flags of a command line that flagsFirst has made, but for those of some names.
-func flagsBut(fs *flag.FlagSet, args []string, names ...string) (flags []string) {
-	for i := 0; args[i] != "--"; {
-		words := args[i : i+1]
-		if takesValue(fs.Lookup(strings.TrimLeft(args[i], "-"))) {
-			words = args[i : i+2]
+func seedFlag(fs *flag.FlagSet, usage string, set func(uint64)) {
+	fs.Func("seed", usage, func(text string) error {
+		seed, err := strconv.ParseUint(text, 10, 64)
+		if err != nil {
+			return errors.New("a seed is a whole number, from 0")
 		}
-		if name, _, _ := strings.Cut(strings.TrimLeft(args[i], "-"), "="); !slices.Contains(names, name) {
-			flags = append(flags, words...)
+		set(seed)
+		return nil
+	})
+}
+
+// runsFlag refuses fewer runs than least. Its default is what runs holds.
+func runsFlag(fs *flag.FlagSet, runs *int, least int, usage string) {
+	fs.Func("runs", usage, func(text string) error {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < least {
+			return errors.New("the number of runs is a whole number, and at least " + strconv.Itoa(least))
 		}
-		i += len(words)
-	}
-	return flags
+		*runs = n
+		return nil
+	})
+	fs.Lookup("runs").DefValue = strconv.Itoa(*runs)
+}
+
+func nvccFlag(fs *flag.FlagSet, flags *[]string, usage string) {
+	fs.Func("nvcc", usage, func(text string) error {
+		*flags = append(*flags, strings.Fields(text)...)
+		return nil
+	})
+}
+
+const stdUsage = "the C++ `standard`, such as c++14 or c++20"
+
+func preprocessorFlags(fs *flag.FlagSet, includes, defines *[]string) {
+	listFlag(fs, includes, "I", "look for headers in this `directory`")
+	listFlag(fs, defines, "D", "define this `macro`, as NAME or NAME=VALUE")
+}
+
+// compilerFlags declares those that "simt ptx" and "simt check" share.
+func compilerFlags(fs *flag.FlagSet, o *nvcc.Options) {
+	preprocessorFlags(fs, &o.Includes, &o.Defines)
+	fs.StringVar(&o.Arch, "arch", defaultArch, "nvcc's `target`, which decides __CUDA_ARCH__")
+	fs.BoolVar(&o.Optimise, "O", false, "optimise, as a release build does: faster to check, but it can hide races")
+	nvccFlag(fs, &o.Flags, "further `flags` for nvcc, such as '--use_fast_math'")
+	fs.Func("std", stdUsage, func(standard string) error {
+		o.Flags = append(o.Flags, "-std="+standard)
+		return nil
+	})
+}
+
+func listFlag(fs *flag.FlagSet, list *[]string, name, usage string) {
+	fs.Func(name, usage+"; may be repeated", func(value string) error {
+		*list = append(*list, value)
+		return nil
+	})
+}
+
+const aliasUsage = "the same as -"
+
+// alias gives a flag a second name, which scripts may have.
+func alias(fs *flag.FlagSet, second, name string) {
+	fs.Var(fs.Lookup(name).Value, second, aliasUsage+name)
+	fs.Lookup(second).DefValue = ""
 }

@@ -18,8 +18,8 @@ import (
 func init() {
 	register(command{
 		name:    "gen",
-		args:    "[-check] [-v] [-tags LIST] [-gpu [-bounds] [-arch LIST]] [packages]",
-		summary: "compile the kernels marked //simt:kernel into loops",
+		args:    "[flags] [packages]",
+		summary: "compile the kernels marked //simt:kernel into loops and vector code",
 		help: `It writes files named simt_gen* beside the kernels. Commit them. A kernel that it
 cannot compile, or that has changed since, still runs, but more slowly. Run it from
 the line
@@ -29,24 +29,26 @@ the line
 With -gpu it also has nvcc compile the kernels that the packages can launch, and
 embeds the PTX, for the devices of package grid/gpu. Without -gpu, such code stays
 for as long as it is fresh.`,
+		page: "compiler.md",
 		setup: func(fs *flag.FlagSet) runFunc {
 			check := fs.Bool("check", false, "change nothing, and fail if a generated file is out of date")
 			verbose := fs.Bool("v", false, "say what was done with each kernel, and what kept it from being faster")
-			tags := fs.String("tags", "", "build tags, with commas between, as for go build")
+			tags := tagsFlag(fs)
 			gpuSettings := gpuFlags(fs)
-			return func(patterns []string, stdout, stderr io.Writer) error {
+			return func(call *call) error {
 				settings, err := gpuSettings()
 				if err != nil {
 					return err
 				}
 				gpu := compiler.GPU{Settings: settings, OnlyCheck: *check && settings != nil}
-				r, err := compiler.GenerateFor(front.Config{Tags: *tags}, gpu, patterns...)
+				options := compiler.Options{GPU: gpu, Progress: call.progress.set}
+				r, err := compiler.GenerateWith(front.Config{Tags: *tags}, options, call.args...)
 				if err != nil {
 					return err
 				}
-				reportKernels(r.Reports, *verbose, stdout, stderr)
+				reportKernels(r.Reports, *verbose, call.stdout, call.stderr)
 				for _, warning := range r.Warnings {
-					fmt.Fprintln(stderr, warning)
+					fmt.Fprintln(call.stderr, warning)
 				}
 				if *check {
 					return checkGenerated(r.Outdated())
@@ -65,7 +67,7 @@ func gpuFlags(fs *flag.FlagSet) func() (*gpucode.Settings, error) {
 	const defaultArchs = "sm_75,sm_80,sm_90"
 	wanted := fs.Bool("gpu", false, "also make the code for a GPU, with nvcc")
 	bounds := fs.Bool("bounds", false, "with -gpu: fault, at the line of Go, on a bad index, slice, view, divisor or shift")
-	archs := fs.String("arch", defaultArchs, "with -gpu: the `architectures`, with commas between; a card runs the latest that it can")
+	archs := fs.String("arch", defaultArchs, "with -gpu: nvcc's `target`, or several with commas between; a card runs the latest that it can")
 	return func() (*gpucode.Settings, error) {
 		if !*wanted {
 			if *bounds || *archs != defaultArchs {

@@ -13,8 +13,6 @@ import (
 	"github.com/simt/simt/internal/translate/gpucode"
 )
 
-func TestMain(m *testing.M) { standin.Main(m) }
-
 const gpuHelpers = `package helpers
 
 import "github.com/simt/simt/grid"

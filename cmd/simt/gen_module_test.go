@@ -12,34 +12,50 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/translate/front"
 )
 
-// userModule makes a module that requires this one and example.com/dep, which is in its folder dep, and moves there.
-func userModule(t *testing.T, files map[string]string) {
+// root is the directory of this module.
+var root, _ = filepath.Abs("../..")
+
+// inEmptyDirectory moves to one, and sets the environment up for the go command.
+func inEmptyDirectory(t *testing.T) {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("it builds programs")
-	}
-	root, err := filepath.Abs("../..")
-	require.NoError(t, err)
-	sums, err := os.ReadFile(filepath.Join(root, "go.sum"))
-	require.NoError(t, err)
-	own, err := os.ReadFile(filepath.Join(root, "go.mod"))
-	require.NoError(t, err)
 	t.Chdir(t.TempDir())
 	t.Setenv("GOWORK", "off")
 	t.Setenv("GOGC", "400") // for the go command, which takes most of the time
 	t.Setenv("SIMT_COMPILED", "")
-	// With this module's own requirements, the go command has nothing to look up.
-	_, simt, _ := strings.Cut(string(own), "module "+front.Module)
-	simt += fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", front.Module, filepath.ToSlash(root))
+}
+
+// requirements returns what follows the first line of the go.mod of a module that requires this one, and its go.sum.
+// They have this module's own requirements, so that the go command has nothing to look up.
+func requirements(t *testing.T) (mod, sums string) {
+	t.Helper()
+	_, mod, _ = strings.Cut(readFile(t, filepath.Join(root, "go.mod")), "module "+front.Module)
+	mod += fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", front.Module, filepath.ToSlash(root))
+	return mod, readFile(t, filepath.Join(root, "go.sum"))
+}
+
+func readFile(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(name)
+	require.NoError(t, err)
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+// userModule makes a module that requires this one and example.com/dep, which is in its folder dep, and moves there.
+func userModule(t *testing.T, files map[string]string) {
+	t.Helper()
+	longtest.Only(t)
+	inEmptyDirectory(t)
+	simt, sums := requirements(t)
 	const dep = "\nrequire example.com/dep v0.0.0\n\nreplace example.com/dep => ./dep\n"
 	writeFiles(t, map[string]string{
 		"go.mod":     "module example.com/user.v2" + simt + dep,
-		"go.sum":     string(sums),
+		"go.sum":     sums,
 		"dep/go.mod": "module example.com/dep" + simt,
-		"dep/go.sum": string(sums),
+		"dep/go.sum": sums,
 	})
 	writeFiles(t, files)
 }

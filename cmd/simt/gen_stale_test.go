@@ -11,8 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/txtar"
-
-	"github.com/simt/simt/internal/translate/front"
 )
 
 func archive(t *testing.T, name string) map[string]string {
@@ -155,7 +153,7 @@ func TestRetiredCodeNeverRuns(t *testing.T) {
 	assert.Contains(t, stderr, `"simt gen ./..." in module example.com/dep first`)
 
 	require.NoError(t, os.Remove("more.go"))
-	mustGo(t, "mod", "edit", "-tool", front.Module+"/cmd/simt")
+	putOnPath(t)
 	mustGo(t, "generate", "./...")
 	assert.Equal(t, "true 7\n", mustGo(t, "run", "-tags=extra", "."))
 	mustGen(t, "-check")

@@ -22,7 +22,7 @@ func TestLearnListsTheLessonsAndSoDoesAWrongName(t *testing.T) {
 
 func TestLearnTakesFlagsOnEitherSideOfTheLesson(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "page.html")
-	code, stdout, stderr := simt("learn", "-arch", "Turing", "-seed", "12345", "message-passing", "-html", file)
+	code, stdout, stderr := simt("learn", "-card", "Turing", "-seed", "12345", "message-passing", "-trace", file)
 	assert.Zero(t, code, stderr)
 	assert.Contains(t, stdout, "Turing, seed 12345")
 	assert.FileExists(t, file)
@@ -38,7 +38,7 @@ func TestLearnAndExercisesRefuseWrongArguments(t *testing.T) {
 		"whole number":    {"learn", "-seed", "-1", "mutex"},
 		"need a lesson":   {"learn", "-seed", "1"},
 		"one lesson":      {"learn", "mutex", "aba"},
-		"needs -html":     {"learn", "-fixed", "mutex"},
+		"needs -trace":    {"learn", "-fixed", "mutex"},
 		"one directory":   {"exercises"},
 	} {
 		code, stdout, stderr := simt(args...)

@@ -18,15 +18,16 @@ import (
 func init() {
 	register(command{
 		name:    "litmus",
-		args:    "[-json] [-runs N] FILE...",
+		args:    "[flags] FILE...",
 		summary: "run PTX litmus tests on the simulator",
 		help: `It prints how often each final state came up, and whether the target did: the
 condition of exists and ~exists, or the opposite of that of forall. Either answer
 is a success. A file that cannot be read is a failure, and the others still run.`,
+		page: "litmus.md",
 		setup: func(fs *flag.FlagSet) runFunc {
-			var c litmusCommand
+			c := litmusCommand{runs: litmus.DefaultRuns}
 			fs.BoolVar(&c.json, "json", false, "print one JSON object for each file, with file, reached and skipped")
-			fs.IntVar(&c.runs, "runs", litmus.DefaultRuns, fmt.Sprintf("sample `N` schedules of each test, then search up to %d times as many", litmus.SearchFactor))
+			runsFlag(fs, &c.runs, 1, fmt.Sprintf("sample `N` schedules of each test, then search up to %d times as many", litmus.SearchFactor))
 			return c.run
 		},
 	})
@@ -47,26 +48,25 @@ type litmusReport struct {
 	err  error
 }
 
-func (c *litmusCommand) run(files []string, stdout, stderr io.Writer) error {
-	switch {
-	case len(files) == 0:
+func (c *litmusCommand) run(call *call) error {
+	files := call.args
+	if len(files) == 0 {
 		return usageError("it needs a file")
-	case c.runs < 1:
-		return usageError(fmt.Sprintf("-runs is %d, and must be at least 1", c.runs))
 	}
 	bad := 0
-	for _, pending := range c.startAll(files) {
+	for i, pending := range c.startAll(files) {
+		call.progress.set(fmt.Sprintf("running %s, file %d of %d", files[i], i+1, len(files)))
 		r := <-pending
 		if r.err != nil {
 			bad++
 			r.Skipped = r.err.Error()
-			fmt.Fprintln(stderr, r.err)
+			fmt.Fprintln(call.stderr, r.err)
 		}
 		var err error
 		if c.json {
-			err = json.NewEncoder(stdout).Encode(r)
+			err = json.NewEncoder(call.stdout).Encode(r)
 		} else {
-			_, err = io.WriteString(stdout, r.text)
+			_, err = io.WriteString(call.stdout, r.text)
 		}
 		if err != nil {
 			return err

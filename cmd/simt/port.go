@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"go/token"
-	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -16,24 +15,24 @@ import (
 
 func init() {
 	register(command{
-		name: "port", args: "[-o DIR] [-pkg NAME] [-I DIR] [-D MACRO] [-k 'name<args>'] [-test] FILE.cu",
+		name: "port", args: "[flags] FILE.cu",
 		summary: "turn CUDA kernels into Go, and test them against the originals",
 		help: `It writes DIR/FILE.go, with a type for each kernel. It needs clang 19 or later, and
 neither the CUDA toolkit nor host code that compiles. A kernel that cannot be ported
 is named with the place, the reason and what to do instead; the others are still
 written, and the exit code is 1. A file that you have edited is never overwritten.`,
+		page:     "port.md",
 		likeNvcc: true,
 		setup: func(fs *flag.FlagSet) runFunc {
 			var c portCommand
 			fs.StringVar(&c.Dir, "o", ".", "write to this `directory`")
 			fs.StringVar(&c.Package, "pkg", "", "the Go package's `name` (default that of the directory's files, or the directory's)")
-			listFlag(fs, &c.Read.Includes, "I", "look for headers in this `directory`")
-			listFlag(fs, &c.Read.Defines, "D", "define this `macro`, as NAME or NAME=VALUE")
+			preprocessorFlags(fs, &c.Read.Includes, &c.Read.Defines)
 			listFlag(fs, &c.Read.Kernels, "k", "also port this instance of a template `kernel`, such as 'reduce<float, 256>'")
 			fs.StringVar(&c.Read.Arch, "arch", defaultArch, "the `target` that decides __CUDA_ARCH__")
-			fs.StringVar(&c.Read.Standard, "std", "c++17", "the `language`, such as c++14 or c++20")
+			fs.StringVar(&c.Read.Standard, "std", "c++17", stdUsage)
 			fs.BoolVar(&c.test, "test", false, "also write a test that compares each port with its original, and with nvcc the PTX for it")
-			return func(_ []string, stdout, stderr io.Writer) error { return c.run(fs.Args(), stdout, stderr) }
+			return c.run
 		},
 	})
 }
@@ -43,15 +42,21 @@ type portCommand struct {
 	test bool
 }
 
-func (c *portCommand) run(args []string, stdout, stderr io.Writer) error {
+func (c *portCommand) run(call *call) error {
+	args, stdout, stderr := call.args, call.stdout, call.stderr
 	if len(args) != 1 || isPTX(args[0]) {
 		return usageError("it takes one .cu file")
 	}
 	if c.Package != "" && (!token.IsIdentifier(c.Package) || c.Package == "_") {
 		return usageError(fmt.Sprintf("-pkg %q is not a name that a Go package can have", c.Package))
 	}
-	if c.Source = args[0]; c.test {
-		c.Compile = c.compile
+	c.Source = args[0]
+	call.progress.set("translating " + c.Source)
+	if c.test {
+		c.Compile = func(file string) ([]byte, error) {
+			call.progress.set("compiling " + c.Source + " with nvcc, for the test")
+			return c.compile(file)
+		}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
@@ -72,7 +77,7 @@ func (c *portCommand) run(args []string, stdout, stderr io.Writer) error {
 		fmt.Fprintln(stderr, problem)
 	}
 	if len(report.Problems) > 0 {
-		return exitError{code: 1}
+		return problemsFound(len(report.Problems))
 	}
 	return nil
 }

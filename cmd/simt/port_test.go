@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/translate/port/clang"
 )
 
@@ -26,6 +27,7 @@ __global__ void heap(int *out) { *out = *new int; }
 `
 
 func inPortProject(t *testing.T) {
+	longtest.Only(t)
 	path, err := clang.Find(t.Context())
 	if err != nil {
 		t.Skip(err)

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,40 +15,20 @@ import (
 
 func init() {
 	register(command{
-		name: "ptx", args: "[-o FILE] [-I DIR] [-D MACRO] [-arch sm_90] [-k 'name<args>'] [-O] FILE.cu",
+		name: "ptx", args: "[flags] FILE.cu",
 		summary: "compile CUDA to PTX, for package grid/ptx",
 		help: `It runs nvcc, which needs no GPU, and lists the kernels. The default keeps every
 access to memory, since the optimiser hides races. Check the PTX in beside its
 source: tests then need Go alone, and fail when the source has changed.`,
+		page:     "ptx.md",
 		likeNvcc: true,
 		setup: func(fs *flag.FlagSet) runFunc {
 			var c ptxCommand
 			fs.StringVar(&c.output, "o", "", "write this `file`, or with - the standard output (default the source's name, with .ptx)")
 			listFlag(fs, &c.options.Kernels, "k", "instantiate this `kernel`, such as 'reduce<float, 256>'")
 			compilerFlags(fs, &c.options)
-			return func(_ []string, stdout, _ io.Writer) error { return c.run(fs.Args(), stdout) }
+			return c.run
 		},
-	})
-}
-
-const defaultArch = "sm_90"
-
-// compilerFlags declares those that "simt ptx" and "simt check" share.
-func compilerFlags(fs *flag.FlagSet, o *nvcc.Options) {
-	listFlag(fs, &o.Includes, "I", "look for headers in this `directory`")
-	listFlag(fs, &o.Defines, "D", "define this `macro`, as NAME or NAME=VALUE")
-	fs.StringVar(&o.Arch, "arch", defaultArch, "nvcc's `target`, which decides __CUDA_ARCH__")
-	fs.BoolVar(&o.Optimise, "O", false, "optimise, as a release build does: faster to check, but it can hide races")
-	fs.Func("nvcc", "further `flags` for nvcc, such as '--use_fast_math -std=c++20'", func(flags string) error {
-		o.Flags = append(o.Flags, strings.Fields(flags)...)
-		return nil
-	})
-}
-
-func listFlag(fs *flag.FlagSet, list *[]string, name, usage string) {
-	fs.Func(name, usage+"; may be repeated", func(value string) error {
-		*list = append(*list, value)
-		return nil
 	})
 }
 
@@ -65,7 +43,8 @@ func withExtension(file, extension string) string {
 	return strings.TrimSuffix(file, filepath.Ext(file)) + extension
 }
 
-func (c *ptxCommand) run(args []string, stdout io.Writer) error {
+func (c *ptxCommand) run(call *call) error {
+	args, stdout := call.args, call.stdout
 	if len(args) != 1 || isPTX(args[0]) {
 		return usageError("it takes one .cu file")
 	}
@@ -77,6 +56,7 @@ func (c *ptxCommand) run(args []string, stdout io.Writer) error {
 	} else if !isPTX(output) {
 		return usageError(fmt.Sprintf("the name of the output, %s, must end in .ptx", output))
 	}
+	call.progress.set("compiling " + source + " with nvcc")
 	text, mangled, err := c.compile(source, output)
 	if err != nil {
 		return err
@@ -146,16 +126,4 @@ func (c *ptxCommand) command(source, output string) string {
 		words = append(words, "-nvcc", strings.Join(o.Flags, " "))
 	}
 	return shellCommand(append(words, from(source)))
-}
-
-var plainWord = regexp.MustCompile(`^[\w.,/@:=+-]+$`)
-
-func shellCommand(words []string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

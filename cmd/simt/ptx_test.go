@@ -8,10 +8,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/simt/simt/internal/longtest"
 )
 
 // inCUDAProject makes a checkout in a directory of some name, and goes there.
 func inCUDAProject(t *testing.T, name string) {
+	longtest.Only(t)
 	if _, err := exec.LookPath("nvcc"); err != nil {
 		t.Skip("needs nvcc")
 	}

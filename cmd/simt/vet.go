@@ -19,7 +19,7 @@ func init() {
 		unitchecker.Main(vet.Analyzer) // exits
 	}
 	register(command{
-		name: "vet", args: "[-tags LIST] [-targets] [packages]", summary: "report the mistakes in kernels that no run can show",
+		name: "vet", args: "[flags] [packages]", summary: "report the mistakes in kernels that no run can show",
 		help: `It reports kernel code that writes Go memory which all threads share; that uses
 channels, mutexes or go; that lets its Thread escape; that loads a whole row or
 struct to use one element; that takes a half's bits for its value; that counts on
@@ -28,17 +28,20 @@ buffers of int, which is 64 bits wide.
 
 A comment //simt:allow silences its line, or the next if it stands alone.
 The same checks run under go vet -vettool=$(which simt).`,
+		page: "vet.md",
 		setup: func(fs *flag.FlagSet) runFunc {
 			tags := tagsFlag(fs)
 			show := fs.Bool("targets", false, "also say whether each kernel is compiled, has vector code and can be exported, and why not")
-			return func(patterns []string, stdout, stderr io.Writer) error {
+			return func(call *call) error {
 				c := front.Config{Tests: true, Tags: *tags}
 				if *show {
-					if err := showTargets(c, patterns, stdout); err != nil {
+					call.progress.set("trying each kernel on each target")
+					if err := showTargets(c, call.args, call.stdout); err != nil {
 						return err
 					}
 				}
-				return vetPackages(c, patterns, stderr)
+				call.progress.set("reading the packages")
+				return vetPackages(c, call.args, call.stderr)
 			}
 		},
 	})
@@ -80,7 +83,7 @@ func vetPackages(c front.Config, patterns []string, stderr io.Writer) error {
 		fmt.Fprintln(stderr, d)
 	}
 	if len(problems) > 0 {
-		return fmt.Errorf("problems found: %d", len(problems))
+		return problemsFound(len(problems))
 	}
 	return err
 }

@@ -5,12 +5,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/simt/simt/internal/longtest"
 )
 
 func TestVetFailsOnAProblem(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it loads packages")
-	}
+	longtest.Only(t)
 	code, _, stderr := simt("vet", "../../internal/translate/vet/testdata/wrong")
 	assert.Equal(t, 1, code)
 	assert.Regexp(t, `wrong\.go:\d+: kernel writes the package variable total`, stderr)

@@ -22,4 +22,5 @@
 //	-simt.replay=FILE       run only the schedule in FILE
 //	-simt.trace=DIR         write an HTML trace of a failure into DIR
 //	-simt.fail-on-warnings  fail a test that has a warning
+//	-simt.gpu               end each test with a run on a real GPU
 package gridtest

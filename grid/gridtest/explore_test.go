@@ -273,6 +273,17 @@ func TestAFailureCanWriteItsTrace(t *testing.T) {
 	assert.Contains(t, string(page), "the data follows the flag")
 }
 
+func TestPackagesThatShareADirectoryKeepTheirTraces(t *testing.T) {
+	dir, one, other := t.TempDir(), t.TempDir(), t.TempDir()
+	for i, pkg := range []string{one, other, one, other} {
+		t.Chdir(pkg)
+		require.Error(t, gridtest.Explore(staleFlag, gridtest.Trace(dir)).Err())
+		pages, err := os.ReadDir(dir)
+		require.NoError(t, err)
+		assert.Len(t, pages, min(i+1, 2))
+	}
+}
+
 // lockOrder returns the order in which three blocks take a spin lock.
 func lockOrder(d *grid.Device) (int32, error) {
 	lock, order := zeros(d, "lock", 1), zeros(d, "order", 1)

@@ -27,6 +27,7 @@ type build struct {
 }
 
 func (g *generator) load(config front.Config, patterns ...string) (*build, error) {
+	g.progress("loading the packages")
 	prog, err := front.Load(config, patterns...)
 	if err != nil {
 		return nil, err
@@ -42,7 +43,8 @@ func (g *generator) load(config front.Config, patterns ...string) (*build, error
 		return nil, err
 	}
 	b := &build{generator: g, config: config, prog: prog, offers: map[string][]string{}}
-	for _, k := range marked {
+	for i, k := range marked {
+		g.progress(fmt.Sprintf("compiling kernel %d of %d", i+1, len(marked)))
 		b.kernels = append(b.kernels, b.compile(k))
 	}
 	return b, b.addImages(patterns)

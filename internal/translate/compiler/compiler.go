@@ -40,6 +40,7 @@ type Result struct {
 
 type generator struct {
 	gpu         GPU
+	progress    func(doing string)
 	builds      []*build // the first has the settings that were asked for
 	directories map[string]*directory
 	warnings    []error
@@ -47,11 +48,17 @@ type generator struct {
 
 // Generate compiles the kernels of the packages that the patterns name. It changes no file.
 func Generate(c front.Config, patterns ...string) (*Result, error) {
-	return GenerateFor(c, GPU{}, patterns...)
+	return GenerateWith(c, Options{Progress: func(string) {}}, patterns...)
 }
 
-// GenerateFor is Generate, with a say in the code for a GPU.
-func GenerateFor(c front.Config, gpu GPU, patterns ...string) (*Result, error) {
+// Options are what the command adds to [Generate].
+type Options struct {
+	GPU      GPU
+	Progress func(doing string) // is called as each long step begins
+}
+
+// GenerateWith is Generate with options.
+func GenerateWith(c front.Config, o Options, patterns ...string) (*Result, error) {
 	c.Tests = true
 	if sizes := types.SizesFor("gc", gobuild.Default.GOARCH); sizes != nil && sizes.Sizeof(types.Typ[types.Int]) < 8 {
 		c.Platform = gobuild.Default.GOOS + "/amd64" // generated code is for 64 bits, wherever gen runs
@@ -61,7 +68,7 @@ func GenerateFor(c front.Config, gpu GPU, patterns ...string) (*Result, error) {
 		return nil, err
 	}
 	for {
-		r, err := generate(c, gpu, patterns)
+		r, err := generate(c, o, patterns)
 		outdated, ok := errors.AsType[outdatedPackages](err)
 		if !ok {
 			return r, err
@@ -86,8 +93,8 @@ func wholePackages(patterns []string) ([]string, error) {
 	return patterns, nil
 }
 
-func generate(c front.Config, gpu GPU, patterns []string) (*Result, error) {
-	g := &generator{gpu: gpu, directories: map[string]*directory{}}
+func generate(c front.Config, o Options, patterns []string) (*Result, error) {
+	g := &generator{gpu: o.GPU, progress: o.Progress, directories: map[string]*directory{}}
 	first, err := g.load(c, patterns...)
 	if err != nil {
 		return nil, err
@@ -98,6 +105,7 @@ func generate(c front.Config, gpu GPU, patterns []string) (*Result, error) {
 	for {
 		p, err := g.plan()
 		if err == nil {
+			g.progress("building the generated code")
 			err = g.validate(p)
 		}
 		if err == nil {

@@ -182,6 +182,7 @@ func (u *imageUnit) findCode() (err error) {
 	zipped, _ := os.ReadFile(u.archivePath()) // a missing one holds nothing
 	old := gpucode.Unzip(zipped)
 	if u.gpu.Settings != nil && !u.gpu.OnlyCheck && files != nil {
+		u.progress("compiling the kernels of " + u.pkg.PkgPath + " with nvcc")
 		u.code, err = gpucode.Update(old, files, u.settings)
 		return err
 	}

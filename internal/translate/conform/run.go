@@ -131,7 +131,7 @@ func report(kernels []kernel, jobs [][]*job, o RunOptions, out io.Writer) error 
 	case totals[skipped] == len(kernels):
 		return errors.New("no launch could be compared")
 	case uncompared > 0 && !o.Lenient:
-		return fmt.Errorf("%s not compared in full; launch something smaller, raise -seeds and -budget, or accept it with -lenient",
+		return fmt.Errorf("%s not compared in full; launch something smaller, raise -runs and -budget, or accept it with -lenient",
 			count(uncompared, "kernel was", "kernels were"))
 	default:
 		return err
