@@ -102,10 +102,11 @@ func TestTheGuideAndTheLibraryHaveTheSameNames(t *testing.T) {
 	}
 }
 
-func TestTheGuideShowsCodeThatRuns(t *testing.T) {
-	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read(t, "../docs/porting.md"), -1)
+func TestTheGuideAndTheREADMEShowCodeThatRuns(t *testing.T) {
+	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read(t, "../docs/porting.md")+read(t, "../README.md"), -1)
 	require.NotEmpty(t, blocks)
-	examples := read(t, "dot_test.go") + read(t, "pointers_test.go") + read(t, "templates_unsafe_test.go") + read(t, "ported/blur.go")
+	examples := read(t, "dot_test.go") + read(t, "pointers_test.go") + read(t, "templates_unsafe_test.go") +
+		read(t, "ported/blur.go") + read(t, "reverse_test.go")
 	for _, block := range blocks {
 		assert.Contains(t, examples, block[1])
 	}

@@ -52,6 +52,8 @@ func TestPagesAtTheRoot(t *testing.T) {
 	r.follow(t, "README.md")
 }
 
+func TestPagesOnLitmusTests(t *testing.T) { newReader(t).follow(t, "docs/litmus.md") }
+
 func TestTheTutorialsHaveNoBlockThatIsNotTested(t *testing.T) {
 	for _, name := range []string{"docs/tutorial-go.md", "docs/tutorial-cuda.md"} {
 		assert.NotContains(t, stepOnPage.ReplaceAllString(readFile(t, filepath.Join(root, name)), ""), "```", name)
