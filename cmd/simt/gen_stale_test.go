@@ -142,7 +142,7 @@ func TestRetiredCodeNeverRuns(t *testing.T) {
 	files["dep/simt_gen.go"] = files["lib/simt_gen.go"]
 	userModule(t, files)
 	for _, pkg := range []string{".", "./lib"} {
-		out, err := tryGo(t, "vet", pkg)
+		out, err := tryGo(t, "build", "-o", os.DevNull, pkg)
 		require.Error(t, err)
 		assert.Contains(t, out, "run go generate")
 	}
