@@ -211,7 +211,8 @@ var aboutTheMachine = regexp.MustCompile(`^(go: downloading |simt \w+: still wor
 
 // asOnPage returns the lines of an output, without what depends on the machine.
 func (r *reader) asOnPage(output string) (lines []string) {
-	for line := range strings.Lines(strings.ReplaceAll(output, r.home, "/home/you")) {
+	output = strings.TrimRight(strings.ReplaceAll(output, r.home, "/home/you"), "\n")
+	for line := range strings.Lines(output) {
 		if !aboutTheMachine.MatchString(line) {
 			lines = append(lines, strings.TrimRight(line, " \t\n"))
 		}
