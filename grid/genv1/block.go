@@ -33,6 +33,8 @@ type Block struct {
 
 	arguments []core.View[byte] // the memory of the kernel's fields
 	watched   []*core.Handle
+	volatile  []*core.Handle // the volatile ones among the arguments, once for each field whose accesses are plain
+	queues    []*Queue
 	machine   *machine
 }
 
@@ -76,7 +78,9 @@ func (b *Block) setUp() (err error) {
 	if generic, ok := b.launch.Kernel.(interface{ SimtSetupV1(*Block) func() }); setup == nil && ok {
 		setup = generic.SimtSetupV1
 	}
-	b.run = setup(b)
+	run := setup(b)
+	insist(!core.RaceEnabled || len(b.volatile) == 0, "an argument is volatile, and Go's race detector would take its accesses for plain ones")
+	b.run = run
 	return nil
 }
 

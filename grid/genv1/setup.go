@@ -33,14 +33,17 @@ func (b *Block) Require(capability int) { b.t.Require(capability, "a call") }
 // RequireValue requires that lanes can exchange values of type T.
 func RequireValue[T any](b *Block) { b.t.CheckValue(reflect.TypeFor[T]()) }
 
-// Plain returns the window of one of the kernel's buffers, which must be alive, within this device's reach, and not volatile.
+// Plain returns the window of one of the kernel's buffers, which must be alive, and within this device's reach.
 func Plain[T any](b *Block, buffer grid.Buffer[T]) Mem[T] {
 	v := bridge.View(buffer)
 	if v.N == 0 {
 		return nil
 	}
-	if (v.H.Key != b.launch.Device.Key && !b.t.ReachesPeer(v.H)) || v.H.IsVolatile() {
-		panic(fmt.Sprintf("the argument %q is volatile, freed or another device's", buffer.Name()))
+	if v.H.Key != b.launch.Device.Key && !b.t.ReachesPeer(v.H) {
+		panic(fmt.Sprintf("the argument %q is freed or another device's", buffer.Name()))
+	}
+	if v.H.IsVolatile() {
+		b.volatile = append(b.volatile, v.H)
 	}
 	b.arguments = append(b.arguments, core.Reinterpret[byte](v))
 	return v.Window()

@@ -7,7 +7,7 @@ import (
 	"github.com/simt/simt/internal/op"
 )
 
-// An Op is something that a thread waits for.
+// An Op is something that a thread waits for, or an atomic.
 type Op uint8
 
 // The warp calls, the barriers, and Yield, which lets other threads run.

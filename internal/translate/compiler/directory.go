@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/simt/simt/internal/op"
 	"github.com/simt/simt/internal/translate/front"
 )
 
@@ -192,6 +193,18 @@ func (d *directory) presence() condition {
 // offersHelpers reports whether the package lets other modules' kernels inline its functions.
 func (d *directory) offersHelpers() bool {
 	return slices.ContainsFunc(d.files, func(f *goFile) bool { return f.variant == ordinary && f.has("helpers") })
+}
+
+// callsVolatile reports whether any file, a test's too, seems to make a buffer volatile.
+func (d *directory) callsVolatile() bool {
+	for _, f := range d.files {
+		for n := range ast.Preorder(f.syntax) {
+			if selector, ok := n.(*ast.SelectorExpr); ok && selector.Sel.Name == op.BufferVolatile.Name() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // usesCgo reports whether any build of the package does.

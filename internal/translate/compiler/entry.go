@@ -66,6 +66,9 @@ func (w *kernelWriter) writeFunctions() {
 		if f.instance != nil && w.forms[len(w.forms)-1].instance == nil && !hasVectors {
 			continue // the generic form is as good
 		}
+		if f.volatile != nil {
+			setup.Text = w.file.IfVolatile(f.volatile, f.volatileFields, w.site) + setup.Text
+		}
 		if p := f.proviso; p != nil {
 			setup.Text = w.file.Unless(f.ir, p.Setup, p.Cond, f.wrapping, w.site) + setup.Text
 		}

@@ -57,6 +57,10 @@ type form struct {
 	// If ir has a proviso, wrapping is for the launches that fail it, in which an index may wrap.
 	proviso  *passes.Proviso
 	wrapping *ir.Kernel
+
+	// volatile, if not nil, is for the launches in which one of volatileFields is volatile, which ir does not serve.
+	volatile       *ir.Kernel
+	volatileFields []ir.Expr
 }
 
 func (b *build) compile(k *front.Kernel) *kernel {
@@ -112,6 +116,15 @@ func (c *kernel) addForm(instance *types.Named) error {
 		}
 		passes.Run(r.Kernel)
 		f.wrapping = r.Kernel
+	}
+	// That doubles the code, so it is only for a package that shows an interest.
+	if passes.PlainFields(f.ir) != nil && c.uses.directory(c.Run.Pkg.Dir).callsVolatile() {
+		if r, err = lower.Kernel(c.uses.prog, c.Kernel, args, c.uses); err != nil {
+			return err
+		}
+		f.volatile, f.volatileFields = r.Kernel, passes.TakeAsVolatile(r.Kernel, f.ir)
+		passes.Promote(f.volatile) // whose proviso is that of ir, since marks change no index
+		passes.Run(f.volatile)
 	}
 	c.forms = append(c.forms, f)
 	return nil

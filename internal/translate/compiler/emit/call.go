@@ -46,7 +46,6 @@ const (
 	plain      form = iota + 1 // genv1.F(args)
 	takesBlock                 // genv1.F(b, args)
 	onBlock                    // b.F(args)
-	onElement                  // genv1.F(mem.At(i), args)
 	panics                     // panic(genv1.F(t, args))
 )
 
@@ -68,9 +67,9 @@ var routines = [ir.Routines]struct {
 	ir.Combine:            {"Combine", takesBlock, noKind},
 	ir.Watch:              {"Watch", takesBlock, noKind},
 	ir.New:                {"New", plain, noKind},
-	ir.AtomicInt:          {"Atomic", onElement, noKind},
-	ir.AddFloat:           {"AddFloat", onElement, noKind},
 	ir.Require:            {"Require", onBlock, noKind},
+	ir.RequirePlain:       {"RequirePlain", plain, noKind},
+	ir.AdmitVolatile:      {"AdmitVolatile", takesBlock, noKind},
 	ir.Decline:            {"Decline", onBlock, noKind},
 	ir.RequireDims:        {"RequireDims", onBlock, noKind},
 	ir.RequireCooperative: {"RequireCooperative", onBlock, noKind},
@@ -113,7 +112,7 @@ var routines = [ir.Routines]struct {
 // op spells an Op, and a statement before it if one is needed to tell the runtime where it is.
 func (w *writer) op(o *ir.Op) (before, code string) {
 	thread := w.threadName
-	if o.Effect > ir.Computes && !o.IsAtomic() && o.Site.IsValid() && w.rank != "" {
+	if o.Effect > ir.Computes && o.Site.IsValid() && w.rank != "" {
 		at := fmt.Sprintf("%s.At(%d, %s)", w.BlockName, w.site(o.Site, o.From), w.rank)
 		if routines[o.Routine].form == panics || o.Routine == ir.Library && takesThread(o.Device) {
 			thread = at // which returns the thread
@@ -126,8 +125,6 @@ func (w *writer) op(o *ir.Op) (before, code string) {
 		return before, w.text(o)
 	case ir.Library:
 		return before, w.libraryCall(o, thread)
-	case ir.VolatileElems:
-		return before, w.Expr(o.Args[0])
 	}
 	return before, w.routineCall(o, thread)
 }
@@ -135,8 +132,6 @@ func (w *writer) op(o *ir.Op) (before, code string) {
 func (w *writer) routineCall(o *ir.Op, thread string) string {
 	r, args := routines[o.Routine], w.each(o.Args)
 	switch {
-	case o.Routine == ir.AtomicInt:
-		r.name += o.Device.Name()
 	case o.Routine == ir.ParkYield:
 		args = slices.Insert(args, r.kind, w.runtime("Yield"))
 	case r.kind != noKind:
@@ -149,8 +144,6 @@ func (w *writer) routineCall(o *ir.Op, thread string) string {
 		return w.apply(w.runtime(r.name), o, slices.Insert(args, 0, w.BlockName))
 	case onBlock:
 		return w.apply(w.BlockName+"."+r.name, o, args)
-	case onElement:
-		return w.apply(w.runtime(r.name), o, slices.Replace(args, 0, 2, w.element(o.Args[0], o.Args[1])))
 	case panics:
 		return "panic(" + w.apply(w.runtime(r.name), o, slices.Insert(args, 0, thread)) + ")"
 	}

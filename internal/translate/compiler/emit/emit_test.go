@@ -91,7 +91,7 @@ func TestStatements(t *testing.T) {
 		"b.At(7, id).Sleep(i)\n":                       device(ir.Library, op.Sleep, i),
 		"i = buffer.Load(b.At(7, id), i)\n":            device(ir.Library, op.BufferLoad, buffer, i).Into(i),
 		"b.At(7, id)\nbuffer.Slice(i, i)\n":            device(ir.Library, op.BufferSlice, buffer, i, i),
-		"genv1.AtomicMin(mem.At(i), i)\n":              device(ir.AtomicInt, op.Min, mem, i, i),
+		"genv1.AtomicMin(mem.At(i), i)\n":              &ir.Update{Op: op.Min, Mem: mem, Index: i, Value: i},
 		"b.At(7, id)\nb.Wait(i, genv1.Ballot, i, i)\n": device(ir.Park, op.WarpBallot, i, i, i),
 		"f(i + 1, (-i).m)\n": ir.NewOp(ir.UserCode, ir.Writes).
 			WithText("f(", ir.Add(i, ir.NewInt(1)), ", ", ir.NewUnary(token.SUB, i), ".m)"),
@@ -123,7 +123,7 @@ func runtimeNames(t *testing.T) map[string]bool {
 func TestTheRuntimeHasAllThatIsSpelled(t *testing.T) {
 	declared := runtimeNames(t)
 	for r := ir.Library + 1; r < ir.Routines; r++ {
-		if r != ir.VolatileElems && r != ir.AtomicInt { // the one is no call, and the other has many names
+		if r != ir.VolatileElems { // which is no call
 			assert.True(t, declared[routines[r].name], "routine %v", r)
 		}
 	}
@@ -137,6 +137,7 @@ func TestTheRuntimeHasAllThatIsSpelled(t *testing.T) {
 			assert.True(t, declared[name], "genv1 has no constant for %v", id)
 		case id.Info().Class == op.Atomic && id != op.Sub: // which is an addition
 			assert.True(t, declared[name] || declared["Atomic"+name], "genv1 has no function for %v", id)
+			assert.True(t, declared["Of"+name], "genv1 has no constant for %v", id)
 		}
 	}
 }

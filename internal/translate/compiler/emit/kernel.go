@@ -67,16 +67,30 @@ func (f *File) Kernel(k *ir.Kernel, site func(token.Pos, *ir.Caller) int) Setup 
 // Unless spells the start of k's Setup: a test, after some statements, that gives the launches which fail it
 // to another kernel. Those are few, so that one gets no vector code.
 func (f *File) Unless(k *ir.Kernel, before []ir.Stmt, cond ir.Expr, other *ir.Kernel, site func(token.Pos, *ir.Caller) int) string {
+	test := f.test(k, before, cond, site)
+	f.write(other, site, nil)
+	return "if !func() bool { // no index wraps\n" + test + "}() {\n" + f.write(other, site, nil).Text + "}\n"
+}
+
+// IfVolatile spells the start of a Setup that gives k the launches in which one of some fields is volatile.
+func (f *File) IfVolatile(k *ir.Kernel, fields []ir.Expr, site func(token.Pos, *ir.Caller) int) string {
+	var cond ir.Expr = ir.NewBool(false)
+	for _, field := range fields {
+		cond = ir.Or(cond, ir.NewCall(ir.IsVolatile, ir.Bool, field))
+	}
+	return "if func() bool {\n" + f.test(k, nil, cond, site) + "}() {\n" + f.Kernel(k, site).Text + "}\n"
+}
+
+// test spells the body of a function that runs some statements, and returns a condition on k's launch.
+func (f *File) test(k *ir.Kernel, before []ir.Stmt, cond ir.Expr, site func(token.Pos, *ir.Caller) int) (text string) {
 	test := *k
 	test.Setup, test.Body = before, []ir.Stmt{&ir.If{Cond: cond}}
-	var text string
 	for range 2 { // as in Kernel
 		w := f.newWriter(&test, site, nil)
 		setup := w.setup()
 		text = define(w.perLaunch(), setup+"return "+w.Expr(cond)+"\n")
 	}
-	f.write(other, site, nil)
-	return "if !func() bool { // no index wraps\n" + text + "}() {\n" + f.write(other, site, nil).Text + "}\n"
+	return text
 }
 
 func (f *File) newWriter(k *ir.Kernel, site func(token.Pos, *ir.Caller) int, backend ir.Backend) *writer {

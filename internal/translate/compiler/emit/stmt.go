@@ -77,9 +77,9 @@ func (w *writer) Stmt(s ir.Stmt) string {
 	case *ir.Assign:
 		return w.assignment(s)
 	case *ir.Load:
-		return w.assign("*"+w.element(s.Mem, s.Index), s.Dst)
+		return w.load(s)
 	case *ir.Store:
-		return "*" + w.element(s.Mem, s.Index) + " = " + w.untyped(s.Value, token.LowestPrec) + "\n"
+		return w.store(s)
 	case *ir.Update:
 		return w.update(s)
 	case *ir.Guard:
@@ -144,23 +144,6 @@ func (w *writer) assignment(s *ir.Assign) string {
 // hasAssignForm reports whether x = x op y can be spelled x op= y.
 func hasAssignForm(b *ir.Binary) bool {
 	return b.Op.Precedence() > token.EQL.Precedence() && !isWide(b.Y, b.Type()) && !needsRounding(b)
-}
-
-func (w *writer) update(s *ir.Update) string {
-	element, value := w.element(s.Mem, s.Index), w.untyped(s.Value, token.LowestPrec)
-	if s.Mem.Shared {
-		old := ""
-		if s.Old != nil {
-			old = w.assign("*"+element, s.Old)
-		}
-		return old + "*" + element + " " + s.Op.String() + "= " + value + "\n"
-	}
-	name := map[token.Token]string{token.ADD: "Add", token.AND: "And", token.OR: "Or", token.XOR: "Xor"}[s.Op]
-	call := w.runtime(name) + "(" + element + ", " + value + ")"
-	if s.Old == nil {
-		return call + "\n"
-	}
-	return w.assign(call, s.Old)
 }
 
 func (w *writer) guard(s *ir.Guard) string {

@@ -140,6 +140,12 @@ func Is(t types.Type, info types.BasicInfo) bool {
 	return ok && b.Info()&info != 0
 }
 
+// IsHalf reports whether t is one of the two floats of package half, which are integers to Go.
+func IsHalf(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && Is(t, types.IsInteger) && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == Half
+}
+
 // Sizes are the sizes of types: int has 64 bits.
 var Sizes = types.SizesFor("gc", "amd64")
 

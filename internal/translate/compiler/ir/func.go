@@ -54,6 +54,7 @@ const (
 	Cast
 	SizeOf
 	VolatileHandle
+	IsVolatile
 	SameAllocation
 	StartsAligned
 	MatrixOf
@@ -189,6 +190,7 @@ var funcs = [funcCount]funcInfo{
 	Cast:           {pkg: Runtime, name: "Cast"},
 	SizeOf:         {pkg: Runtime, name: "SizeOf"},
 	VolatileHandle: {pkg: Runtime, name: "Volatile"},
+	IsVolatile:     {pkg: Runtime, name: "IsVolatile"},
 	SameAllocation: {pkg: Runtime, name: "SameAllocation"},
 	StartsAligned:  {pkg: Runtime, name: "StartsAligned"},
 

@@ -63,9 +63,6 @@ func (o *Op) Clone() *Op {
 	return &c
 }
 
-// IsAtomic reports whether o is an atomic operation on an element of a Mem, and cannot fault.
-func (o *Op) IsAtomic() bool { return o.Routine == AtomicInt || o.Routine == AddFloat }
-
 // IsParameter reports whether o gives the memory of the kernel's field Args[0].
 func (o *Op) IsParameter() bool { return o.Routine == Plain || o.Routine == Writable }
 
@@ -116,25 +113,23 @@ const (
 	Library                 // the library's own function for the Op's Device; a method's receiver is Args[0]
 
 	// Memory.
-	Plain         // the memory of one of the kernel's fields, which must be plain, alive and this device's
+	Plain         // the memory of one of the kernel's fields, which must be alive and this device's
 	Writable      // the same, and not constant
 	SharedElems   // the memory of a shared array
 	UnknownElems  // memory that may be volatile, freed or foreign
 	ArgumentPos   // where one of the kernel's fields points in its window, which is within 1<<48 of the start
-	VolatileElems // its operand, which is then accessed as volatile
+	VolatileElems // its operand, which is then accessed as volatile; lowering leaves none
 	PerThread
 	Interleaved // an array for each thread, of the length that its operand gives
 	Combine
 	Watch
 	New
 
-	// Relaxed atomics on an element of a Mem, which cannot fault. The operands start with the Mem and the index.
-	AtomicInt // Device says which
-	AddFloat  // its last operand says whether the memory is shared
-
 	// What a launch must satisfy.
 	Require
-	Decline // its operand is a fusion.Builds
+	RequirePlain  // one of the kernel's fields is not volatile
+	AdmitVolatile // every access to one of the kernel's fields is marked as volatile
+	Decline       // its operand is a fusion.Builds
 	RequireDims
 	RequireCooperative
 	RequireValue
@@ -186,7 +181,7 @@ const (
 
 var routineNames = [Routines]string{
 	"Go", "Library", "Plain", "Writable", "SharedElems", "UnknownElems", "ArgumentPos", "VolatileElems",
-	"PerThread", "Interleaved", "Combine", "Watch", "New", "AtomicInt", "AddFloat", "Require", "Decline",
+	"PerThread", "Interleaved", "Combine", "Watch", "New", "Require", "RequirePlain", "AdmitVolatile", "Decline",
 	"RequireDims", "RequireCooperative",
 	"RequireValue", "RequireLayout", "Bias", "BadLoad", "BadStore", "BadIndex", "BadSlice", "RangeEnded", "SyncGrid", "ClusterBarrier", "Count",
 	"Active", "Exchange", "Collect", "Match", "Tensor", "Exited", "Live", "NextWarp", "Spin", "Bail", "Bailed",

@@ -13,7 +13,7 @@ import (
 //
 //	x = a[i]                              a Load if a is a Mem; volatile(a[i]) if it is Volatile
 //	a[i] = x                              a Store
-//	old = atomicAdd(a[i], x)              an Update
+//	old = atomicAdd(a[i], x)              an Update; atomicCAS(a[i], compare, x) has one more operand
 //	check(within(i, n))                   a Guard; checkOrBail if it only gives up its thread loop
 //	a.at(id)                              an Index of a Mem, in an expression
 //	for range threadLoop(lo, hi) { }      a Threads, with bounds for each axis and then any step
@@ -171,7 +171,7 @@ func (p *printer) simple(s Stmt) string {
 	case *Store:
 		return element(s.Mem, s.Index) + " = " + p.expr(s.Value)
 	case *Update:
-		return fmt.Sprintf("%s%s(%s, %s)", results, updateNames[s.Op], element(s.Mem, s.Index), p.expr(s.Value))
+		return fmt.Sprintf("%satomic%s(%s, %s)", results, s.Op.Name(), element(s.Mem, s.Index), p.exprs([]Expr{s.Compare, s.Value}))
 	case *Guard:
 		if s.Fail != nil && s.Fail.Routine == Bail {
 			return p.call("checkOrBail", s.Cond)
@@ -187,10 +187,6 @@ func (p *printer) simple(s Stmt) string {
 		return "return"
 	}
 	panic(fmt.Sprintf("the printer does not know a %T", s))
-}
-
-var updateNames = map[token.Token]string{
-	token.ADD: "atomicAdd", token.AND: "atomicAnd", token.OR: "atomicOr", token.XOR: "atomicXor",
 }
 
 // call spells a call, without the arguments that are nil.

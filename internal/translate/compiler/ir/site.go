@@ -11,9 +11,8 @@ func SiteOf(s Stmt) token.Pos {
 }
 
 // Locate gives s a site, unless it has one. An Op keeps its own, even an invalid one, since faults report that.
-// An atomic never faults.
 func Locate(s Stmt, at token.Pos) {
-	if o, isOp := s.(*Op); isOp && !o.IsAtomic() {
+	if _, isOp := s.(*Op); isOp {
 		return
 	}
 	if site := siteField(s); site != nil && !site.IsValid() {

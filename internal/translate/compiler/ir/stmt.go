@@ -50,7 +50,7 @@ type Load struct {
 	Index    Expr
 	Site     token.Pos
 
-	// Volatile says that other threads of the block may store there meanwhile.
+	// Volatile says that other threads, or the host, may store there meanwhile.
 	Volatile bool
 }
 
@@ -59,16 +59,27 @@ type Store struct {
 	Mem          *Var
 	Index, Value Expr
 	Site         token.Pos
+
+	// Volatile says that other threads, or the host, may access the element meanwhile.
+	Volatile bool
 }
 
-// An Update is a relaxed atomic Mem[Index] = Mem[Index] Op Value, on an integer
-// of 4 or 8 bytes. Threads may meet at an index. It needs no bus lock if Mem is Shared.
+// An Update is a relaxed call of package atomics on Mem[Index], which is a number of 4 or 8 bytes, or a half that it
+// adds to. Threads may meet at an index. It needs no bus lock if Mem is Shared; and where it adds floats, which round
+// otherwise in global memory, Mem is Shared unless it is global for all threads.
 type Update struct {
-	Op           token.Token // ADD, AND, OR or XOR
-	Old          *Var        // receives the old value; may be nil
+	Op           op.ID // never Sub, which is an Add
+	Old          *Var  // receives the old value; may be nil
 	Mem          *Var
-	Index, Value Expr
+	Index, Value Expr // the Value of a Load is zero
+	Compare      Expr // nil but for a CAS
 	Site         token.Pos
+}
+
+// AddsFloats reports whether s is an addition that rounds, so that the order of the threads shows in the sum.
+func (s *Update) AddsFloats() bool {
+	t := s.Value.Type()
+	return s.Op == op.Add && (Is(t, types.IsFloat) || IsHalf(t))
 }
 
 // A Guard does nothing if Cond holds. Otherwise it runs Fail, which does not return.

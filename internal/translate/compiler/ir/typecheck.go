@@ -25,8 +25,13 @@ func (v *verifier) types(s Stmt) {
 		v.has(s.Value, v.element(s.Mem, s.Index))
 	case *Update:
 		elem := v.element(s.Mem, s.Index)
-		v.require(updateNames[s.Op] != "" && Is(elem, types.IsInteger) && Sizes.Sizeof(elem) >= 4, "no such atomic")
+		fits := Is(elem, types.IsInteger|types.IsFloat) && Sizes.Sizeof(elem) >= 4 || s.AddsFloats()
+		v.require(s.Op.Info().Class == op.Atomic && s.Op != op.Sub && fits, "no such atomic")
 		v.has(s.Value, elem)
+		v.require((s.Compare != nil) == (s.Op == op.CAS), "only a CAS compares")
+		if s.Compare != nil {
+			v.has(s.Compare, elem)
+		}
 		if s.Old != nil {
 			v.has(s.Old, elem)
 		}

@@ -227,7 +227,7 @@ func MapReads(s Stmt, f func(Expr) Expr) {
 		each(&s.Index, &s.Value)
 	case *Update:
 		mem(&s.Mem)
-		each(&s.Index, &s.Value)
+		each(&s.Index, &s.Compare, &s.Value)
 	case *Guard:
 		each(&s.Cond)
 		MapReads(s.Fail, f)

@@ -201,10 +201,6 @@ func (r *reader) element(e ast.Expr) (mem *ir.Var, index ir.Expr) {
 	return nil, nil
 }
 
-var updates = map[string]token.Token{
-	"atomicAdd": token.ADD, "atomicAnd": token.AND, "atomicOr": token.OR, "atomicXor": token.XOR,
-}
-
 // call returns the statement that e is, with its result going to the named variable, if any. It is nil for a pure call.
 func (r *reader) call(e ast.Expr, result string) ir.Stmt {
 	call, ok := e.(*ast.CallExpr)
@@ -225,16 +221,26 @@ func (r *reader) call(e ast.Expr, result string) ir.Stmt {
 	case name == "volatile":
 		mem, index := r.element(call.Args[0])
 		return &ir.Load{Dst: dst(ir.Int), Mem: mem, Index: index, Volatile: true}
-	case updates[name] != token.ILLEGAL:
-		mem, index := r.element(call.Args[0])
-		return &ir.Update{Op: updates[name], Mem: mem, Index: index, Value: r.expr(call.Args[1]), Old: dst(ir.Int)}
 	}
 	for id := range op.All() {
-		if id.String() == name {
+		switch {
+		case id.String() == name:
 			return deviceCall(id, r.exprs(call.Args), dst)
+		case id.Info().Class == op.Atomic && "atomic"+id.Name() == name:
+			return r.update(id, call.Args, dst)
 		}
 	}
 	return nil
+}
+
+func (r *reader) update(id op.ID, args []ast.Expr, dst func(types.Type) *ir.Var) ir.Stmt {
+	s := &ir.Update{Op: id, Value: r.expr(args[len(args)-1])}
+	s.Mem, s.Index = r.element(args[0])
+	if id == op.CAS {
+		s.Compare = r.expr(args[1])
+	}
+	s.Old = dst(s.Value.Type())
+	return s
 }
 
 func deviceCall(id op.ID, args []ir.Expr, dst func(types.Type) *ir.Var) ir.Stmt {

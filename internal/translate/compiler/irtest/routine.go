@@ -29,6 +29,7 @@ func (t *thread) routine(s *ir.Op, args []value) []value {
 		if slices.ContainsFunc(t.dim[args[0].int():], func(n int) bool { return n > 1 }) {
 			panic(ErrDeclined)
 		}
+	case ir.RequirePlain, ir.AdmitVolatile: // no buffer is volatile
 	case ir.Watch, ir.Spin, ir.SyncGrid, ir.ClusterBarrier: // one block runs at a time, and no buffer is freed
 
 	case ir.Count:

@@ -221,10 +221,7 @@ func (t *thread) stmt(s ir.Stmt) (jump *ir.Label) {
 	case *ir.Store:
 		*t.element(s.Mem, s.Index) = t.eval(s.Value)
 	case *ir.Update:
-		element := t.element(s.Mem, s.Index)
-		old := *element
-		*element = binary(s.Op, old, t.eval(s.Value), s.Value.Type(), s.Value.Type())
-		t.vars[s.Old] = old
+		t.update(s)
 	case *ir.Guard:
 		if !t.holds(s.Cond) {
 			return t.fail(s.Fail)
@@ -263,6 +260,18 @@ func (t *thread) stmt(s ir.Stmt) (jump *ir.Label) {
 		return nil
 	}
 	return jump
+}
+
+// update runs an atomic on an int.
+func (t *thread) update(s *ir.Update) {
+	element := t.element(s.Mem, s.Index)
+	old := *element
+	a := core.Atomic{Access: core.Access{Size: 8}, Op: s.Op, Numeric: core.Signed, Value: core.Bits{Lo: t.eval(s.Value).bits}}
+	if s.Compare != nil {
+		a.Compare.Lo = t.eval(s.Compare).bits
+	}
+	element.bits = a.Apply(core.Bits{Lo: old.bits}).Lo
+	t.vars[s.Old] = old
 }
 
 func (t *thread) element(mem *ir.Var, index ir.Expr) *value {

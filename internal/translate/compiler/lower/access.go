@@ -9,7 +9,7 @@ import (
 )
 
 // An access is a direct load, store or update, and the library call that takes
-// its place if its memory turns out not to be plain.
+// its place if nothing is known of its memory.
 type access struct {
 	mem    *ir.Var
 	guard  *ir.Guard
@@ -61,7 +61,7 @@ func (l *lowerer) loadOrStore(c deviceCall) []value {
 }
 
 // settleAccesses follows each slice of memory back to its origins. Accesses to
-// memory that may not be plain go back to being library calls.
+// memory that may be freed or foreign go back to being library calls.
 func (l *lowerer) settleAccesses() {
 	sources := map[*ir.Var][]*ir.Var{}
 	origin := map[*ir.Var]*ir.Op{}
@@ -102,14 +102,14 @@ func (l *lowerer) settleAccesses() {
 		from := func(r ir.Routine) bool {
 			return slices.ContainsFunc(ops, func(o *ir.Op) bool { return o.Routine == r })
 		}
-		if load, ok := a.direct.(*ir.Load); ok {
-			load.Volatile = from(ir.VolatileElems)
-		}
-		// Volatile shared memory is plain to the one worker that sees it.
-		direct := !from(ir.UnknownElems) && (a.mem.Shared || !from(ir.VolatileElems))
-		if o, ok := a.direct.(*ir.Op); ok && o.Routine == ir.AddFloat {
-			o.Args[3] = ir.NewBool(a.mem.Shared)
-			direct = direct && a.mem.Shared == from(ir.SharedElems)
+		direct := !from(ir.UnknownElems)
+		switch s := a.direct.(type) {
+		case *ir.Load:
+			s.Volatile = from(ir.VolatileElems)
+		case *ir.Store:
+			s.Volatile = from(ir.VolatileElems)
+		case *ir.Update: // floats round otherwise in shared memory than in global
+			direct = direct && (!s.AddsFloats() || a.mem.Shared == from(ir.SharedElems))
 		}
 		if !direct {
 			replace[a.guard], replace[a.direct] = []ir.Stmt{}, []ir.Stmt{a.call}
@@ -127,6 +127,9 @@ func (l *lowerer) settleAccesses() {
 	l.k.Body = ir.Rewrite(l.k.Body, func(s ir.Stmt) []ir.Stmt {
 		if r, ok := replace[s]; ok {
 			return r
+		}
+		if o, ok := s.(*ir.Op); ok && o.Routine == ir.VolatileElems { // the accesses now say so
+			s = &ir.Assign{Dst: o.Dsts[0], Src: o.Args[0]}
 		}
 		return []ir.Stmt{s}
 	})

@@ -5,60 +5,68 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"math"
 
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/op"
 	"github.com/simt/simt/internal/translate/compiler/ir"
 )
 
-// updates has the operators of the atomics that an ir.Update can be. Sub adds the negated operand.
-var updates = map[op.ID]token.Token{
-	op.Add: token.ADD, op.Sub: token.ADD, op.And: token.AND, op.Or: token.OR, op.Xor: token.XOR,
-}
-
 // atomic lowers a call of package atomics. The usual relaxed ones go straight
 // to memory, and the rest through the library.
 func (l *lowerer) atomic(c deviceCall) []value {
 	t, options := c.typeArgs[0], len(c.args)-1
 	scope, relaxed := l.relaxedScope(c.at, c.args[options])
-	operator, isUpdate := updates[c.id]
-	isInteger := ir.Is(t, types.IsInteger) && ir.Sizes.Sizeof(t) >= 4
-	addsFloats := ir.Is(t, types.IsFloat) && operator == token.ADD
-	if !relaxed || !isInteger && !addsFloats {
+	adds := c.id == op.Add || c.id == op.Sub
+	isWord := ir.Is(t, types.IsInteger|types.IsFloat) && ir.Sizes.Sizeof(t) >= 4
+	if !relaxed || !isWord && (!adds || !ir.IsHalf(t)) {
 		return l.asWritten(c)
 	}
 	if c.id != op.Load && c.id != op.Store {
 		l.require(scope.Capability())
 	}
-	if addsFloats && ir.Sizes.Sizeof(t) == 8 {
+	switch {
+	case ir.IsHalf(t):
+		l.require(70)
+	case adds && ir.Is(t, types.IsFloat) && ir.Sizes.Sizeof(t) == 8:
 		l.require(60)
 	}
 
-	operands := l.closeAll(c.args[2:options])
-	if c.id == op.Sub {
-		operands[0] = ir.NewUnary(token.SUB, operands[0])
-	}
-	var old []*ir.Var
+	update := newUpdate(c.id, t, l.closeAll(c.args[2:options]))
 	var results []value
 	if c.sig.Results().Len() > 0 {
-		old = []*ir.Var{{Name: "old", T: t}}
-		results = []value{old[0]}
+		update.Old = &ir.Var{Name: "old", T: t}
+		results = []value{update.Old}
 	}
 	direct := func(mem *ir.Var, index ir.Expr) ir.Stmt {
-		if isUpdate && isInteger {
-			return &ir.Update{Op: operator, Old: old[0], Mem: mem, Index: index, Value: operands[0]}
-		}
-		o := ir.NewOp(ir.AtomicInt, ir.Polls, mem, index).Into(old...)
-		o.Device = c.id
-		o.Args = append(o.Args, operands...)
-		if addsFloats {
-			o.Routine = ir.AddFloat
-			o.Args = append(o.Args, ir.NewBool(false)) // until settleAccesses knows
-		}
-		return o
+		update.Mem, update.Index = mem, index
+		return update
 	}
 	l.access(c.at, viewOf(c.args[0]), c.operand(1), direct, l.libraryCall(c), l.libraryCall(c.withZeros(2, options)))
 	return results
+}
+
+// newUpdate returns an atomic that has no element yet. It is an addition if it can be.
+func newUpdate(id op.ID, t types.Type, operands []ir.Expr) *ir.Update {
+	constant := func(n int64) ir.Expr { return ir.NewConvert(ir.NewInt(n), t) }
+	if id == op.Load {
+		return &ir.Update{Op: id, Value: ir.Zero(t)}
+	}
+	v := operands[len(operands)-1]
+	switch limit, _ := ir.IntValue(v); {
+	case id == op.CAS:
+		return &ir.Update{Op: id, Compare: operands[0], Value: v}
+	case id == op.Sub && ir.IsHalf(t):
+		const sign = 0x8000
+		return &ir.Update{Op: op.Add, Value: ir.NewBinary(token.XOR, v, constant(sign))}
+	case id == op.Sub:
+		return &ir.Update{Op: op.Add, Value: ir.NewUnary(token.SUB, v)}
+	case id == op.Inc && limit == math.MaxUint32: // it wraps where a sum does
+		return &ir.Update{Op: op.Add, Value: constant(1)}
+	case id == op.Dec && limit == math.MaxUint32:
+		return &ir.Update{Op: op.Add, Value: v}
+	}
+	return &ir.Update{Op: id, Value: v}
 }
 
 // relaxedScope returns the scope that a call's options give, and whether they are known to be valid and relaxed.

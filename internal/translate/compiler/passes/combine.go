@@ -20,7 +20,9 @@ func (u *unit) planCombining() {
 		case *ir.Op:
 			return s.Effect >= ir.Writes
 		case *ir.Update:
-			return s.Old != nil && !s.Mem.Shared
+			return (s.Old != nil || s.Op == op.Store || s.Op == op.Exch) && !s.Mem.Shared
+		case *ir.Store:
+			return s.Volatile && !s.Mem.Shared
 		case *ir.Wait:
 			return s.Device.Info().Meets > op.WholeBlock || s.Device.Info().Effect.Has(op.Reads|op.Writes)
 		case *ir.Loop:
@@ -32,7 +34,7 @@ func (u *unit) planCombining() {
 	}
 	adds := map[*ir.Var]int{}
 	for s := range ir.All(u.Body...) {
-		if up, ok := s.(*ir.Update); ok && up.Op == token.ADD {
+		if up, ok := s.(*ir.Update); ok && up.Op == op.Add && !up.AddsFloats() {
 			adds[up.Mem]++
 		}
 	}

@@ -5,11 +5,12 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/simt/simt/internal/op"
 	"github.com/simt/simt/internal/translate/compiler/ir"
 )
 
 // fission gives a loop of its own to the work that comes before a call of Go code,
-// which no back end takes. That work has no guard, or a higher thread could fault first.
+// or before an atomic that no back end takes either. That work has no guard, or a higher thread could fault first.
 //
 // Before:
 //
@@ -42,10 +43,12 @@ import (
 func (u *unit) fission() {
 	u.editFastLoops(func(loop *ir.Threads) []ir.Stmt {
 		// A trial gives up at a thread that has done nothing yet, and no back end takes a loop with a step.
-		if loop.Trial || loop.Step != nil || !ir.Has[*ir.Op](loop) {
+		if loop.Trial || loop.Lockstep || loop.Step != nil || !staysScalar(loop) {
 			return one(loop)
 		}
-		at := slices.IndexFunc(loop.Body, func(s ir.Stmt) bool { return ir.Has[*ir.Op](s) || ir.Has[*ir.Guard](s) })
+		at := slices.IndexFunc(loop.Body, func(s ir.Stmt) bool {
+			return ir.Has[*ir.Op](s) || ir.Has[*ir.Guard](s) || ir.Has[*ir.Update](s)
+		})
 		head, tail := slices.Clone(loop.Body[:at]), loop.Body[at:]
 		if !ir.Has[*ir.Loop](head...) && nodes(head) < minAlone {
 			return one(loop)
@@ -63,6 +66,21 @@ func (u *unit) fission() {
 			loads = append(loads, &ir.Load{Dst: v, Mem: mem, Index: u.Rank})
 		}
 		return []ir.Stmt{loopOver(loop, head), loopOver(loop, append(loads, tail...))}
+	})
+}
+
+// staysScalar reports whether a thread loop has a call, or an atomic whose result may decide a check or a retry.
+func staysScalar(loop *ir.Threads) bool {
+	return ir.Has[*ir.Op](loop) || ir.Contains(loop.Body, func(s ir.Stmt) bool {
+		update, ok := s.(*ir.Update)
+		if !ok || update.Old == nil {
+			return false
+		}
+		results := computedFrom(update.Old, loop.Body)
+		return ir.Contains(loop.Body, func(t ir.Stmt) bool {
+			retries := update.Op == op.CAS && (ir.BreaksOut(t) || ir.LabelOf(t) != nil)
+			return readsAny(t, in(results)) && (retries || ir.Has[*ir.Guard](t))
+		})
 	})
 }
 

@@ -29,6 +29,10 @@ func TestALoopEndsAloneOnlyIfItRetries(t *testing.T) {
 	} {
 		k := irtest.Parse("old = id; assumed = n; l: for " + loop + " }")
 		assert.Equal(t, want, endsAlone(k.Body[2].(*ir.Loop)), loop)
+
+		loop = strings.NewReplacer("atomics.CAS(totals, 0,", "atomicCAS(totals[0],", "atomics.Load(totals, 0)", "atomicLoad(totals[0], 0)").Replace(loop)
+		k = irtest.Parse("old = id; assumed = n; l: for " + loop + " }")
+		assert.Equal(t, want, endsAlone(k.Body[2].(*ir.Loop)), loop)
 	}
 }
 

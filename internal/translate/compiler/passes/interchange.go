@@ -59,7 +59,7 @@ func (u *unit) interchange() {
 			return one(s)
 		}
 		st, ok := u.strideOf(before, loop)
-		if !ok || !worthInterchange(st, loop, static.Of(st.step).Hi) {
+		if !ok || reordersSums(st, loop) || !worthInterchange(st, loop, static.Of(st.step).Hi) {
 			return one(s)
 		}
 		u.note(loop.Site, "the threads of a block take each step of this loop together")
@@ -83,9 +83,26 @@ func disturbs(s ir.Stmt) bool {
 	case *ir.Wait, *ir.Return:
 		return true
 	case *ir.Op:
-		return s.Effect > ir.Computes && !s.IsAtomic()
+		return s.Effect > ir.Computes
 	}
 	return false
+}
+
+// reordersSums reports whether a loop's atomic additions of floats would come in another order if the threads took
+// each step together. They do not if each element has one, as when a block adds its own sums to a buffer.
+func reordersSums(s stride, loop *ir.Loop) bool {
+	moving := ir.Assigned(loop)
+	seen := varSet{}
+	return ir.Contains(loop.Body, func(t ir.Stmt) bool {
+		add, ok := t.(*ir.Update)
+		if !ok || !add.AddsFloats() {
+			return false
+		}
+		index, ok := ir.Affine(add.Index, func(v *ir.Var) bool { return moving[v] || varies(v) })
+		isAgain := seen[add.Mem]
+		seen[add.Mem] = true
+		return isAgain || !ok || len(index.Terms) != 1 || index.Terms[0].Var != s.v
+	})
 }
 
 func (u *unit) interchanged(s stride, loop *ir.Loop, byBlock bool) []ir.Stmt {
@@ -143,8 +160,6 @@ func (u *unit) bailEarly(body []ir.Stmt) {
 			return true
 		case *ir.Assign:
 			return ir.IsMem(ir.Root(s.Dst).T)
-		case *ir.Op:
-			return s.IsAtomic()
 		}
 		return false
 	}

@@ -90,7 +90,7 @@ func (u *unit) watch(loop *ir.Loop) {
 		if !ok || !parameter.IsParameter() {
 			continue
 		}
-		views := computedFrom(parameter.Dsts[0], u.Setup)
+		views := u.viewsOf(parameter)
 		if ir.Contains(loop.Body, func(t ir.Stmt) bool { return polls(t) && readsAny(t, in(views)) }) {
 			u.require(ir.Watch, parameter.Args[0])
 		}

@@ -34,17 +34,16 @@ func endsAlone(loop *ir.Loop) bool {
 			return false
 		case *ir.Load:
 			return s.Volatile
-		case *ir.Op:
-			if s.Device != op.CAS && s.Device != op.Load {
-				return true
-			}
-			if branches++; element == nil {
-				element = s.Args[:2]
-			}
-			moves := slices.ContainsFunc(element, func(e ir.Expr) bool { return ir.AnyVar(e, moving) })
-			return moves || !slices.EqualFunc(element, s.Args[:2], ir.Equal)
 		}
-		return true
+		a, ok := asAttempt(s)
+		if !ok {
+			return true
+		}
+		if branches++; element == nil {
+			element = a.element
+		}
+		moves := slices.ContainsFunc(element, func(e ir.Expr) bool { return ir.AnyVar(e, moving) })
+		return moves || !slices.EqualFunc(element, a.element, ir.Equal)
 	})
 	if unknown || element == nil || branches > mostBranches {
 		return false
@@ -61,6 +60,28 @@ func endsAlone(loop *ir.Loop) bool {
 		paths = slices.DeleteFunc(again, func(p solo) bool { return p.returned || p.leaving != nil })
 	}
 	return len(paths) == 0
+}
+
+// An attempt is an atomic Load or a CAS, whether relaxed or a call of the library.
+type attempt struct {
+	element []ir.Expr // its memory and its index
+	compare ir.Expr   // nil for a Load
+	t       types.Type
+}
+
+func asAttempt(s ir.Stmt) (a attempt, ok bool) {
+	switch s := s.(type) {
+	case *ir.Update:
+		return attempt{[]ir.Expr{s.Mem, s.Index}, s.Compare, s.Value.Type()}, s.Op == op.CAS || s.Op == op.Load
+	case *ir.Op:
+		if s.Device == op.CAS {
+			return attempt{s.Args[:2], s.Args[2], s.Dsts[0].T}, true
+		}
+		if s.Device == op.Load {
+			return attempt{s.Args[:2], nil, s.Dsts[0].T}, true
+		}
+	}
+	return a, false
 }
 
 // A solo is one path of a thread that runs alone. Its expressions are of the values that variables had to begin with.
@@ -148,7 +169,7 @@ func (p solo) step(s ir.Stmt) (paths []solo) {
 		p.leaving = s.Label
 	case *ir.Return:
 		p.returned = true
-	case *ir.Op:
+	case *ir.Op, *ir.Update:
 		return p.atomic(s)
 	default:
 		if v, value := wholeAssign(s); v != nil {
@@ -160,19 +181,20 @@ func (p solo) step(s ir.Stmt) (paths []solo) {
 }
 
 // atomic follows a Load or a CAS of the element.
-func (p solo) atomic(call *ir.Op) []solo {
+func (p solo) atomic(s ir.Stmt) []solo {
+	a, _ := asAttempt(s)
 	if p.element == nil {
-		p.element = &ir.Var{T: call.Dsts[0].T}
+		p.element = &ir.Var{T: a.t}
 	}
-	after := p.set(p.element, call.Dsts...)
-	if call.Device == op.Load {
+	after := p.set(p.element, ir.Written(s)...)
+	if a.compare == nil {
 		return []solo{after}
 	}
 	if !ir.Is(p.element.Type(), types.IsInteger) { // it compares bits, and == does not
 		after.element = nil
 		return []solo{after}
 	}
-	swaps := &ir.Binary{Op: token.EQL, X: p.element, Y: p.valueOf(call.Args[2])}
+	swaps := &ir.Binary{Op: token.EQL, X: p.element, Y: p.valueOf(a.compare)}
 	failed := after.given(ir.Not(swaps))
 	after.element = nil
 	return append(after.given(swaps), failed...)

@@ -123,18 +123,18 @@ func (c *cutter) touchAhead(list []ir.Stmt) []ir.Stmt {
 			conds, list = append(conds, atStart(s.Cond)), s.Body
 		case *ir.Block:
 			list = s.Body
-		case *ir.Op:
-			if s.Routine != ir.AtomicInt {
+		case *ir.Update:
+			if _, probes := asAttempt(s); !probes {
 				return nil
 			}
-			mem, isVar := atStart(s.Args[0]).(*ir.Var)
-			index, reached := atStart(s.Args[1]), ir.AllOf(conds...)
+			mem, isVar := atStart(s.Mem).(*ir.Var)
+			index, reached := atStart(s.Index), ir.AllOf(conds...)
 			if !isVar || mem.Shared || ir.IsUniform(index) || !ir.Speculable(index) || !ir.Speculable(reached) {
 				return nil
 			}
-			touch := &ir.Op{Routine: ir.AtomicInt, Device: op.Load, Effect: ir.Polls, Args: []ir.Expr{mem, index}}
+			touch := &ir.Update{Op: op.Load, Mem: mem, Index: index, Value: ir.Zero(s.Value.Type())}
 			loop := c.threadLoop(one(&ir.If{Cond: reached, Then: one(touch)}))
-			loop.Cold = true // it has no checks to lose, and no vector form
+			loop.Cold = true // it has no checks to lose, and vector code would drop the loads
 			return one(loop)
 		default:
 			v, value := wholeAssign(s)

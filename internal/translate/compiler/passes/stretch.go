@@ -148,6 +148,7 @@ func (c *cutter) privatize(body []ir.Stmt, isBlocks func(*ir.Var) bool) (_, expo
 		if !v.Uniform || !isBlocks(v) {
 			continue
 		}
+		c.requireSteady(body)
 		own, cell := new(*v), c.perThread(v.Name+"Out", v.T)
 		rename(body, v, own)
 		body = append(body, &ir.Store{Mem: cell, Index: ir.NewInt(0), Value: own})

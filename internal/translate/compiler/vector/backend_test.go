@@ -175,8 +175,7 @@ func TestFusedSumsNeedTheirInstruction(t *testing.T) {
 func TestSaysWhyALoopIsScalar(t *testing.T) {
 	const overwritten = "a check depends on memory that the same threads write"
 	for body, why := range map[string]string{
-		"v = volatile(tile[id]); out[id] = v":                                  "volatile stores",
-		"v = atomicOr(totals[0], id)" + busy + "out[id] = v":                   "an atomic other than Add",
+		"v = 0; i = 0; for i < 3 { v = atomicCAS(totals[0], v, id); i = i+1 }": "retry a CAS",
 		"out[id] = int(uint64(float32(id)))":                                   "convert a float to a uint64",
 		"v = in[id]; v = in[v]; v = in[v]; out[v] = 1":                         "scattered accesses",
 		"v = out[id]; out[id] = 0; check(v > 0)":                               overwritten,

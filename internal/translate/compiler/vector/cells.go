@@ -66,6 +66,9 @@ type memory struct {
 
 	// table is not nil if slice stands for an array that all threads share, and that none writes.
 	table ir.Expr
+
+	// volatile says that other threads may see each access, which must then be made once, and in its place.
+	volatile bool
 }
 
 func (m memory) isSlice() bool { return m.cells == 0 && m.table == nil }
@@ -138,7 +141,7 @@ func (f *flattener) cells(e ir.Expr) (cells []cell) {
 		}
 		size, _ := ir.IndexBytes(slice.T)
 		for _, l := range all[n:][:len(leaves)] {
-			mem := f.memoryVar(memory{slice: slice, leaf: l, size: size, elem: sizeOf(elem.Type())})
+			mem := f.memoryVar(memory{slice: slice, leaf: l, size: size, elem: sizeOf(elem.Type()), volatile: slice == f.volatile})
 			cells = append(cells, cell{mem: mem, index: index})
 		}
 	}

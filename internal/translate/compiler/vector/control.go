@@ -109,6 +109,8 @@ func (e *emitter) stmt(s ir.Stmt) {
 		e.labelled(s)
 	case *ir.Break:
 		e.breakTo(s.Label)
+	case *ir.Op:
+		e.fence(s)
 	case *ir.Wait:
 		e.warpCall(s)
 	default:

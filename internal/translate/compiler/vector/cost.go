@@ -47,6 +47,9 @@ func (l *loop) ownWork(s ir.Stmt) (n int) {
 // scalarWork is ownWork in the scalar loop, where the sums and products in an index are mostly shared or free.
 func (l *loop) scalarWork(s ir.Stmt) int {
 	n := l.ownWork(s)
+	if update, ok := s.(*ir.Update); ok && isQueued(update) {
+		n += callOverhead
+	}
 	if _, isGuard := s.(*ir.Guard); !isGuard && ir.MemOfAccess(s) == nil {
 		return n
 	}
@@ -129,6 +132,9 @@ func (l *loop) accessWork(s ir.Stmt) int {
 		}
 		return costs.Scatter
 	case *ir.Update:
+		if isQueued(s) { // Go does those no slower than the scalar loop would
+			return 0
+		}
 		if together := contiguous && stride > 0 && m.slice.Shared || l.isUniform(index) && s.Old == nil; !together {
 			return costs.Update
 		}

@@ -17,6 +17,7 @@
 //	narrow.go    bounds integers with package ranges, so that most take 32 bits
 //	loop.go      asks package uniformity what is the same in all lanes, and where lanes part ways
 //	merge.go     joins a thread's accesses to neighbouring bytes into wider ones; the analyses then run again
+//	queue.go     finds the atomics that are left to Go, and how long they may wait
 //	cost.go      decides whether vectors pay, and how many groups run at once
 //	function.go  writes the operations: control.go for statements, expr.go for expressions, access.go for memory
 //	builder.go   selects the target's instruction for each, and hands it to package regalloc

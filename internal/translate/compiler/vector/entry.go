@@ -31,7 +31,11 @@ func (e *emitter) entry(name string, lo, hi [3]string, g ir.GoScope) string {
 	for _, p := range e.params[len(args):] {
 		args = append(args, w.argument(p))
 	}
-	return fmt.Sprintf("if %s {\n%s = %s(%s)\n}", strings.Join(w.checks, " && "), lo[0], name, strings.Join(args, ", "))
+	call := fmt.Sprintf("%s = %s(%s)\n", lo[0], name, strings.Join(args, ", "))
+	if len(e.queues) > 0 {
+		call += g.Handle(ir.TheBlock) + ".Flush()\n"
+	}
+	return fmt.Sprintf("if %s {\n%s}", strings.Join(w.checks, " && "), call)
 }
 
 func (w *entryWriter) check(format string, args ...any) {
@@ -46,7 +50,8 @@ func (w *entryWriter) checkBounds(lo, hi [3]string) {
 	if w.yields >= w.fewest() {
 		w.check("%s-%s != %d", hi[0], lo[0], w.yields)
 	}
-	if w.lockstep { // no other code can finish what it has begun
+	// No other code can finish a warp that it has begun, nor a row before the next row's additions.
+	if w.lockstep || w.addsByRows() {
 		w.check("(%s-%s)%%%d == 0", hi[0], lo[0], w.widest)
 	}
 	for d := 1; d < w.kernel.Dims; d++ {
@@ -74,6 +79,9 @@ func (w *entryWriter) checkGuesses(firstColumn string) {
 	for _, x := range w.aligned {
 		w.check("%s.Aligned(%s, %d)", w.runtime, w.g.Expr(x), w.widest)
 	}
+	if w.repeatsStores {
+		w.check("%s.StoresMayRepeat()", w.g.Handle(ir.TheBlock))
+	}
 	for _, pair := range w.apart {
 		w.check("%s.Apart(%s, %s)", w.runtime, w.g.Expr(pair[0]), w.g.Expr(pair[1]))
 	}
@@ -81,6 +89,9 @@ func (w *entryWriter) checkGuesses(firstColumn string) {
 
 // argument spells a parameter's value as one word.
 func (w *entryWriter) argument(p param) string {
+	if p.queue != nil {
+		return w.queue(p.queue)
+	}
 	if p.value == nil {
 		return w.g.Handle(ir.TheBlock)
 	}

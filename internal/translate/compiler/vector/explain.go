@@ -55,13 +55,6 @@ func whyNoVectorForm(call *ir.Op) string {
 		combine = "to make it rare, combine within the warp or the block first, and let one thread make the call"
 	)
 	switch call.Routine {
-	case ir.AddFloat:
-		return "threads add floats atomically, one at a time; " + combine
-	case ir.AtomicInt:
-		if call.Device == op.Min || call.Device == op.Max {
-			return fmt.Sprintf("threads call %v, one at a time; %s", call.Device, combine)
-		}
-		return fmt.Sprintf("threads call %v, one at a time; %s", call.Device, isolate)
 	case ir.Stall:
 		return "this loop may wait for another thread; " + isolate
 	case ir.New:
@@ -77,12 +70,11 @@ func whyNoVectorForm(call *ir.Op) string {
 	}
 	switch call.Device.Info().Class {
 	case op.Access:
-		return "this buffer may be volatile, or comes from memory or from a call; " +
-			"to avoid that, make it a field of the kernel, and keep Volatile for the accesses that need it"
+		return "this buffer comes from memory or from a call; to avoid that, make it a field of the kernel"
 	case op.Atomic:
 		return fmt.Sprintf("threads call %v with an order, or on a type or a buffer that needs the library; %s", call.Device, combine)
 	case op.Fence:
-		return fmt.Sprintf("threads call %v; %s", call.Device, isolate)
+		return fmt.Sprintf("threads call %v with an order that is not a constant; %s", call.Device, isolate)
 	}
 	return fmt.Sprintf("threads call %v, which has no vector form", call.Device)
 }

@@ -20,6 +20,7 @@ type flattener struct {
 	out      []ir.Stmt
 
 	originals map[*ir.Var]original
+	volatile  *ir.Var // the slice that the current statement accesses as volatile, if any
 }
 
 func (l *loop) flatten() {
@@ -51,6 +52,7 @@ func (l *loop) flatten() {
 			find(a.Dst)
 		}
 	}
+	l.refuseWarpSynchronous()
 	f.findOriginals(l.body)
 	l.body = f.list(l.body)
 }
@@ -89,9 +91,7 @@ func (f *flattener) stmt(s ir.Stmt) {
 	case *ir.Assign:
 		f.assign(s.Dst, f.values(s.Src))
 	case *ir.Load:
-		if s.Volatile {
-			decline("threads may see one another's volatile stores; to avoid that, use plain accesses with SyncWarp between them")
-		}
+		defer f.allowFor(s.Mem, s.Volatile)()
 		if o, ok := f.originals[s.Dst]; ok {
 			size, _ := ir.IndexBytes(o.slice.T)
 			f.emit(&ir.Assign{Dst: o.start, Src: ir.Mul(f.scalar(s.Index), ir.NewInt(size))})
@@ -99,15 +99,10 @@ func (f *flattener) stmt(s ir.Stmt) {
 		}
 		f.assign(s.Dst, f.values(&ir.Index{X: s.Mem, I: s.Index}))
 	case *ir.Store:
+		defer f.allowFor(s.Mem, s.Volatile)()
 		f.assign(&ir.Index{X: s.Mem, I: s.Index}, f.values(s.Value))
 	case *ir.Update:
-		at := f.cells(&ir.Index{X: s.Mem, I: s.Index})[0]
-		s.Mem, s.Index, s.Value = at.mem, at.index, f.scalar(s.Value)
-		f.emit(s)
-		if old := s.Old; old != nil {
-			s.Old = &ir.Var{T: old.T}
-			f.assign(old, []ir.Expr{s.Old})
-		}
+		f.update(s)
 	case *ir.Guard:
 		if s.Fail.Routine == ir.Bail && f.kernel.Dims > 1 { // rows that are done would run again
 			decline("in a block of several rows, this loop may leave its threads to other code; to avoid that, use a flat block")
@@ -135,7 +130,7 @@ func (f *flattener) stmt(s ir.Stmt) {
 	case *ir.Break:
 		f.emit(s)
 	case *ir.Op:
-		decline("%s", whyNoVectorForm(s))
+		f.fence(s)
 	case *ir.Wait:
 		f.warpCall(s)
 	default:

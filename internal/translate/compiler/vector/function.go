@@ -13,7 +13,8 @@ import (
 // A param is one word-aligned argument of the function.
 type param struct {
 	name, goType string
-	value        ir.Expr // nil for the bounds and the block
+	value        ir.Expr // nil for the bounds, the block and a queue
+	queue        *queue
 }
 
 // An emitter writes the function for a loop.
@@ -31,9 +32,12 @@ type emitter struct {
 	yields  int               // a number of columns that is just one group of the next target's, and is left to that
 	code    *regalloc.Code
 
+	repeatsStores bool // to memory that other workers see
+
 	// Where things are, throughout the function.
 	bases  map[*ir.Var]regalloc.Mem
 	room   map[extent]regalloc.Reg // how many indices of a Shared slice can start such an extent
+	heads  map[*queue]regalloc.Mem
 	block  Argument
 	giveUp regalloc.Label
 
@@ -80,6 +84,7 @@ func (l *loop) emit(prefix string, chunks []int) *emitter {
 		e.block = e.param("b", "*"+runtimeImport+".Block", nil)
 	}
 	e.findBases()
+	e.findQueues()
 	inputs := e.loadInputs()
 	e.giveUp = e.f.NewLabel()
 	e.setResult(lo[0])
@@ -136,6 +141,7 @@ func (e *emitter) nest(d int, lo, hi [3]regalloc.Reg) {
 		} else {
 			e.list(e.body)
 		}
+		e.drainByThread()
 		e.forget(ir.Assigned(e.body...))
 		e.gone = false
 	}
@@ -147,7 +153,7 @@ func (e *emitter) nest(d int, lo, hi [3]regalloc.Reg) {
 
 // param adds an argument. All must be added before the result is first set, since that lies after them.
 func (e *emitter) param(name, goType string, value ir.Expr) Argument {
-	e.params = append(e.params, param{name, goType, value})
+	e.params = append(e.params, param{name: name, goType: goType, value: value})
 	return Argument{name, 8 * (len(e.params) - 1)}
 }
 

@@ -37,6 +37,7 @@ type loop struct {
 	memories map[*ir.Var]memory
 	quads    map[ir.Stmt]quad // by each of their statements
 	oneGroup map[ir.Stmt]bool // see walk.go
+	queues   []*queue
 
 	// What the code takes for granted.
 	unfused       bool         // Go's compiler fuses no product with a sum
@@ -98,6 +99,7 @@ func newLoop(t *Target, k *ir.Kernel, threads *ir.Threads, how style, bold bool)
 
 	// These rewrite the body.
 	l.spellRank()
+	l.keepOrderOfRows()
 	if l.rows == 2 {
 		l.pairRows()
 	}
@@ -115,6 +117,7 @@ func newLoop(t *Target, k *ir.Kernel, threads *ir.Threads, how style, bold bool)
 	if l.mergeAccesses() {
 		l.study(bold)
 	}
+	l.planQueues()
 	return l
 }
 
@@ -213,6 +216,9 @@ func reads(s ir.Stmt) []ir.Expr {
 	case *ir.Store:
 		return []ir.Expr{s.Index, s.Value}
 	case *ir.Update:
+		if s.Compare != nil {
+			return []ir.Expr{s.Index, s.Value, s.Compare}
+		}
 		return []ir.Expr{s.Index, s.Value}
 	case *ir.Guard:
 		return []ir.Expr{s.Cond}

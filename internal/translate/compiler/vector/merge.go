@@ -103,7 +103,7 @@ func (m *merger) clusters(list []ir.Stmt) (all []*cluster) {
 		_, isUpdate := s.(*ir.Update) // which may tell another thread that the stores before it are done
 		mem, isAccess := m.memories[ir.MemOfAccess(s)]
 		switch {
-		case !isStraight(s), isUpdate, isGuard && !m.stores:
+		case !isStraight(s), isUpdate, mem.volatile, isGuard && !m.stores:
 			open = nil
 		case isAccess && mem.isSlice():
 			index := numbers.of(reads(s)[0])

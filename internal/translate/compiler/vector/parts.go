@@ -24,7 +24,7 @@ func (f *flattener) findOriginals(list []ir.Stmt) {
 			f.findOriginals(*inner)
 		}
 		load, ok := s.(*ir.Load)
-		if !ok || front.IsGeneric(load.Dst.T) || !f.inFrame[load.Dst] && sizeOf(load.Dst.T) <= maxLeaves {
+		if !ok || load.Volatile || front.IsGeneric(load.Dst.T) || !f.inFrame[load.Dst] && sizeOf(load.Dst.T) <= maxLeaves {
 			continue
 		}
 		life := lifeOf(load.Dst, list[i+1:])
@@ -60,7 +60,7 @@ func (f *flattener) ensureUnchanged(slice *ir.Var, list []ir.Stmt) bool {
 	var apart [][2]*ir.Var
 	for s := range ir.All(list...) {
 		switch s := s.(type) {
-		case *ir.Update, *ir.Wait: // these may tell another thread that it can write
+		case *ir.Update, *ir.Wait, *ir.Op: // these may tell another thread that it can write
 			return false
 		case *ir.Store:
 			switch {

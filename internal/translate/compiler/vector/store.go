@@ -71,8 +71,9 @@ func (e *emitter) scatter(a access, v Vec) Vec {
 		for i, at := range addresses {
 			e.act(isa.Scatter, size, v[i], masks[i], at)
 		}
-	case a.mask != 0 && a.indices != 0 && size < 8 && e.isRandom() && e.target.has(isa.Permute, 0):
+	case a.mask != 0 && a.indices != 0 && size < 8 && e.isRandom() && e.target.has(isa.Permute, 0) && !a.volatile:
 		// A loop over the active lanes would be mispredicted. Instead the others repeat the store of the last.
+		e.repeatsStores = e.repeatsStores || !a.slice.Shared
 		none, bits := e.f.NewLabel(), e.pure(isa.MaskBits, 0, a.mask)
 		e.jumpIf(none, isa.IfZero, 4, bits)
 		e.f.Open()

@@ -1,8 +1,7 @@
 package vector
 
 import (
-	"go/token"
-
+	"github.com/simt/simt/internal/op"
 	"github.com/simt/simt/internal/translate/compiler/ir"
 	"github.com/simt/simt/internal/translate/compiler/regalloc"
 	"github.com/simt/simt/internal/translate/compiler/vector/isa"
@@ -15,23 +14,24 @@ type updater struct {
 	identity        int64 // the value that changes nothing
 }
 
-var updaters = map[token.Token]updater{
-	token.ADD: {isa.Add, isa.AtomicAdd, isa.PrivateAdd, 0},
-	token.AND: {isa.And, isa.AtomicAnd, isa.PrivateAnd, -1},
-	token.OR:  {isa.Or, isa.AtomicOr, isa.PrivateOr, 0},
-	token.XOR: {isa.Xor, isa.AtomicXor, isa.PrivateXor, 0},
+var updaters = map[op.ID]updater{
+	op.Add: {isa.Add, isa.AtomicAdd, isa.PrivateAdd, 0},
+	op.And: {isa.And, isa.AtomicAnd, isa.PrivateAnd, -1},
+	op.Or:  {isa.Or, isa.AtomicOr, isa.PrivateOr, 0},
+	op.Xor: {isa.Xor, isa.AtomicXor, isa.PrivateXor, 0},
 }
 
 var fetchAdd = updater{isa.Add, isa.AtomicFetchAdd, isa.PrivateFetchAdd, 0}
 
 func (e *emitter) update(s *ir.Update) {
+	if isQueued(s) {
+		e.queued(s)
+		return
+	}
 	m, values := e.memories[s.Mem], e.natural(s.Value)
 	size := sizeOf(m.t)
 	u := updaters[s.Op]
 	if s.Old != nil {
-		if s.Op != token.ADD {
-			decline("threads use the result of an atomic other than Add, one at a time; to avoid that, ignore the result")
-		}
 		u = fetchAdd
 	}
 	inMemory := u.atomic

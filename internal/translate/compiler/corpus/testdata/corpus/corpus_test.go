@@ -175,7 +175,6 @@ func TestALaunchThatTheCodeDoesNotServeRunsUncompiled(t *testing.T) {
 		config grid.Config
 		kernel func(args) grid.Kernel
 	}{
-		"volatile":  {blocks(2, 32), func(a args) grid.Kernel { return &swapped{args{9, a.in.Volatile(), a.out}} }},
 		"ThreadIdx": {blocks(1, 8, 2), func(a args) grid.Kernel { return &everyNth{args{4, a.in, a.out}} }},
 	} {
 		want, err := outcome(c.config, 0, c.kernel, grid.WithoutCompiled())

@@ -74,7 +74,7 @@ func (k *jumps) Run(t *grid.Thread) {
 done:
 }
 
-// Plain memory is accessed directly, and volatile global memory by way of the library.
+// Memory is accessed directly, and a volatile access says that it is one.
 //
 //simt:kernel
 type memory ints

@@ -220,6 +220,18 @@ func TestMemory(t *testing.T) {
 	}))
 }
 
+func TestAtomics(t *testing.T) {
+	agree(t, new(others), someIntegers[int32]())
+	agree(t, new(sums[float32]), someFloats[float32]().with(1))
+	agree(t, new(sums[float64]), someFloats[float64]().with(1))
+
+	// With no NaN among them, the sums show their order. Those of 70 rounds outgrow a queue.
+	tame := pairs(nil, func(r *rand.Rand) float32 { return r.Float32() - 0.3 })
+	agree(t, new(sums[float32]), tame.with(0))
+	tame.config = grid.Cover(blockSize, blockSize)
+	agree(t, new(sums[float32]), tame.with(70))
+}
+
 func TestWideAccesses(t *testing.T) {
 	for _, atEnd := range []bool{false, true} {
 		bytes, shorts, words := someIntegers[int8](), someIntegers[uint16](), someIntegers[int32]()

@@ -186,8 +186,8 @@ func update(at []byte, change func(old uint64) uint64) uint64 {
 }
 
 func callGo(m *machine, i *instr) {
-	lanes := m.memory(&i.in[1], 0, 0, int(unsafe.Sizeof(genv1.Lanes{})))
-	m.callees[i.in[0].text].(func(*genv1.Lanes, uint64))((*genv1.Lanes)(unsafe.Pointer(&lanes[0])), m.word(&i.in[2]))
+	callee, at := reflect.ValueOf(m.callees[i.in[0].text]), unsafe.Pointer(&m.memory(&i.in[1], 0, 0, 1)[0])
+	callee.Call([]reflect.Value{reflect.NewAt(callee.Type().In(0).Elem(), at), reflect.ValueOf(m.word(&i.in[2]))})
 }
 
 func pause(m *machine, i *instr) {
