@@ -88,8 +88,8 @@ func run(args []string, out io.Writer) error {
 	}
 	defer s.peers.close()
 
-	s.printf("%s, %d cores, AVX2 %v, %s %s/%s\n", cpuid.CPU.BrandName, runtime.GOMAXPROCS(0),
-		cpuid.CPU.Supports(cpuid.AVX2), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	s.printf("%s, %d cores, %s, %s %s/%s\n", cpuid.CPU.BrandName, runtime.GOMAXPROCS(0),
+		compiledWays()[0].name, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	for _, sec := range sections {
 		if s.err == nil && (flags.NArg() == 0 || slices.Contains(flags.Args(), sec.name)) {
 			sec.print(s)

@@ -24,6 +24,26 @@ var (
 	simulated  = way{name: "simulated", options: []grid.Option{grid.Simulate(1)}}
 )
 
+// compiledWays returns a way for each target that the processor has, the best first, and then the scalar loops.
+func compiledWays() (ways []way) {
+	for _, target := range []struct {
+		name    string
+		vectors grid.Vectors
+	}{{"AVX-512", grid.AVX512}, {"AVX2", grid.AVX2}, {"NEON", grid.NEON}} {
+		if target.vectors.Available() {
+			ways = append(ways, way{target.name, []grid.Option{grid.RequireCompiled(), grid.WithVectors(target.vectors)}})
+		}
+	}
+	return append(ways, scalar)
+}
+
+func namesOf(ways []way) (names []string) {
+	for _, w := range ways {
+		names = append(names, w.name)
+	}
+	return names
+}
+
 // A cost is what one warm launch takes.
 type cost struct {
 	ns     float64 // the best time

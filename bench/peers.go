@@ -4,13 +4,13 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/simt/simt/bench/kernels"
 )
@@ -22,7 +22,7 @@ var peerFiles embed.FS
 type peer struct {
 	name, install string
 	command       []string
-	settings      [][]string // last arguments; the best time among them counts
+	settings      []setting
 }
 
 const (
@@ -32,9 +32,9 @@ const (
 )
 
 var (
-	poCL           = peer{"PoCL", aptGet + "; " + condaEnv, []string{host}, [][]string{nil, {"-DWANT_UNROLL"}}}
-	oclgrind       = peer{"Oclgrind", aptGet + " oclgrind", []string{"oclgrind", "--data-races", "--uninitialized", host}, [][]string{nil}}
-	numbaSimulator = peer{"Numba", condaEnv, []string{"python3", "numba_sim.py"}, [][]string{nil}}
+	poCL           = peer{"PoCL", aptGet + "; " + condaEnv, []string{host}, poCLSettings}
+	oclgrind       = peer{"Oclgrind", aptGet + " oclgrind", []string{"oclgrind", "--data-races", "--uninitialized", host}, nil}
+	numbaSimulator = peer{"Numba", condaEnv, []string{"python3", "numba_sim.py"}, nil}
 )
 
 // peers runs the peers' programs in a temporary directory.
@@ -42,6 +42,8 @@ type peers struct {
 	env string
 	off bool
 	dir string
+
+	chosen []string // the best setting for each kernel so far
 }
 
 // A timer returns the best time of a job's launch in nanoseconds.
@@ -61,17 +63,23 @@ func (s *benchmark) peer(p peer) timer {
 	}
 	s.printf("\n%s: %s\n", p.name, version)
 	return func(kernel string, n int, job *kernels.Job) float64 {
-		best := math.Inf(1)
-		for _, setting := range p.settings {
-			c := job.Config
-			args := strings.Fields(fmt.Sprintln(kernel, n, c.Grid.X, c.Grid.Y, c.Block.X, c.Block.Y, job.OutBytes, s.budget.Seconds()))
-			ns, err := s.peers.time(slices.Concat(p.command, args, setting), job)
-			if !s.ok(kernel+", "+p.name, err) {
-				return missing
-			}
-			best = min(best, ns)
+		file := func(name string) string { return filepath.Join(s.peers.dir, name) }
+		errA, errB := os.WriteFile(file("a"), kernels.Bytes(job.A), 0o600), os.WriteFile(file("b"), kernels.Bytes(job.B), 0o600)
+		run := func(with setting, budget time.Duration) (float64, error) {
+			c := with.shape(job.Config)
+			args := strings.Fields(fmt.Sprintln(kernel, n, c.Grid.X, c.Grid.Y, c.Block.X, c.Block.Y, job.OutBytes, budget.Seconds()))
+			return s.peers.time(with.environment, slices.Concat(p.command, args, with.options), job)
 		}
-		return best
+		best := bestSetting(kernel, p.settings, func(with setting) (float64, error) { return run(with, s.budget/2) })
+		if p.settings != nil {
+			s.peers.chosen = append(s.peers.chosen, fmt.Sprintf("%s: %v", kernel, best))
+		}
+		// The least of many tries would flatter it, so it gets a run of its own, as simt does.
+		ns, err := run(best, s.budget)
+		if !s.ok(kernel+", "+p.name, errors.Join(errA, errB, err)) {
+			return missing
+		}
+		return ns
 	}
 }
 
@@ -88,24 +96,20 @@ func (ps *peers) start(p peer) (version string, err error) {
 		}
 	}
 	if slices.Contains(p.command, host) {
-		if _, err := ps.exec("cc", "-O2", "-o", host, "host.c", "-lOpenCL"); err != nil {
+		if _, err := ps.exec(nil, "cc", "-O2", "-o", host, "host.c", "-lOpenCL"); err != nil {
 			return "", err
 		}
 	}
-	return ps.exec(p.command...)
+	return ps.exec(nil, p.command...)
 }
 
 // time runs a peer's program on a job, and checks its output.
-func (ps *peers) time(command []string, job *kernels.Job) (ns float64, err error) {
-	file := func(name string) string { return filepath.Join(ps.dir, name) }
-	if err := errors.Join(os.WriteFile(file("a"), kernels.Bytes(job.A), 0o600), os.WriteFile(file("b"), kernels.Bytes(job.B), 0o600)); err != nil {
-		return missing, err
-	}
-	printed, err := ps.exec(command...)
+func (ps *peers) time(environment, command []string, job *kernels.Job) (ns float64, err error) {
+	printed, err := ps.exec(environment, command...)
 	if err != nil || printed == "-" {
 		return missing, err
 	}
-	output, err := os.ReadFile(file("out"))
+	output, err := os.ReadFile(filepath.Join(ps.dir, "out"))
 	if err != nil {
 		return missing, err
 	}
@@ -116,8 +120,8 @@ func (ps *peers) time(command []string, job *kernels.Job) (ns float64, err error
 }
 
 // exec returns what a command prints. A program of the conda environment comes before the system's.
-func (ps *peers) exec(command ...string) (string, error) {
-	program, environ := command[0], os.Environ()
+func (ps *peers) exec(environment []string, command ...string) (string, error) {
+	program, environ := command[0], append(os.Environ(), environment...)
 	if ps.env != "" {
 		env, err := filepath.Abs(ps.env)
 		if err != nil {

@@ -3,24 +3,36 @@ package main
 import (
 	"fmt"
 	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/simt/simt/bench/kernels"
 )
 
 func (s *benchmark) native() {
-	pocl := s.peer(poCL)
-	t := s.table("Nanoseconds of wall time for each GPU thread, and how many times faster than PoCL:",
-		"kernel", "vector", "scalar", "uncompiled", "plain Go", "PoCL", "vector vs PoCL", "scalar vs PoCL")
+	pocl, compiled := s.peer(poCL), compiledWays()
+	best := compiled[0].name
+	t := s.table("Nanoseconds of wall time for each GPU thread; how many times as long as the limit, and how many times faster than PoCL:",
+		slices.Concat([]string{"kernel"}, namesOf(compiled),
+			[]string{"uncompiled", "plain Go", "limit", "PoCL", best + " / limit", best + " vs PoCL", "scalar vs PoCL"})...)
 	for _, list := range [][]kernels.Case{kernels.Core, kernels.More} {
 		for _, c := range s.chosen(list) {
 			job := c.New(c.Full)
 			n := float64(job.Threads())
-			v, p, sc := s.measure(c.Name, job, vector).ns, pocl(c.Name, c.Full, job), s.measure(c.Name, job, scalar).ns
+			peer, limit := pocl(c.Name, c.Full, job)/n, s.limit(c.Name, c.Full, job)/n
+			var own []float64
+			for _, w := range compiled {
+				own = append(own, s.measure(c.Name, job, w).ns/n)
+			}
 			plain, _ := s.best(job.Plain)
 			few := c.New(c.Uncompiled)
-			t.row(c.Name, v/n, sc/n, s.measure(c.Name, few, uncompiled).ns/float64(few.Threads()), plain/n, p/n, p/v, p/sc)
+			asWritten := s.measure(c.Name, few, uncompiled).ns / float64(few.Threads())
+			t.row(c.Name, append(own, asWritten, plain/n, limit, peer, own[0]/limit, peer/own[0], peer/own[len(own)-1])...)
 		}
 		t.mean(2)
+	}
+	if s.peers.chosen != nil {
+		s.printf("\nPoCL's best settings:\n\n- %s\n", strings.Join(s.peers.chosen, "\n- "))
 	}
 }
 

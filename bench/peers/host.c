@@ -1,6 +1,6 @@
 /* Times one kernel of kernels.cl on PoCL or Oclgrind.
  *
- *   host KERNEL N GRID_X GRID_Y BLOCK_X BLOCK_Y OUT_BYTES SECONDS [BUILD_OPTIONS]
+ *   host KERNEL N GRID_X GRID_Y BLOCK_X BLOCK_Y OUT_BYTES SECONDS [BUILD_OPTION...]
  *
  * It reads the files a, b and kernels.cl, writes the first launch's output to the file out, and prints the
  * best time of a launch in nanoseconds, or "-" if the device lacks what the kernel needs. With no arguments
@@ -84,10 +84,11 @@ int main(int argc, char **argv) {
   size_t local[2] = {atol(argv[5]), atol(argv[6])}, global[2] = {atol(argv[3]) * local[0], atol(argv[4]) * local[1]};
   size_t out_bytes = atol(argv[7]), size;
 
-  char options[256];
+  char options[1024];
   CHECK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof text, text, 0));
   int shuffles = strstr(text, "cl_intel_subgroups") && strstr(text, "cl_intel_required_subgroup_size");
-  snprintf(options, sizeof options, "%s %s", shuffles ? "-DHAVE_SHUFFLE" : "", argc > 9 ? argv[9] : "");
+  snprintf(options, sizeof options, "%s", shuffles ? "-DHAVE_SHUFFLE" : "");
+  for (int arg = 9; arg < argc; arg++) snprintf(options + strlen(options), sizeof options - strlen(options), " %s", argv[arg]);
   cl_context context = clCreateContext(0, 1, &device, 0, 0, &err);
   CHECK(err);
   cl_command_queue queue = clCreateCommandQueue(context, device, 0, &err);
