@@ -114,5 +114,7 @@ func Allocate[T any](n uint64, allocate func() T) (result T, err error) {
 
 // Bytes is [core.NewBytes] by way of Allocate.
 func Bytes(n, align int) ([]byte, error) {
-	return Allocate(uint64(n), func() []byte { return core.NewBytes(n, align) })
+	b, err := Allocate(uint64(n), func() []byte { return core.NewBytes(n, align) })
+	preferHugePages(b)
+	return b, err
 }

@@ -62,7 +62,9 @@ func (ln *lane) runBlocks() {
 	l := w.launch
 	for {
 		ln.t.Bind(l.Launch, &b.Block)
-		if !ln.runCompiled(b, l) {
+		if ln.runCompiled(b, l) {
+			ln.runFollowing(b, l)
+		} else {
 			ln.runThreads(b, l)
 		}
 		if b.live > 0 {
@@ -105,6 +107,27 @@ func (ln *lane) runCompiled(b *block, l *launch) bool {
 	}
 	b.populate(l.threads)
 	return false
+}
+
+// runFollowing goes on from a compiled block to those after it along x, while the worker has taken them and holds no other.
+// This is the hot loop of a compiled kernel, whose block may take under 100 ns, so it sets only what differs.
+func (ln *lane) runFollowing(b *block, l *launch) {
+	if l.Cooperative {
+		return // each block must leave the grid's barrier
+	}
+	w, t := ln.worker, &ln.t
+	for next := b.index + 1; next == w.from && next < w.to && b.Idx.X+1 < l.Grid.X; next++ {
+		if len(w.resident) > 1 || b.cluster != nil || l.stopped(next) {
+			return
+		}
+		w.from, b.index, b.live = next+1, next, 1
+		b.Idx.X++
+		t.BlockIdx.X, t.ThreadIdx = b.Idx.X, core.Dim3{}
+		b.Reset(b.Idx)
+		l.compiled(t) // it declines all of a launch's blocks, or none
+		b.live = 0
+		w.exits++
+	}
 }
 
 // runThreads runs a batch of threads, which ends with the first that had to wait.
