@@ -24,6 +24,10 @@ type Block struct {
 	Site  func() []runtime.Frame // the user's line that it is at, and the calls that led there
 	Flush func()                 // called whenever a worker lays this Block aside
 
+	// Following is how many blocks along x after this one the native engine would run next. Compiled code
+	// that never waits may run the first n of them in the same call, and then takes n from this.
+	Following int
+
 	// Redeclared, if an engine sets it, hears of each later call for a named array.
 	Redeclared func(t *Thread, m *Mem)
 

@@ -36,6 +36,22 @@ func (b *block) start(index int) {
 	b.index, b.threads, b.next, b.live = index, 1, 0, 1
 }
 
+// following returns how many blocks along x after b its worker has taken, and can run in b's place with no more ado.
+func (b *block) following() int {
+	w, l := b.worker, b.worker.launch
+	if w.from != b.index+1 || len(w.resident) > 1 || b.cluster != nil || l.Cooperative {
+		return 0
+	}
+	return max(0, min(w.to-w.from, l.Grid.X-1-b.Idx.X))
+}
+
+// skip makes b the nth of those.
+func (b *block) skip(n int) {
+	b.worker.from += n
+	b.index += n
+	b.Idx.X += n
+}
+
 // populate gives the block n threads, none of them started.
 func (b *block) populate(n int) {
 	b.threads, b.next, b.live = n, 0, n

@@ -62,9 +62,7 @@ func (ln *lane) runBlocks() {
 	l := w.launch
 	for {
 		ln.t.Bind(l.Launch, &b.Block)
-		if ln.runCompiled(b, l) {
-			ln.runFollowing(b, l)
-		} else {
+		if !ln.runCompiled(b, l) {
 			ln.runThreads(b, l)
 		}
 		if b.live > 0 {
@@ -92,10 +90,9 @@ func (ln *lane) runCompiled(b *block, l *launch) bool {
 	if l.compiled != nil {
 		// To the scheduler, such a block has one thread.
 		b.threads, b.next, b.live = 1, 1, 1
-		ln.batch, ln.rank, ln.t.ThreadIdx = -1, 0, core.Dim3{}
-		if l.compiled(&ln.t) {
+		ln.batch, ln.rank = -1, 0
+		if ln.runRow(b, l) {
 			b.live = 0
-			b.worker.exits++
 			if b.cluster != nil {
 				b.leaveCluster(0, 1)
 			}
@@ -109,24 +106,24 @@ func (ln *lane) runCompiled(b *block, l *launch) bool {
 	return false
 }
 
-// runFollowing goes on from a compiled block to those after it along x, while the worker has taken them and holds no other.
-// This is the hot loop of a compiled kernel, whose block may take under 100 ns, so it sets only what differs.
-func (ln *lane) runFollowing(b *block, l *launch) {
-	if l.Cooperative {
-		return // each block must leave the grid's barrier
-	}
+// runRow runs a compiled block, and then those that follow it. It reports false if the code declines, as it does for all
+// of a launch's blocks or for none. This is the hot loop of a compiled kernel, whose block may take under 100 ns.
+func (ln *lane) runRow(b *block, l *launch) bool {
 	w, t := ln.worker, &ln.t
-	for next := b.index + 1; next == w.from && next < w.to && b.Idx.X+1 < l.Grid.X; next++ {
-		if len(w.resident) > 1 || b.cluster != nil || l.stopped(next) {
-			return
+	for offered := b.following(); ; offered-- {
+		b.Following, t.ThreadIdx = offered, core.Dim3{}
+		if !l.compiled(t) {
+			return false
 		}
-		w.from, b.index, b.live = next+1, next, 1
-		b.Idx.X++
-		t.BlockIdx.X, t.ThreadIdx = b.Idx.X, core.Dim3{}
-		b.Reset(b.Idx)
-		l.compiled(t) // it declines all of a launch's blocks, or none
-		b.live = 0
 		w.exits++
+		b.skip(offered - b.Following)
+		// If the block waited, the worker may have started others.
+		if offered = b.following(); offered == 0 || l.stopped(w.from) {
+			return true
+		}
+		b.skip(1)
+		b.Reset(b.Idx)
+		t.BlockIdx.X = b.Idx.X
 	}
 }
 

@@ -17,7 +17,7 @@ const (
 	// abandonAfter is how long a stopped thread has to make a library call.
 	abandonAfter = time.Second
 	// maxChunk bounds the blocks that a worker takes at once.
-	maxChunk = 64
+	maxChunk = 256
 )
 
 // A launch is a kernel under way.

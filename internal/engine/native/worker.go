@@ -93,7 +93,8 @@ func (w *worker) take() (index int, ok bool) {
 		return index, !l.stopped(index)
 	}
 	if w.from == w.to {
-		n := l.chunk
+		// Chunks shrink towards the end, so that the workers finish together.
+		n := max(min(l.chunk, (l.clusters-w.to)/(4*len(l.workers))), l.chunk/8, 1)
 		if slices.ContainsFunc(w.resident, func(b *block) bool { return b.live > 0 }) {
 			n = 1 // a block that is taken must have room to start
 		}

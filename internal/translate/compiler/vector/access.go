@@ -71,8 +71,6 @@ func (e *emitter) prefetch(a access) {
 		e.act(isa.Prefetch, 0, e.address(a.memory, a.first).Plus(8*lineBytes))
 	case e.kernel.Dims > 1:
 		e.act(isa.Prefetch, 0, e.address(a.memory, a.first).Plus(2*lineBytes))
-	case !e.inTail: // the processor's own prefetching stops at the end of each page
-		e.act(isa.Prefetch, 0, e.address(a.memory, a.first).Plus(32*lineBytes))
 	}
 }
 
