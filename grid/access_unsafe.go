@@ -9,7 +9,7 @@ func (b Buffer[T]) Load(t *Thread, i int) T {
 		if j := b.v.Pos + i; uint(j) < uint(b.v.N) && b.v.H.DirectKey == t.s.Key {
 			return *(*T)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b.v.H.Bytes)), b.v.Start+j*int(unsafe.Sizeof(v))))
 		}
-		return slowLoad(b, t, i)
+		return b.v.Load(t.core(), i)
 	})
 }
 
@@ -20,7 +20,7 @@ func (b Buffer[T]) Store(t *Thread, i int, v T) {
 		if j := b.v.Pos + i; uint(j) < uint(b.v.N) && b.v.H.DirectKey == t.s.Key {
 			*(*T)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b.v.H.Bytes)), b.v.Start+j*int(unsafe.Sizeof(v)))) = v
 		} else {
-			slowStore(b, t, i, v)
+			b.v.Store(t.core(), i, v)
 		}
 	})
 }
@@ -35,9 +35,3 @@ func load[T any](b Buffer[T], t *Thread, i int, body func(Buffer[T], *Thread, in
 func store[T any](b Buffer[T], t *Thread, i int, v T, body func(Buffer[T], *Thread, int, T)) {
 	body(b, t, i, v)
 }
-
-//go:noinline
-func slowLoad[T any](b Buffer[T], t *Thread, i int) T { return b.v.Load(t.core(), i) }
-
-//go:noinline
-func slowStore[T any](b Buffer[T], t *Thread, i int, v T) { b.v.Store(t.core(), i, v) }

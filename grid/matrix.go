@@ -18,18 +18,37 @@ func (b Buffer[T]) Matrix(cols int) Matrix[T] {
 
 // Load is m[row][col]: element row*cols+col of the buffer. A column outside its row is a fault too.
 func (m Matrix[T]) Load(t *Thread, row, col int) T {
-	if uint(col) >= uint(m.cols) {
-		t.core().Fail("load", m.b.v.H.ColumnError(row, col, m.cols))
-	}
-	return m.b.Load(t, row*m.cols+col)
+	return loadAt(m, t, row, col, func(m Matrix[T], t *Thread, row, col int) T {
+		if uint(col) >= uint(m.cols) {
+			t.failColumn("load", m.b.v.H, row, col, m.cols)
+		}
+		return m.b.Load(t, row*m.cols+col)
+	})
 }
 
 // Store is m[row][col] = v, with the checks of [Matrix.Load].
 func (m Matrix[T]) Store(t *Thread, row, col int, v T) {
-	if uint(col) >= uint(m.cols) {
-		t.core().Fail("store", m.b.v.H.ColumnError(row, col, m.cols))
-	}
-	m.b.Store(t, row*m.cols+col, v)
+	storeAt(m, t, row, col, v, func(m Matrix[T], t *Thread, row, col int, v T) {
+		if uint(col) >= uint(m.cols) {
+			t.failColumn("store", m.b.v.H, row, col, m.cols)
+		}
+		m.b.Store(t, row*m.cols+col, v)
+	})
+}
+
+// loadAt and storeAt let Load and Store inline, as load and store do a Buffer's.
+
+func loadAt[T any](m Matrix[T], t *Thread, row, col int, body func(Matrix[T], *Thread, int, int) T) T {
+	return body(m, t, row, col)
+}
+
+func storeAt[T any](m Matrix[T], t *Thread, row, col int, v T, body func(Matrix[T], *Thread, int, int, T)) {
+	body(m, t, row, col, v)
+}
+
+//go:noinline
+func (t *Thread) failColumn(op string, h *core.Handle, row, col, cols int) {
+	t.core().Fail(op, h.ColumnError(row, col, cols))
 }
 
 // Rows returns the number of whole rows.

@@ -110,15 +110,20 @@ func (a *Atomic) Check() error {
 	switch {
 	case !ok:
 		return OnBuffer(a.Mem.Name, Errorf(Unsupported, "CUDA has no %v for this type of size %d", a.Op, a.Size))
-	case (a.Offset|int(Address(a.Mem.Data))&7)&(a.Size-1) != 0:
+	case !a.isAligned():
 		return OnBuffer(a.Mem.Name, Errorf(Misaligned, "%v of %d bytes at byte offset %d", a.Op, a.Size, a.Offset))
 	}
 	return nil
 }
 
+func (a *Atomic) isAligned() bool { return (a.Offset|int(Address(a.Mem.Data))&7)&(a.Size-1) == 0 }
+
 // DoAtomic checks and carries out t.Atomic, and returns the old value.
 func (t *Thread) DoAtomic() Bits {
 	a := &t.Atomic
+	if a.Size == 4 && a.Order == Relaxed && a.Scope == op.DeviceScope && a.isAligned() && !a.Mem.ReadOnly {
+		return t.Exec.Atomic(t, a) // every card has all of these
+	}
 	if err := a.Check(); err != nil {
 		t.Fail(a.Op.String(), err)
 	}

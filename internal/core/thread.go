@@ -18,23 +18,25 @@ type Thread struct {
 
 // State is the unexported part of grid.Thread. An engine sets it with [Thread.Bind].
 type State struct {
-	Key    uint64 // the device's, or Stopped
-	Exec   Exec
-	Launch *Launch
-	Block  *Block
+	Key  uint64 // the device's, or Stopped
+	Exec Exec
 	// Interpreter is nil unless one is running the thread.
 	Interpreter Interpreter
 	small       Bits // the scratch of most values
+	// Incoherent is the operation that a load through the texture cache is a part of, and otherwise none.
+	Incoherent op.ID
+	Garbage    Garbage
+
+	// A simulated load or store touches nothing from here on.
+	Launch *Launch
+	Block  *Block
 
 	// The operation in hand lives here so that passing it to Exec allocates nothing.
-	Call    WarpCall
 	Atomic  Atomic
-	Garbage Garbage
+	Call    WarpCall
 	scratch []byte
 	// VolatileType is what a volatile access moves. A fifth field would keep every Access out of registers.
 	VolatileType reflect.Type
-	// Incoherent is the operation that a load through the texture cache is a part of, and otherwise none.
-	Incoherent op.ID
 
 	exchanged reflect.Type // the last type that CheckValue passed
 }

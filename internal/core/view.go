@@ -65,35 +65,40 @@ func (h *Handle) access(start, i, size int) Access {
 	return a
 }
 
-// Load and Store spell out At, which is too large to inline.
+// Load and Store spell out At, which is too large to inline. They are the whole way from a kernel to a simulator.
 
 // Load is a thread's load by way of the engine.
+//
+//go:noinline
 func (v View[T]) Load(t *Thread, i int) T {
+	a := Access{Offset: v.Start + (v.Pos+i)*SizeOf[T](), Size: SizeOf[T]()}
 	if !v.Has(i) || v.H.Key != t.Key {
 		v.admit(t, "load", i)
 	}
-	b := t.Scratch(SizeOf[T]())
-	if v.H.IsVolatile() {
-		t.VolatileType = reflect.TypeFor[T]()
+	if a.Mem, a.Offset = v.H.Mem, v.H.Origin+a.Offset; v.H.IsVolatile() {
+		a.Mode, t.VolatileType = Volatile, reflect.TypeFor[T]()
 	}
-	t.Exec.Load(t, v.H.access(v.Start, v.Pos+i, len(b)), b)
+	b := t.Scratch(a.Size)
+	t.Exec.Load(t, a, b)
 	return *As[T](b)
 }
 
 // Store is a thread's store by way of the engine.
+//
+//go:noinline
 func (v View[T]) Store(t *Thread, i int, value T) {
+	a := Access{Offset: v.Start + (v.Pos+i)*SizeOf[T](), Size: SizeOf[T]()}
+	b := t.Scratch(a.Size)
+	*As[T](b) = value
 	if !v.Has(i) || v.H.Key != t.Key {
 		v.admit(t, "store", i)
 	}
-	b := t.Scratch(SizeOf[T]())
-	a := v.H.access(v.Start, v.Pos+i, len(b))
+	if a.Mem, a.Offset = v.H.Mem, v.H.Origin+a.Offset; v.H.IsVolatile() {
+		a.Mode, t.VolatileType = Volatile, reflect.TypeFor[T]()
+	}
 	if a.Mem.ReadOnly {
 		t.CheckWritable("store", a)
 	}
-	if a.Mode == Volatile {
-		t.VolatileType = reflect.TypeFor[T]()
-	}
-	*As[T](b) = value
 	t.Exec.Store(t, a, b)
 }
 

@@ -48,11 +48,16 @@ func Distance[T, F any](base *T, p *F) int {
 }
 
 // ToBits returns the bits of a value of at most 16 bytes, and zeros for a larger one.
-func ToBits[T any](v T) (b Bits) {
-	if unsafe.Sizeof(v) <= unsafe.Sizeof(b) {
-		*(*T)(unsafe.Pointer(&b)) = v
+func ToBits[T any](v T) Bits {
+	// To read all of b just after a store to a part of it would stall the CPU.
+	if unsafe.Sizeof(v) == 4 && unsafe.Alignof(v) == 4 {
+		return Bits{Lo: uint64(*(*uint32)(unsafe.Pointer(&v)))}
 	}
-	return b
+	var all Bits
+	if unsafe.Sizeof(v) <= unsafe.Sizeof(all) {
+		*(*T)(unsafe.Pointer(&all)) = v
+	}
+	return all
 }
 
 // FromBits is the inverse of ToBits.

@@ -25,6 +25,14 @@ type Observer interface {
 	Stepped(a *Actor, touched []Touch)
 }
 
+// A Coaster is a Chooser that at times has no opinion, and then need not be asked.
+type Coaster interface {
+	Chooser
+	// CoastsUntil returns the step before which, while p.Idle stays as it is, Next would
+	// return the last of p.Ready, for as long as it likes, and change nothing.
+	CoastsUntil(p *Point) uint64
+}
+
 // A Point is a moment between two steps. A step is one operation on memory (an
 // access, an atomic or a fence) or one call of the host, with the code after it.
 // Starting, arriving at a barrier or warp call, and returning join the step next to them.
@@ -45,6 +53,8 @@ type Point struct {
 // An Actor is what takes steps. It is reused once its block has ended.
 type Actor struct {
 	ID
+	// Slot is a small number that no other Actor of the run has. It stays when the actor is reused.
+	Slot int
 	// Index is its place in Ready, or -1.
 	Index int
 	// Note is for the chooser, say for a priority. It starts as 0.

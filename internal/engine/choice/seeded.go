@@ -70,12 +70,19 @@ func (s *Seeded) below(n int) int {
 
 func (s *Seeded) oneOf(values ...int) int { return values[s.below(len(values))] }
 
-// Coasts reports whether Next would return the last of p.Ready, for as long as it likes, and change nothing.
-func (s *Seeded) Coasts(p *Point) bool { return p.Step < s.until && p.Idle == s.idle }
+// CoastsUntil implements [Coaster].
+func (s *Seeded) CoastsUntil(p *Point) uint64 {
+	if p.Idle != s.idle {
+		return 0
+	}
+	return s.until
+}
+
+func (s *Seeded) coasts(p *Point) bool { return p.Step < s.CoastsUntil(p) }
 
 // Next implements [Chooser]. An actor's Note is the step at which its stall ends.
 func (s *Seeded) Next(p *Point) (*Actor, int) {
-	if s.Coasts(p) {
+	if s.coasts(p) {
 		return p.Ready[len(p.Ready)-1], math.MaxInt
 	}
 	s.spend(p)
@@ -98,12 +105,12 @@ func (s *Seeded) Next(p *Point) (*Actor, int) {
 
 // Stalls reports whether to stall an actor whose next step updates memory. If so, its turn must end.
 func (s *Seeded) Stalls(p *Point, a *Actor) bool {
-	return s.trapOdds != 0 && !s.Coasts(p) && s.below(s.trapOdds) == 0 && s.stall(p, a)
+	return s.trapOdds != 0 && !s.coasts(p) && s.below(s.trapOdds) == 0 && s.stall(p, a)
 }
 
 // Sleeps is Stalls for an actor that asks to sleep.
 func (s *Seeded) Sleeps(p *Point, a *Actor) bool {
-	return !s.Coasts(p) && s.below(4) != 0 && s.stall(p, a)
+	return !s.coasts(p) && s.below(4) != 0 && s.stall(p, a)
 }
 
 func (s *Seeded) stall(p *Point, a *Actor) bool {

@@ -30,9 +30,7 @@ type Listener interface {
 	// Converge announces a call of Thread.Converge.
 	Converge(at *At)
 
-	// Arrive announces that a thread begins to wait for a meeting, at at.Thread.Awaited.
-	Arrive(at *At)
-	// Meet announces that all have arrived.
+	// Meet announces that all the threads of a barrier or a warp call have arrived.
 	Meet(m *Meeting)
 
 	// Signal announces an arrival at the cluster's barrier, op.LaunchDependents, or the return of an op.SyncGridDependency
@@ -72,6 +70,12 @@ type Listener interface {
 
 	// Fault announces a finding of the simulator's own, such as a bad index or a hang.
 	Fault(at *At, f *core.Finding)
+}
+
+// An ArrivalListener also hears of each thread that comes to a meeting. There are many, and most listeners need none.
+type ArrivalListener interface {
+	// Arrive announces that a thread begins to wait, at at.Thread.Awaited.
+	Arrive(at *At)
 }
 
 // A Judge is a listener whose findings the device returns as its own.
@@ -213,7 +217,6 @@ func (Deaf) Fence(*Fence)               {}
 func (Deaf) Retry(*Retry)               {}
 func (Deaf) UseGarbage(*At, GarbageUse) {}
 func (Deaf) Converge(*At)               {}
-func (Deaf) Arrive(*At)                 {}
 func (Deaf) Meet(*Meeting)              {}
 func (Deaf) Signal(*At, op.ID)          {}
 func (Deaf) Enqueue(*At, *Task)         {}

@@ -1,7 +1,6 @@
 package event
 
 import (
-	"math/bits"
 	"runtime"
 	"slices"
 	"strings"
@@ -122,9 +121,11 @@ func intern(hash uint64, pcs []uintptr) *Stack {
 
 // An Unwinder captures stacks for one goroutine at a time. The zero value is ready.
 type Unwinder struct {
-	recent [64][4]hashedStack
+	recent [1 << setBits][4]hashedStack
 	pcs    [MaxDepth]uintptr
 }
+
+const setBits = 7
 
 type hashedStack struct {
 	hash  uint64
@@ -132,9 +133,7 @@ type hashedStack struct {
 }
 
 // mix adds a return address to a hash. Among the few thousand stacks of a program, 64 bits do not collide.
-func mix(hash uint64, pc uintptr) uint64 {
-	return bits.RotateLeft64(hash^uint64(pc), 23) * 0x9e3779b97f4a7c15
-}
+func mix(hash uint64, pc uintptr) uint64 { return (hash ^ uint64(pc)) * 0x9e3779b97f4a7c15 }
 
 // Root runs a kernel thread. Stacks that are captured within it end at the kernel.
 //

@@ -10,10 +10,10 @@ import (
 )
 
 //go:noinline
-func capture(u *Unwinder) *Stack { return u.Capture(new(core.Thread)) }
+func capture(u *Unwinder) *Stack { return u.Capture(Here(), new(core.Thread)) }
 
 //go:noinline
-func locals(u *Unwinder) uint64 { return u.Capture(new(core.Thread)).Locals() }
+func locals(u *Unwinder) uint64 { return u.Capture(Here(), new(core.Thread)).Locals() }
 
 func inlined(u *Unwinder) *Stack { return capture(u) }
 

@@ -9,8 +9,14 @@ import (
 	"github.com/simt/simt/internal/core"
 )
 
+// A Frame stands for a frame pointer, which this architecture lacks.
+type Frame struct{}
+
+// Here returns nil.
+func Here() *Frame { return nil }
+
 // Capture returns the stack of t's instruction if t is interpreted, and otherwise that of its caller's caller.
-func (u *Unwinder) Capture(t *core.Thread) *Stack {
+func (u *Unwinder) Capture(_ *Frame, t *core.Thread) *Stack {
 	if t.Interpreter != nil {
 		return interpreted(t.Interpreter)
 	}

@@ -10,55 +10,90 @@ import (
 	"github.com/simt/simt/internal/core"
 )
 
-// A frame is what a frame pointer points to. Following these, as the runtime's
+// A Frame is what a frame pointer points to. Following these, as the runtime's
 // own tracer does, is twenty times faster than runtime.Callers.
-type frame struct {
-	caller *frame
+type Frame struct {
+	caller *Frame
 	pc     uintptr
 }
 
-// framePointer returns its caller's frame.
-func framePointer() *frame
+// Here returns its caller's frame.
+func Here() *Frame
 
-// maxFrame is beyond the size of any Go frame. A longer link leaves the
-// goroutine's stack, as it does under a callback from C.
-const maxFrame = 64 << 20
+const (
+	// maxFrame is beyond the size of any Go frame. A longer link leaves the
+	// goroutine's stack, as it does under a callback from C.
+	maxFrame = 64 << 20
+	// shortStack holds all the frames of most kernels.
+	shortStack = 8 << 10
+)
 
-//go:norace
-func (f *frame) isOutermost() bool {
-	return f.returnsToRoot() || uintptr(unsafe.Pointer(f.caller))-uintptr(unsafe.Pointer(f)) > maxFrame
+func (f *Frame) bytesTo(outer *Frame) uintptr {
+	return uintptr(unsafe.Pointer(outer)) - uintptr(unsafe.Pointer(f))
 }
 
 //go:norace
-func (f *frame) returnsToRoot() bool { return f.pc == roots[0] || f.pc == roots[1] }
+func (f *Frame) isOutermost() bool { return f.returnsToRoot() || f.bytesTo(f.caller) > maxFrame }
 
-// Capture returns the stack of t's instruction if t is interpreted, and otherwise that of its caller's caller.
-//
-//go:noinline
 //go:norace
-func (u *Unwinder) Capture(t *core.Thread) *Stack {
-	if t.Interpreter != nil {
-		return interpreted(t.Interpreter)
+func (f *Frame) returnsToRoot() bool { return f.pc == roots[0] || f.pc == roots[1] }
+
+// Capture returns the stack of t's instruction if t is interpreted, and otherwise that of the call which made a frame.
+// Every operation begins with it, so it must inline, which a literal's larger budget allows.
+func (u *Unwinder) Capture(f *Frame, t *core.Thread) *Stack {
+	return inline(u, f, t, func(u *Unwinder, f *Frame, t *core.Thread) *Stack {
+		if t.Interpreter != nil {
+			return interpreted(t.Interpreter)
+		}
+		hash := f.shortHash()
+		set := u.setOf(hash)
+		for i := range set {
+			if set[i].hash == hash {
+				return set[i].stack
+			}
+		}
+		return u.unwind(f)
+	})
+}
+
+func inline(u *Unwinder, f *Frame, t *core.Thread, body func(*Unwinder, *Frame, *core.Thread) *Stack) *Stack {
+	return body(u, f, t)
+}
+
+// shortHash returns the hash of a kernel's short stack. For any other it returns a number that is no stack's hash, nor an empty place's.
+//
+//go:norace
+func (f *Frame) shortHash() uint64 {
+	hash := mix(0, f.pc)
+	for outer := f.caller; f.bytesTo(outer) < shortStack; outer = outer.caller {
+		if outer.pc == roots[0] || outer.pc == roots[1] {
+			return hash
+		}
+		hash = mix(hash, outer.pc)
 	}
-	var hash uint64
-	first, n := framePointer().caller, 0
-	for f := first; n < MaxDepth && !f.isOutermost(); f = f.caller {
-		hash = mix(hash, f.pc)
-		n++
+	return 1
+}
+
+// unwind is Capture for any stack of Go's.
+//
+//go:norace
+func (u *Unwinder) unwind(f *Frame) *Stack {
+	hash, pcs := uint64(0), u.pcs[:0]
+	for ; len(pcs) < MaxDepth && !f.isOutermost(); f = f.caller {
+		hash, pcs = mix(hash, f.pc), append(pcs, f.pc)
 	}
-	set := &u.recent[hash>>58]
+	set := u.setOf(hash)
 	for i := range set {
 		if set[i].hash == hash && set[i].stack != nil {
 			return set[i].stack
 		}
 	}
-	for i := range n {
-		u.pcs[i], first = first.pc, first.caller
-	}
 	copy(set[1:], set[:])
-	set[0] = hashedStack{hash, intern(hash, u.pcs[:n])}
+	set[0] = hashedStack{hash, intern(hash, pcs)}
 	return set[0].stack
 }
+
+func (u *Unwinder) setOf(hash uint64) *[4]hashedStack { return &u.recent[hash>>(64-setBits)] }
 
 var localsSeed = maphash.MakeSeed()
 
@@ -74,7 +109,7 @@ func (s *Stack) Locals() uint64 {
 	if s.once.Do(s.resolve); s.inner >= len(s.pcs) {
 		return 0
 	}
-	first := framePointer()
+	first := Here()
 	for first.pc != s.pcs[s.inner] && !first.isOutermost() {
 		first = first.caller
 	}
@@ -92,6 +127,5 @@ func (s *Stack) Locals() uint64 {
 			last = last.caller
 		}
 	}
-	size := uintptr(unsafe.Pointer(last)) - uintptr(unsafe.Pointer(first))
-	return maphash.Bytes(localsSeed, unsafe.Slice((*byte)(unsafe.Pointer(first)), size)) | 1
+	return maphash.Bytes(localsSeed, unsafe.Slice((*byte)(unsafe.Pointer(first)), first.bytesTo(last))) | 1
 }

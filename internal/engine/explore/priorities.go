@@ -28,18 +28,28 @@ type priorities struct {
 	salt   uint64
 	mingle bool // the threads of a unit take turns, and do not each run until they wait
 
-	demoted map[choice.ID]uint64 // by unit, its place among the demotions
-	drops   uint64
-	turns   map[*choice.Actor]uint32 // where threads mingle, how far each has fallen behind in its unit
-	clock   uint32
+	demoted   map[choice.ID]uint64 // by unit, its place among the demotions
+	drops     uint64
+	standings []standing // by slot
+	clock     uint32
 
 	gapDivisor int // 0 for no drops
 	dropOdds   int // one planned drop in this many happens
 	dropAt     uint64
 }
 
+// A standing is the parts of an actor's rank.
+type standing struct {
+	behind uint32 // where threads mingle, how far it has fallen behind in its unit
+
+	// rank is the rest, which holds for one ID until the next drop.
+	rank  uint64
+	id    choice.ID
+	drops uint64 // 1 more than there had been; 0 if nothing is known
+}
+
 func newPriorities(m *memory, g grain) *priorities {
-	s := &priorities{memory: m, grain: g, salt: m.pcg.Uint64(), demoted: map[choice.ID]uint64{}, turns: map[*choice.Actor]uint32{}}
+	s := &priorities{memory: m, grain: g, salt: m.pcg.Uint64(), demoted: map[choice.ID]uint64{}}
 	s.queue.rank = s.rank
 	s.mingle = g != byThread && s.below(2) == 0
 	switch style := s.below(6); style {
@@ -78,12 +88,16 @@ func (s *priorities) hash(id choice.ID) uint64 {
 // rank has the unit's priority in its upper half, and the thread's within the unit in its lower.
 func (s *priorities) rank(a *choice.Actor) uint64 {
 	const firstDemoted = 1 << 31
-	unit := s.unit(a)
-	upper := s.hash(unit) >> 33
-	if n, ok := s.demoted[unit]; ok {
-		upper = firstDemoted + n
+	known := bySlot(&s.standings, a.Slot)
+	if known.drops != s.drops+1 || known.id != a.ID {
+		unit := s.unit(a)
+		upper := s.hash(unit) >> 33
+		if n, ok := s.demoted[unit]; ok {
+			upper = firstDemoted + n
+		}
+		known.rank, known.id, known.drops = upper<<32+s.hash(a.ID)&0xff, a.ID, s.drops+1
 	}
-	return upper<<32 | uint64(s.turns[a]) + s.hash(a.ID)&0xff
+	return known.rank + uint64(known.behind)
 }
 
 func (s *priorities) Next(p *choice.Point) (*choice.Actor, int) {
@@ -98,7 +112,7 @@ func (s *priorities) Next(p *choice.Point) (*choice.Actor, int) {
 		}
 		if s.mingle {
 			s.clock += 16
-			s.turns[last] = s.clock
+			bySlot(&s.standings, last.Slot).behind = s.clock
 		}
 	}
 	return s.queue.first(), turnScale(p.Step)

@@ -26,7 +26,7 @@ type stalls struct {
 	ambush  bool // resume when a value returns
 
 	stalled []stall
-	visits  map[*event.Stack]int
+	visits  []int         // by the slot of a stack
 	last    *event.Thread // the thread of the last access, if it is to stall
 	reads   []reads       // by thread slot
 }
@@ -35,6 +35,7 @@ type stalls struct {
 type reads struct {
 	thread uint64
 	at     [3]watch
+	next   int // the oldest of those
 }
 
 type watch struct {
@@ -54,8 +55,8 @@ type stall struct {
 
 func newStalls(m *memory) *stalls {
 	return &stalls{
-		memory: m, visits: map[*event.Stack]int{},
-		turn: m.oneOf(1, 2, 4, 16, 64), most: m.oneOf(1, 2, 4, 8), rarity: m.oneOf(2, 4, 16), ease: m.oneOf(1, 4, 32),
+		memory: m,
+		turn:   m.oneOf(1, 2, 4, 16, 64), most: m.oneOf(1, 2, 4, 8), rarity: m.oneOf(2, 4, 16), ease: m.oneOf(1, 4, 32),
 		maxBits: m.oneOf(6, 10, 14, 20), ambush: m.below(4) != 0,
 	}
 }
@@ -75,28 +76,28 @@ func (s *stalls) Access(a *event.Access) {
 	if a.Reads() && s.ambush {
 		s.remember(a)
 	}
-	n := s.visits[a.Stack]
-	s.visits[a.Stack] = n + 1
+	visits := bySlot(&s.visits, a.Stack.Slot)
+	n := *visits
+	*visits++
 	if s.last = nil; len(s.stalled) < s.most && s.below(s.rarity+n/s.ease) == 0 {
 		s.last = a.Thread
 	}
 }
 
 func (s *stalls) remember(a *event.Access) {
-	w := watch{buffer: a.Buffer, offset: a.Offset, size: a.Size}
-	if a.Size > len(w.value) {
+	if a.Size > len(watch{}.value) {
 		return
 	}
-	copy(w.value[:], a.Loaded)
-	if grow := a.Thread.Slot + 1 - len(s.reads); grow > 0 {
-		s.reads = append(s.reads, make([]reads, grow)...)
-	}
-	r := &s.reads[a.Thread.Slot]
+	r := bySlot(&s.reads, a.Thread.Slot)
 	if r.thread != a.Thread.ID {
 		*r = reads{thread: a.Thread.ID}
 	}
-	copy(r.at[1:], r.at[:])
-	r.at[0] = w
+	w := &r.at[r.next]
+	w.buffer, w.offset, w.size = a.Buffer, a.Offset, a.Size
+	copy(w.value[:], a.Loaded)
+	if r.next++; r.next == len(r.at) {
+		r.next = 0
+	}
 }
 
 // notice springs a stall, half the time, if a puts back a value that its thread has read.

@@ -40,16 +40,21 @@ func New(c Config) *Model {
 // Settle makes the stores so far visible to all, as in the end they must be.
 func (m *Model) Settle(now event.Seq) { m.global.settled, m.shared.settled, m.expired = now, now, now }
 
+// SeesAll reports whether a plain load from anywhere in r is sure to return the newest value. It is the part of [Model.Certain] that inlines.
+func (m *Model) SeesAll(t *Thread, r *Region) bool {
+	return !m.Hardware && (r.latest <= t.view.all || (r.latest <= t.blockTime && r.space == core.Shared && t.block.cluster == nil))
+}
+
 // Certain reports whether a plain load is sure to return the newest value, and
 // needs no call of [Model.Load]. It knows the common cases only.
 func (m *Model) Certain(t *Thread, r *Region, offset, size int) bool {
 	if m.Hardware {
 		return r.space == core.Shared || (r.space == core.Global && t.block.cache == nil)
 	}
-	if r.latest <= t.view.all || (r.latest <= t.blockTime && r.space == core.Shared && t.block.cluster == nil) {
+	if m.SeesAll(t, r) {
 		return true
 	}
-	if size != r.cellSize() || offset&(size-1) != 0 {
+	if !r.isCell(offset, size) {
 		return false
 	}
 	s := r.newest(offset)
@@ -80,11 +85,32 @@ func (m *Model) Load(t *Thread, r *Region, a *event.Access, fresh bool) {
 }
 
 // Store stores a.Stored.
-func (m *Model) Store(t *Thread, r *Region, a *event.Access) { m.write(t, r, a, m.begin(t, r, a), nil) }
+func (m *Model) Store(t *Thread, r *Region, a *event.Access) {
+	offset, size := a.Offset, a.Size
+	newest := r.cells.find(offset >> (r.shift & 3))
+	if newest == nil || !r.isCell(offset, size) || m.Hardware || a.Order != core.Relaxed || (a.Scope != 0 && t.synced) {
+		m.write(t, r, a, m.begin(t, r, a), nil)
+		return
+	}
+	// That comes to this for nearly every store: one cell, and nothing to release.
+	cell := r.data[offset : offset+size]
+	s := r.ring.next()
+	s.address, s.time, s.writer, s.old = r.Address(offset), a.Seq, t.id, Word(cell)
+	s.prev, s.side, s.scope = *newest, t.side, a.Scope
+	*newest, r.latest = r.ring.last, a.Seq
+	if s.trail != nil {
+		s.trail.reset(nil)
+	}
+	Move(cell, a.Stored)
+}
 
 // Update carries out an atomic that reads and writes. The caller has set a.Loaded to
 // what it reads, which is the newest value unless a.Stale is set, and a.Stored to the result.
 func (m *Model) Update(t *Thread, r *Region, a *event.Access) {
+	if a.Order == core.Relaxed && !r.hasHeads && !m.Hardware {
+		m.Store(t, r, a) // its read can find nothing to acquire or pass on
+		return
+	}
 	s := m.begin(t, r, a)
 	r.fit(a)
 	chain := m.observe(t, r, a, s)

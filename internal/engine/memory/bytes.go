@@ -1,6 +1,10 @@
 package memory
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/simt/simt/internal/core"
+)
 
 // Most values have 4 bytes, for which a call of the runtime costs more than the work.
 
@@ -15,6 +19,14 @@ func Word(b []byte) uint64 {
 		return uint64(binary.LittleEndian.Uint16(b))
 	}
 	return uint64(b[0])
+}
+
+// Bits returns an atomic's value, of 1, 2, 4, 8 or 16 bytes.
+func Bits(b []byte) core.Bits {
+	if len(b) == 16 {
+		return core.Bits{Lo: Word(b), Hi: Word(b[8:])}
+	}
+	return core.Bits{Lo: Word(b)}
 }
 
 func putWord(b []byte, v uint64) {

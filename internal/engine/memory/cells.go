@@ -25,6 +25,14 @@ func (c *cells) get(cell int) slot {
 	return 0
 }
 
+// find returns the place of a cell, or nil if its page is empty.
+func (c *cells) find(cell int) *slot {
+	if p, i := uint(cell)/cellsPerPage, uint(cell)%cellsPerPage; p < uint(len(c.pages)) && i < uint(len(c.pages[p])) {
+		return &c.pages[p][i]
+	}
+	return nil
+}
+
 // at returns the place of one of n cells.
 func (c *cells) at(cell, n int) *slot {
 	if c.isEmpty() {

@@ -54,10 +54,12 @@ type Region struct {
 	data   []byte
 	latest event.Seq // the time of the last store
 	space  core.Space
-	shift  uint8  // log2 of the size of a cell
-	base   uint64 // its address, which no other region ever has
-	cells  cells
-	ring   *ring
+	shift  uint8 // log2 of the size of a cell
+	// hasHeads says that some store to it has carried a release.
+	hasHeads bool
+	base     uint64 // its address, which no other region ever has
+	cells    cells
+	ring     *ring
 }
 
 // Place gives r a new address, and no history.
@@ -76,6 +78,8 @@ func (r *Region) Address(offset int) uint64 { return r.base + uint64(offset) }
 
 // cellSize masks the shift so that the compiler need not check it.
 func (r *Region) cellSize() int { return 1 << (r.shift & 3) }
+
+func (r *Region) isCell(offset, size int) bool { return size == r.cellSize() && offset&(size-1) == 0 }
 
 // fit makes the cells of r small enough for an access. That forgets the past, but at most three times.
 func (r *Region) fit(a *event.Access) {
@@ -105,32 +109,33 @@ func (r *Region) before(s *store) *store {
 // record remembers a store that is about to change r's bytes.
 func (r *Region) record(t *Thread, a *event.Access, scope op.Scope, hs heads) {
 	r.fit(a)
-	r.latest = a.Seq
+	r.latest, r.hasHeads = a.Seq, r.hasHeads || hs != nil
 	size := r.cellSize()
 	for offset := a.Offset; offset < a.Offset+a.Size; offset += size {
 		s, cell := r.ring.next(), r.cells.at(offset>>(r.shift&3), len(r.data)>>r.shift)
 		s.address, s.time, s.writer, s.old = r.Address(offset), a.Seq, t.id, Word(r.data[offset:offset+size])
 		s.prev, s.side, s.scope, *cell = *cell, t.side, scope, r.ring.last
 		if s.trail != nil || hs != nil {
-			trail := s.ownTrail()
-			trail.heads, trail.marks = hs, trail.marks[:0]
+			s.ownTrail().reset(hs)
 		}
 	}
 }
 
 // next returns the place of the oldest store, which all threads see from now on.
 func (g *ring) next() *store {
-	if g.last++; g.last == g.size {
-		g.last = 1
-	} else if int(g.last) == len(g.stores) {
-		g.grow()
+	if g.last++; int(g.last) == len(g.stores) {
+		g.growOrWrap()
 	}
 	s := &g.stores[g.last]
 	g.settled = max(g.settled, s.time)
 	return s
 }
 
-func (g *ring) grow() {
+func (g *ring) growOrWrap() {
+	if g.last == g.size {
+		g.last = 1
+		return
+	}
 	old := g.stores
 	g.stores = make([]store, min(8*len(old), int(g.size)))
 	copy(g.stores, old)
@@ -153,6 +158,8 @@ func (s *store) ownTrail() *trail {
 	}
 	return s.trail
 }
+
+func (l *trail) reset(hs heads) { l.heads, l.marks = hs, l.marks[:0] }
 
 // mark notes that a thread has observed a store.
 func (l *trail) mark(id uint64, now event.Seq) {

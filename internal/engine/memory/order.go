@@ -188,12 +188,16 @@ type Meeting struct {
 
 // Bring adds what t has seen.
 func (g *Meeting) Bring(t *Thread) {
+	if g.view != t.view || g.blockTime < t.blockTime { // as a rule, only the first brings news
+		g.add(t)
+	}
+}
+
+func (g *Meeting) add(t *Thread) {
 	if g.view == nil {
 		g.view = t.view
-	} else if g.view != t.view {
-		g.view = g.view.join(t.view)
 	}
-	g.blockTime = max(g.blockTime, t.blockTime)
+	g.view, g.blockTime = g.view.join(t.view), max(g.blockTime, t.blockTime)
 }
 
 // LeaveBarrier lets t go from a block barrier.

@@ -8,38 +8,77 @@ import (
 	"github.com/simt/simt/internal/op"
 )
 
+// Most of a run is plain loads and stores that need no scheduler, meet no garbage, and have no choice of value.
+// Load and Store do those with hardly a call, and leave the rest to the general load and store.
+
 // Load implements [core.Exec].
 func (t *thread) Load(_ *core.Thread, a core.Access, dst []byte) {
-	w, b := t.world, bufferOf(a.Mem)
-	t.enter(w.unwinder.Capture(&t.core))
-	if a.Mode == core.Volatile {
-		if words, ok := t.split(a); ok {
-			t.loadWords(b, words, dst)
+	t.Stack = t.world.unwinder.Capture(event.Here(), &t.core)
+	b := bufferOf(a.Mem)
+	if a.Mode != core.Plain || t.spin.trust <= 0 || !t.isDirect() || !t.glide() {
+		if done := t.stepToLoad(b, a, dst); done {
 			return
 		}
 	}
-	trusted := t.spin.trust > 0 && a.Mode == core.Plain && !w.probing
+	w := t.world
+	certain := w.memory.SeesAll(&t.memory, &b.region) || w.memory.Certain(&t.memory, &b.region, a.Offset, a.Size)
+	if !certain || (t.mayMeetGarbage(b) && t.meetsGarbage(b, a.Offset, a.Size)) {
+		t.load(b, t.describe(b, a, op.Load), dst, true)
+		return
+	}
+	t.spin.trust--
+	e := &w.plainLoad
+	t.place(e, b, a.Offset, a.Size)
+	e.Loaded = dst
+	memory.Move(dst, a.Mem.Data[a.Offset:])
+	w.audience.Access(e)
+}
+
+// stepToLoad takes the step of any load. It carries the load out too, unless that is a trusted one which nobody observes.
+func (t *thread) stepToLoad(b *buffer, a core.Access, dst []byte) (done bool) {
+	t.enter(t.Stack)
+	if a.Mode == core.Volatile {
+		if words, ok := t.split(a); ok {
+			t.loadWords(b, words, dst)
+			return true
+		}
+	}
+	trusted := t.spin.trust > 0 && a.Mode == core.Plain && !t.world.probing
 	if !trusted || !t.glide() {
 		t.stepToRead(b, a.Offset)
 		t.checkLive(b, "load")
 	}
-	e := t.describe(b, a, op.Load)
-	if !trusted || w.observer != nil || t.meetsGarbage(b, a.Offset, a.Size) || !w.memory.Certain(&t.memory, &b.region, a.Offset, a.Size) {
-		t.load(b, e, dst, trusted)
-		return
+	if trusted && t.world.observer == nil {
+		return false
 	}
-	t.spin.trust--
-	memory.Move(dst, a.Mem.Data[a.Offset:])
-	e.Loaded, e.Stored = dst, nil
-	for _, l := range w.listeners {
-		l.Access(e)
-	}
+	t.load(b, t.describe(b, a, op.Load), dst, trusted)
+	return true
 }
 
 // Store implements [core.Exec].
 func (t *thread) Store(_ *core.Thread, a core.Access, src []byte) {
+	t.Stack = t.world.unwinder.Capture(event.Here(), &t.core)
 	b := bufferOf(a.Mem)
-	t.enter(t.world.unwinder.Capture(&t.core))
+	if a.Mode != core.Plain || b.watched || t.core.Garbage.Bytes != 0 || !t.isDirect() || !t.glide() {
+		t.stepAndStore(b, a, src)
+		return
+	}
+	w := t.world
+	e := &w.plainStore
+	t.place(e, b, a.Offset, a.Size)
+	e.Stored = src
+	if e.Silent = memory.Holds(a.Mem.Data[a.Offset:], src); !e.Silent {
+		t.noteChange(b, a.Offset)
+	}
+	w.memory.Store(&t.memory, &b.region, e)
+	if b.Garbage.Any() {
+		b.Garbage.Write(e.Offset, e.Offset+e.Size)
+	}
+	w.audience.Access(e)
+}
+
+func (t *thread) stepAndStore(b *buffer, a core.Access, src []byte) {
+	t.enter(t.Stack)
 	if a.Mode == core.Volatile {
 		if words, ok := t.split(a); ok {
 			t.storeWords(b, words, src)
@@ -55,12 +94,12 @@ func (t *thread) Store(_ *core.Thread, a core.Access, src []byte) {
 
 // Atomic implements [core.Exec].
 func (t *thread) Atomic(_ *core.Thread, a *core.Atomic) core.Bits {
-	t.enter(t.world.unwinder.Capture(&t.core))
+	t.enter(t.world.unwinder.Capture(event.Here(), &t.core))
 	b := bufferOf(a.Mem)
 	if a.Mem.Space == core.Shared && a.Op != op.Load && t.block.locks != nil {
 		return t.lockedAtomic(b, a)
 	}
-	if a.Op != op.Load && a.Op != op.Store && !t.prepaid {
+	if a.Op != op.Load && a.Op != op.Store && !t.prepaid && !t.world.coasts() {
 		t.world.tempt((*choice.Seeded).Stalls)
 	}
 	if t.stepToRead(b, a.Offset); b.freed {
@@ -71,7 +110,7 @@ func (t *thread) Atomic(_ *core.Thread, a *core.Atomic) core.Bits {
 
 // Fence implements [core.Exec].
 func (t *thread) Fence(_ *core.Thread, s op.Scope, o core.Order) {
-	t.enter(t.world.unwinder.Capture(&t.core))
+	t.enter(t.world.unwinder.Capture(event.Here(), &t.core))
 	t.step()
 	w := t.world
 	f := &w.fence
@@ -93,14 +132,20 @@ func (t *thread) checkLive(b *buffer, op string) {
 	}
 }
 
-// describe begins the event of an access.
+// place begins the event of an access with when and where it is.
+func (t *thread) place(e *event.Access, b *buffer, offset, size int) {
+	w := t.world
+	seq := w.seq + 1
+	w.seq, e.Seq, e.AsOf, e.Step = seq, seq, seq, w.point.Step
+	e.Offset, e.Size, e.Incoherent = offset, size, t.core.Incoherent
+	e.Thread, e.Stack, e.Buffer = &t.Thread, t.Stack, &b.Buffer
+}
+
+// describe begins the event of any access.
 func (t *thread) describe(b *buffer, a core.Access, id op.ID) *event.Access {
-	w, e := t.world, &t.world.access
-	w.seq++
-	e.Seq, e.Step, e.Thread, e.Stack, e.AsOf = w.seq, w.point.Step, &t.Thread, t.Stack, w.seq
-	e.Buffer, e.Offset, e.Size, e.Mode, e.Op = &b.Buffer, a.Offset, a.Size, a.Mode, id
-	e.Scope, e.Order, e.Stale, e.Silent = scopeOf[a.Mode], core.Relaxed, false, false
-	e.Incoherent = t.core.Incoherent
+	e := &t.world.access
+	t.place(e, b, a.Offset, a.Size)
+	e.Mode, e.Op, e.Scope, e.Order, e.Stale, e.Silent = a.Mode, id, scopeOf[a.Mode], core.Relaxed, false, false
 	return e
 }
 
@@ -151,11 +196,10 @@ func (t *thread) atomic(b *buffer, a *core.Atomic) core.Bits {
 // describeAtomic begins the event of an atomic, with the newest value loaded.
 func (t *thread) describeAtomic(b *buffer, a *core.Atomic) *event.Access {
 	w, e := t.world, t.describe(b, a.Access, a.Op)
-	w.bits = [2]core.Bits{}
 	e.Mode, e.Scope, e.Order = core.Strong, a.Scope, a.Order
 	e.Compare, w.operand[0] = a.Compare, a.Value
 	e.Loaded, e.Stored = core.BytesOf(w.bits[:1])[:a.Size], core.BytesOf(w.bits[1:])[:a.Size]
-	memory.Move(e.Loaded, a.Bytes())
+	w.bits = [2]core.Bits{memory.Bits(a.Bytes())}
 	return e
 }
 
@@ -190,13 +234,11 @@ func (t *thread) publish(b *buffer, e *event.Access) {
 	if w.observer != nil {
 		t.touchMemory(b, e)
 	}
-	garbled := t.meetsGarbage(b, e.Offset, e.Size)
+	garbled := t.mayMeetGarbage(b) && t.meetsGarbage(b, e.Offset, e.Size)
 	if garbled {
 		t.followGarbage(b, e)
 	}
-	for _, l := range w.listeners {
-		l.Access(e)
-	}
+	w.audience.Access(e)
 	if garbled {
 		e.LoadedGarbage, e.StoredGarbage = core.Garbage{}, nil
 	}

@@ -55,7 +55,7 @@ func (t *thread) async() *asyncThread { return &t.world.asyncOf(t.Block).threads
 // StartCopy implements [core.Exec].
 func (t *thread) StartCopy(_ *core.Thread, request core.AsyncCopy) {
 	w := t.world
-	t.enter(w.unwinder.Capture(&t.core))
+	t.enter(w.unwinder.Capture(event.Here(), &t.core))
 	t.step()
 	c, own := &event.AsyncCopy{AsyncCopy: request, Destination: &bufferOf(request.To.Mem).Buffer}, t.async()
 	t.checkLive(bufferOf(c.To.Mem), c.Name())
@@ -111,7 +111,7 @@ func (w *world) landOldest(q *copyQueue) {
 // OrderCopies implements [core.Exec].
 func (t *thread) OrderCopies(_ *core.Thread, id op.ID, n int) {
 	w := t.world
-	t.enter(w.unwinder.Capture(&t.core))
+	t.enter(w.unwinder.Capture(event.Here(), &t.core))
 	t.step()
 	switch own := t.async(); id {
 	case op.AsyncCommit:

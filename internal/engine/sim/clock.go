@@ -1,6 +1,9 @@
 package sim
 
-import "github.com/simt/simt/internal/core"
+import (
+	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/engine/event"
+)
 
 // The clock counts a cycle for each step of any thread. While threads wait for it and no other
 // has anything to do, it skips ahead. So a long wait is cheap, and no timeout ends early for that.
@@ -34,7 +37,7 @@ func (w *world) cycles() int64 { return int64(w.point.Step) + w.clock.skipped }
 // Clock implements [core.Exec].
 func (t *thread) Clock(*core.Thread) int64 {
 	w, s, wait := t.world, &t.spin, &t.clockWait
-	t.enter(w.unwinder.Capture(&t.core))
+	t.enter(w.unwinder.Capture(event.Here(), &t.core))
 	t.probe.timed = true
 
 	// New loads are work that is being timed, unless they have long led to nothing.

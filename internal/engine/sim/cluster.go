@@ -108,7 +108,7 @@ func (c *cluster) object(phase uint64) uint64 { return hash(clusterObject, c.blo
 
 // ClusterBarrier implements [core.Exec]. As at any meeting, an arrival takes no step.
 func (t *thread) ClusterBarrier(_ *core.Thread, id op.ID) {
-	t.enter(t.world.unwinder.Capture(&t.core))
+	t.enter(t.world.unwinder.Capture(event.Here(), &t.core))
 	t.core.CheckTurn(id, t.clusterPhase != 0)
 	c := t.block.cluster
 	if c == nil {
@@ -172,7 +172,8 @@ func (c *cluster) wait(t *thread, id op.ID) {
 	if w.observer != nil {
 		t.awaits = append(t.awaits, c.object(phase))
 	}
-	if t.arrive(id, atCluster); phase < c.phase {
+	t.arrive(id)
+	if t.halt(atCluster); phase < c.phase {
 		t.release()
 	}
 	t.wait()()

@@ -112,7 +112,7 @@ func (b *block) signal() {
 
 // Dependency implements [core.Exec].
 func (t *thread) Dependency(_ *core.Thread, id op.ID) {
-	t.enter(t.world.unwinder.Capture(&t.core))
+	t.enter(t.world.unwinder.Capture(event.Here(), &t.core))
 	switch id {
 	case op.LaunchDependents:
 		t.launchDependents()

@@ -18,9 +18,12 @@ func maskOf(lo, hi int) uint32 {
 	return uint32(uint64(1)<<min(hi, maskBytes) - uint64(1)<<min(lo, maskBytes-1))
 }
 
-// meetsGarbage reports whether an access may have to do with garbage.
+// mayMeetGarbage reports whether any access to b may have to do with garbage. It inlines.
+func (t *thread) mayMeetGarbage(b *buffer) bool { return t.core.Garbage.Bytes != 0 || b.Garbage.Any() }
+
+// meetsGarbage reports whether one access may.
 func (t *thread) meetsGarbage(b *buffer, offset, size int) bool {
-	return t.core.Garbage.Bytes != 0 || (b.Garbage.Any() && b.Garbage.Has(offset, offset+size))
+	return t.core.Garbage.Bytes != 0 || b.Garbage.Has(offset, offset+size)
 }
 
 // followGarbage completes the event of an access, and brings the buffer's map up to date.
@@ -104,7 +107,7 @@ func (t *thread) newOrigin(b *buffer, e *event.Access, unwritten garbage.Span) *
 
 // UnsetOperand returns the origin of a variable that has no value yet, and is an operand of the thread's present call.
 func (t *thread) UnsetOperand(id op.ID) *core.Origin {
-	block, rank, stack, name := t.block.Block, t.Rank, t.world.unwinder.Capture(&t.core), t.Language().Name(id)
+	block, rank, stack, name := t.block.Block, t.Rank, t.world.unwinder.Capture(event.Here(), &t.core), t.Language().Name(id)
 	return &core.Origin{Stack: stack.Slot, Op: id, Where: func() core.Finding {
 		who := event.Thread{Block: &block, Rank: rank}
 		return core.Finding{Index: core.NoIndex, Sites: []core.Site{who.Site(name, stack)}}
@@ -157,7 +160,7 @@ func copyGarbage(dst, src core.Access) {
 // GarbageUsed implements [core.GarbageWatcher].
 func (t *thread) GarbageUsed(_ *core.Thread, o *core.Origin, u core.Use) {
 	if !t.stopped {
-		t.Stack = t.world.unwinder.Capture(&t.core)
+		t.Stack = t.world.unwinder.Capture(event.Here(), &t.core)
 		tell(t.world, t, event.Listener.UseGarbage, event.GarbageUse{Origin: o, Use: u})
 	}
 }

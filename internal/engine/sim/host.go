@@ -37,7 +37,7 @@ var errOverlap = core.Errorf(core.BadArgument,
 func (w *world) newAgent() *thread {
 	t := &thread{world: w, Thread: event.Thread{Slot: next(&w.serials.threadSlot), ID: w.serials.thread}}
 	w.serials.thread++
-	t.actor.thread = t
+	t.actor.thread, t.actor.Slot = t, next(&w.serials.actor)
 	t.spin.reset(w.point.Step)
 	return t
 }
@@ -68,7 +68,7 @@ func (w *world) call() (*thread, error) {
 		h.leave()
 		runtime.Goexit()
 	}
-	h.Stack = w.unwinder.Capture(&h.core)
+	h.Stack = w.unwinder.Capture(event.Here(), &h.core)
 	h.lookAtLocals()
 	return h, nil
 }

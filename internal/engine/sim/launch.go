@@ -128,9 +128,9 @@ func (l *launch) place(b *block, rank, on int) {
 			if p.lockstep {
 				t.position.Reset()
 			}
-			t.release()
 		}
 	}
+	l.releaseAll(b.threads)
 }
 
 // newBlock returns a block with n threads, a used one if there is one.
@@ -150,11 +150,12 @@ func (d *device) newBlock(n int) *block {
 		t, rank := &fresh[i], len(b.threads)
 		if rank%core.WarpSize == 0 {
 			p := &warp{world: w}
-			p.actor.warp, b.warps = p, append(b.warps, p)
+			p.actor.warp, p.actor.Slot, b.warps = p, next(&w.serials.actor), append(b.warps, p)
 		}
 		t.world, t.block, t.warp, t.bit = w, b, b.warps[rank/core.WarpSize], 1<<(rank%core.WarpSize)
 		t.Thread = event.Thread{Slot: next(&w.serials.threadSlot), Block: &b.Block, Rank: rank, Call: &t.core.Call}
-		t.actor.thread, t.core.Exec, b.threads = t, t, append(b.threads, t)
+		t.actor.thread, t.actor.Slot = t, next(&w.serials.actor)
+		t.core.Exec, b.threads = t, append(b.threads, t)
 	}
 	b.threads, b.warps = slices.Clip(b.threads)[:n], slices.Clip(b.warps)[:core.RoundUp(n, core.WarpSize)/core.WarpSize]
 	return b
@@ -171,7 +172,7 @@ func (b *block) end() {
 	}
 	// One of its actors is still in its step. A plain seed need not hear of that, so the next block can have b, which the CPU has cached.
 	if w.direct && w.seeded != nil {
-		w.current, w.direct, d.spare = nil, false, append(d.spare, b)
+		w.current, w.direct, w.coastEnd, d.spare = nil, false, 0, append(d.spare, b)
 		d.admit()
 	} else {
 		d.admit()

@@ -66,7 +66,7 @@ type phaseWait struct {
 func (t *thread) UseBarrier(_ *core.Thread, c core.BarrierCall) (old core.BarrierState, passed bool) {
 	idled := t.idleAt != nil && t.idleAt == t.Stack
 	t.idleAt = nil
-	t.enter(t.world.unwinder.Capture(&t.core))
+	t.enter(t.world.unwinder.Capture(event.Here(), &t.core))
 	t.step()
 	if c.Action == core.InitBarrier {
 		t.initBarrier(c)

@@ -16,21 +16,38 @@ import (
 
 // Arriving at a meeting commutes with all that other threads do, so it takes no step of its own.
 
-// arrive blocks t.
-func (t *thread) arrive(id op.ID, s state) {
-	w := t.world
+// arrive announces that t has come to a meeting. It has yet to halt.
+func (t *thread) arrive(id op.ID) {
 	t.Awaited = id
-	at := w.stamp(&w.at, t)
-	for _, l := range w.listeners {
-		l.Arrive(at)
+	t.world.seq++
+	if t.world.greeters != nil {
+		t.greet()
 	}
-	t.halt(s)
 }
 
-// wait returns the swap that ends when t has been released, and picked.
+func (t *thread) greet() {
+	w := t.world
+	w.at = event.At{Seq: w.seq, Step: w.point.Step, Thread: &t.Thread, Stack: t.Stack}
+	for _, l := range w.greeters {
+		l.Arrive(&w.at)
+	}
+}
+
+// wait returns the swap that ends when t, which has halted, has been released and picked.
 func (t *thread) wait() coroutine.Swap {
 	t.prepaid, t.spin.trust = !t.warp.lockstep, trustedLoads
-	return t.world.yield(t.worker)
+	return t.world.swapTo(t.worker, t.world.pick())
+}
+
+// haltAndWait is for a thread that is not the last to arrive.
+func (t *thread) haltAndWait(s state) coroutine.Swap {
+	next := t.coast(s)
+	if next == nil {
+		t.halt(s)
+		return t.wait()
+	}
+	t.prepaid, t.spin.trust = true, trustedLoads
+	return t.worker.SwapWith(&t.world.workerOf(next).Coroutine)
 }
 
 // A barrier is the threads that wait at a block's or a grid's barrier.
@@ -64,7 +81,10 @@ func (w *world) announce(m event.Meeting) {
 
 // Barrier implements [core.Exec].
 func (t *thread) Barrier(_ *core.Thread, id op.ID, p bool) (count, threads int) {
-	t.enter(t.world.unwinder.Capture(&t.core))
+	t.enter(t.world.unwinder.Capture(event.Here(), &t.core))
+	if id.Info().Meets != op.WholeBlock {
+		panic(op.Unhandled(id))
+	}
 	b := t.block
 	b.votes += int(core.Truth(p))
 	t.joinBarrier(id)()
@@ -74,22 +94,22 @@ func (t *thread) Barrier(_ *core.Thread, id op.ID, p bool) (count, threads int) 
 
 // Arrive implements [core.Exec].
 func (t *thread) Arrive(*core.Thread) coroutine.Swap {
-	t.enter(t.world.unwinder.Capture(&t.core))
+	t.enter(t.world.unwinder.Capture(event.Here(), &t.core))
 	return t.joinBarrier(op.SyncThreads)
 }
 
 func (t *thread) joinBarrier(id op.ID) coroutine.Swap {
-	if id != op.SyncThreads && id.Info().Meets != op.WholeBlock {
-		panic(op.Unhandled(id))
-	}
 	b := t.block
 	b.seen.Bring(&t.memory)
 	b.add(t)
 	if t.world.observer != nil {
 		t.meetAt(barrierObject, b.name, b.phase)
 	}
-	t.arrive(id, atBarrier)
-	b.resolveBarrier()
+	if t.arrive(id); len(b.waiting) < b.live {
+		return t.haltAndWait(atBarrier)
+	}
+	t.halt(atBarrier)
+	b.passBarrier()
 	return t.wait()
 }
 
@@ -104,11 +124,11 @@ func (b *block) passBarrier() {
 		return
 	}
 	w := b.launch.world
-	for _, party := range b.open(w, b.launch, &b.Block) {
-		t := threadOf(party)
+	threads := threadsOf(b.open(w, b.launch, &b.Block))
+	for _, t := range threads {
 		w.memory.LeaveBarrier(&t.memory, &b.seen, w.seq)
-		t.release()
 	}
+	b.launch.releaseAll(threads)
 	b.count, b.voters, b.votes, b.seen = b.votes, b.live, 0, memory.Meeting{}
 	for _, p := range b.warps {
 		p.align(p.live)
@@ -117,13 +137,14 @@ func (b *block) passBarrier() {
 
 // SyncGrid implements [core.Exec].
 func (t *thread) SyncGrid(*core.Thread) {
-	t.enter(t.world.unwinder.Capture(&t.core))
+	t.enter(t.world.unwinder.Capture(event.Here(), &t.core))
 	l := t.block.launch
 	l.add(t)
 	if t.world.observer != nil {
 		t.meetAt(gridObject, uint64(l.ID), l.phase)
 	}
-	t.arrive(op.SyncGrid, atGrid)
+	t.arrive(op.SyncGrid)
+	t.halt(atGrid)
 	l.resolveGrid()
 	t.wait()()
 	t.resume()
@@ -151,7 +172,7 @@ func (l *launch) passBarrier() {
 
 // Warp implements [core.Exec].
 func (t *thread) Warp(*core.Thread) {
-	t.enter(t.world.unwinder.Capture(&t.core))
+	t.enter(t.world.unwinder.Capture(event.Here(), &t.core))
 	w, p, c := t.world, t.warp, &t.core.Call
 	gathers := false
 	if c.Op.Info().Class == op.LaneQuery {
@@ -161,15 +182,19 @@ func (t *thread) Warp(*core.Thread) {
 	if w.observer != nil {
 		w.touchObject(choice.Signal, t.laneObject())
 	}
+	t.arrive(c.Op)
 	if gathers {
 		p.gathering |= t.bit
-		t.arrive(c.Op, atWarpCall)
 	} else {
 		p.calling |= t.bit
-		t.arrive(c.Op, atWarpCall)
-		p.resolve(c)
 	}
-	t.wait()()
+	if gathers || c.Mask&p.live&^p.calling != 0 {
+		t.haltAndWait(atWarpCall)()
+	} else {
+		t.halt(atWarpCall)
+		p.resolve(c)
+		t.wait()()
+	}
 	t.resume()
 }
 
@@ -267,8 +292,8 @@ func (p *warp) complete(lanes uint32) {
 			garbage.Fill(c.Out, reflect.TypeFor[uint32](), w.seed, t.laneObject())
 		}
 		t.meetings++
-		t.release()
 	}
+	first.block.launch.releaseAll(threadsOf(parties))
 	p.calling, p.gathering = p.calling&^lanes, p.gathering&^lanes
 	p.align(lanes)
 	w.announce(event.Meeting{

@@ -36,11 +36,14 @@ type schedule struct {
 	unasked bool   // it was the only one ready
 	group   uint32 // the lanes of a lockstep step that have yet to run
 	touched []choice.Touch
+
+	// coastEnd is the step before which the next turn needs neither the chooser nor anything else that pick does. It may be past.
+	coastEnd uint64
 }
 
 // reset names an actor that is not ready.
 func (a *actor) reset(id choice.ID) {
-	a.Actor = choice.Actor{ID: id, Index: -1}
+	a.ID, a.Index, a.Note = id, -1, 0
 	a.used, a.favoured, a.asleep = 0, 0, false
 	a.naps++
 }
@@ -56,11 +59,14 @@ func (w *world) add(a *actor) {
 		p.Joined = append(p.Joined, &a.Actor)
 	}
 	if a.round == w.round && a.used >= w.quota(a) {
-		w.spent, w.left = append(w.spent, a), 0
+		w.spend(a)
 	} else if w.unasked {
 		w.left = 0
 	}
 }
+
+// spend notes an actor that has become ready after its turn for the round.
+func (w *world) spend(a *actor) { w.spent, w.left, w.coastEnd = append(w.spent, a), 0, 0 }
 
 // remove takes an actor out of the ready set.
 func (w *world) remove(a *actor) {
@@ -158,21 +164,27 @@ func (w *world) tempt(stalls func(*choice.Seeded, *choice.Point, *choice.Actor) 
 	}
 }
 
-// coast is a short cut through pick for the most common switch of a long run: from a
-// lane that has halted to another, with a chooser that has no opinion. It returns nil in any other case.
-func (w *world) coast() *thread {
-	p := &w.point
-	if !w.direct || w.current.Index >= 0 || len(p.Ready) < 2 || len(w.spent) > 0 || w.seeded == nil || !w.seeded.Coasts(p) || w.alarm.Load() != calm {
+func (w *world) coasts() bool { return w.point.Step < w.coastEnd }
+
+// coast is halt and then pick, for the most common switch of a long run: from the last lane
+// of Ready to the one before it, with a chooser that has no opinion. In any other case it does nothing, and returns nil.
+func (t *thread) coast(s state) *thread {
+	w, ready := t.world, t.world.point.Ready
+	last := len(ready) - 1
+	if !w.coasts() || last < 2 || t.actor.Index != last || t.warp.gathering != 0 || w.alarm.Load() != calm {
 		return nil
 	}
-	a := actorOf(p.Ready[len(p.Ready)-1])
-	if a.Role != choice.Lane {
+	next := actorOf(ready[last-1])
+	if next.Role != choice.Lane {
 		return nil
 	}
-	w.current.used += int(p.Step - w.began)
+	t.state = s
+	t.warp.awake &^= t.bit
+	t.actor.Index, w.point.Ready = -1, w.point.Ready[:last]
+	t.actor.used += int(w.point.Step - w.began)
 	w.unasked = false
-	w.beginTurn(a, turnsPerRound, turnsPerRound)
-	return a.thread
+	w.beginTurn(next, turnsPerRound, turnsPerRound)
+	return next.thread
 }
 
 func (w *world) beginTurn(a *actor, steps, quota int) {
@@ -210,12 +222,15 @@ func (w *world) choose() *actor {
 	a, steps := w.ask(a)
 	w.beginTurn(a, steps, w.quota(a))
 	w.direct = w.observer == nil && a.thread != nil && !w.probing
+	if w.direct && w.coaster != nil && len(w.doomed) == 0 && len(w.spent) == 0 {
+		w.coastEnd = w.coaster.CoastsUntil(p)
+	}
 	return a
 }
 
 // ask returns the actor that has the next turn, and the turn's length.
 func (w *world) ask(last *actor) (*actor, int) {
-	w.current, w.unasked, w.direct = nil, false, false
+	w.current, w.unasked, w.direct, w.coastEnd = nil, false, false, 0
 	if w.alarm.Load() != calm {
 		if a := w.interrupted(); a != nil {
 			return a, 1

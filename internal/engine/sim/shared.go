@@ -20,7 +20,7 @@ func (t *thread) Declared(_ *core.Thread, m *core.Mem) {
 	for _, c := range []byte(m.Name) {
 		name = garbage.Scramble(name ^ uint64(c))
 	}
-	t.Stack = t.world.unwinder.Capture(&t.core)
+	t.Stack = t.world.unwinder.Capture(event.Here(), &t.core)
 	t.world.declare(t, t.block.launch.stream.device, m, name)
 	bufferOf(m).Block = &b.Block
 	b.core.Redeclared = redeclared
@@ -50,7 +50,7 @@ func redeclared(c *core.Thread, m *core.Mem) {
 	if t.stopped || (t.bit != 1 && t.block.Rank != 0) {
 		return
 	}
-	d, stack := &bufferOf(m).declaration, t.world.unwinder.Capture(&t.core)
+	d, stack := &bufferOf(m).declaration, t.world.unwinder.Capture(event.Here(), &t.core)
 	if d.stack == nil {
 		d.stack, d.rank = stack, t.Rank
 	}

@@ -64,10 +64,13 @@ const (
 
 // enter begins each operation of a kernel thread, at a stack.
 func (t *thread) enter(s *event.Stack) {
-	if t.Stack = s; t.stopped || !t.world.direct {
+	if t.Stack = s; !t.isDirect() {
 		t.enterSlowly()
 	}
 }
+
+// isDirect reports whether enter has nothing to do but to note the stack.
+func (t *thread) isDirect() bool { return t.world.direct && !t.stopped }
 
 // enterIdly is enter for an operation that neither reads nor changes anything.
 func (t *thread) enterIdly(s *event.Stack) {
@@ -104,22 +107,17 @@ func (t *thread) begin() {
 	if w.observer != nil {
 		w.await(b.launch.after)
 	}
-	at := w.stamp(&w.at, t)
-	for _, l := range w.listeners {
-		l.BeginThread(at)
-	}
+	w.audience.BeginThread(w.stamp(&w.at, t))
 	if f := w.memoryShortage(); f != nil { // threads that never wait may never meet the scheduler
 		t.Fault(nil, *f)
 	}
 }
 
-func (t *thread) end() {
+// end returns the thread that has the next turn, or nil if that is yet to be picked.
+func (t *thread) end() *thread {
 	w, b := t.world, t.block
 	t.Stack = nil
-	at := w.stamp(&w.at, t)
-	for _, l := range w.listeners {
-		l.EndThread(at)
-	}
+	w.audience.EndThread(w.stamp(&w.at, t))
 	w.live()
 	if w.observer != nil {
 		t.signalEnd()
@@ -127,6 +125,11 @@ func (t *thread) end() {
 	t.warp.live &^= t.bit
 	b.live--
 	b.launch.liveThreads--
+	if t.warp.calling == 0 && len(b.waiting) < b.live && len(b.launch.waiting) == 0 && b.cluster == nil { // nobody waits for t alone
+		if next := t.coast(returned); next != nil {
+			return next
+		}
+	}
 	t.halt(returned)
 	if t.warp.calling != 0 {
 		t.warp.resolveAll()
@@ -138,6 +141,7 @@ func (t *thread) end() {
 	} else if b.live == 0 {
 		b.end()
 	}
+	return nil
 }
 
 // halt marks a kernel thread as unable to go on.
@@ -165,12 +169,41 @@ func (t *thread) release() {
 	}
 }
 
+// releaseAll is release for each of some threads of l.
+func (l *launch) releaseAll(threads []*thread) {
+	w := l.world
+	if l.lockstep || w.probing {
+		for _, t := range threads {
+			t.release()
+		}
+		return
+	}
+	ready := w.point.Ready
+	before := len(ready)
+	for _, t := range threads {
+		t.state = running
+		t.warp.awake |= t.bit
+		if a := &t.actor; a.Index < 0 && !a.asleep {
+			a.Index, ready = len(ready), append(ready, &a.Actor)
+			if a.used >= turnsPerRound && a.round == w.round {
+				w.spend(a)
+			}
+		}
+	}
+	if w.point.Ready = ready; w.seeded == nil {
+		w.point.Joined = append(w.point.Joined, ready[before:]...)
+	}
+	if w.unasked && len(ready) > before {
+		w.left = 0
+	}
+}
+
 // longestSleep is __nanosleep's limit.
 const longestSleep = time.Millisecond
 
 // Sleep implements [core.Exec]. Like __nanosleep, it promises nothing.
 func (t *thread) Sleep(_ *core.Thread, ns int) {
-	t.enterIdly(t.world.unwinder.Capture(&t.core))
+	t.enterIdly(t.world.unwinder.Capture(event.Here(), &t.core))
 	t.step()
 	t.world.slept += min(max(time.Duration(ns), 0), longestSleep)
 	t.world.tempt((*choice.Seeded).Sleeps)
@@ -182,14 +215,14 @@ func (t *thread) Converge(*core.Thread) {
 		t.resume()
 		return
 	}
-	t.enterIdly(t.world.unwinder.Capture(&t.core))
+	t.enterIdly(t.world.unwinder.Capture(event.Here(), &t.core))
 	t.step()
 	t.announceRound()
 }
 
 // Round implements [core.Exec].
 func (t *thread) Round(*core.Thread) {
-	t.enterIdly(t.world.unwinder.Capture(&t.core))
+	t.enterIdly(t.world.unwinder.Capture(event.Here(), &t.core))
 	if t.warp.lockstep {
 		t.step() // or lanes that reach one instruction in different rounds would pass for having come the same way
 	}
@@ -207,7 +240,7 @@ func (t *thread) announceRound() {
 // Fault implements [core.Exec].
 func (t *thread) Fault(_ *core.Thread, f core.Finding) {
 	if !t.stopped {
-		t.Stack = t.world.unwinder.Capture(&t.core)
+		t.Stack = t.world.unwinder.Capture(event.Here(), &t.core)
 		t.delayFault(f.Kind)
 		t.block.launch.stream.device.poison(t, f)
 		t.suspend()

@@ -12,4 +12,6 @@ var _ [0]struct{} = [unsafe.Offsetof(actor{}.Actor) + unsafe.Offsetof(thread{}.T
 
 func actorOf(a *choice.Actor) *actor { return (*actor)(unsafe.Pointer(a)) }
 
+func threadsOf(parties []*event.Thread) []*thread { return *(*[]*thread)(unsafe.Pointer(&parties)) }
+
 func threadOf(t *event.Thread) *thread { return (*thread)(unsafe.Pointer(t)) }

@@ -43,10 +43,17 @@ func (w *world) work(k *worker) {
 		t := k.thread
 		t.begin()
 		event.Root(t.core.Launch, &t.core)
-		t.end()
-		k.thread, t.worker = nil, nil
-		w.idle = append(w.idle, k)
-		w.yield(k)()
+		next := t.end()
+		t.worker = nil
+		if next != nil && next.worker == nil {
+			k.thread, next.worker = next, k
+			continue
+		}
+		k.thread, w.idle = nil, append(w.idle, k)
+		if next == nil {
+			next = w.pick()
+		}
+		w.swapTo(k, next)()
 		k.passOn()
 	}
 }
@@ -79,12 +86,8 @@ func (w *world) employ(t *thread) {
 	t.worker.thread = t
 }
 
-// yield ends a worker's step, and returns the swap that lets the next one happen.
-func (w *world) yield(from *worker) coroutine.Swap {
-	next := w.coast()
-	if next == nil {
-		next = w.pick()
-	}
+// swapTo returns the swap that lets a thread take the step that it has been picked for.
+func (w *world) swapTo(from *worker, next *thread) coroutine.Swap {
 	if next.block == nil || len(w.doomed) > 0 {
 		w.next = next
 		return from.SwapWith(&w.driver)
@@ -110,7 +113,7 @@ func (w *world) drive(next *thread) {
 
 // suspend lets others run until it is the kernel thread's turn.
 func (t *thread) suspend() {
-	t.world.yield(t.worker)()
+	t.world.swapTo(t.worker, t.world.pick())()
 	t.resume()
 }
 
@@ -125,7 +128,7 @@ func (t *thread) resume() {
 }
 
 // doom marks a worker that is idle, or whose thread is stopped, to be ended.
-func (w *world) doom(k *worker) { k.doomed, w.doomed = true, append(w.doomed, k) }
+func (w *world) doom(k *worker) { k.doomed, w.doomed, w.coastEnd = true, append(w.doomed, k), 0 }
 
 // dismiss ends the idle workers, but for some.
 func (w *world) dismiss(keep int) {

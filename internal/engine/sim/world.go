@@ -14,6 +14,7 @@ import (
 	"github.com/simt/simt/internal/engine/garbage"
 	"github.com/simt/simt/internal/engine/lockstep"
 	"github.com/simt/simt/internal/engine/memory"
+	"github.com/simt/simt/internal/op"
 	"github.com/simt/simt/internal/source/srcmap"
 )
 
@@ -22,8 +23,11 @@ type world struct {
 	seed      uint64
 	chooser   choice.Chooser
 	observer  choice.Observer // the chooser, if it is one
+	coaster   choice.Coaster  // likewise
 	seeded    *choice.Seeded  // likewise
 	listeners []event.Listener
+	audience  audience // the same, as one
+	greeters  []event.ArrivalListener
 	judges    []event.Judge
 	memory    *memory.Model
 	public    func(error) error // see core.Device.Public
@@ -64,20 +68,22 @@ type world struct {
 	memoryChecked uint64 // the step of the last look at the process's memory
 	slept         time.Duration
 	serials       struct {
-		thread                                             uint64
-		threadSlot, block, buffer, stream, task, host, mem int
+		thread                                                    uint64
+		threadSlot, actor, block, buffer, stream, task, host, mem int
 	}
 
 	// The events in hand.
-	at      event.At
-	access  event.Access
-	fence   event.Fence
-	meeting event.Meeting
-	retry   event.Retry
-	bits    [2]core.Bits // an atomic's old and new value
-	operand [1]core.Bits // and its operand
-	calls   [core.WarpSize]*core.WarpCall
-	lanes   [core.WarpSize]*event.Thread
+	at     event.At
+	access event.Access
+	// Those of the common accesses, whose other fields never change.
+	plainLoad, plainStore event.Access
+	fence                 event.Fence
+	meeting               event.Meeting
+	retry                 event.Retry
+	bits                  [2]core.Bits // an atomic's old and new value
+	operand               [1]core.Bits // and its operand
+	calls                 [core.WarpSize]*core.WarpCall
+	lanes                 [core.WarpSize]*event.Thread
 
 	unwinder event.Unwinder
 }
@@ -119,11 +125,17 @@ func New(d *core.Device, s Settings) core.Engine {
 		if j, ok := l.(event.Judge); ok {
 			w.judges = append(w.judges, j)
 		}
+		if g, ok := l.(event.ArrivalListener); ok {
+			w.greeters = append(w.greeters, g)
+		}
 	}
+	w.audience = audienceOf(w.listeners)
+	w.plainLoad.Op, w.plainStore.Op = op.Load, op.Store
 	if w.chooser == nil {
 		w.chooser = choice.NewSeeded(s.Seed)
 	}
 	w.observer, _ = w.chooser.(choice.Observer)
+	w.coaster, _ = w.chooser.(choice.Coaster)
 	w.seeded, _ = w.chooser.(*choice.Seeded)
 	w.memory = memory.New(memory.Config{Hardware: s.Hardware, Without: s.Without, Pick: w.decide})
 	w.host = w.newHost()
