@@ -52,7 +52,7 @@ func Read(ctx context.Context, file string, o Options) (*cxx.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	missing, err := w.supplyHeaders(ctx)
+	h, err := w.supplyHeaders(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -64,11 +64,11 @@ func Read(ctx context.Context, file string, o Options) (*cxx.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	u, err := tree.Build(tree.Input{Dump: d, Errors: errs, Main: w.source, Describe: w.describe})
+	u, err := tree.Build(tree.Input{Dump: d, Errors: errs, Main: w.source, Describe: w.describe, Found: h.found, Missing: h.own, Defines: o.Defines})
 	if err != nil {
 		return nil, err
 	}
-	u.Missing = missing
+	u.Missing = h.missing
 	return u, nil
 }
 

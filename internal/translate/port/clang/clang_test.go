@@ -78,6 +78,46 @@ func TestAMissingHeaderThatAnIfMayNeedIsNamed(t *testing.T) {
 	assert.Equal(t, []string{"config.h"}, u.Missing)
 }
 
+func TestAnIfThatAMissingHeaderMayDecideRefusesWhatItTouches(t *testing.T) {
+	u, err := read(t, `#ifndef ONCE
+#define ONCE 1
+#include "config.h"
+#ifndef TILE
+#define TILE 16
+#endif
+#define AREA (TILE * TILE)
+#ifdef PRECISE
+typedef double real;
+#else
+typedef float real;
+#endif
+#define OURS
+#ifdef VERBOSE
+#define LOG(x) x
+#endif
+__global__ void badMacro(int *out) { *out = AREA; }
+__global__ void badType(real *out) { *out = 1; }
+__global__ void badBranch(int *out) {
+#if defined(OURS) && LEVEL > 2
+  *out = 1;
+#endif
+}
+__global__ void good(int *out) {
+#if defined(OURS) && GIVEN > 2 && __CUDA_ARCH__ >= 700
+  *out = 1;
+#endif
+}
+#endif`, Options{Defines: []string{"GIVEN=3"}})
+	require.NoError(t, err)
+	result, err := port.Translate(u, port.Options{Package: "p"})
+	require.NoError(t, err)
+	require.Len(t, result.Kernels, 4)
+	for i, macro := range []string{"TILE", "PRECISE", "LEVEL"} {
+		assert.ErrorContains(t, result.Kernels[i].Problem, "tests "+macro+", which a missing header may define (config.h)")
+	}
+	assert.Nil(t, result.Kernels[3].Problem)
+}
+
 func TestWhatTheLibraryLacksIsNamed(t *testing.T) {
 	u, err := read(t, `texture<float, 1, cudaReadModeElementType> image;
 __global__ void old(float *out) { *out = tex1Dfetch(image, 0); }

@@ -6,18 +6,24 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/simt/simt/internal/translate/port/library"
 )
 
+// headers says what came of a file's #include lines.
+type headers struct {
+	found   []string
+	missing []string // those that may matter to a kernel
+	own     []string // those of the missing that are the user's, and not the system's
+}
+
 // supplyHeaders chooses the library's headers that the file needs, and makes an empty file for each header that is
-// missing, since clang would stop at the first. It returns those of the missing that may matter to a kernel.
-func (w *workspace) supplyHeaders(ctx context.Context) ([]string, error) {
+// missing, since clang would stop at the first.
+func (w *workspace) supplyHeaders(ctx context.Context) (headers, error) {
 	found, missing, err := w.dependencies(ctx)
 	if err != nil {
-		return nil, err
+		return headers{}, err
 	}
 	var included []string
 	var text strings.Builder
@@ -39,21 +45,25 @@ func (w *workspace) supplyHeaders(ctx context.Context) ([]string, error) {
 			continue // it climbs too far, and clang will say that it is missing
 		}
 		if err := os.MkdirAll(filepath.Dir(stub), 0o700); err != nil {
-			return nil, err
+			return headers{}, err
 		}
 		if err := os.WriteFile(stub, nil, 0o600); err != nil {
-			return nil, err
+			return headers{}, err
 		}
 	}
 	// Any header may define a macro that an #if tests, with no error to show for it. C++'s own have no extension.
 	hasTest := conditional.MatchString(text.String())
-	isSystems := func(name string) bool {
-		if hasTest && filepath.Ext(name) != "" {
-			return false
+	h := headers{found: found}
+	for _, name := range missing {
+		isOwn := strings.Contains(text.String(), `"`+name+`"`) || strings.HasPrefix(filepath.Ext(name), ".cu")
+		if isOwn {
+			h.own = append(h.own, name)
 		}
-		return !strings.Contains(text.String(), `"`+name+`"`) && !strings.HasPrefix(filepath.Ext(name), ".cu")
+		if isOwn || hasTest && filepath.Ext(name) != "" {
+			h.missing = append(h.missing, name)
+		}
 	}
-	return slices.DeleteFunc(missing, isSystems), os.WriteFile(w.path(neededFile), []byte(needed), 0o600)
+	return h, os.WriteFile(w.path(neededFile), []byte(needed), 0o600)
 }
 
 var (

@@ -36,15 +36,8 @@ func (r *reader) spot(t dump.Token) spot {
 }
 
 func (r *reader) readMacros(s *source) {
-	for i, t := range s.tokens {
-		if !t.First || t.Text != "#" {
-			continue
-		}
-		line := s.tokens[i:]
-		if n := slices.IndexFunc(line[1:], func(t lex.Token) bool { return t.First }); n >= 0 {
-			line = line[:n+1]
-		}
-		if len(line) < 4 || line[1].Text != "define" {
+	for _, line := range s.splitLines() {
+		if len(line) < 4 || directiveOf(line) != "define" {
 			continue
 		}
 		if !s.file.Library {
@@ -54,7 +47,7 @@ func (r *reader) readMacros(s *source) {
 			continue
 		}
 		first, last := line[3], line[len(line)-1]
-		m := &macro{&cxx.Macro{Span: s.span(t.Offset, last.End()), Name: line[2].Text, Body: s.file.Text[first.Offset:last.End()]}, first, last}
+		m := &macro{&cxx.Macro{Span: s.span(line[0].Offset, last.End()), Name: line[2].Text, Body: s.file.Text[first.Offset:last.End()]}, first, last}
 		if after, ok := strings.CutPrefix(s.file.Text[last.End():], " // GO "); ok && s.file.Library {
 			after, _, _ = strings.Cut(after, "\n")
 			m.Go = strings.TrimSpace(after)

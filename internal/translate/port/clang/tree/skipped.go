@@ -48,11 +48,8 @@ func (r *reader) dropSkippedText() map[string]*cxx.Macro {
 // branches returns the text of each branch of each #if.
 func (s *source) branches() (list []cxx.Span) {
 	var open []int
-	for i, t := range s.tokens {
-		if !t.First || t.Text != "#" || i+1 == len(s.tokens) {
-			continue
-		}
-		directive := s.tokens[i+1].Text
+	for _, line := range s.splitLines() {
+		t, directive := line[0], directiveOf(line)
 		ends := slices.Contains([]string{"elif", "elifdef", "elifndef", "else", "endif"}, directive)
 		if ends && len(open) > 0 {
 			list, open = append(list, s.span(open[len(open)-1], t.Offset)), open[:len(open)-1]

@@ -65,6 +65,24 @@ func (s *source) pos(offset int) cxx.Pos {
 
 func (s *source) span(begin, end int) cxx.Span { return cxx.Span{Begin: s.pos(begin), End: s.pos(end)} }
 
+func (s *source) splitLines() (lines [][]lex.Token) {
+	from := 0
+	for i := range s.tokens {
+		if i+1 == len(s.tokens) || s.tokens[i+1].First {
+			lines, from = append(lines, s.tokens[from:i+1]), i+1
+		}
+	}
+	return lines
+}
+
+// directiveOf returns the word after a line's #, or "".
+func directiveOf(line []lex.Token) string {
+	if len(line) < 2 || line[0].Text != "#" {
+		return ""
+	}
+	return line[1].Text
+}
+
 // tokenAt returns the index of the first token at an offset or after it.
 func (s *source) tokenAt(offset int) int {
 	i, _ := slices.BinarySearchFunc(s.tokens, offset, func(t lex.Token, offset int) int { return t.Offset - offset })

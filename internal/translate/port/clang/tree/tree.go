@@ -20,6 +20,10 @@ type Input struct {
 	Main   string // the file's path
 	// Describe returns the name to show for a path, and whether it is one of the library's headers.
 	Describe func(path string) (name string, isLibrary bool)
+
+	Found   []string // the paths of all the files that the preprocessor read
+	Missing []string // the user's own headers that it did not find
+	Defines []string // from the command line
 }
 
 // InstancePrefix starts the name of a variable that points to an instance which the user asked for.
@@ -83,6 +87,7 @@ func Build(in Input) (*cxx.Unit, error) {
 	r.buildIndex()
 	r.placeErrors()
 	r.spoilNames()
+	r.doubtConditionals()
 	r.findGuessedNames()
 
 	u := &cxx.Unit{Main: main.file, Constants: map[string]cxx.Node{}}
