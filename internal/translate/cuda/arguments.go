@@ -3,8 +3,10 @@ package cuda
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/simt/simt/internal/observe/record"
 	"github.com/simt/simt/internal/translate/facts"
@@ -130,6 +132,55 @@ func (f *function) checkNotHosts(e ast.Expr, p facts.Place) {
 		}
 		return
 	}
+}
+
+// watch is for such a write through any other pointer, which only the running kernel can tell from a write to a local
+// variable: a thread fails if it ends with another value in place than the one given. With no name for that, it keeps a copy.
+func (e *entryPoint) watch(t types.Type, p record.Param, place, given string) {
+	if !e.forEngine || !e.mayOverwrite(t) {
+		return
+	}
+	if given == "" {
+		given = e.local("given")
+		e.body = append(e.body, "const auto "+given+" = "+place+";")
+	}
+	e.include("simt_engine.cuh")
+	why := "a write to the kernel's field " + strings.TrimPrefix(p.Path, ".") + " would be lost, since on a GPU each thread has a copy; use a buffer, or a local variable"
+	e.afterwards = append(e.afterwards, fmt.Sprintf("if (!(%s)) trap(%s);", e.unchanged(t, place, given), quote(why)))
+}
+
+// unchanged compares two values of type t by their bits, but for padding, which a copy need not keep.
+func (e *entryPoint) unchanged(t types.Type, now, given string) string {
+	if !holds(t, hasPadding) {
+		return fmt.Sprintf("unchanged(%s, %s)", now, given)
+	}
+	if array, ok := under[*types.Array](t); ok {
+		i := e.local("i")
+		element := e.unchanged(array.Elem(), now+".e["+i+"]", given+".e["+i+"]")
+		return fmt.Sprintf("[&] { for (int %[1]s = 0; %[1]s < %[2]d; %[1]s++) if (!(%[3]s)) return false; return true; }()", i, array.Len(), element)
+	}
+	tests := []string{"true"}
+	for i, name := range e.structure(t, token.NoPos).fields {
+		if field := (structField{t, i}).variable(); name != "" && field.Name() != "_" {
+			tests = append(tests, e.unchanged(field.Type(), now+"."+name, given+"."+name))
+		}
+	}
+	return strings.Join(tests, " && ")
+}
+
+// hasPadding reports whether t is a struct with bytes that are in no named field. The header compares buffers itself.
+func hasPadding(t types.Type) bool {
+	fields, isStruct := under[*types.Struct](t)
+	if kind, _ := view(t); !isStruct || kind != "" {
+		return false
+	}
+	spare := sizes.Sizeof(t)
+	for field := range fields.Fields() {
+		if field.Name() != "_" {
+			spare -= sizes.Sizeof(field.Type())
+		}
+	}
+	return spare > 0
 }
 
 // mayOverwrite reports whether what the kernel writes through pointers and slices may be all or part of a t.

@@ -21,6 +21,7 @@ type entryPoint struct {
 	locals           map[string]bool
 	pointees         []types.Type // those being taken apart
 	bytes            int64        // that the parameters take
+	afterwards       []string     // see watch
 
 	small, readOnly, constant []string // the parameters of each promise
 }
@@ -58,7 +59,7 @@ func (u *unit) entry(entryName string) (string, []record.Param) {
 	if u.pooled() {
 		e.body = append(e.body, "sharedPool.open();")
 	}
-	e.body = append(e.body, name+"("+k+");")
+	e.body = append(append(e.body, name+"("+k+");"), e.afterwards...)
 	doc := []string{u.doc(u.typ.Obj())}
 	if len(e.doc) > 0 {
 		doc = append(doc, "// Parameters, in the order of the Go fields:\n"+strings.Join(e.doc, "\n"))
@@ -112,9 +113,11 @@ func (e *entryPoint) take(t types.Type, p record.Param, place, name string, pos 
 	switch {
 	case kind != "":
 		e.takeView(kind, elem, p, place, name, pos)
+		e.watch(t, p, place, "")
 	case isPlain(t) && (p.Path != "" || !isStruct):
 		name = e.local(name)
 		e.reserve(t)
+		e.watch(t, p, place, name)
 		if p.Small {
 			e.small = append(e.small, name)
 			e.add(p, t, []string{name}, "int64_t "+name, place+" = promisedSmall("+name+");")
@@ -131,6 +134,7 @@ func (e *entryPoint) take(t types.Type, p record.Param, place, name string, pos 
 	case isPointer && !front.IsThread(t) && !slices.ContainsFunc(e.pointees, func(o types.Type) bool { return types.Identical(o, t) }):
 		value := e.local(name + "_value")
 		e.body = append(e.body, e.ctype(pointer.Elem(), pos)+" "+value+"{};", place+" = &"+value+";")
+		e.watch(t, p, place, "&"+value)
 		e.pointees = append(e.pointees, t)
 		e.take(pointer.Elem(), p, value, name, pos)
 		e.pointees = e.pointees[:len(e.pointees)-1]

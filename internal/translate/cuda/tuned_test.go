@@ -46,6 +46,7 @@ func TestNoWriteToTheHostsMemoryIsLost(t *testing.T) {
 		assert.ErrorContains(t, err, "would not see this write to k.out[t.Rank()]")
 	}
 	assert.False(t, export(t, "library.ToCopies", cuda.Options{Engine: true}).Params[0].ReadOnly, "it must be copied back")
+	assert.Contains(t, export(t, "library.ThroughHelper", cuda.Options{Engine: true}).Source, `if (!(unchanged(k.sum, sum))) trap("a write to the kernel's field sum `)
 }
 
 func TestSomeKernelsHaveNoTunedEntry(t *testing.T) {

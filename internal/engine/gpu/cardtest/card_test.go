@@ -126,6 +126,43 @@ func TestRecursionHasItsStack(t *testing.T) {
 	})
 }
 
+func TestARecursiveKernelMayStartWhileAnotherWaits(t *testing.T) {
+	assertAgrees(t, func(d *grid.Device) (any, error) {
+		flag, out, sum := grid.Upload(d, "flag", []int32{0}), grid.Alloc[int32](d, "out", 1), grid.Upload(d, "sum", []int32{0, 3})
+		one, s := grid.Cover(1, 1), d.NewStream()
+		err := errors.Join(d.NewStream().Launch(one, &consume{flag, out}), s.Launch(one, &recurse{sum}), s.Launch(one, &produce{flag}), d.Synchronize(context.Background()))
+		return out.Download(), err
+	})
+}
+
+func TestConstantMemoryIsNeverStale(t *testing.T) {
+	assertAgrees(t, func(d *grid.Device) (any, error) {
+		a, b := constmem.Upload(d, "a", []float32{1, 2}), constmem.Upload(d, "b", []float32{3, 4})
+		out := grid.Alloc[uint32](d, "out", 2)
+		var results [][]uint32
+		launch := func(k grid.Kernel) error {
+			err := d.Launch(grid.Cover(2, 2), k)
+			results = append(results, out.Download())
+			return err
+		}
+		err := errors.Join(launch(lookUp{a, out}), launch(&lookUp{b, out}), launch(lookUp{a, out}),
+			grid.Copy(a.Buffer(), grid.Upload(d, "other", []float32{5, 6})), launch(lookUp{a, out}))
+		return results, err
+	})
+}
+
+func TestSyncGridIsRefusedAfterACooperativeLaunchToo(t *testing.T) {
+	needCard(t)
+	_, onCard := onBoth(t, func(d *grid.Device) (any, error) {
+		k := &rotate{grid.Upload(d, "values", make([]int32, 8)), grid.Alloc[int32](d, "out", 8)}
+		c := grid.Config{Grid: grid.Dim(8), Block: grid.Dim(64), SharedBytes: 4, Cooperative: true}
+		require.NoError(t, d.Launch(c, k))
+		c.Cooperative = false
+		return nil, d.Launch(c, k)
+	})
+	assert.ErrorContains(t, onCard.err, "Cooperative")
+}
+
 func TestFaultsAreTheCPUs(t *testing.T) {
 	bounds := needCard(t)
 	for w := asserts; w <= unlocks; w++ {
@@ -142,11 +179,33 @@ func TestFaultsAreTheCPUs(t *testing.T) {
 				got, _ := errors.AsType[grid.Finding](onCard.err)
 				require.Len(t, got.Sites, 1, "%v", onCard.err)
 				got.Sites[0].Op = want.Sites[0].Op
+				if w == unlocks && !bounds { // the assertion is the library's, and nothing tracks the call
+					want.Sites[0].File, want.Sites[0].Line, want.Sites[0].Source = "", 0, ""
+				}
 				assert.Equal(t, want.Sites, got.Sites)
 				assert.Equal(t, []any{want.Kind, want.Kernel, onCPU.lines}, []any{got.Kind, got.Kernel, onCard.lines})
 				if want.Kind == grid.OutOfBounds || want.Kind == grid.Assertion {
 					assert.Equal(t, []any{want.Message, want.Buffer, want.Index, want.Fix}, []any{got.Message, got.Buffer, got.Index, got.Fix})
 				}
+			})
+		})
+	}
+}
+
+func TestNoWriteToAFieldIsLost(t *testing.T) {
+	launch := func(d *grid.Device, which int) (any, error) {
+		b := grid.Upload(d, "b", []int32{0, 0})
+		if err := d.Launch(grid.Cover(1, 1), &writer{which: which, scalings: &[2]scaling{}, b: b}); err != nil {
+			return nil, err
+		}
+		return b.Download(), nil
+	}
+	assertAgrees(t, func(d *grid.Device) (any, error) { return launch(d, 0) })
+	for i, field := range []string{"count", "scalings", "b"} {
+		t.Run(field, func(t *testing.T) {
+			standin.Alone(t, func(t *testing.T) {
+				_, onCard := onBoth(t, func(d *grid.Device) (any, error) { return launch(d, i+1) })
+				assert.ErrorContains(t, onCard.err, "a write to the kernel's field "+field+" would be lost")
 			})
 		})
 	}

@@ -180,3 +180,34 @@ func (k *failing) Run(t *grid.Thread) {
 	case asserts:
 	}
 }
+
+// writer writes through a helper's pointer: to a variable of its own, or to one of the kernel's fields.
+type writer struct {
+	which    int
+	count    int32
+	scalings *[2]scaling
+	b        ints
+}
+
+func set[T any](p *T, v T) { *p = v }
+
+//simt:kernel
+func (k *writer) Run(t *grid.Thread) {
+	own, scale, b := k.count, k.scalings[0], k.b
+	set([]*int32{&own, &k.count, &own, &own}[k.which], 7)
+	set([]*float32{&scale.by, &scale.by, &k.scalings[1].by, &scale.by}[k.which], 2)
+	set([]*ints{&b, &b, &b, &k.b}[k.which], b.Offset(1))
+	b.Store(t, 0, own*int32(scale.by))
+}
+
+// lookUp copies the bits of a table.
+type lookUp struct {
+	table constmem.Array[float32]
+	out   grid.Buffer[uint32]
+}
+
+//simt:kernel
+func (k lookUp) Run(t *grid.Thread) {
+	x := k.table.Load(t, t.GlobalX())
+	k.out.Store(t, t.GlobalX(), grid.ViewLocal[uint32](&x)[0])
+}

@@ -34,4 +34,25 @@ SIMT_INLINE void requireAt(uint64_t number, bool ok, const char* why) {
   if (!ok) trapAt(number, why, Fault::assertion);
 }
 
+// Whether a thread has left its copy of a field as it was given. The first form is for types with no padding.
+
+template <class T, class Given>
+SIMT_INLINE bool unchanged(const T& now, const Given& given) {
+  static_assert(sizeof(T) == sizeof(Given));
+  auto a = reinterpret_cast<const unsigned char*>(&now), b = reinterpret_cast<const unsigned char*>(&given);
+  bool same = true;
+  for (size_t i = 0; i < sizeof(T); i++) same &= a[i] == b[i];
+  return same;
+}
+
+template <class T>
+SIMT_INLINE bool unchanged(const Buffer<T>& now, const Buffer<T>& given) {
+  return now.p == given.p && now.len == given.len;
+}
+
+template <class T>
+SIMT_INLINE bool unchanged(const Matrix<T>& now, const Matrix<T>& given) {
+  return unchanged(now.buffer, given.buffer) && now.cols == given.cols;
+}
+
 }  // namespace simt

@@ -163,10 +163,11 @@ func enlarge(t *grid.Thread, k struct {
 	k.out.Store(t, 0, k.n+k.table[0])
 }
 
-// ThroughReceiver and ThroughField write to the host's memory. ToCopies writes only to a slice, and to the thread's own.
+// ThroughReceiver, ThroughField and ThroughHelper write to the host's memory. ToCopies writes only to a slice, and to the thread's own.
 type (
 	ThroughReceiver struct{ out [4]int32 }
 	ThroughField    struct{ out *[4]int32 }
+	ThroughHelper   struct{ sum int32 }
 	ToCopies        struct {
 		out     []float32
 		n       int
@@ -179,6 +180,11 @@ func (k *ThroughReceiver) Run(t *grid.Thread) { k.out[t.Rank()] = 1 }
 
 //simt:kernel
 func (k ThroughField) Run(t *grid.Thread) { k.out[t.Rank()] = 1 }
+
+//simt:kernel
+func (k *ThroughHelper) Run(t *grid.Thread) { k.add(1) }
+
+func (k *ThroughHelper) add(n int32) { k.sum += n }
 
 //simt:kernel
 func (k ToCopies) Run(t *grid.Thread) {
