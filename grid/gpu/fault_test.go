@@ -24,11 +24,10 @@ func TestAFaultIsSticky(t *testing.T) {
 		assert.Contains(t, f.Fix, "simt gen -gpu -bounds")
 		for _, err := range []error{
 			d.Err(), d.Launch(one, empty{}), s.Launch(one, empty{}), b.Fill(0), d.Synchronize(background),
-			panicOf(func() { b.Download() }),
+			panicOf(func() { b.Download() }), panicOf(func() { grid.Alloc[int32](d, "more", 1) }),
 		} {
 			assert.EqualError(t, err, f.Error())
 		}
-		require.ErrorIs(t, panicOf(func() { grid.Alloc[int32](d, "more", 1) }), grid.OutOfBounds)
 		assert.True(t, s.Query())
 		assert.Len(t, d.Findings(), 1)
 		b.Free()

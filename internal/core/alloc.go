@@ -39,6 +39,9 @@ func (d *Device) Alloc(name string, elem reflect.Type, n int, defined bool, cont
 	m := &Mem{Name: name, Elem: elem, Defined: defined, OnFree: func() { d.reserve(-bytes) }}
 	if err := d.Engine.Alloc(m, bytes, contents); err != nil {
 		m.OnFree()
+		if AsFinding(err).Kernel != "" {
+			return nil, err // an earlier fault, which is not about this buffer
+		}
 		return nil, OnBuffer(name, err)
 	}
 	return m.addHandle(d), nil

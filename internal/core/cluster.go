@@ -45,12 +45,6 @@ func (c *Config) InCluster(block Dim3) (cluster, within Dim3) {
 	return Dim3{block.X / d.X, block.Y / d.Y, block.Z / d.Z}, Dim3{block.X % d.X, block.Y % d.Y, block.Z % d.Z}
 }
 
-// RankInCluster returns the rank of a block in its cluster.
-func (c *Config) RankInCluster(block Dim3) int {
-	_, within := c.InCluster(block)
-	return c.ClusterDim().Rank(within)
-}
-
 // BlockOfCluster returns the position in the grid of a block, given its cluster's rank in the grid and its own in that.
 func (c *Config) BlockOfCluster(cluster, rank int) Dim3 {
 	d := c.ClusterDim()

@@ -50,10 +50,8 @@ const (
 	OutOfMemory           Result = 2
 	StubLibrary           Result = 34
 	NoDevice              Result = 100
-	InvalidImage          Result = 200
 	NoBinaryForGPU        Result = 209
 	ECCUncorrectable      Result = 214
-	InvalidPTX            Result = 218
 	NVLinkUncorrectable   Result = 220
 	JITCompilerNotFound   Result = 221
 	UnsupportedPTXVersion Result = 222
