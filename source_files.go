@@ -49,6 +49,7 @@ import "embed"
 //go:embed internal/engine/native/*[^s]t.go internal/engine/native/*[^t].go
 //go:embed internal/engine/sim/*[^e]st.go internal/engine/sim/*[^s]t.go internal/engine/sim/*[^t].go
 //go:embed internal/gpualgo/*.zip internal/gpualgo/*[^t].go
+//go:embed internal/memo/*[^t].go
 //go:embed internal/observe/check/*[^s]t.go internal/observe/check/*[^t].go
 //go:embed internal/observe/memcost/*[^e]st.go internal/observe/memcost/*[^t].go internal/observe/memcost/*[^t]est.go
 //go:embed internal/observe/record/*[^s]t.go internal/observe/record/*[^t].go

@@ -97,7 +97,7 @@ func Store[T any](t *grid.Thread, b grid.Buffer[T], i int, v T, opts ...Option) 
 func do[T any](t *grid.Thread, b grid.Buffer[T], i int, id op.ID, n core.Numeric, v T, opts []Option) T {
 	c := bridge.Thread(t)
 	a := &c.Atomic
-	a.Access = bridge.View(b).At(c, "atomic", i)
+	a.Access = core.At(bridge.View(b), c, "atomic", i)
 	a.Mode, a.Op, a.Numeric, a.Value = core.Strong, id, n, core.ToBits(v)
 	a.Scope, a.Order = op.DeviceScope, core.Relaxed
 	if len(opts) > 0 {

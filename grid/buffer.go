@@ -30,16 +30,16 @@ func (b Buffer[T]) Offset(n int) Buffer[T] {
 func (b Buffer[T]) Slice(lo, hi int) Buffer[T] {
 	from, to := b.v.Pos+lo, b.v.Pos+hi
 	if from < 0 || to < from || to > b.v.N {
-		b.refuseSlice(lo, hi)
+		refuseSlice(core.Untype(b.v), lo, hi)
 	}
 	return bufferOf(core.View[T]{H: b.v.H, Start: b.v.Start + from*core.SizeOf[T](), N: to - from})
 }
 
-func (b Buffer[T]) refuseSlice(lo, hi int) {
-	if v := b.v; v.Pos != 0 {
-		refuse(v.H, core.OutOfBounds, "Slice(%d, %d) is out of range for a pointer that allows Slice(%d, %d)", lo, hi, -v.Pos, v.N-v.Pos)
+func refuseSlice(p core.Untyped, lo, hi int) {
+	if p.Pos != 0 {
+		refuse(p.H, core.OutOfBounds, "Slice(%d, %d) is out of range for a pointer that allows Slice(%d, %d)", lo, hi, -p.Pos, p.N-p.Pos)
 	}
-	refuse(b.v.H, core.OutOfBounds, "Slice(%d, %d) is out of range for length %d", lo, hi, b.v.N)
+	refuse(p.H, core.OutOfBounds, "Slice(%d, %d) is out of range for length %d", lo, hi, p.N)
 }
 
 // Volatile returns the same pointer as a volatile T*. Its loads and stores are

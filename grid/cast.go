@@ -61,7 +61,7 @@ func checkAligned(h *core.Handle, at int, l *core.Layout) {
 // field alone. sel must only return the address of a part of its argument. For many accesses, see [Member].
 func Field[T, F any](b Buffer[T], i int, sel func(*T) *F) Buffer[F] {
 	if !b.v.Has(i) {
-		panic(export(b.v.RangeError(i)))
+		panic(export(core.Untype(b.v).RangeError(i)))
 	}
 	return bufferOf(core.View[F]{H: b.v.H, Start: b.Offset(i).v.Position() + offsetOf(b, sel), N: 1})
 }
@@ -71,7 +71,7 @@ func offsetOf[T, F any](b Buffer[T], sel func(*T) *F) int {
 	// Showing sel one of b's own elements saves allocating one. But Go touches what a pointer points to, to check it for nil.
 	var elem *T
 	if b.v.N > 0 && !b.v.H.Mem.Remote {
-		elem = &b.v.Window()[0]
+		elem = &core.Window(b.v)[0]
 	} else {
 		elem = new(T)
 	}

@@ -10,23 +10,27 @@ import (
 // Copy is cudaMemcpy between buffers of one length, such as one of [Alloc] and that of a hostmap
 // region. It waits as [Buffer.CopyFrom] does. Between peers it is cudaMemcpyPeer, and waits on both.
 func Copy[T any](dst, src Buffer[T]) error {
+	return copyNow(core.Untype(dst.v), core.Untype(src.v))
+}
+
+func copyNow(dst, src core.Untyped) error {
 	if err := sameLength(dst, src); err != nil || dst.Len() == 0 {
 		return export(err)
 	}
-	if err := cmp.Or(dst.checkNull(), src.checkNull()); err != nil {
+	if err := cmp.Or(checkNull(dst), checkNull(src)); err != nil {
 		return export(err)
 	}
-	d := dst.v.H.Device
-	to, err := dst.copiedBy(d)
+	d := dst.H.Device
+	to, err := copiedBy(d, dst)
 	if err != nil {
 		return export(err)
 	}
-	if peer := src.v.H.Device; peer != d && peer.Host == d.Host && peer.Open() == nil {
+	if peer := src.H.Device; peer != d && peer.Host == d.Host && peer.Open() == nil {
 		if err := peer.Engine.Await(context.Background()); err != nil {
 			return export(err)
 		}
 	}
-	from, err := src.copiedBy(d)
+	from, err := copiedBy(d, src)
 	if err != nil {
 		return export(err)
 	}
@@ -38,11 +42,15 @@ func Copy[T any](dst, src Buffer[T]) error {
 // memory: the call then waits for the copy, and the slice may be read or refilled at once.
 // A copy to a slice also orders the stream's work so far before the host's next step.
 func CopyAsync[T any](s *Stream, dst, src Buffer[T]) error {
-	to, err := dst.inStream(s)
+	return s.copy(core.Untype(dst.v), core.Untype(src.v))
+}
+
+func (s *Stream) copy(dst, src core.Untyped) error {
+	to, err := s.copies(dst)
 	if err != nil {
 		return export(err)
 	}
-	from, err := src.inStream(s)
+	from, err := s.copies(src)
 	if err != nil {
 		return export(err)
 	}
@@ -54,7 +62,7 @@ func CopyAsync[T any](s *Stream, dst, src Buffer[T]) error {
 
 // FillAsync is [Buffer.Fill] in a stream. cudaMemsetAsync is that of a View[byte].
 func FillAsync[T any](s *Stream, dst Buffer[T], v T) error {
-	to, err := dst.inStream(s)
+	to, err := s.copies(core.Untype(dst.v))
 	if err == nil && dst.Len() > 0 {
 		err = s.s.Fill(to, core.BytesOf([]T{v}))
 	}
@@ -73,40 +81,40 @@ func FreeAsync[T any](s *Stream, b Buffer[T]) error {
 	return export(b.v.H.FreeIn(s.s))
 }
 
-func sameLength[T any](dst, src Buffer[T]) error {
+func sameLength(dst, src core.Untyped) error {
 	if dst.Len() == src.Len() {
 		return nil
 	}
-	return core.OnBuffer(dst.Name(), core.Errorf(core.BadArgument,
-		"it has %d elements, and the source %q has %d; Slice the longer one", dst.Len(), src.Name(), src.Len()))
+	return core.OnBuffer(dst.H.Name(), core.Errorf(core.BadArgument,
+		"it has %d elements, and the source %q has %d; Slice the longer one", dst.Len(), src.H.Name(), src.Len()))
 }
 
-// inStream checks that s can copy to or from b.
-func (b Buffer[T]) inStream(s *Stream) (core.Access, error) {
+// copies checks that s can copy to or from p.
+func (s *Stream) copies(p core.Untyped) (core.Access, error) {
 	if err := s.open(); err != nil {
 		return core.Access{}, err
 	}
-	if b.v.H == nil {
-		return core.Access{}, b.checkNull()
+	if p.H == nil {
+		return core.Access{}, checkNull(p)
 	}
-	return b.copiedBy(&s.d.c)
+	return copiedBy(&s.d.c, p)
 }
 
-// copiedBy checks that d can copy to or from b.
-func (b Buffer[T]) copiedBy(d *core.Device) (core.Access, error) {
+// copiedBy checks that d can copy to or from p.
+func copiedBy(d *core.Device, p core.Untyped) (core.Access, error) {
 	if err := d.Open(); err != nil {
 		return core.Access{}, err
 	}
-	owner := b.v.H.Device
+	owner := p.H.Device
 	if owner.Host != d.Host {
-		return core.Access{}, core.OnBuffer(b.Name(), core.Errorf(core.WrongDevice,
+		return core.Access{}, core.OnBuffer(p.H.Name(), core.Errorf(core.WrongDevice,
 			"the buffer belongs to another device than the copy, and not to a peer"))
 	}
 	// What a peer's kernel left unfinished must not pass for a result.
-	if owner != d && b.v.H.Mem.Space == core.Global {
+	if owner != d && p.H.Mem.Space == core.Global {
 		if err := owner.Engine.Err(); err != nil {
 			return core.Access{}, err
 		}
 	}
-	return b.v.Whole()
+	return p.Whole()
 }

@@ -34,81 +34,84 @@ func Wrap[T any](d *Device, name string, host []T) Buffer[T] {
 
 // Free is cudaFree, of the whole allocation that b is a view of. It is in the default stream
 // (see [Stream]). Any later access is a fault. Freeing again, or the zero Buffer, does nothing.
-func (b Buffer[T]) Free() {
-	if b.v.H == nil {
+func (b Buffer[T]) Free() { free(b.v.H) }
+
+func free(h *core.Handle) {
+	if h == nil {
 		return
 	}
-	if b.v.H.Mem.Space == core.Shared {
-		must(b.v.H.CheckHost())
+	if h.Mem.Space == core.Shared {
+		must(h.CheckHost())
 	}
-	must(b.v.H.Free())
+	must(h.Free())
 }
 
 // CopyFrom is cudaMemcpy from a host slice of b's length. It is in the default
 // stream (see [Stream]), and returns the errors of the work that it waits for.
 func (b Buffer[T]) CopyFrom(host []T) error {
-	a, err := b.transfer(len(host))
-	if a.Size > 0 && err == nil {
-		err = b.v.H.Device.Engine.Write(a, core.BytesOf(host))
-	}
-	return export(err)
+	return transfer(core.Untype(b.v), len(host), core.Engine.Write, core.BytesOf(host))
 }
 
 // CopyTo is cudaMemcpy to a host slice of b's length. It waits as [Buffer.CopyFrom] does.
 func (b Buffer[T]) CopyTo(host []T) error {
-	a, err := b.transfer(len(host))
-	if a.Size > 0 && err == nil {
-		err = b.v.H.Device.Engine.Read(a, core.BytesOf(host))
-	}
-	return export(err)
+	return transfer(core.Untype(b.v), len(host), core.Engine.Read, core.BytesOf(host))
 }
 
 // Fill sets every element to v, and waits as [Buffer.CopyFrom] does.
 // cudaMemset sets bytes, so its twin is View[byte](b).Fill(v).
 func (b Buffer[T]) Fill(v T) error {
-	a, err := b.transfer(b.Len())
-	if a.Size > 0 && err == nil {
-		err = b.v.H.Device.Engine.Fill(a, core.BytesOf([]T{v}))
-	}
-	return export(err)
+	return transfer(core.Untype(b.v), b.Len(), core.Engine.Fill, core.BytesOf([]T{v}))
 }
 
 // Download returns a copy of the elements. It is in the default stream (see [Stream]).
 // It panics with a [Finding] after Free, and with a fault that no call has returned yet:
 // [Buffer.CopyTo] returns those instead. Once one has, and after Close, it gives what the memory holds.
 func (b Buffer[T]) Download() []T {
-	if b.v.H == nil {
-		must(b.checkNull())
-		return []T{}
-	}
-	a, err := b.v.Whole()
-	must(err)
-	host, err := hostmem.Allocate(uint64(a.Size), func() []T { return make([]T, b.Len()) })
-	must(err)
-	if a.Size > 0 {
-		must(b.v.H.Device.Engine.Download(a, core.BytesOf(host)))
-	}
+	host := []T{}
+	download(core.Untype(b.v), func() []byte {
+		host = make([]T, b.Len())
+		return core.BytesOf(host)
+	})
 	return host
 }
 
-// transfer checks a copy between b and n elements of the host's.
-func (b Buffer[T]) transfer(n int) (core.Access, error) {
-	if n != b.Len() {
-		return core.Access{}, core.OnBuffer(b.Name(), core.Errorf(core.BadArgument, "it has %d elements, and the host slice has %d; Slice the longer one", b.Len(), n))
+// download copies p's elements to the memory that allocate makes, unless p is NULL.
+func download(p core.Untyped, allocate func() []byte) {
+	if p.H == nil {
+		must(checkNull(p))
+		return
 	}
-	if b.v.H == nil {
-		return core.Access{}, b.checkNull()
+	a, err := p.Whole()
+	must(err)
+	host, err := hostmem.Allocate(uint64(a.Size), allocate)
+	must(err)
+	if a.Size > 0 {
+		must(p.H.Device.Engine.Download(a, host))
 	}
-	if err := b.v.H.Device.Open(); err != nil {
-		return core.Access{}, err
+}
+
+// transfer checks a copy between p and n elements of the host's, and has the engine make it.
+func transfer(p core.Untyped, n int, move func(core.Engine, core.Access, []byte) error, host []byte) error {
+	if n != p.Len() {
+		return export(core.OnBuffer(p.H.Name(), core.Errorf(core.BadArgument, "it has %d elements, and the host slice has %d; Slice the longer one", p.Len(), n)))
 	}
-	return b.v.Whole()
+	if p.H == nil {
+		return export(checkNull(p))
+	}
+	if err := p.H.Device.Open(); err != nil {
+		return export(err)
+	}
+	a, err := p.Whole()
+	if a.Size > 0 && err == nil {
+		err = move(p.H.Device.Engine, a, host)
+	}
+	return export(err)
 }
 
 // checkNull refuses a transfer through NULL that an offset has given a length.
-func (b Buffer[T]) checkNull() error {
-	if b.v.H == nil && b.Len() > 0 {
-		return b.v.RangeError(0)
+func checkNull(p core.Untyped) error {
+	if p.H == nil && p.Len() > 0 {
+		return p.RangeError(0)
 	}
 	return nil
 }

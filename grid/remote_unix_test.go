@@ -56,7 +56,7 @@ func (r *remote) Run(_ context.Context, l *core.Launch) error {
 	if err != nil {
 		return core.Errorf(core.Unsupported, "%s cannot run here: %v", l.Name(), err)
 	}
-	a, err := bridge.View(l.Kernel.(stamp).out).Whole()
+	a, err := core.Untype(bridge.View(l.Kernel.(stamp).out)).Whole()
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (r *Region[T]) at(i int, mode core.Mode) (core.Access, core.Engine) {
 		panic(bridge.Error(err))
 	}
 	if uint(i) >= uint(r.Len()) {
-		panic(bridge.Error(r.view.RangeError(i)))
+		panic(bridge.Error(core.Untype(r.view).RangeError(i)))
 	}
 	size := core.SizeOf[T]()
 	a := core.Access{Mem: h.Mem, Offset: i * size, Size: size, Mode: mode}

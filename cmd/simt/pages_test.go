@@ -29,7 +29,7 @@ import (
 	"github.com/simt/simt/internal/translate/port/clang"
 )
 
-var update = flag.Bool("update", false, "write what the commands print into the pages; set SIMT_LONG=1 to run them all")
+var update = flag.Bool("update", false, "write what the commands print into the pages; add -tags long to run them all")
 
 func TestPagesOnGoKernels(t *testing.T) {
 	r := newReader(t)
@@ -157,7 +157,7 @@ func (r *reader) run(t *testing.T, words []string, hasOutput bool, block string)
 		if want, got := withoutTimes(printed), withoutTimes(shown); want != got {
 			shown = printed
 			if !*update {
-				require.Equal(t, want, got, "%s: if the change is meant, run SIMT_LONG=1 go test ./cmd/simt -run Pages -update", command)
+				require.Equal(t, want, got, "%s: if the change is meant, run go test -tags long ./cmd/simt -run Pages -update", command)
 			}
 		}
 		updated += strings.Join(append([]string{"$ " + command}, shown...), "\n") + "\n"

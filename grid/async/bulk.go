@@ -24,7 +24,7 @@ import (
 func BulkLoad[T any](t *grid.Thread, dst, src grid.Buffer[T], n int, barrier grid.Buffer[uint64]) {
 	thread := bridge.Thread(t)
 	if c, ok := bulk(thread, op.BulkLoad, dst, src, n); ok {
-		c.Barrier = bridge.View(barrier).At(thread, c.Name(), 0)
+		c.Barrier = core.At(bridge.View(barrier), thread, c.Name(), 0)
 		thread.StartCopy(c)
 	}
 }
@@ -76,8 +76,8 @@ func bulk[T any](t *core.Thread, id op.ID, dst, src grid.Buffer[T], n int) (core
 		t.Fail(c.Name(), err)
 	}
 	if size > 0 {
-		c.To = bridge.View(dst).Span(t, c.Name(), n, core.BulkUnit)
-		c.From = bridge.View(src).Span(t, c.Name(), n, core.BulkUnit)
+		c.To = core.Untype(bridge.View(dst)).Span(t, c.Name(), n, core.BulkUnit)
+		c.From = core.Untype(bridge.View(src)).Span(t, c.Name(), n, core.BulkUnit)
 	}
 	return c, size > 0
 }

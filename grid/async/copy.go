@@ -28,8 +28,8 @@ func start[T any](t *core.Thread, id op.ID, dst, src core.View[T], n, valid int)
 	if err := core.CheckCopySize(false, size, bytesOf[T](valid)); err != nil {
 		t.Fail(c.Name(), err)
 	}
-	if c.To = dst.Span(t, c.Name(), n, size); valid > 0 {
-		c.From = src.Span(t, c.Name(), valid, size)
+	if c.To = core.Untype(dst).Span(t, c.Name(), n, size); valid > 0 {
+		c.From = core.Untype(src).Span(t, c.Name(), valid, size)
 	}
 	t.StartCopy(c)
 }

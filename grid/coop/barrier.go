@@ -126,5 +126,5 @@ func (b Barrier) ArriveAndWait() { b.Wait(b.Arrive()) }
 func (b Barrier) use(id op.ID, action core.BarrierAction, n int) (core.BarrierState, bool) {
 	t := bridge.Thread(b.t)
 	t.RequireOp(id)
-	return t.UseBarrier(core.BarrierCall{Access: bridge.View(b.state).At(t, "barrier", 0), Action: action, N: n})
+	return t.UseBarrier(core.BarrierCall{Access: core.At(bridge.View(b.state), t, "barrier", 0), Action: action, N: n})
 }

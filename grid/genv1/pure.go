@@ -22,7 +22,7 @@ const Unreachable = "simt: generated code expected a fault; please report this"
 //
 //go:noinline
 func BadLoad[T any](t *grid.Thread, buffer grid.Buffer[T], i int) any {
-	bridge.View(buffer).At(bridge.Thread(t), "load", i)
+	core.At(bridge.View(buffer), bridge.Thread(t), "load", i)
 	return Unreachable
 }
 
@@ -30,7 +30,7 @@ func BadLoad[T any](t *grid.Thread, buffer grid.Buffer[T], i int) any {
 //
 //go:noinline
 func BadStore[T any](t *grid.Thread, buffer grid.Buffer[T], i int) any {
-	bridge.View(buffer).At(bridge.Thread(t), "store", i)
+	core.At(bridge.View(buffer), bridge.Thread(t), "store", i)
 	return Unreachable
 }
 

@@ -46,7 +46,7 @@ func Plain[T any](b *Block, buffer grid.Buffer[T]) Mem[T] {
 		b.volatile = append(b.volatile, v.H)
 	}
 	b.arguments = append(b.arguments, core.Reinterpret[byte](v))
-	return v.Window()
+	return core.Window(v)
 }
 
 // Writable is Plain for a buffer that must not be constant memory.
@@ -86,7 +86,7 @@ func Combine[T Integer](b *Block, mem Mem[T]) (Mem[T], bool) {
 	const longest, threadsPerSum = 1 << 16, 4
 	bytes := core.BytesOf(mem)
 	overlapping := slices.DeleteFunc(slices.Clone(b.arguments), func(a core.View[byte]) bool {
-		start := core.Address(a.Window())
+		start := core.Address(core.Window(a))
 		return start >= core.Address(bytes)+uintptr(len(bytes)) || core.Address(bytes) >= start+uintptr(a.N)
 	})
 	if len(overlapping) != 1 || overlapping[0].H.Mem.Space != core.Global || len(mem) > min(longest, b.launch.Grid.Count()*b.size/threadsPerSum) {

@@ -38,7 +38,7 @@ func Window[T any](h Handle, start, n, pos int) grid.Buffer[T] {
 }
 
 // Elems returns the elements of a buffer's window.
-func Elems[T any](buffer grid.Buffer[T]) Mem[T] { return bridge.View(buffer).Window() }
+func Elems[T any](buffer grid.Buffer[T]) Mem[T] { return core.Window(bridge.View(buffer)) }
 
 // Cast returns the bytes of a Mem, or of other Bytes, as they hold values of type U.
 func Cast[U, T any](mem []T) Bytes[U] { return core.BytesOf(mem) }

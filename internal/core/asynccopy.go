@@ -151,14 +151,3 @@ func (r Reduction) Exists(in Space) bool {
 		return false
 	}
 }
-
-// Span checks a thread's access to the n elements from the pointer on, which must start at a multiple of align bytes.
-func (v View[T]) Span(t *Thread, what string, n, align int) Access {
-	a := v.At(t, what, 0)
-	v.At(t, what, n-1)
-	if at := v.Position(); at&(align-1) != 0 {
-		t.Fail(what, MisalignedAccess(v.H.Mem, at, align))
-	}
-	a.Size, a.Mode = n*a.Size, Copy
-	return a
-}

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"go.uber.org/atomic"
+
+	"github.com/simt/simt/internal/memo"
 )
 
 // Options are the settings that every engine is given. Package setup has the rest.
@@ -35,7 +37,7 @@ type Device struct {
 	Public func(error) error
 
 	// Linked holds what each [Linker] keeps on the device, under keys of its own types.
-	Linked sync.Map
+	Linked memo.Table
 	// Textures is the table of package texel, in the Host. Each fetch reads it.
 	Textures atomic.Value
 

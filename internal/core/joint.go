@@ -1,7 +1,6 @@
 package core
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
@@ -35,9 +34,4 @@ func waitsForWholeWarp(sites []Site) bool {
 		}
 	}
 	return false
-}
-
-// Refusal says why t cannot reach what v points to. v counts elements of the given type, whatever its own.
-func (t *Thread) Refusal(v View[byte], elem reflect.Type) Finding {
-	return badAccess{v.H, v.Start, v.N, v.Pos, elem, 0}.refusal(t.Launch.Device)
 }

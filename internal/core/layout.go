@@ -3,9 +3,10 @@ package core
 import (
 	"reflect"
 	"strings"
-	"sync"
 
 	"go.uber.org/atomic"
+
+	"github.com/simt/simt/internal/memo"
 )
 
 // A Layout is what a GPU makes of a Go type.
@@ -23,7 +24,7 @@ type Layout struct {
 }
 
 var (
-	layouts sync.Map // reflect.Type to *Layout
+	layouts memo.Table // reflect.Type to *Layout
 	// recentLayouts, by the type's address, spares the hashing to an uncompiled kernel that makes a view at each access.
 	recentLayouts [251]atomic.Pointer[Layout]
 )
@@ -34,11 +35,7 @@ func LayoutOf(t reflect.Type) *Layout {
 	if l := recent.Load(); l != nil && l.Type == t {
 		return l
 	}
-	known, ok := layouts.Load(t)
-	if !ok {
-		known, _ = layouts.LoadOrStore(t, newLayout(t))
-	}
-	l := known.(*Layout) //nolint:forcetypeassert // nothing else is stored
+	l := memo.Get(&layouts, t, func() *Layout { return newLayout(t) })
 	recent.Store(l)
 	return l
 }

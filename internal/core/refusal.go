@@ -3,69 +3,60 @@ package core
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 	"strconv"
 )
 
-// A badAccess is one that a View refuses. It has no type parameter, so that what follows is compiled only once.
-type badAccess struct {
-	h             *Handle
-	start, n, pos int // the View's
-	elem          reflect.Type
-	i             int
-}
-
-// refusal says why a thread of d cannot make the access.
-func (a badAccess) refusal(d *Device) Finding {
+// Refusal says why a thread of d cannot access element i.
+func (p Untyped) Refusal(d *Device, i int) Finding {
 	var f Finding
-	switch h := a.h; {
+	switch h := p.H; {
 	case h != nil && !d.Reaches(h):
 		f = d.Foreign(h)
 	case h != nil && h.unmapped != nil:
 		f = *h.unmapped
 	case h != nil && h.Key == 0:
 		f = AsFinding(h.Mem.CheckLive())
-	case uint(a.pos+a.i) >= uint(a.n):
-		return a.rangeError()
+	case !p.has(i):
+		return p.RangeError(i)
 	default: // only the thread's key is off
 		f = Errorf(Canceled, "the launch was stopped")
 	}
-	f.Buffer, f.Index = a.h.Name(), a.allocatedIndex()
+	f.Buffer, f.Index = p.H.Name(), p.allocatedIndex(i)
 	return f
 }
 
-// rangeError is the fault for an index outside the window. Its Index, like that of every finding, counts
+// RangeError is the fault for an index outside the window. Its Index, like that of every finding, counts
 // the elements of the allocation that it names; the message has the kernel's own index too.
-func (a badAccess) rangeError() Finding {
-	h, size := a.h, int(a.elem.Size())
+func (p Untyped) RangeError(i int) Finding {
+	h, size := p.H, p.Size()
 	if h == nil {
-		return Errorf(OutOfBounds, "index %d of the zero Buffer (NULL), which has length 0: is a field of the kernel unset?", a.pos+a.i)
+		return Errorf(OutOfBounds, "index %d of the zero Buffer (NULL), which has length 0: is a field of the kernel unset?", p.Pos+i)
 	}
-	f := Errorf(OutOfBounds, "index %d is out of range for length %d in %s memory", a.i, a.n, h.Mem.Space)
-	f.Buffer, f.Index = h.Name(), a.allocatedIndex()
-	if a.pos != 0 && a.n > 0 {
+	f := Errorf(OutOfBounds, "index %d is out of range for length %d in %s memory", i, p.N, h.Mem.Space)
+	f.Buffer, f.Index = h.Name(), p.allocatedIndex(i)
+	if p.Pos != 0 && p.N > 0 {
 		f.Message = fmt.Sprintf("index %d is out of range for a pointer that reaches indices %d to %d in %s memory",
-			a.i, -a.pos, a.n-a.pos-1, h.Mem.Space)
+			i, -p.Pos, p.N-p.Pos-1, h.Mem.Space)
 	}
 	switch {
-	case int(h.Mem.Elem.Size()) != size || a.start%size != 0:
-		f.Message += fmt.Sprintf("; it counts values of %v from byte %d of the allocation's %d", a.elem, a.start+a.pos*size, len(h.Bytes))
-	case f.Index != a.i:
-		f.Message += fmt.Sprintf("; it counts from element %d of the allocation's %d", f.Index-a.i, len(h.Bytes)/size)
+	case int(h.Mem.Elem.Size()) != size || p.Start%size != 0:
+		f.Message += fmt.Sprintf("; it counts values of %v from byte %d of the allocation's %d", p.Elem, p.Start+p.Pos*size, len(h.Bytes))
+	case f.Index != i:
+		f.Message += fmt.Sprintf("; it counts from element %d of the allocation's %d", f.Index-i, len(h.Bytes)/size)
 	}
-	return AdviseRange(f, Go, h.Mem, int64(a.i), -int64(a.pos), int64(a.n)-int64(a.pos))
+	return AdviseRange(f, Go, h.Mem, int64(i), -int64(p.Pos), int64(p.N)-int64(p.Pos))
 }
 
-// allocatedIndex returns the index of the access's first byte in the allocation, and in the allocation's own elements.
-func (a badAccess) allocatedIndex() int {
+// allocatedIndex returns the index of element i's first byte in the allocation, and in the allocation's own elements.
+func (p Untyped) allocatedIndex(i int) int {
 	// Dividing before multiplying keeps a wild index from wrapping to a harmless one.
-	size, allocated := int(a.elem.Size()), int(a.h.Mem.Elem.Size())
-	whole, rest := floorDivide(a.pos+a.i, allocated)
+	size, allocated := p.Size(), int(p.H.Mem.Elem.Size())
+	whole, rest := floorDivide(p.Pos+i, allocated)
 	if whole*size/size != whole {
-		return a.pos + a.i
+		return p.Pos + i
 	}
-	return whole*size + (a.start+rest*size)/allocated
+	return whole*size + (p.Start+rest*size)/allocated
 }
 
 // ColumnError is the fault for a column outside a matrix. h may be nil.

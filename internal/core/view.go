@@ -17,7 +17,7 @@ type View[T any] struct {
 func ViewOf[T any](h *Handle) View[T] {
 	v := View[T]{H: h, N: len(h.Bytes) / SizeOf[T]()}
 	if h.Elements == nil && !h.Mem.Remote {
-		h.Elements = v.Window()
+		h.Elements = Window(v)
 		h.Volatile.Elements = h.Elements
 	}
 	return v
@@ -49,9 +49,9 @@ func floorDivide[T int | int64](x, y T) (quotient, remainder T) {
 }
 
 // At checks a thread's access to element i. It faults rather than return a bad one.
-func (v View[T]) At(t *Thread, op string, i int) Access {
+func At[T any](v View[T], t *Thread, op string, i int) Access {
 	if !v.Has(i) || v.H.Key != t.Key {
-		v.admit(t, op, i)
+		Untype(v).admit(t, op, i)
 	}
 	return v.H.access(v.Start, v.Pos+i, SizeOf[T]())
 }
@@ -73,7 +73,7 @@ func (h *Handle) access(start, i, size int) Access {
 func (v View[T]) Load(t *Thread, i int) T {
 	a := Access{Offset: v.Start + (v.Pos+i)*SizeOf[T](), Size: SizeOf[T]()}
 	if !v.Has(i) || v.H.Key != t.Key {
-		v.admit(t, "load", i)
+		Untype(v).admit(t, "load", i)
 	}
 	if a.Mem, a.Offset = v.H.Mem, v.H.Origin+a.Offset; v.H.IsVolatile() {
 		a.Mode, t.VolatileType = Volatile, reflect.TypeFor[T]()
@@ -91,7 +91,7 @@ func (v View[T]) Store(t *Thread, i int, value T) {
 	b := t.Scratch(a.Size)
 	*As[T](b) = value
 	if !v.Has(i) || v.H.Key != t.Key {
-		v.admit(t, "store", i)
+		Untype(v).admit(t, "store", i)
 	}
 	if a.Mem, a.Offset = v.H.Mem, v.H.Origin+a.Offset; v.H.IsVolatile() {
 		a.Mode, t.VolatileType = Volatile, reflect.TypeFor[T]()
@@ -102,37 +102,9 @@ func (v View[T]) Store(t *Thread, i int, value T) {
 	t.Exec.Store(t, a, b)
 }
 
-// Whole checks a host transfer of the elements from the pointer on. v must not be NULL.
-func (v View[T]) Whole() (Access, error) {
-	a := Access{Mem: v.H.Mem, Mode: Copy}
-	if err := v.H.CheckHost(); err != nil || v.Len() == 0 && v.Pos >= 0 {
-		return a, err
-	}
-	if v.Pos < 0 {
-		f := v.RangeError(0)
-		f.Fix = "copy from an element that the buffer has: Offset has taken this pointer before the first."
-		return a, f
-	}
-	a.Offset, a.Size = v.H.Origin+v.Position(), v.Len()*SizeOf[T]()
-	return a, nil
-}
-
-// RangeError is the fault for an index outside the window.
-func (v View[T]) RangeError(i int) Finding {
-	return badAccess{v.H, v.Start, v.N, v.Pos, reflect.TypeFor[T](), i}.rangeError()
-}
-
-// admit follows a check that has failed. It ends the thread, unless element i is a peer's that the thread may access.
-func (v View[T]) admit(t *Thread, op string, i int) {
-	if v.Has(i) && t.ReachesPeer(v.H) {
-		return
-	}
-	t.Fail(op, badAccess{v.H, v.Start, v.N, v.Pos, reflect.TypeFor[T](), i}.refusal(t.Launch.Device))
-}
-
-// StructRangeError is [View.RangeError] for the bytes of a view whose elements have the given size.
+// StructRangeError is [Untyped.RangeError] for the bytes of a view whose elements have the given size.
 func StructRangeError(bytes View[byte], size, i int) Finding {
 	size = max(size, 1) // that of the zero Member is 0
 	elem := reflect.ArrayOf(size, reflect.TypeFor[byte]())
-	return badAccess{bytes.H, bytes.Start, bytes.N / size, bytes.Pos / size, elem, i}.rangeError()
+	return Untyped{bytes.H, bytes.Start, bytes.N / size, bytes.Pos / size, elem}.RangeError(i)
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // Window returns the elements that v may reach. Only code that may bypass the engine can touch them.
-func (v View[T]) Window() []T {
+func Window[T any](v View[T]) []T {
 	if v.N == 0 {
 		return nil
 	}

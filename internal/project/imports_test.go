@@ -15,7 +15,7 @@ import (
 // layers lists the module from the bottom up. A package belongs to the longest entry that it lies under, and may
 // import its own layer and those below. docs/architecture.md draws this.
 var layers = [][]string{
-	{"internal/op", "internal/longtest", "internal/cformat"},
+	{"internal/op", "internal/longtest", "internal/memo", "internal/cformat"},
 	{"internal/core"},
 	{"internal/source", "internal/tensor", "internal/texel"},
 	{"internal/engine"},

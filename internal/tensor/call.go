@@ -2,9 +2,9 @@ package tensor
 
 import (
 	"reflect"
-	"sync"
 
 	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/memo"
 	"github.com/simt/simt/internal/op"
 )
 
@@ -28,11 +28,11 @@ type Call struct {
 	pointer, value, stride, layout int
 }
 
-var calls [op.Count]sync.Map
+var calls [op.Count]memo.Table
 
 // CallOf returns the call that takes a type of record.
 func CallOf(id op.ID, record reflect.Type) *Call {
-	return cached(&calls[id], record, func() *Call {
+	return memo.Get(&calls[id], record, func() *Call {
 		c := &Call{id: id}
 		if err := c.plan(record); err != nil {
 			c.err = core.Errorf(core.BadArgument, "%v", err)
@@ -161,7 +161,7 @@ func (c *Call) arguments(p *pointer) Arguments {
 // check faults unless the tile lies where p may reach, and returns the byte of p's allocation at which it starts.
 func (c *Call) check(t *core.Thread, tl *Tile, p *pointer) int {
 	if v := p.view; !v.Has(0) || v.H.Key != t.Key {
-		tl.fail(t, t.Refusal(v, c.elem))
+		tl.fail(t, core.Untyped{H: v.H, Start: v.Start, N: v.N, Pos: v.Pos, Elem: c.elem}.Refusal(t.Launch.Device, 0))
 	}
 	at := c.position(p)
 	tl.Check(t, p.view.H, at, p.view.Len()*c.elemBytes, int64(p.stride))

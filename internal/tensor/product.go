@@ -3,7 +3,8 @@ package tensor
 import (
 	"fmt"
 	"slices"
-	"sync"
+
+	"github.com/simt/simt/internal/memo"
 )
 
 // A Product is one form of D = A×B + C.
@@ -90,11 +91,11 @@ func (p Product) String() string {
 	return name
 }
 
-var products sync.Map
+var products memo.Table
 
 // Form returns that of a product which exists. Each lane brings its parts of A, B and C, in that order.
 func (p Product) Form() *Form {
-	return cached(&products, p, func() *Form {
+	return memo.Get(&products, p, func() *Form {
 		f := p.Fragments()
 		in := f[1].Bytes() + f[2].Bytes() + f[3].Bytes()
 		return newForm(Form{In: in, Out: f[0].Bytes(), Capability: p.Capability(), multiplier: newMultiplier(p, in)})

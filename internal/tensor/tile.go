@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/memo"
 	"github.com/simt/simt/internal/op"
 )
 
@@ -35,16 +36,7 @@ type tileKey struct {
 	byColumns bool
 }
 
-var tiles sync.Map
-
-func cached[K comparable, V any](cache *sync.Map, key K, build func() *V) *V {
-	entry, ok := cache.Load(key)
-	if !ok {
-		entry, _ = cache.LoadOrStore(key, build())
-	}
-	v, _ := entry.(*V)
-	return v
-}
+var tiles memo.Table
 
 // withForm completes a tile, given where among the pieces each of the fragments' elements lies.
 func (tl Tile) withForm(width int, from []int) *Tile {
@@ -61,7 +53,7 @@ func (tl Tile) withForm(width int, from []int) *Tile {
 
 // Squares returns the tile of ldmatrix or stmatrix: 1, 2 or 4 matrices of 8 by 8 halves, of which each lane points to one row.
 func Squares(id op.ID, count int, byColumns bool) *Tile {
-	return cached(&tiles, tileKey{id: id, count: count, byColumns: byColumns}, func() *Tile {
+	return memo.Get(&tiles, tileKey{id: id, count: count, byColumns: byColumns}, func() *Tile {
 		tl := Tile{Lanes: 8 * count, Piece: 16, id: id, byColumns: byColumns, lines: 1, lineBytes: 16, bits: 16, align: 16}
 		return tl.withForm(16, squares(count, byColumns))
 	})
@@ -69,7 +61,7 @@ func Squares(id op.ID, count int, byColumns bool) *Tile {
 
 // Tile returns that of wmma's load or store, for which all the lanes point to the matrix's first element.
 func (f Fragment) Tile(id op.ID, byColumns bool) *Tile {
-	return cached(&tiles, tileKey{id: id, fragment: f, byColumns: byColumns}, func() *Tile {
+	return memo.Get(&tiles, tileKey{id: id, fragment: f, byColumns: byColumns}, func() *Tile {
 		lines, length := f.Size()
 		if byColumns {
 			lines, length = length, lines

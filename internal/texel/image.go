@@ -119,7 +119,7 @@ func (im *Image) Cover(memory core.View[byte], pitch int) error {
 	row := im.Pitch
 	switch {
 	case memory.Pos < 0:
-		return memory.RangeError(0)
+		return core.Untype(memory).RangeError(0)
 	case memory.H.Mem.Wrapped:
 		return core.Errorf(core.BadArgument, "a wrapped slice may lie anywhere, and a texture must start on a multiple of %d bytes; use grid.Upload", StartAlignment)
 	case memory.Position()%StartAlignment != 0:

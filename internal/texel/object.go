@@ -210,7 +210,7 @@ func open(t *core.Thread, id op.ID, handle uint64, surface bool) *object {
 		fail(t, id, f)
 	}
 	if o.Memory.H.Key != t.Key {
-		o.Memory.At(t, t.Launch.Language.Name(id), 0) // which says why
+		core.At(o.Memory, t, t.Launch.Language.Name(id), 0) // which says why
 	}
 	return o
 }

@@ -3,22 +3,18 @@ package garbage
 import (
 	"reflect"
 	"slices"
-	"sync"
+
+	"github.com/simt/simt/internal/memo"
 )
 
-var paddings sync.Map // reflect.Type to []bool
+var paddings memo.Table // reflect.Type to []bool
 
 // paddingOf says for each byte of a type whether it is padding, or in a field named _. It returns nil if none is.
 func paddingOf(t reflect.Type) []bool {
 	if t.Kind() != reflect.Struct && t.Kind() != reflect.Array {
 		return nil
 	}
-	known, ok := paddings.Load(t)
-	if !ok {
-		known, _ = paddings.LoadOrStore(t, findPadding(t))
-	}
-	padding, _ := known.([]bool)
-	return padding
+	return memo.Get(&paddings, t, func() []bool { return findPadding(t) })
 }
 
 func findPadding(t reflect.Type) []bool {

@@ -35,7 +35,7 @@ func TestAPointerIsRecordedWhereverItPoints(t *testing.T) {
 	restored, memories, err := c.restore(device())
 	require.NoError(t, err)
 	copies, _ := restored.([4]buffer)
-	copies[0].v.Window()[0] = 7
+	core.Window(copies[0].v)[0] = 7
 	assert.Equal(t, [][]byte{core.BytesOf([]int32{0, 7, 2, 3})}, memories)
 	assert.Equal(t, -3, copies[0].v.Pos)
 }

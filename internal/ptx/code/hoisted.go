@@ -3,6 +3,8 @@ package code
 import (
 	"slices"
 	"strings"
+
+	"github.com/simt/simt/internal/memo"
 )
 
 // A load from a fixed place in a variable cannot fault, so the optimiser may take it out of its condition: "t == 0 && flag"
@@ -76,13 +78,7 @@ type liveKey struct {
 
 // IsLive reports whether some path from just before an instruction reads what a register holds.
 func (f *Function) IsLive(index int, r Reg) bool {
-	key := liveKey{index, r}
-	known, ok := f.live.Load(key)
-	if !ok {
-		known = f.reachesRead(index, r)
-		f.live.Store(key, known)
-	}
-	return known == true
+	return memo.Get(&f.live, liveKey{index, r}, func() bool { return f.reachesRead(index, r) })
 }
 
 func (f *Function) reachesRead(index int, r Reg) bool {

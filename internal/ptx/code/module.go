@@ -7,8 +7,8 @@ package code
 
 import (
 	"fmt"
-	"sync"
 
+	"github.com/simt/simt/internal/memo"
 	"github.com/simt/simt/internal/ptx/arith"
 	"github.com/simt/simt/internal/ptx/syntax"
 )
@@ -69,7 +69,7 @@ type Function struct {
 	// AddressTaken says that it may be called through a pointer.
 	AddressTaken bool
 
-	live sync.Map // the answers of IsLive
+	live memo.Table // the answers of IsLive
 }
 
 // A Builtin is a function of CUDA's runtime.

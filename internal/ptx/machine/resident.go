@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/memo"
 	"github.com/simt/simt/internal/ptx/code"
 	"github.com/simt/simt/internal/ptx/names"
 )
@@ -33,7 +34,7 @@ type variable struct {
 type residentKey struct{}
 
 func residentOn(d *core.Device) *resident {
-	return linked(d, residentKey{}, func() *resident {
+	return memo.Get(&d.Linked, residentKey{}, func() *resident {
 		return &resident{device: d, partial: partialBytes{}, variables: map[*code.Variable]*variable{}}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/memo"
 	"github.com/simt/simt/internal/ptx/code"
 )
 
@@ -30,21 +31,11 @@ const maxRegions = 1<<(64-code.WindowBits) - code.FirstAllocation - 1
 type spaceKey struct{}
 
 func spaceOf(d *core.Device) *space {
-	return linked(d.Host, spaceKey{}, func() *space {
+	return memo.Get(&d.Host.Linked, spaceKey{}, func() *space {
 		s := &space{byHandle: map[*core.Handle]*region{}}
 		s.regions.Store(new([]*region))
 		return s
 	})
-}
-
-// linked returns what a device keeps under a key, which the first call makes.
-func linked[T any](d *core.Device, key any, create func() *T) *T {
-	kept, ok := d.Linked.Load(key)
-	if !ok {
-		kept, _ = d.Linked.LoadOrStore(key, create())
-	}
-	value, _ := kept.(*T)
-	return value
 }
 
 // AddressOf returns the address of a position in an allocation that d reaches.

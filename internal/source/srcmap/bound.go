@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/memo"
 )
 
 var (
@@ -80,7 +81,7 @@ func (r *Reader) PartsThreads(loop Statement) bool {
 	if f == nil {
 		return false
 	}
-	return remembered(&f.parting, loop.offset, func() bool {
+	return memo.Get(&f.parting, loop.offset, func() bool {
 		a := newActivation(f, core.Caller{File: loop.File, Line: loop.First})
 		i := slices.IndexFunc(a.statements, func(s outlined) bool { return s.offset == loop.offset })
 		return i >= 0 && a.differsByThread(loop.condition(a.isGo), i)

@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/memo"
 )
 
 // Derive follows the index of an access back through the text of its function, and of the callers that pass it.
@@ -27,17 +27,7 @@ func (r *Reader) Derive(route []core.Caller, buffer string, writes bool) core.De
 	if files == nil {
 		return core.Derivation{}
 	}
-	return remembered(&files[0].derivations, key, func() core.Derivation { return derive(files, route, buffer, writes) })
-}
-
-// remembered returns what a function gives, and calls it only once for a key. A search asks the same in each of thousands of runs.
-func remembered[T any](cache *sync.Map, key any, compute func() T) T {
-	known, ok := cache.Load(key)
-	if !ok {
-		known, _ = cache.LoadOrStore(key, compute())
-	}
-	result, _ := known.(T)
-	return result
+	return memo.Get(&files[0].derivations, key, func() core.Derivation { return derive(files, route, buffer, writes) })
 }
 
 func derive(files []*file, route []core.Caller, buffer string, writes bool) core.Derivation {

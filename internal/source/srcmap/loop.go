@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"iter"
 	"slices"
+
+	"github.com/simt/simt/internal/memo"
 )
 
 // A Loop is a for statement.
@@ -93,7 +95,5 @@ func (f *file) takesThread(call *ast.CallExpr) bool {
 // loop returns the one *Loop of a statement, so that callers can compare loops cheaply.
 func (f *file) loop(fileName string, stmt ast.Stmt) *Loop {
 	l := Loop{f, fileName, stmt}
-	cached, _ := f.loops.LoadOrStore(l, &l)
-	unique, _ := cached.(*Loop)
-	return unique
+	return memo.Get(&f.loops, l, func() *Loop { return &l })
 }

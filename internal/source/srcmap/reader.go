@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 	"sync"
+
+	"github.com/simt/simt/internal/memo"
 )
 
 // A Reader finds the files that stacks name. It looks where a file was compiled; then in its own sources,
@@ -74,30 +76,22 @@ func (r *Reader) open(name string) []*file {
 
 // Files are kept for the whole process, since a search makes thousands of devices.
 var (
-	byPath sync.Map // to *file, which is nil if the path cannot be read
-	byText sync.Map // to *file
+	byPath memo.Table // to *file, which is nil if the path cannot be read
+	byText memo.Table // to *file
 )
 
 func fromDisk(path string) *file {
-	cached, ok := byPath.Load(path)
-	if !ok {
-		var f *file
-		if text, err := os.ReadFile(path); err == nil { //nolint:gosec // the name comes from this program's own line table
-			f = fromText(string(text))
+	return memo.Get(&byPath, path, func() *file {
+		text, err := os.ReadFile(path) //nolint:gosec // the name comes from this program's own line table
+		if err != nil {
+			return nil
 		}
-		cached, _ = byPath.LoadOrStore(path, f)
-	}
-	f, _ := cached.(*file)
-	return f
+		return fromText(string(text))
+	})
 }
 
 func fromText(text string) *file {
-	cached, ok := byText.Load(text)
-	if !ok {
-		cached, _ = byText.LoadOrStore(text, &file{text: text, textLines: strings.Split(text, "\n")})
-	}
-	f, _ := cached.(*file)
-	return f
+	return memo.Get(&byText, text, func() *file { return &file{text: text, textLines: strings.Split(text, "\n")} })
 }
 
 // A file is parsed only when more than its text is wanted.
@@ -109,11 +103,11 @@ type file struct {
 	syntax   *ast.File // nil if the text is not Go
 	lines    *token.File
 	bindings map[string][]binding
-	loops    sync.Map // Loop to *Loop
-	turns    sync.Map // a function and a line to the result of TakesTurns
+	loops    memo.Table // Loop to *Loop
+	turns    memo.Table // a function and a line to the result of TakesTurns
 
-	derivations sync.Map // the arguments of Derive to its result
-	parting     sync.Map // the offset of a loop to the result of PartsThreads
+	derivations memo.Table // the arguments of Derive to its result
+	parting     memo.Table // the offset of a loop to the result of PartsThreads
 
 	cudaOnce sync.Once
 	cuda     []*cudaNode // nil if its brackets do not match

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/simt/simt/internal/memo"
 	"github.com/simt/simt/internal/op"
 )
 
@@ -26,7 +27,7 @@ func (r *Reader) TakesTurns(frame runtime.Frame) (line int) {
 		return 0
 	}
 	// Every barrier of every run asks.
-	return remembered(&known.turns, fileLine{frame.Function, frame.Line}, func() int {
+	return memo.Get(&known.turns, fileLine{frame.Function, frame.Line}, func() int {
 		if f, body := r.function(frame); body != nil {
 			return f.takesTurns(body, frame.Line)
 		}

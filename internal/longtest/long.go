@@ -1,0 +1,5 @@
+//go:build long
+
+package longtest
+
+const wanted = true
