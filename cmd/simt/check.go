@@ -35,11 +35,11 @@ never runs: the flags give the launch, and an ARGUMENT gives each parameter.
 			c := &checkCommand{}
 			fs.StringVar(&c.kernel, "k", "", "the `kernel`, if there are several; a template is instantiated: 'reduce<float, 256>'")
 			fs.Func("grid", "the `blocks` of the grid: X, X,Y or X,Y,Z", func(text string) error { return parseShape(&c.config.Grid, text) })
-			fs.Func("block", "the `threads` of a block, likewise", func(text string) error { return parseShape(&c.config.Block, text) })
+			fs.Func("block", "the `threads` of a block: X, X,Y or X,Y,Z", func(text string) error { return parseShape(&c.config.Block, text) })
 			fs.IntVar(&c.config.SharedBytes, "shared", 0, "the `bytes` of dynamic shared memory")
 			fs.BoolVar(&c.config.Cooperative, "cooperative", false, "launch as cudaLaunchCooperativeKernel does")
 			fs.Func("cluster", "the `blocks` of a cluster, unless the kernel has __cluster_dims__", func(text string) error { return parseShape(&c.config.Cluster, text) })
-			listFlag(fs, &c.after, "after", "make the kernel a programmatic dependent of this `launch`, as in 'fill<<<4, 256>>>(x, 1000)', where x is one of its own parameters; may be repeated")
+			listFlag(fs, &c.after, "after", "make the kernel a programmatic dependent of this `launch`, as in 'fill<<<4, 256>>>(x, 1000)', where x is one of its own parameters")
 			listFlag(fs, &c.variables, "set", "set a __device__ or __constant__ variable: `NAME=ARGUMENT`, as in 'taps=f32[5]=rand'")
 			runsFlag(fs, &c.runs, 1, "try `N` schedules (default about a second's worth, the same on every machine)")
 			seedFlag(fs, "start with the schedule of this `seed`", func(seed uint64) { c.seed = seed })
