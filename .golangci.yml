@@ -1,5 +1,9 @@
 version: "2"
 
+run:
+  build-tags:
+    - long
+
 linters:
   default: standard
   enable:

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/simt/simt/internal/longtest"
 )
 
 const launchesTwice = `package main
@@ -27,9 +29,7 @@ func main() {
 `
 
 func TestABuildThatLeavesOutGeneratedCodeSaysSo(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds a program")
-	}
+	longtest.Only(t)
 	dir := t.TempDir()
 	source, program := filepath.Join(dir, "main.go"), filepath.Join(dir, "main.exe")
 	require.NoError(t, os.WriteFile(source, []byte(launchesTwice), 0o600))

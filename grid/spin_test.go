@@ -16,6 +16,7 @@ import (
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/warp"
 	"github.com/simt/simt/hostmap"
+	"github.com/simt/simt/internal/longtest"
 )
 
 // onOneCoreToo also runs a test natively with nothing in parallel.
@@ -30,10 +31,7 @@ func onOneCoreToo(t *testing.T, test func(t *testing.T, open opener)) {
 
 func TestEachWaitsForTheNext(t *testing.T) {
 	type B = grid.Buffer[int32]
-	side := 10
-	if testing.Short() {
-		side = 4
-	}
+	side := longtest.Pick(4, 10)
 	n := side * side
 	for name, poll := range map[string]func(*grid.Thread, B, int) int32{
 		"volatile": func(t *grid.Thread, b B, i int) int32 { return b.Volatile().Load(t, i) },

@@ -67,9 +67,6 @@ type reader struct {
 }
 
 func newReader(t *testing.T) *reader {
-	if testing.Short() {
-		t.Skip("it builds programs")
-	}
 	putOnPath(t)
 	inEmptyDirectory(t)
 	home, err := os.Getwd()

@@ -9,6 +9,7 @@ import (
 	"github.com/simt/simt/examples/cases"
 	"github.com/simt/simt/examples/cases/casetest"
 	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/longtest"
 )
 
 type kernel = func(cases.Guarded) grid.Kernel
@@ -52,9 +53,7 @@ func TestOneThreadLocksForItsBlock(t *testing.T) {
 }
 
 func TestSpinningWithinAWarpHangsBeforeVolta(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the example has this hang too")
-	}
+	longtest.Only(t)
 	d := cases.NewDevice(grid.Kepler, 1)
 	defer d.Close()
 	_, err := count(fenced, 1, 32)(d)

@@ -8,23 +8,21 @@ import (
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/gridtest"
+	"github.com/simt/simt/internal/longtest"
 )
 
-var schedules = flag.Int("schedules", 2, "simulated runs of each case on each card")
+var schedules = flag.Int("schedules", longtest.Pick(1, 2), "simulated runs of each case on each card")
 
 // onCards runs body natively, and under the checkers, which must not even warn, on the given cards or on all.
 func onCards(t *testing.T, body func(t *gridtest.T, d *grid.Device), cards ...grid.Arch) {
 	t.Helper()
-	runs := *schedules
-	if testing.Short() {
-		if runs = 1; cards == nil {
-			cards = []grid.Arch{grid.Hopper, grid.Kepler}
-		}
+	if cards == nil {
+		cards = longtest.Pick([]grid.Arch{grid.Hopper, grid.Kepler}, nil)
 	}
 	gridtest.Run(t, func(t *gridtest.T, d *grid.Device) {
 		body(t, d)
 		assert.Empty(t, d.Findings())
-	}, gridtest.Archs(cards...), gridtest.Runs(runs))
+	}, gridtest.Archs(cards...), gridtest.Runs(*schedules))
 }
 
 var sinceVolta = []grid.Arch{grid.Hopper, grid.Turing}

@@ -11,6 +11,7 @@ import (
 	"github.com/simt/simt/grid/coop"
 	"github.com/simt/simt/grid/gridtest"
 	"github.com/simt/simt/grid/warp"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/sharedmem"
 )
 
@@ -140,9 +141,7 @@ func TestMutexLock(t *testing.T) {
 }
 
 func TestHangsAreReported(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the simulator polls for a while before it calls a hang")
-	}
+	longtest.Only(t)
 	assert.ErrorIs(t, faultOf(oneBlock(2), func(t *grid.Thread) { coop.NewBarrier(t, "b", 3).ArriveAndWait() }, grid.Simulate(1)), grid.NoProgress)
 
 	d := grid.NewDevice(grid.Simulate(1), grid.WithArch(grid.Pascal))

@@ -15,6 +15,7 @@ import (
 	"github.com/simt/simt/grid/profile"
 	"github.com/simt/simt/grid/ptx"
 	"github.com/simt/simt/grid/trace"
+	"github.com/simt/simt/internal/longtest"
 )
 
 func TestARaceIsAtItsLinesWithItsCallers(t *testing.T) {
@@ -125,7 +126,7 @@ func TestBadAddressesAreFaults(t *testing.T) {
 }
 
 func TestAnEndlessLoopIsAHang(t *testing.T) {
-	findsHangs(t)
+	longtest.Only(t)
 	eachBuild(t, "bugs", func(t *testing.T, m *ptx.Module) {
 		d := device(t, grid.Simulate(1))
 		f := finding(t, launch(m, d, block(2), "spin", zeros[int32](d, "flag", 1)), grid.NoProgress)
@@ -141,7 +142,7 @@ func TestAnEndlessLoopIsAHang(t *testing.T) {
 }
 
 func TestCountingPollsHidesNoHang(t *testing.T) {
-	findsHangs(t)
+	longtest.Only(t)
 	m, err := loadText(kernelText("", "L: add.u32 %r2, %r2, 1; ld.volatile.u32 %r1, [%rd0]; setp.eq.u32 %p1, %r1, 0; @%p1 bra L; st.u32 [%rd0], %r2;"))
 	require.NoError(t, err)
 	d := device(t, grid.Simulate(1))
@@ -162,7 +163,7 @@ func TestALongLoopOfRegistersEnds(t *testing.T) {
 }
 
 func TestLockstepCards(t *testing.T) {
-	findsHangs(t)
+	longtest.Only(t)
 	eachBuild(t, "bugs", func(t *testing.T, m *ptx.Module) {
 		d := device(t, grid.Simulate(1), grid.WithArch(grid.Pascal))
 		data := grid.Alloc[int32](d, "data", 32)

@@ -43,13 +43,6 @@ func everywhere(t *testing.T, source string, test func(t *testing.T, m *ptx.Modu
 	})
 }
 
-// findsHangs skips a short run, since the simulator takes a million steps to be sure of each.
-func findsHangs(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it waits for hangs")
-	}
-}
-
 func device(t testing.TB, opts ...grid.Option) *grid.Device {
 	d := grid.NewDevice(opts...)
 	t.Cleanup(func() { _ = d.Close() })

@@ -11,6 +11,7 @@ import (
 	"github.com/simt/simt/grid/gridtest"
 	"github.com/simt/simt/grid/ptx"
 	"github.com/simt/simt/grid/warp"
+	"github.com/simt/simt/internal/longtest"
 )
 
 func TestWarpInstructionsAreThoseOfGoKernels(t *testing.T) {
@@ -34,7 +35,7 @@ func search(t *testing.T, body func(t *gridtest.T, d *grid.Device)) {
 }
 
 func TestNamedBarriersOrderTheirWarps(t *testing.T) {
-	findsHangs(t)
+	longtest.Only(t)
 	eachBuild(t, "threads", func(t *testing.T, m *ptx.Module) {
 		search(t, func(t *gridtest.T, d *grid.Device) {
 			out := zeros[int32](d, "out", 96)

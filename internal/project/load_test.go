@@ -15,9 +15,6 @@ const root = "../.."
 
 func load(t *testing.T, mode packages.LoadMode, patterns ...string) []*packages.Package {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("it runs the go command")
-	}
 	loaded, err := packages.Load(&packages.Config{Dir: root, Mode: packages.NeedName | mode}, patterns...)
 	require.NoError(t, err)
 	for _, p := range loaded {

@@ -1,4 +1,4 @@
-//go:build !purego
+//go:build long && !purego
 
 package tensor_test
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/simt/simt/examples/cases"
 	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/longtest"
 )
 
 // Cards lists the five cards, oldest first.
@@ -17,10 +18,7 @@ var Cards = []grid.Arch{grid.Kepler, grid.Maxwell, grid.Pascal, grid.Turing, gri
 // Right asserts that every run ends with the right result.
 func Right(t *testing.T, trial cases.Trial, card grid.Arch, runs int, opts ...grid.Option) cases.Tally {
 	t.Helper()
-	if testing.Short() {
-		runs = 1
-	}
-	tally, err := cases.Try(trial, card, runs, opts...)
+	tally, err := cases.Try(trial, card, longtest.Pick(1, runs), opts...)
 	require.NoError(t, err)
 	assert.Zero(t, tally.Wrong+tally.Hung, "%v: %v", card, tally)
 	return tally

@@ -9,10 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/simt/simt/internal/engine/explore"
+	"github.com/simt/simt/internal/longtest"
 )
 
 var (
-	programs  = flag.Uint64("programs", 60, "how many random programs to search by brute force")
+	programs  = flag.Uint64("programs", longtest.Pick[uint64](10, 60), "how many random programs to search by brute force")
 	firstSeed = flag.Uint64("first", 0, "the seed of the first")
 	bruteRuns = flag.Int("brute", 300, "the most runs of a search by brute force, after which it samples as many")
 )
@@ -29,9 +30,6 @@ func (p *program) search(t *testing.T, tree *explore.Tree, limit int) (outcomes 
 }
 
 func TestReductionLosesNoOutcome(t *testing.T) {
-	if testing.Short() {
-		t.Skip()
-	}
 	var compared, reducedRuns, allRuns int
 	for n := range *programs {
 		p := randomProgram(*firstSeed + n)

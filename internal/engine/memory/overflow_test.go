@@ -11,6 +11,7 @@ import (
 	"github.com/simt/simt/fence"
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/warp"
+	"github.com/simt/simt/internal/longtest"
 )
 
 var ledgerRuns = flag.Uint64("ledgers", 6, "how many seeds TestBoundedStateNeverHidesAStore tries")
@@ -65,9 +66,7 @@ func (k ledger) Run(t *grid.Thread) {
 
 // Litmus tests are too small to fill a ring, a view or a cache. This program, which has no race, is not.
 func TestBoundedStateNeverHidesAStore(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it is long on purpose")
-	}
+	longtest.Only(t)
 	for seed := range *ledgerRuns {
 		card := []grid.Arch{grid.Hopper, grid.Turing, grid.Pascal}[seed%3]
 		card.SMs = 3

@@ -13,6 +13,7 @@ import (
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/hostmap"
 	"github.com/simt/simt/internal/bridge"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/setup"
 )
 
@@ -118,7 +119,7 @@ func TestRules(t *testing.T) {
 					_, err := run(rule.wrong, seed, grid.Strict)
 					failed = errors.Is(err, errWrong) || errors.Is(err, grid.Assertion) || errors.Is(err, grid.NoProgress)
 				}
-				if testing.Short() && seed > 4 {
+				if seed > longtest.Pick[uint64](4, 60) {
 					continue
 				}
 				for _, model := range []grid.MemoryModel{grid.Strict, grid.Hardware} {

@@ -12,6 +12,7 @@ import (
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/warp"
 	"github.com/simt/simt/hostmap"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/sharedmem"
 )
 
@@ -129,7 +130,7 @@ func TestHangsSayWhoWaitsForWhat(t *testing.T) {
 }
 
 func TestHonestLoopsAreNoHang(t *testing.T) {
-	skipIfShort(t)
+	longtest.Only(t)
 	const long = 1 << 18 // twice the patience with a thread that polls
 	for name, kernel := range map[string]func(t *grid.Thread, x grid.Buffer[int32]){
 		"rereads one value": func(t *grid.Thread, x grid.Buffer[int32]) {
@@ -205,7 +206,7 @@ func TestHonestLoopsAreNoHang(t *testing.T) {
 }
 
 func TestManyBoundedPollersAreNoHang(t *testing.T) {
-	skipIfShort(t)
+	longtest.Only(t)
 	d := newDevice(t, 1, impatient)
 	x := zeros(d, "x", 1)
 	require.NoError(t, d.LaunchFunc(shape(8, 1), func(t *grid.Thread) {
@@ -218,7 +219,7 @@ func TestManyBoundedPollersAreNoHang(t *testing.T) {
 }
 
 func TestBlocksComeInForThoseThatWait(t *testing.T) {
-	skipIfShort(t)
+	longtest.Only(t)
 	d := newDevice(t, 1)
 	require.NoError(t, d.LaunchFunc(shape(260, 32), gridBarrier(zeros(d, "arrived", 1))))
 
@@ -280,7 +281,7 @@ func TestHostThatSpinsForEver(t *testing.T) {
 }
 
 func TestHostThatPollsForAWhile(t *testing.T) {
-	skipIfShort(t)
+	longtest.Only(t)
 	d := newDevice(t, 1, impatient)
 	s, flag := d.NewStream(), mapped(t, d, "flag")
 	require.NoError(t, s.LaunchFunc(shape(2, 32), func(t *grid.Thread) {

@@ -9,6 +9,7 @@ import (
 	"github.com/simt/simt/hostmap"
 	"github.com/simt/simt/internal/bridge"
 	"github.com/simt/simt/internal/engine/event"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/setup"
 )
 
@@ -57,20 +58,8 @@ func outcomes[K comparable](t *testing.T, runs uint64, body func(*grid.Device) K
 	return seen
 }
 
-// seeds returns n, or 1 in a short run.
-func seeds(n uint64) uint64 {
-	if testing.Short() {
-		return 1
-	}
-	return n
-}
-
-func skipIfShort(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("it takes millions of steps")
-	}
-}
+// seeds returns n, or fewer in a quick run.
+func seeds(n uint64) uint64 { return longtest.Pick(min(n, 3), n) }
 
 // always runs a body on a few seeds.
 func always(t *testing.T, body func(*grid.Device), opts ...grid.Option) {

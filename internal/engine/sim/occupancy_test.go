@@ -9,6 +9,7 @@ import (
 	"github.com/simt/simt/atomics"
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/gridtest"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/sharedmem"
 )
 
@@ -27,6 +28,7 @@ func shrunk(card grid.Arch) grid.Arch {
 }
 
 func TestStaticSharedMemoryLimitsTheResidentBlocks(t *testing.T) {
+	longtest.Only(t)
 	meet := func(d *grid.Device, threads, extra int) error {
 		n := d.ResidentBlocks(grid.Config{Block: grid.Dim(threads), SharedBytes: 48 << 10}) + extra
 		arrived := grid.Upload(d, "arrived", []int32{0})

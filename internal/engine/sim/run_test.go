@@ -19,6 +19,7 @@ import (
 	"github.com/simt/simt/grid/warp"
 	"github.com/simt/simt/hostmap"
 	"github.com/simt/simt/internal/engine/event"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/sharedmem"
 )
 
@@ -96,7 +97,7 @@ func TestBlocksAreDealtRoundTheSMs(t *testing.T) {
 }
 
 func TestStateFollowsResidentThreads(t *testing.T) {
-	skipIfShort(t)
+	longtest.Only(t)
 	var c census
 	d, goroutines := newDevice(t, 1, heardBy(&c)), runtime.NumGoroutine()
 	x := zeros(d, "x", 1)
@@ -110,7 +111,7 @@ func TestStateFollowsResidentThreads(t *testing.T) {
 }
 
 func TestBlocksThatWaitForEarlierOnes(t *testing.T) {
-	skipIfShort(t)
+	longtest.Only(t)
 	chain := func(d *grid.Device, blocks int) error {
 		done := zeros(d, "done", blocks)
 		return d.LaunchFunc(shape(blocks, 256), func(t *grid.Thread) {
@@ -204,7 +205,7 @@ func (k ticketLock) Run(t *grid.Thread) {
 }
 
 func TestContendedLocksTakeFewStepsForEachThread(t *testing.T) {
-	skipIfShort(t)
+	longtest.Only(t)
 	const threads = 1024
 	for seed := range uint64(2) {
 		d, lockstep := newDevice(t, seed), newDevice(t, seed, kepler)

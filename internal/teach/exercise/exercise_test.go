@@ -13,13 +13,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/teach/exercise"
 	"github.com/simt/simt/internal/teach/exercise/grade"
 	"github.com/simt/simt/internal/teach/exercise/solution"
 	"github.com/simt/simt/internal/teach/exercise/starter"
 )
-
-var long = flag.Bool("long", false, "also grade the answers that hang, and run go test in the written module")
 
 // TestMain fixes the inputs, unless the flag -inputs gives others. 0 asks for random ones.
 func TestMain(m *testing.M) {
@@ -56,9 +55,6 @@ func TestEachStarterFailsAndEachSolutionPasses(t *testing.T) {
 	require.Equal(t, exercise.Names(), slices.Sorted(maps.Keys(exercises)))
 	for name, e := range exercises {
 		t.Run(name, func(t *testing.T) {
-			if testing.Short() && name < "10" {
-				t.Skip("it has hundreds of threads")
-			}
 			failed, text := e.starter.run(t)
 			assert.True(t, failed)
 			assert.Contains(t, text, e.says)
@@ -121,9 +117,7 @@ func TestADirectoryInOtherUseIsRefused(t *testing.T) {
 }
 
 func TestGoTestInTheWrittenModule(t *testing.T) {
-	if !*long {
-		t.Skip("it compiles the library again: pass -long")
-	}
+	longtest.Only(t)
 	dir := write(t, false)
 	for _, verdict := range []string{"FAIL", "ok  "} {
 		cmd := exec.CommandContext(t.Context(), "go", "test", "./...")

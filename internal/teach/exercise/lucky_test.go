@@ -9,6 +9,7 @@ import (
 	"github.com/simt/simt/fence"
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/warp"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/teach/exercise/grade"
 	"github.com/simt/simt/internal/teach/exercise/starter"
 	"github.com/simt/simt/sharedmem"
@@ -38,8 +39,8 @@ func TestLuckyAnswersFail(t *testing.T) {
 		"spin, then enter":        {grade.Lock[spinThenEnter], hangs},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if c.says == hangs && !*long {
-				t.Skip("a hang is slow to report: pass -long")
+			if c.says == hangs {
+				longtest.Only(t)
 			}
 			failed, text := c.answer.run(t)
 			assert.True(t, failed)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/longtest"
 )
 
 // teach returns a lesson's text as one line.
@@ -30,8 +31,8 @@ func TestEachLessonGoesWrongAndThenPasses(t *testing.T) {
 	require.Len(t, All(), len(opensOn))
 	for _, l := range All() {
 		t.Run(l.Name, func(t *testing.T) {
-			if testing.Short() && (l == aba || l == mutex || l == gridBarrier || l == bankConflicts) {
-				t.Skip("it is one of the larger lessons")
+			if l == aba || l == mutex || l == gridBarrier || l == bankConflicts {
+				longtest.Only(t)
 			}
 			file := filepath.Join(t.TempDir(), "lesson.html")
 			text := teach(t, l, Options{HTML: file})
@@ -48,9 +49,7 @@ func TestEachLessonGoesWrongAndThenPasses(t *testing.T) {
 }
 
 func TestLessonsAreTrueOnEveryCard(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs each lesson four more times")
-	}
+	longtest.Only(t)
 	for _, l := range All() {
 		for _, arch := range []grid.Arch{grid.Kepler, grid.Maxwell, grid.Pascal, grid.Turing, grid.Hopper} {
 			if arch == l.arch || arch.Capability < min(l.wrong.needs, grid.Turing.Capability) {

@@ -19,8 +19,8 @@ var (
 func TestCorpus(t *testing.T) {
 	t.Parallel()
 	answers := filepath.Join(*corpus, "expected.csv")
-	if _, err := os.Stat(answers); err != nil || testing.Short() {
-		t.Skip("it needs the corpus, and no -short")
+	if _, err := os.Stat(answers); err != nil {
+		t.Skip("it needs the corpus")
 	}
 	for _, row := range readCSV(t, answers)[1:] {
 		file, reachable, needs, barriers, terminates := row[0], row[2] == "yes", row[4], row[5], row[6]

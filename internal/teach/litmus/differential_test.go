@@ -8,12 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	rules "github.com/simt/simt/internal/engine/memory"
+	"github.com/simt/simt/internal/longtest"
 )
 
 const defaultPrograms = 400
 
 var (
-	programs  = flag.Uint64("programs", defaultPrograms, "how many random programs to compare with the axioms")
+	programs  = flag.Uint64("programs", longtest.Pick[uint64](20, defaultPrograms), "how many random programs to compare with the axioms")
 	firstSeed = flag.Uint64("first", 0, "the seed of the first random program")
 )
 
@@ -35,11 +36,7 @@ func disagreement(t *testing.T, seed uint64, without rules.Rule) (text string, f
 
 func TestRandomProgramsObeyTheAxioms(t *testing.T) {
 	t.Parallel()
-	count := *programs
-	if testing.Short() {
-		count /= 20
-	}
-	for n := range count {
+	for n := range *programs {
 		text, forbidden := disagreement(t, *firstSeed+n, 0)
 		assert.Empty(t, forbidden, "seed %d:\n%s", *firstSeed+n, text)
 	}

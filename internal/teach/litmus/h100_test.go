@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/simt/simt/internal/longtest"
 )
 
 // shapes are the tests that ran on the H100. A fence goes at each semicolon.
@@ -62,9 +64,7 @@ func readCSV(t *testing.T, path string) [][]string {
 
 // TestWeakOutcomesOfTheH100 also checks the tables in the manual.
 func TestWeakOutcomesOfTheH100(t *testing.T) {
-	if testing.Short() {
-		t.Skip()
-	}
+	longtest.Only(t)
 	t.Parallel()
 	manual, err := os.ReadFile("../../../docs/litmus.md")
 	require.NoError(t, err)

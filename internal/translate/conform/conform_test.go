@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/simt/simt/internal/engine/gpu/standin"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/observe/record"
 )
 
@@ -54,9 +55,7 @@ func buildForStandIn(t *testing.T, dir, crashTwin string) {
 }
 
 func TestRecordAndRun(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds a program")
-	}
+	longtest.Only(t)
 	standin.Run(t, recordAndRun)
 }
 

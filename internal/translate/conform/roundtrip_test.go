@@ -15,6 +15,7 @@ import (
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/ptx"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/observe/record"
 )
 
@@ -26,8 +27,9 @@ var (
 // The kernels that the packages' tests launch go to CUDA, through nvcc, and back in as PTX, which stands in for the GPU.
 // Where the checkers pass the Go original, they must pass its PTX too, and the results must agree.
 func TestExportsRunAsPTX(t *testing.T) {
-	if _, err := exec.LookPath("nvcc"); err != nil || testing.Short() {
-		t.Skip("it needs nvcc, and builds programs")
+	longtest.Only(t)
+	if _, err := exec.LookPath("nvcc"); err != nil {
+		t.Skip("it needs nvcc")
 	}
 	dir := t.TempDir()
 	require.NoError(t, Record(dir, strings.Fields(*roundTrip), RecordOptions{Launches: 2, Seeds: enoughRuns, Budget: 2 * time.Second}, io.Discard))

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/translate/cuda"
 	"github.com/simt/simt/internal/translate/front"
 )
@@ -25,15 +26,7 @@ var (
 )
 
 // kernels loads everything once.
-func kernels(t *testing.T) ([]*cuda.Kernel, error) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("it loads packages")
-	}
-	return load()
-}
-
-var load = sync.OnceValues(func() ([]*cuda.Kernel, error) {
+var kernels = sync.OnceValues(func() ([]*cuda.Kernel, error) {
 	prog, err := front.Load(front.Config{}, "./testdata/language", "./testdata/library", "./testdata/refused", "./testdata/volatile",
 		"../../../examples/...", "../../../bench/kernels")
 	if err != nil {
@@ -44,7 +37,7 @@ var load = sync.OnceValues(func() ([]*cuda.Kernel, error) {
 
 func export(t *testing.T, name string, o cuda.Options) *cuda.File {
 	t.Helper()
-	all, err := kernels(t)
+	all, err := kernels()
 	i := slices.IndexFunc(all, func(k *cuda.Kernel) bool { return k.Name == name })
 	require.GreaterOrEqual(t, i, 0, "no kernel %s: %v", name, err)
 	file, err := all[i].Export(o)
@@ -72,7 +65,7 @@ func TestGolden(t *testing.T) {
 }
 
 func TestEveryExampleIsExported(t *testing.T) {
-	all, _ := kernels(t)
+	all, _ := kernels()
 	var files []*cuda.File
 	entries := map[string]bool{}
 	for _, k := range all {
@@ -132,7 +125,7 @@ func TestRefusalsGiveTheLineAndTheReason(t *testing.T) {
 			want[i+1] = strings.TrimSpace(reason)
 		}
 	}
-	all, err := kernels(t)
+	all, err := kernels()
 	require.NoError(t, err)
 	var errs []error
 	for _, k := range all {
@@ -162,9 +155,7 @@ func TestVolatileIsFollowedFromTheHost(t *testing.T) {
 }
 
 func TestVolatileIsFollowedFromAPackageThatIsNotNamed(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it loads packages")
-	}
+	longtest.Only(t)
 	prog, hosts, err := cuda.Load(front.Config{}, "../../../examples/cases")
 	require.NoError(t, err)
 	all, err := cuda.Kernels(prog, false, hosts...)

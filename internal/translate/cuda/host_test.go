@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/translate/cuda"
 	"github.com/simt/simt/internal/translate/cuda/testdata/language"
 )
@@ -22,6 +23,7 @@ import (
 // The kernels of package language share nothing between threads, so a host compiler can show
 // that their export means what the Go does, with no GPU.
 func TestExportGivesGosResults(t *testing.T) {
+	longtest.Only(t)
 	if _, err := exec.LookPath("g++"); err != nil || runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("it needs g++ on linux/amd64")
 	}

@@ -38,7 +38,7 @@ func TestAFieldMayChangeUnderAnotherTypesName(t *testing.T) {
 }
 
 func TestNoWriteToTheHostsMemoryIsLost(t *testing.T) {
-	all, err := kernels(t)
+	all, err := kernels()
 	require.NoError(t, err)
 	for _, name := range []string{"library.ThroughReceiver", "library.ThroughField"} {
 		i := slices.IndexFunc(all, func(k *cuda.Kernel) bool { return k.Name == name })

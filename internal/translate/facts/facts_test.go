@@ -19,9 +19,6 @@ var load = sync.OnceValues(func() (*front.Program, error) { return front.Load(fr
 // sample returns the one file of testdata/uses, and what each of its lines wants, by line.
 func sample(t *testing.T) (*front.Program, Code, *ast.File, map[int]string) {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("it loads packages")
-	}
 	prog, err := load()
 	require.NoError(t, err)
 	file, want := prog.Roots[0].Syntax[0], map[int]string{}

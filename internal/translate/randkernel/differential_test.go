@@ -16,12 +16,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/translate/randkernel/trial"
 )
 
 var (
 	first    = flag.Uint64("first", 0, "the first kernel's seed")
-	count    = flag.Int("kernels", len(recipes(false)), "how many kernels to compare; the default is one of each recipe")
+	count    = flag.Int("kernels", longtest.Pick(2, len(recipes(false))), "how many kernels to compare; a long run has one of each recipe")
 	shrinks  = flag.Int("shrink", 1, "how many failing kernels to shrink, shortest first")
 	keep     = flag.String("keep", "", "write the kernels' module in this `directory`, and leave it there")
 	portable = flag.Bool("portable", false, "write only kernels that give the same bits on a GPU")
@@ -95,9 +96,6 @@ func TestEveryWayOfRunningAgrees(t *testing.T) {
 
 func workspaceFor(t *testing.T, dir string) *workspace {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("it builds programs")
-	}
 	if strconv.IntSize < 64 {
 		t.Skip("the kernels have constants of 64 bits")
 	}

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/simt/simt/internal/longtest"
 )
 
 var loadImporter = sync.OnceValues(newImporter)
@@ -45,6 +47,7 @@ func (k *k1) h(t *grid.Thread) int32 { return k.Int32.Aux.Load(t, 0) }
 `
 
 func TestShrinkingKeepsOnlyWhatTheFailureNeeds(t *testing.T) {
+	longtest.Only(t)
 	var s *shrinker
 	needed := regexp.MustCompile(`(?s)% ?7.*Store`)
 	builds, tried := 0, 0

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/simt/simt/grid"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/translate/randkernel/trial"
 )
 
@@ -49,6 +50,7 @@ func fakes() []trial.Kernel {
 }
 
 func TestEachKernelGetsItsVerdictThoughOneCrashes(t *testing.T) {
+	longtest.Only(t)
 	w := workspaceFor(t, "")
 	t.Setenv(asProgram, "1")
 	program, err := os.Executable()

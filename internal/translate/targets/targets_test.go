@@ -6,13 +6,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/translate/front"
 )
 
 func TestEachTargetGivesItsOwnReason(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it loads and builds packages")
-	}
+	longtest.Only(t)
 	kernels, err := Check(front.Config{}, "./testdata/mixed")
 	require.NoError(t, err)
 	answers, reasons := map[string][]Answer{}, map[string]string{}

@@ -13,9 +13,6 @@ import (
 )
 
 func TestReportsTheWrongLinesAndNoOthers(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it loads packages")
-	}
 	prog, err := front.Load(front.Config{}, "./testdata/wrong", "./testdata/right", "./testdata/helpers",
 		"../../../examples/...", "../../../bench/kernels", "../../../grid/algo", "../../../grid/tgmath")
 	require.NoError(t, err)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/longtest"
 )
 
 var (
@@ -150,9 +151,7 @@ func (m *mutant) advance(o, original *outcome, round int) string {
 }
 
 func TestFixesWork(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds programs")
-	}
+	longtest.Only(t)
 	open, originals := choose(t)
 	first := run(t, slices.Concat(open, slices.Collect(maps.Values(originals))))
 	for s, m := range originals {

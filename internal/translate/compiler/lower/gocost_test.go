@@ -12,11 +12,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/translate/front"
 )
 
 // A release of Go that counts differently fails here, before it can change a kernel's last bits.
 func TestCostsHoldThoseOfGosCompiler(t *testing.T) {
+	longtest.Only(t)
 	prog, _ := kernelsOf(t, "examples")
 	l := &lowerer{prog: prog, costs: map[*front.Func]cost{}}
 	verdict := regexp.MustCompile(`([\w.]+\.go:\d+):\d+: can(?:not)? inline ([^ ]+?):? ` +

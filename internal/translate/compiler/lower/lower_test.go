@@ -34,9 +34,6 @@ var load = sync.OnceValues(func() (*front.Program, error) {
 
 // kernelsOf returns the kernels of one package of testdata.
 func kernelsOf(t *testing.T, name string) (prog *front.Program, kernels []*front.Kernel) {
-	if testing.Short() {
-		t.Skip("it loads packages")
-	}
 	prog, err := load()
 	require.NoError(t, err)
 	all, err := prog.Kernels()

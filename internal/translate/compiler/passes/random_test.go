@@ -11,12 +11,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/translate/compiler/irtest"
 )
 
 var (
 	firstSeed = flag.Int("first", 0, "the seed of the first random program")
-	programs  = flag.Int("programs", 400, "how many random programs each test tries")
+	programs  = flag.Int("programs", longtest.Pick(30, 400), "how many random programs each test tries")
 )
 
 // A writer makes up a program that has no race, in the form that irtest reads.

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/ptx/nvcc"
 	"github.com/simt/simt/internal/ptx/stamp"
 	"github.com/simt/simt/internal/translate/port/clang"
@@ -119,9 +120,7 @@ func (m *module) test(t *testing.T) {
 // To test a header of the library, put a file that uses it in testdata, with a launch that gives each kernel's block.
 func TestPortsEqualTheirOriginals(t *testing.T) {
 	needClang(t)
-	if testing.Short() {
-		t.Skip("it builds a program")
-	}
+	longtest.Only(t)
 	sources, err := filepath.Glob("testdata/" + *only + ".cu")
 	require.NoError(t, err)
 	m := newModule(t)
