@@ -43,7 +43,7 @@ func (c *Checker) noteLoad(n *note, p *pair, h hazard, a *access) {
 	r := loadRace{load: load.stackSlot(), write: write.stackSlot(), op: write.op(), strong: write.strong()}
 	if p.distance < apart {
 		r.marks = (write.strong() || write.changesSoFar() < manyChanges) && !a.thread.hasFencedSince(p.earlier.time())
-		r.indifferent = (a.writes() && a.event.Silent) || (!a.writes() && a.thread.stored.has(a.address()))
+		r.indifferent = (a.writes() && a.event.Silent) || (!a.writes() && a.thread.hasStored(a.address()))
 	}
 	if !slices.Contains(n.loads, r) {
 		n.loads = append(n.loads, r)

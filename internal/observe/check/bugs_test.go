@@ -11,6 +11,7 @@ import (
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/gridtest"
+	"github.com/simt/simt/internal/longtest"
 )
 
 // A bug is a kernel after a public report, in a buggy and a fixed version. Neither checks its result.
@@ -68,8 +69,8 @@ func (b bug) explore(fixed bool, runs int) []grid.Finding {
 func TestEveryBugIsFound(t *testing.T) {
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
-			if b.runs > 4 && testing.Short() {
-				t.Skip("it takes many runs")
+			if b.runs > 4 {
+				longtest.Only(t)
 			}
 			if b.runs > 0 {
 				found := b.explore(false, b.runs)
@@ -99,14 +100,25 @@ func TestSpinLockInAWarpIsRightFromVolta(t *testing.T) {
 }
 
 func TestReportsOfTheBugs(t *testing.T) {
-	if needSource(t); testing.Short() {
-		t.Skip("it runs every bug once more")
-	}
+	needSource(t)
 	var text strings.Builder
 	for _, b := range bugs {
-		if b.runs == 0 {
-			fmt.Fprintf(&text, "== %s\n%s\n", b.name, report(findings(0, b.version(false), append(b.on, lowestFirst)...)))
+		if b.runs == 0 && b.name != crowdedBug {
+			text.WriteString(b.report())
 		}
 	}
 	golden(t, "testdata/bugs.txt", text.String())
+}
+
+// crowdedBug has thousands of threads, among which lowestFirst searches at every step.
+const crowdedBug = "grid_barrier_too_big"
+
+func TestReportOfTheCrowdedBug(t *testing.T) {
+	longtest.Only(t)
+	needSource(t)
+	golden(t, "testdata/crowded.txt", bugs[slices.IndexFunc(bugs, func(b bug) bool { return b.name == crowdedBug })].report())
+}
+
+func (b bug) report() string {
+	return fmt.Sprintf("== %s\n%s\n", b.name, report(findings(0, b.version(false), append(b.on, lowestFirst)...)))
 }

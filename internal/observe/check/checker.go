@@ -12,26 +12,29 @@ import (
 // A Checker is an [event.Judge] with every check on. It serves one host and its devices.
 type Checker struct {
 	event.Deaf
-	settings Settings
 
 	// By the slots of their subjects.
 	threads []*thread
+	shadows []*shadow
 	blocks  []*block
 	streams []*stream
-	shadows []*shadow
+
+	settings  Settings
+	shortcuts bool // false only in the test of them
 
 	timeline
-	crowds  crowds
-	address uint64 // the next to give to a buffer
-	access  access // the one in hand
-	garbage garbageWatch
-	journal journal
-	trail   trail
-	source  *srcmap.Reader
-	paths   lockstep.Paths
-	habits  habits
-	places  places
-	async   asynchrony
+	crowds    crowds
+	deferrals int    // the room in all lists of deferred loads
+	address   uint64 // the next to give to a buffer
+	access    access // the one in hand
+	garbage   garbageWatch
+	journal   journal
+	trail     trail
+	source    *srcmap.Reader
+	paths     lockstep.Paths
+	habits    habits
+	places    places
+	async     asynchrony
 
 	ledger       ledger
 	watchers     []Watcher
@@ -49,7 +52,7 @@ type Settings struct {
 
 // New returns a checker that reports to each [Watcher] among the other listeners.
 func New(s Settings, source *srcmap.Reader, others []event.Listener) *Checker {
-	c := &Checker{settings: s, source: source, timeline: timeline{tasks: map[int]clock{}}}
+	c := &Checker{settings: s, shortcuts: true, source: source, timeline: timeline{tasks: map[int]clock{}}}
 	for _, l := range others {
 		if w, ok := l.(Watcher); ok {
 			c.watchers = append(c.watchers, w)
@@ -84,7 +87,9 @@ type crew struct {
 	key    key          // by which clocks know of all its threads; 0 for a host thread
 	serial int          // its task's ID
 
-	began   stamp
+	began stamp
+	// floor is a stamp up to which everything is ordered before its threads.
+	floor   stamp
 	start   clock
 	learned clock // what its threads that have returned knew of others
 }
@@ -104,18 +109,24 @@ func (w *crew) side() int {
 
 // A block is the threads of block scope. A host thread or a copy is one by itself.
 type block struct {
-	crew    *crew
-	first   id
-	size    id
-	threads []thread
-
-	began   stamp
-	time    event.Seq // of its last barrier
-	barrier *event.Stack
-	// floor is the stamp up to which nothing in its shared memory can race.
-	floor stamp
+	// ordinary says that it is a kernel's, and no part of a cluster.
+	ordinary bool
+	// intricate says that more than its barriers and whole warps' meetings may order the threads of its launch.
+	intricate bool
 	// stirred says that its threads may have something to tell each other at the next barrier.
 	stirred bool
+
+	time  event.Seq // of its last barrier
+	since stamp     // the end of that time, or else began
+	// floor is the stamp up to which nothing in its shared memory can race.
+	floor stamp
+	began stamp
+	first id
+	size  id
+	crew  *crew
+
+	threads []thread
+	barrier *event.Stack
 	// leaving says that a thread has written and returned since the last barrier, and left that one ever did before one.
 	leaving, left bool
 	returned      int // threads, since the last barrier
@@ -127,24 +138,37 @@ type block struct {
 	signalled bool          // it has let a dependent launch start
 }
 
+func (b *block) stir() { b.stirred, b.intricate = true, true }
+
 func (b *block) has(who id) bool { return who-b.first < b.size }
 
 // warpOf returns the first thread of who's warp, in the block that begins with first.
 func warpOf(who, first id) id { return who - (who-first)%core.WarpSize }
 
-// A thread is what one thread knows. A plain access needs only the fields up to loaded.
+// A thread is what one thread knows. A plain load needs only its first two lines of the cache.
 type thread struct {
+	loaded   recentLoads
 	id       id
 	block    *block
 	last     stamp     // its last access
 	wrote    event.Seq // and write
 	warpTime event.Seq // of its last warp.Sync with all lanes
-	clock    clock
-	sync     *syncState // nil until it releases or may acquire
 	stored   recentStores
-	loaded   recentLoads
+	progress
+	rounds rounds
+	_      [16]byte // so that the next begins on a line
+}
 
-	heard *byScope // see fenceorder.go; the threads of a meeting share it
+// A progress is the part of a thread that begins as zeros.
+type progress struct {
+	returned bool
+	met      event.Seq // once it has returned, its last barrier
+	active   *activeGroup
+	failed   failedGuess
+
+	clock clock
+	sync  *syncState // nil until it releases or may acquire
+	heard *byScope   // see fenceorder.go; the threads of a meeting share it
 	// The last observation stays out of the clock until another must know of it, since polls repeat it.
 	observedKey  key
 	observedTime event.Seq
@@ -152,10 +176,5 @@ type thread struct {
 	polled   stamp
 	polledAt uint64 // nowhere if it was stale
 
-	rounds   rounds
-	failed   failedGuess
-	active   *activeGroup
-	cluster  *clusterThread // nil until it has a part in its cluster
-	returned bool
-	met      event.Seq // once it has returned, its last barrier
+	cluster *clusterThread // nil until it has a part in its cluster
 }

@@ -97,7 +97,7 @@ func (k *cluster) blockOf(who id) *block {
 }
 
 func (k *cluster) add(b *block) {
-	b.cluster = &clusterBlock{cluster: k, rank: len(k.blocks)}
+	b.cluster, b.ordinary, b.intricate = &clusterBlock{cluster: k, rank: len(k.blocks)}, false, true
 	k.blocks, k.live = append(k.blocks, b), k.live+int(b.size)
 }
 
@@ -161,7 +161,7 @@ func (c *Checker) hearFences(t *thread, fences *byScope) {
 	if fences == nil || t.heard == fences {
 		return
 	}
-	if t.block.stirred = true; t.heard == nil {
+	if t.block.stir(); t.heard == nil {
 		t.heard = fences
 		return
 	}

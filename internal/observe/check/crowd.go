@@ -2,6 +2,7 @@ package check
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/simt/simt/internal/core"
 )
@@ -23,6 +24,7 @@ const (
 // A crowd holds the lists of many cells. A member's number never changes, and is never 0.
 type crowd struct {
 	chunks  []*[crowdChunk]member
+	spare   []*[crowdChunk]member
 	dropped uint64 // the members before the first chunk
 	last    uint64
 	visits  int // that are still to spare
@@ -64,14 +66,33 @@ type crowds struct {
 	closed    uint8 // a bit for each that has had its early share
 }
 
+// takes reports whether a crowd keeps what is about to leave the plane of a distance.
+func (cs *crowds) takes(kind crowdKind, d distance) bool {
+	return d == apart || cs.closed&kind.bit() == 0
+}
+
 func (cs *crowds) beSelective() { cs.selective, cs.closed = true, 0 }
 
 func (cs *crowds) forget() {
 	for i := range cs.of {
 		c := &cs.of[i]
-		c.chunks, c.dropped = nil, c.last
+		if len(c.chunks) == 0 {
+			continue
+		}
+		// Those that any launch may fill are kept for the next.
+		spare := slices.Concat(c.spare, c.chunks)
+		c.chunks, c.spare, c.dropped = nil, slices.Clone(spare[:min(len(spare), earlyChunks[i]+1)]), c.last
 	}
 	cs.selective, cs.closed = false, 0
+}
+
+func (c *crowd) newChunk() *[crowdChunk]member {
+	if len(c.spare) == 0 {
+		return new([crowdChunk]member)
+	}
+	chunk := c.spare[0]
+	c.spare = c.spare[1:]
+	return chunk
 }
 
 func (c *crowd) member(n uint64) *member {
@@ -101,7 +122,7 @@ func (cs *crowds) add(kind crowdKind, g *group, i int, r record) {
 	case full && len(c.chunks) == maxChunks:
 		c.chunks, c.dropped = append(c.chunks[1:], c.chunks[0]), c.dropped+crowdChunk
 	case full:
-		c.chunks = append(c.chunks, new([crowdChunk]member))
+		c.chunks = append(c.chunks, c.newChunk())
 		if len(c.chunks) > earlyChunks[kind] && !cs.selective {
 			cs.closed |= kind.bit()
 		}

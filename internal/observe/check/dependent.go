@@ -20,6 +20,7 @@ func (c *Checker) beginDependent(at *event.At, s *stream, task *event.Task) {
 	}
 	w := c.newLaunch(task.Launch)
 	w.begin(at, s, task, s.passedOn)
+	w.floor = endOf(c.settled)
 	w.key, s.dependents = launchKey(w.first), append(s.dependents, w)
 }
 

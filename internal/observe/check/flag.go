@@ -142,6 +142,25 @@ func (c *Checker) beginStrong(a *access) {
 	c.journal.addAccess(a)
 }
 
+// endStrong is the part of a strong access that comes after that check.
+func (c *Checker) endStrong(a *access) {
+	t := a.thread
+	if a.observes {
+		a.observes = false
+		c.observe(t, a.address(), a.event.AsOf)
+	}
+	// A counter's relaxed update, by a thread that has never synchronized, has nothing to find or to carry.
+	if a.event.Order != core.Relaxed || t.sync != nil || t.heard != nil || len(a.shadow.flags) > 0 {
+		c.synchronize(a)
+	}
+	if t.block.cluster != nil {
+		t.passNews(a)
+	}
+	if len(c.async.pipelines) > 0 {
+		c.noteNamedBarrier(a)
+	}
+}
+
 // synchronize is the part of a strong access, or of any write to a flag, that orders others.
 func (c *Checker) synchronize(a *access) {
 	t, e := a.thread, a.event

@@ -202,11 +202,11 @@ func (bs *batches) add() *batch {
 func (c *Checker) checkStart(e *event.AsyncCopy, t *thread, b *event.Buffer, span core.Access, how op.ID) {
 	a, s := &c.access, c.shadows[b.Slot]
 	*a = access{
-		record: newRecord(&e.At, t.id, how, core.Copy), thread: t, shadow: s, floor: endOf(c.settled),
+		record: newRecord(&e.At, t.id, how, core.Copy), thread: t, shadow: s, floor: c.floor(t, s),
 		event: &event.Access{At: e.At, Buffer: b, Offset: span.Offset, Size: span.Size, Mode: core.Copy, Op: how},
 	}
 	if b.Space == core.Shared {
-		if a.floor = t.block.floor; t.block.cluster != nil {
+		if c.catchUp(a); t.block.cluster != nil {
 			c.visit(t, &e.At, a.record, span, b.Block)
 		}
 	}

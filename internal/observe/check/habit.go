@@ -69,16 +69,28 @@ func (hs *habits) noteWritten(s *event.Stack, write op.ID) {
 
 func (hs *habits) hasWritten(file string, number int) bool { return hs.written[line{file, number}] }
 
-func (hs *habits) varies(stackSlot int) bool {
-	return stackSlot < len(hs.bySlot) && hs.bySlot[stackSlot] != nil && hs.bySlot[stackSlot].varies
+// find returns the habit at a stack's slot, or nil.
+func (hs *habits) find(stackSlot int) *habit {
+	if uint(stackSlot) < uint(len(hs.bySlot)) {
+		return hs.bySlot[stackSlot]
+	}
+	return nil
+}
+
+// noteValue follows a write that has not varied so far. Its launch's last barrier was at since.
+func (h *habit) noteValue(stored []byte, now, since stamp) {
+	value := memory.Word(stored)
+	h.varies = value != h.value && h.last > since
+	h.value, h.last = value, now
 }
 
 func (c *Checker) habit(stackSlot int) *habit {
-	h := slot(&c.habits.bySlot, stackSlot)
-	if *h == nil {
-		*h = new(habit)
+	if h := c.habits.find(stackSlot); h != nil {
+		return h
 	}
-	return *h
+	h := new(habit)
+	*slot(&c.habits.bySlot, stackSlot) = h
+	return h
 }
 
 // A failedGuess is a thread's CAS that found its guess wrong, until the thread tries again.
@@ -103,7 +115,9 @@ func (c *Checker) followStrong(a *access) {
 		c.followWrite(a)
 	}
 	// From here on the thread has a better value than the loads', so a later write says nothing of them.
-	t.loaded.forget(a.address())
+	if a.shadow.read > t.block.since {
+		t.forgetLoadsOf(a.address())
+	}
 }
 
 // followWrite adds a write to the habit of its stack. It comes before the write is in shadow memory.
@@ -118,17 +132,15 @@ func (c *Checker) followWrite(a *access) {
 		c.habits.noteWritten(e.Stack, e.Op)
 	}
 	if !h.varies && (!a.updates() || !e.Silent) {
-		value := memory.Word(e.Stored)
-		h.varies = value != h.value && h.last > max(a.began(), endOf(t.block.time))
-		h.value, h.last = value, a.stamp
+		h.noteValue(e.Stored, a.stamp, max(a.began(), endOf(t.block.time)))
 	}
-	if h.varies && a.mode() != core.Strong {
+	if h.varies && a.mode() != core.Strong || a.shadow.read <= t.block.since {
 		return
 	}
 
-	for load := range t.loaded.of(a.address()) {
-		l := c.link(h, int(load.stack), a)
-		if l.far = false; e.Op == op.CAS && load.value == e.Compare.Lo {
+	for load := range t.loadsOf(a.address()) {
+		l := c.link(h, load.stackSlot(), a)
+		if l.far = false; e.Op == op.CAS && load.value == fold(e.Compare.Lo) {
 			if l.guesses = true; memory.Word(e.Loaded) != e.Compare.Lo {
 				t.failed = failedGuess{l, a.address()}
 			}
@@ -154,6 +166,9 @@ func (c *Checker) link(write *habit, loadSlot int, a *access) *link {
 
 // ownLoad returns the stack's slot of a plain load that a's thread has made of the same cell since its last barrier, or 0.
 func (c *Checker) ownLoad(a *access) int {
+	if a.shadow.space == core.Shared {
+		c.catchUp(a)
+	}
 	cell := a.event.Offset >> a.shadow.fine.shift
 	p := a.shadow.fine.find(cell)
 	if p == nil || p.groups[plainRead] == nil {

@@ -243,7 +243,7 @@ func (p *pair) isData(atomic entry) bool {
 		racing := r.stackSlot() == p.earlier.stackSlot() || r.stackSlot() == p.later.stackSlot()
 		return (racing && address == atomic.address) || (r.stackSlot() == atomic.stackSlot() && address == p.address)
 	}
-	for _, steps := range [...][]step{p.c.trail.older, p.c.trail.recent} {
+	for _, steps := range [...][]step{p.c.trail.older, p.c.trail.recent()} {
 		if slices.ContainsFunc(steps, func(s step) bool { return meets(s.record, s.address()) }) {
 			return true
 		}

@@ -1,7 +1,6 @@
 package check_test
 
 import (
-	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -9,7 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -20,19 +19,21 @@ import (
 	"github.com/simt/simt/internal/bridge"
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/choice"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/setup"
 	"github.com/simt/simt/internal/source/srcmap"
 )
 
 var (
 	update = flag.Bool("update", false, "rewrite the golden reports and the pages of docs/findings")
-	seeds  = flag.Uint64("seeds", 6, "how many schedules to try on each kernel")
+	seeds  = flag.Uint64("seeds", longtest.Pick[uint64](1, 6), "how many schedules to try on each kernel")
 )
 
 func TestMain(m *testing.M) {
 	if flag.Parse(); testing.Short() {
-		*seeds, *programs = 1, 60
+		*seeds, *programs = 1, 40
 	}
+	debug.SetGCPercent(400) // the heap is small, and thousands of devices pass through it
 	m.Run()
 }
 
@@ -50,9 +51,22 @@ type inOrder struct{}
 func (inOrder) Pick(*choice.Actor, choice.Kind, int) int { return 0 }
 
 func (inOrder) Next(p *choice.Point) (*choice.Actor, int) {
-	return slices.MinFunc(p.Ready, func(a, b *choice.Actor) int {
-		return cmp.Or(cmp.Compare(a.Role, b.Role), a.Task-b.Task, a.Block-b.Block, a.Thread-b.Thread)
-	}), math.MaxInt
+	isBefore := func(a, b *choice.Actor) bool {
+		switch {
+		case a.Role != b.Role:
+			return a.Role < b.Role
+		case a.Task != b.Task:
+			return a.Task < b.Task
+		}
+		return a.Block < b.Block || (a.Block == b.Block && a.Thread < b.Thread)
+	}
+	lowest := p.Ready[0]
+	for _, a := range p.Ready {
+		if isBefore(a, lowest) {
+			lowest = a
+		}
+	}
+	return lowest, math.MaxInt
 }
 
 // findings runs a program on a new simulated device. The program ignores errors, since each is a finding too.

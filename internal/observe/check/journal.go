@@ -41,13 +41,15 @@ func (e entry) threads(arrivals int) int {
 
 func (j *journal) reset() { j.entries, j.added = j.entries[:0], 0 }
 
-func (j *journal) add(e entry) {
+func (j *journal) add(e entry) { *j.next() = e }
+
+// next returns the place of a new entry, which may hold an old one.
+func (j *journal) next() *entry {
 	if j.added < journalSize {
-		j.entries = append(j.entries, e)
-	} else {
-		j.entries[j.added%journalSize] = e
+		j.entries = append(j.entries, entry{})
 	}
 	j.added++
+	return &j.entries[uint(j.added-1)%journalSize]
 }
 
 // isWhole reports whether nothing has been forgotten.
@@ -73,7 +75,9 @@ func (j *journal) addAccess(a *access) {
 			return
 		}
 	}
-	j.add(entry{a.record, a.address(), e.AsOf, firstWord(e.Loaded), firstWord(e.Stored), begins, e.Buffer.Name == core.NamedBarriers})
+	n := j.next()
+	n.record, n.address, n.asOf, n.old, n.value = a.record, a.address(), e.AsOf, firstWord(e.Loaded), firstWord(e.Stored)
+	n.begins, n.forWarp = begins, e.Buffer.Name == core.NamedBarriers
 }
 
 func firstWord(b []byte) uint64 {

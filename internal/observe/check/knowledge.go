@@ -26,9 +26,9 @@ func (c *Checker) knows(t *thread, r record, limit effort) answer {
 	return c.knowsByClock(t, w, who, time, limit)
 }
 
-// knowsNothingSince is a quick no of knows, for the other threads of t's launch.
-func (t *thread) knowsNothingSince(time event.Seq) bool {
-	return time > t.block.time && time > t.warpTime && t.sync == nil && t.clock == t.block.crew.start
+// isAfterMeeting is [Checker.knows] for another thread of t's launch, at a distance, if t's block is not intricate.
+func (t *thread) isAfterMeeting(r record, d distance) bool {
+	return d <= sameBlock && r.stamp <= t.block.since || d == sameWarp && r.time() <= t.warpTime
 }
 
 // knowsByClock says whether t's clocks know what a thread of w did at a time.
@@ -64,7 +64,8 @@ func (b *block) leftBehind(r record) bool {
 // learn adds to what t knows.
 func (k *clocks) learn(t *thread, news clock) {
 	if !news.isEmpty() {
-		t.clock, t.block.stirred = k.join(news, t.clock), true
+		t.clock = k.join(news, t.clock)
+		t.block.stir()
 	}
 }
 
@@ -74,7 +75,8 @@ func (k *clocks) observe(t *thread, address uint64, time event.Seq) {
 		k.keepObservation(t)
 		t.observedKey = key
 	}
-	t.observedTime, t.block.stirred = max(t.observedTime, time), true
+	t.observedTime = max(t.observedTime, time)
+	t.block.stir()
 }
 
 // observed says whether t has observed the strong write of a time to an address.

@@ -46,7 +46,7 @@ func (p *pool) close() {
 	}
 }
 
-func (p *pool) leave(t *thread) { t.clock, t.heard = p.clock, p.shared }
+func (p *pool) leave(t *thread) { t.clock, t.heard, t.block.intricate = p.clock, p.shared, true }
 
 // Meet implements [event.Listener].
 func (c *Checker) Meet(m *event.Meeting) {
@@ -113,8 +113,11 @@ func (c *Checker) syncBlock(b *block, m *event.Meeting) {
 
 // pass takes b through a barrier, which has missed the writes of some threads if left is set.
 func (b *block) pass(now event.Seq, left bool) {
-	b.time, b.stirred, b.leaving, b.returned = now, false, false, 0
-	if b.left = b.left || left; !b.left && b.cluster == nil {
+	b.time, b.since, b.stirred, b.leaving, b.returned = now, endOf(now), false, false, 0
+	if left {
+		b.left, b.intricate = true, true
+	}
+	if !b.left && b.cluster == nil {
 		b.floor = endOf(now)
 	}
 }
@@ -144,7 +147,7 @@ func (c *Checker) syncWarp(b *block, m *event.Meeting) {
 		for lane := range core.Lanes(mask) {
 			p.clock = c.raise(p.clock, threadKey(lanes[lane].id), m.Seq)
 		}
-		b.stirred = true
+		b.stir()
 		c.crowds.beSelective()
 	}
 	p.close()

@@ -79,7 +79,7 @@ func (t *thread) syncing() *syncState {
 	if t.sync == nil {
 		t.sync = new(syncState)
 	}
-	t.block.stirred = true
+	t.block.stir()
 	return t.sync
 }
 
@@ -129,7 +129,8 @@ func (k *clocks) acquireAt(t *thread, address uint64, scope op.Scope) {
 	if !found.supersedes(held) {
 		k.acquire(t, &held.clocks, op.SystemScope)
 	}
-	held.chain, held.time, t.block.stirred = found.chain, found.time, true
+	held.chain, held.time = found.chain, found.time
+	t.block.stir()
 	for i := range scope {
 		held.clocks[i], found.clocks[i] = cmp.Or(found.clocks[i], held.clocks[i]), clock{}
 	}

@@ -255,7 +255,8 @@ func (c *Checker) acquireFrom(m *mbarrier, t *thread, relaxed bool) {
 		if t.clock != m.taker && t.clock != m.taken {
 			m.taker, m.taken = t.clock, c.join(m.released, t.clock)
 		}
-		t.clock, t.block.stirred = m.taken, true
+		t.clock = m.taken
+		t.block.stir()
 	}
 }
 

@@ -20,6 +20,23 @@ type access struct {
 	class    class
 	// observes says that it reads a strong write that its thread did not know of.
 	observes bool
+	// late says that it was deferred, so its thread may have learned more since.
+	late bool
+}
+
+// take makes an access the one in hand.
+func (c *Checker) take(e *event.Access, t *thread, s *shadow, r record, k class) *access {
+	a := &c.access
+	a.record, a.event, a.thread, a.shadow, a.class, a.floor = r, e, t, s, k, c.floor(t, s)
+	return a
+}
+
+// floor returns the stamp up to which nothing in a buffer can race with t.
+func (c *Checker) floor(t *thread, s *shadow) stamp {
+	if s.space == core.Shared {
+		return t.block.floor
+	}
+	return max(t.block.crew.floor, endOf(c.settled))
 }
 
 func (a *access) address() uint64 { return a.shadow.address + uint64(a.event.Offset) }
@@ -32,18 +49,18 @@ func (a *access) began() stamp {
 	return a.thread.block.crew.began
 }
 
-// Access implements [event.Listener].
-func (c *Checker) Access(e *event.Access) {
-	t, s, a := c.thread(e.Thread), c.shadows[e.Buffer.Slot], &c.access
-	a.record, a.event, a.thread, a.shadow = newRecord(&e.At, t.id, e.Op, e.Mode), e, t, s
+// examine takes in any access.
+func (c *Checker) examine(e *event.Access) {
+	t, s := c.thread(e.Thread), c.shadows[e.Buffer.Slot]
+	a := c.take(e, t, s, newRecord(&e.At, t.id, e.Op, e.Mode), plainRead)
 	if e.Copy != nil {
 		c.land(a)
 		return
 	}
-	if a.previous = t.last; a.previous.time() <= t.block.time {
-		t.loaded.met, t.stored = t.loaded.count, recentStores{}
+	if e.Mode == core.Plain && !e.Writes() && t.loaded.lastAddress == uint32(a.address()) && t.repeats(a.stamp) {
+		c.habit(a.stackSlot()).repeats = true
 	}
-	if t.last = a.stamp; e.Writes() {
+	if a.previous, t.last = t.last, a.stamp; e.Writes() {
 		t.wrote = e.Seq
 	}
 	switch {
@@ -53,33 +70,22 @@ func (c *Checker) Access(e *event.Access) {
 		a.class = a.record.class()
 	case e.Writes():
 		a.class = plainWrite
-		if t.loaded.feed(a) {
+		if t.feeds(s, e) {
 			a.bits |= marked
 		}
-		if !c.habits.varies(a.stackSlot()) { // as nearly every store soon does
-			c.followWrite(a)
-		}
-		t.loaded.stored = t.loaded.count
-		t.stored.add(a.address(), e.Size)
+		c.followWrite(a)
+		t.stored.add(a.stamp, t.block.since, a.address(), e.Size)
 	default:
-		a.class = plainRead
-		if e.Mode == core.Plain {
-			if a.previous.stackSlot() == a.stackSlot() && t.loaded.endsAt(a.address()) {
-				c.habit(a.stackSlot()).repeats = true
-			}
-			t.loaded.add(a, memory.Word(e.Loaded))
+		if s.read = a.stamp; e.Mode == core.Plain {
+			t.loaded.add(a.stamp, uint32(a.address()), fold(memory.Word(e.Loaded)))
 		}
 		if e.Incoherent != op.None {
 			c.checkCoherence(a)
 		}
 	}
 	c.trail.add(a)
-	if s.space == core.Shared {
-		if a.floor = t.block.floor; t.block.cluster != nil {
-			c.visit(t, &e.At, a.record, core.Access{Mem: e.Buffer.Mem, Offset: e.Offset, Size: e.Size}, e.Buffer.Block)
-		}
-	} else {
-		a.floor = endOf(c.settled)
+	if s.space == core.Shared && t.block.cluster != nil {
+		c.visit(t, &e.At, a.record, core.Access{Mem: e.Buffer.Mem, Offset: e.Offset, Size: e.Size}, e.Buffer.Block)
 	}
 	if s.flights != nil {
 		c.meetFlights(a)
@@ -91,73 +97,109 @@ func (c *Checker) Access(e *event.Access) {
 	case e.Mode == core.Copy:
 		c.transfer(a)
 	default:
-		if s.bulkLatest > a.floor {
-			c.checkRange(a, &s.bulk)
-		}
-		fine := &s.fine
-		cell := e.Offset >> (fine.shift & 63)
-		p := fine.find(cell)
-		if a.class == plainWrite {
-			a.countChanges(p, cell)
-		}
-		if p == nil || !fine.isOneCell(e.Offset, e.Size) {
-			c.touch(a, e.Offset, e.Offset+e.Size)
-			break
-		}
-		// This is touch, for nearly every access, at a third of its cost.
-		if a.mayRaceOn(p) {
-			c.checkCell(a, fine, p, cell, true)
-		}
-		c.remember(a, fine, p, cell)
+		c.shadowAccess(a)
 	}
 
 	if c.garbage.concerns(e) {
 		c.checkDefined(a)
 	}
 	if e.Scope != 0 {
-		if a.observes {
-			a.observes = false
-			c.observe(t, a.address(), e.AsOf)
-		}
-		c.synchronize(a)
-		if t.block.cluster != nil {
-			t.passNews(a)
-		}
-		if len(c.async.pipelines) > 0 {
-			c.noteNamedBarrier(a)
-		}
+		c.endStrong(a)
 	} else if len(s.flags) > 0 && e.Writes() {
 		c.synchronize(a)
 	}
+}
+
+// shadowAccess checks an access against shadow memory, and records it there.
+func (c *Checker) shadowAccess(a *access) {
+	s, e := a.shadow, a.event
+	if s.space == core.Shared {
+		if a.class == plainRead && c.deferLoad(a) {
+			return
+		}
+		c.catchUp(a)
+	}
+	if s.bulkLatest > a.floor {
+		c.checkRange(a, &s.bulk)
+	}
+	if a.writes() {
+		s.written = a.stamp
+	}
+	fine := &s.fine
+	cell := e.Offset >> (fine.shift & 63)
+	p := fine.find(cell)
+	if a.class == plainWrite {
+		a.countChanges(p.newest(plainWrite, cell), a.began(), e.Silent)
+	}
+	if p == nil || !fine.isOneCell(e.Offset, e.Size) {
+		c.touch(a, e.Offset, e.Offset+e.Size)
+		return
+	}
+	// This is touch, for nearly every access, at a third of its cost.
+	if a.class > plainWrite && a.takesOver(p, cell) {
+		return
+	}
+	if a.mayRaceOn(p) {
+		c.checkCell(a, fine, p, cell, true)
+	}
+	c.remember(a, fine, p, cell, cell+1)
+}
+
+// takesOver records an atomic update of a page that has had nothing but the like, as a histogram's has. It reports whether it could.
+func (a *access) takesOver(p *page, cell int) bool {
+	g := p.groups[a.class]
+	if g == nil || g.moved > a.floor {
+		return false
+	}
+	for set := p.used &^ (1 << a.class); set != 0; set &= set - 1 {
+		if p.groups[bits.TrailingZeros16(uint16(set))].latest > a.floor {
+			return false
+		}
+	}
+	newest := &g.planes[0][cell&(pageCells-1)]
+	if !a.continues(*newest) {
+		return false
+	}
+	*newest, g.latest, p.latest, p.written, p.strong = a.record, a.stamp, a.stamp, a.stamp, a.stamp
+	return true
 }
 
 // touch checks and records an access to some of its bytes.
 func (c *Checker) touch(a *access, lo, hi int) {
 	t := &a.shadow.fine
 	if (lo|hi)&(1<<t.shift-1) != 0 {
-		t.split(uint8(bits.TrailingZeros(uint(lo|hi))), a.floor)
+		t.split(uint8(bits.TrailingZeros(uint(lo|hi))), c.forgettable(a))
 	}
-	for cell := lo >> t.shift; cell < hi>>t.shift; cell++ {
-		p := t.find(cell)
+	for first, end := lo>>t.shift, hi>>t.shift; first < end; {
+		next, p := min(end, (first|(pageCells-1))+1), t.find(first)
 		if p == nil {
-			p = t.newPage(cell)
+			p = t.newPage(first)
 		}
 		if a.mayRaceOn(p) {
-			c.checkCell(a, t, p, cell, true)
+			for cell := first; cell < next; cell++ {
+				c.checkCell(a, t, p, cell, true)
+			}
 		}
-		c.remember(a, t, p, cell)
+		c.remember(a, t, p, first, next)
+		first = next
 	}
 }
 
-// countChanges gives a plain store its [record.changesSoFar], from the last one to its first cell.
-func (a *access) countChanges(p *page, cell int) {
-	changes := uint64(1)
-	if p != nil && p.groups[plainWrite] != nil {
-		if last := p.groups[plainWrite].planes[0][cell&(pageCells-1)]; last.stamp > a.began() {
-			changes = min(last.changesSoFar()+uint64(core.Truth(!a.event.Silent)), manyChanges)
-		}
+// forgettable returns the stamp up to which no check has a use for the accesses to a's memory.
+func (c *Checker) forgettable(a *access) stamp {
+	if a.shadow.space == core.Shared && a.thread.block.cluster == nil {
+		return a.thread.block.began
 	}
-	a.bits |= changes << sizeShift
+	return endOf(c.settled)
+}
+
+// countChanges gives a plain store its [record.changesSoFar], from the last one to its first cell, if that came after a stamp.
+func (r *record) countChanges(last record, began stamp, silent bool) {
+	changes := uint64(1)
+	if last.stamp > began {
+		changes = min(last.changesSoFar()+uint64(core.Truth(!silent)), manyChanges)
+	}
+	r.bits |= changes << sizeShift
 }
 
 // transfer checks and records a bulk access.
@@ -177,7 +219,7 @@ func (c *Checker) transfer(a *access) {
 		if p == nil {
 			p = s.bulk.newPage(cell)
 		}
-		c.remember(a, &s.bulk, p, cell)
+		c.remember(a, &s.bulk, p, cell, cell+1)
 	}
 	s.bulkLatest = a.stamp
 }
@@ -199,7 +241,9 @@ func (c *Checker) checkRange(a *access, t *table) {
 // offsetIn returns that of the first byte of a cell that a touches.
 func (a *access) offsetIn(t *table, cell int) int { return max(cell<<t.shift, a.event.Offset) }
 
-func (a *access) mayRaceOn(p *page) bool { return p.latest[a.class&1^1] > a.floor }
+func (a *access) mayRaceOn(p *page) bool {
+	return p.written > a.floor || a.class&1 != 0 && p.latest > a.floor
+}
 
 // checkCell looks for races with the accesses to a cell. If the access covers the cell, it may replace some.
 func (c *Checker) checkCell(a *access, t *table, p *page, cell int, covers bool) {
@@ -243,32 +287,64 @@ func (a *access) continues(r record) bool {
 		(a.scope() >= op.DeviceScope || a.scope() >= a.thread.scopeInLaunch(r.who()))
 }
 
-// remember records an access to a cell.
-func (c *Checker) remember(a *access, t *table, p *page, cell int) {
-	g, i := p.groups[a.class], cell&(pageCells-1)
+// remember records an access to some cells of one page.
+func (c *Checker) remember(a *access, t *table, p *page, first, end int) {
+	g := p.groups[a.class]
 	if g == nil {
 		g = t.newGroup(p, a.class)
 	}
-	newest := &g.planes[0][i]
-	if r := *newest; r.stamp > a.floor {
-		switch d := a.thread.distance(r.who()); {
-		case d == sameThread:
-			if a.class == plainRead && r.stackSlot() == a.stackSlot() {
-				a.bits |= marked
+	// A wide access mostly finds one record in all its cells, and what becomes of that is decided once.
+	var decided record
+	var to distance
+	lo := first & (pageCells - 1)
+	cells := g.planes[0][lo : lo+end-first]
+	for i, r := range cells {
+		if r.stamp > a.floor {
+			if r != decided {
+				decided, to = r, c.displace(a, r)
 			}
-		case a.class > plainWrite && a.continues(r):
-		case (d < apart && a.thread.knowsNothingSince(r.time())) || c.knows(a.thread, r, glance) != yes:
-			if g.planes[d] == nil {
-				g.planes[d] = t.newPlane()
+			if to != sameThread {
+				c.setAside(a.shadow, a.class, g, lo+i, to, r, a.floor)
 			}
-			aside, kind := &g.planes[d][i], a.shadow.crowdKind(a.class)
-			if aside.stamp > a.floor && (d == apart || c.crowds.closed&kind.bit() == 0) && aside.who() != r.who() {
-				c.crowds.add(kind, g, i, *aside)
-			}
-			*aside, g.moved = r, max(g.moved, r.stamp)
 		}
+		cells[i] = a.record
 	}
-	*newest, g.latest, p.latest[0], p.latest[a.class&1] = a.record, a.stamp, a.stamp, a.stamp
+	g.latest = a.stamp
+	p.note(a.class, a.stamp)
+}
+
+// displace returns the plane to which a moves the newest access of its class. That is sameThread if a stands for both.
+func (c *Checker) displace(a *access, r record) distance {
+	d := a.thread.distance(r.who())
+	switch {
+	case d == sameThread:
+		if a.class == plainRead && r.stackSlot() == a.stackSlot() {
+			a.bits |= marked
+		}
+	case a.class > plainWrite && a.continues(r), !a.late && c.knowsAtAGlance(a.thread, r, d):
+		return sameThread
+	}
+	return d
+}
+
+// knowsAtAGlance reports whether it shows at once that r, of another thread at a distance, is ordered before t.
+func (c *Checker) knowsAtAGlance(t *thread, r record, d distance) bool {
+	if t.block.intricate || d == apart {
+		return c.knows(t, r, glance) == yes
+	}
+	return t.isAfterMeeting(r, d)
+}
+
+// setAside moves r, which was the newest access to a cell, to the plane of its distance from the new one.
+func (c *Checker) setAside(s *shadow, k class, g *group, i int, d distance, r record, floor stamp) {
+	if g.planes[d] == nil {
+		g.planes[d] = make([]record, len(g.planes[0]))
+	}
+	aside := &g.planes[d][i]
+	if c.crowds.takes(s.crowdKind(k), d) && aside.stamp > floor && aside.who() != r.who() {
+		c.crowds.add(s.crowdKind(k), g, i, *aside)
+	}
+	*aside, g.moved = r, max(g.moved, r.stamp)
 }
 
 // A relation is how an access stands to an earlier one.

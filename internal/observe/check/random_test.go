@@ -20,11 +20,12 @@ import (
 	"github.com/simt/simt/internal/bridge"
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/event"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/setup"
 	"github.com/simt/simt/sharedmem"
 )
 
-var programs = flag.Uint64("programs", 400, "how many random programs to give the fast and the slow detector")
+var programs = flag.Uint64("programs", longtest.Pick[uint64](40, 400), "how many random programs to give the fast and the slow detector")
 
 // A generator writes a random program. Each cell is a buffer, so that a finding names it. A
 // program of random accesses would race at once, so most pass from thread to thread down a chain,

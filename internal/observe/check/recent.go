@@ -1,58 +1,71 @@
 package check
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/simt/simt/internal/engine/event"
+)
+
+// What is kept here is stamped, so neither a barrier nor a new thread has to clear it.
 
 // recentLoads holds a thread's last few plain loads.
 // Every plain load adds one, so it is a ring, and nothing is computed until it is read.
 type recentLoads struct {
-	count uint32
-	// The counts at the thread's last plain store, and at its last barrier.
-	stored, met uint32
-	ring        [4]recentLoad
+	ring        [ringLoads]recentLoad
+	count       uint32
+	lastAddress uint32
 }
 
 type recentLoad struct {
-	value   uint64 // its first 8 bytes
+	stamp          // with no stack, once the load no longer matters
 	address uint32 // the low bits are enough to tell four loads apart
-	stack   int32  // by slot; 0 once the load no longer matters
+	value   uint32 // see fold
 }
 
-const ringLoads = uint32(len(recentLoads{}.ring))
+const ringLoads = 4
 
-func (ls *recentLoads) add(a *access, value uint64) {
-	ls.ring[ls.count%ringLoads] = recentLoad{value, uint32(a.address()), int32(a.stackSlot())}
-	ls.count++
+// fold tells the values of a place apart, by their first 8 bytes.
+func fold(word uint64) uint32 { return uint32(word) + uint32(word>>32)*0x9e3779b1 }
+
+func (ls *recentLoads) add(now stamp, address, value uint32) {
+	ls.ring[ls.count%ringLoads] = recentLoad{now, address, value}
+	ls.count, ls.lastAddress = ls.count+1, address
 }
 
-// endsAt reports whether the last of them since a barrier was of an address.
-func (ls *recentLoads) endsAt(address uint64) bool {
-	return ls.count != ls.met && ls.ring[(ls.count-1)%ringLoads].address == uint32(address)
+// repeats reports whether t's last access, since its barrier, was at the stack of this one.
+func (t *thread) repeats(now stamp) bool {
+	return t.last.stackSlot() == now.stackSlot() && t.last > t.block.since
 }
 
-// of yields those of an address since the last barrier.
-func (ls *recentLoads) of(address uint64) iter.Seq[*recentLoad] {
+// loadsOf yields t's recent loads of an address since its last barrier.
+func (t *thread) loadsOf(address uint64) iter.Seq[*recentLoad] {
 	return func(yield func(*recentLoad) bool) {
-		for n := ls.count - min(ls.count-ls.met, ringLoads); n != ls.count; n++ {
-			if l := &ls.ring[n%ringLoads]; l.address == uint32(address) && l.stack != 0 && !yield(l) {
+		for n := range uint32(ringLoads) {
+			l := &t.loaded.ring[(t.loaded.count+n)%ringLoads]
+			if l.address == uint32(address) && l.stamp > t.block.since && l.stackSlot() != 0 && !yield(l) {
 				return
 			}
 		}
 	}
 }
 
-func (ls *recentLoads) forget(address uint64) {
-	for l := range ls.of(address) {
-		l.stack = 0
+func (t *thread) forgetLoadsOf(address uint64) {
+	for l := range t.loadsOf(address) {
+		l.stamp &^= 1<<stackBits - 1
 	}
 }
 
-// feed reports whether a store replaces the only element of its buffer that was loaded since the last store, as x[i]++ does.
-func (ls *recentLoads) feed(store *access) (feeds bool) {
-	for back := range min(ls.count-ls.stored, ringLoads) {
-		offset := uint64(ls.ring[(ls.count-1-back)%ringLoads].address - uint32(store.shadow.address))
-		if offset == uint64(store.event.Offset) {
+// feeds reports whether a store replaces the only element of its buffer that t has loaded since its last store, as x[i]++ does.
+func (t *thread) feeds(s *shadow, store *event.Access) (feeds bool) {
+	for back := uint32(1); back <= ringLoads; back++ {
+		l := &t.loaded.ring[(t.loaded.count-back)%ringLoads]
+		if l.stamp <= t.stored.latest {
+			break
+		}
+		offset := uint64(l.address - uint32(s.address))
+		if offset == uint64(store.Offset) {
 			feeds = true
-		} else if offset < uint64(len(store.event.Buffer.Data)) {
+		} else if offset < uint64(s.size) {
 			return false
 		}
 	}
@@ -61,23 +74,32 @@ func (ls *recentLoads) feed(store *access) (feeds bool) {
 
 // recentStores holds the last few runs of adjoining bytes that a thread has stored to plainly since its last barrier, by the low bits of their addresses.
 type recentStores struct {
-	last uint8
-	runs [4]struct{ start, size uint32 }
+	latest stamp // of the last store; before the first, when the block began
+	last   uint8
+	runs   [4]storedRun
 }
 
-func (ss *recentStores) add(address uint64, size int) {
+type storedRun struct{ start, size uint32 }
+
+// add is given the stamp of the last barrier.
+func (ss *recentStores) add(now, since stamp, address uint64, size int) {
+	if ss.latest <= since {
+		ss.runs = [4]storedRun{}
+	}
+	ss.latest = now
 	if run := &ss.runs[ss.last%4]; run.start+run.size == uint32(address) {
 		run.size += uint32(size)
 		return
 	}
 	ss.last++
-	ss.runs[ss.last%4].start, ss.runs[ss.last%4].size = uint32(address), uint32(size)
+	ss.runs[ss.last%4] = storedRun{uint32(address), uint32(size)}
 }
 
-func (ss *recentStores) has(address uint64) bool {
-	for _, run := range ss.runs {
+// hasStored reports whether an address is among t's recent stores.
+func (t *thread) hasStored(address uint64) bool {
+	for _, run := range t.stored.runs {
 		if uint32(address)-run.start < run.size {
-			return true
+			return t.stored.latest > t.block.since
 		}
 	}
 	return false

@@ -21,24 +21,25 @@ const (
 )
 
 func (t *thread) distance(who id) distance {
-	switch b := t.block; {
-	case who == t.id:
-		return sameThread
-	case !b.crew.has(who):
-		return apart
-	case !b.has(who):
-		return sameLaunch
-	case (who-b.first)/core.WarpSize != (t.id-b.first)/core.WarpSize:
+	b := t.block
+	switch rank := who - b.first; {
+	case rank < b.size:
+		if differing := rank ^ (t.id - b.first); differing < core.WarpSize {
+			return distance(min(differing, id(sameWarp)))
+		}
 		return sameBlock
+	case b.crew.has(who):
+		return sameLaunch
 	}
-	return sameWarp
+	return apart
 }
 
 const (
 	pageShift = 9
 	pageCells = 1 << pageShift
 	// A transfer leaves one record for each 1<<bulkShift bytes that it covers.
-	bulkShift = 12
+	bulkShift   = 12
+	vectorShift = 4
 )
 
 // A table holds the recent accesses to a buffer, which it cuts into cells of one size.
@@ -50,9 +51,28 @@ type table struct {
 
 // A page holds those of pageCells cells, by class.
 type page struct {
-	latest [2]stamp // of any access, and of a write
+	latest, written, strong stamp // of any access, of a write, and of one that is not plain
+	// plain is where the first two groups are, once they are used. So the common access follows one pointer less.
+	plain  [2]group
 	used   classSet
 	groups [classes]*group
+}
+
+func (p *page) note(k class, s stamp) {
+	if p.latest = max(p.latest, s); k&1 != 0 {
+		p.written = max(p.written, s)
+	}
+	if k > plainWrite {
+		p.strong = max(p.strong, s)
+	}
+}
+
+// newest returns the last access of a class to a cell, if there is one. The page may be nil.
+func (p *page) newest(k class, cell int) record {
+	if p == nil || p.groups[k] == nil {
+		return record{}
+	}
+	return p.groups[k].planes[0][cell&(pageCells-1)]
 }
 
 // A group holds the accesses of one class. Plane 0 has the newest for each cell. When a newer
@@ -61,8 +81,8 @@ type page struct {
 // access lacks, one of these shows it. Every plane is made on first use.
 type group struct {
 	latest stamp
-	planes [distances][]record
 	moved  stamp // the latest that has left plane 0
+	planes [distances][]record
 
 	// For each cell, the last access that went from the planes to a [crowd]; and the latest of them all.
 	lists   []uint64
@@ -81,7 +101,7 @@ func (t *table) isOneCell(offset, size int) bool {
 
 // find returns the page of a cell, or nil.
 func (t *table) find(cell int) *page {
-	if i := cell >> pageShift; i < len(t.pages) {
+	if i := uint(cell >> pageShift); i < uint(len(t.pages)) {
 		return t.pages[i]
 	}
 	return nil
@@ -96,7 +116,12 @@ func (t *table) newPage(cell int) *page {
 func (t *table) newPlane() []record { return make([]record, min(t.cells, pageCells)) }
 
 func (t *table) newGroup(p *page, k class) *group {
-	g := new(group)
+	var g *group
+	if k <= plainWrite {
+		g = &p.plain[k]
+	} else {
+		g = new(group)
+	}
 	g.planes[0] = t.newPlane()
 	p.groups[k], p.used = g, p.used|1<<k
 	return g
@@ -121,23 +146,41 @@ func (t *table) split(shift uint8, floor stamp) {
 					}
 				}
 			}
+			for i, list := range g.lists {
+				for part := 0; part < ratio && list != 0; part++ {
+					t.putList((n<<pageShift+i)*ratio+part, class(k), list, g.spilled)
+				}
+			}
 		}
 	}
 }
 
-func (t *table) put(cell int, k class, d distance, r record) {
+// group returns that of a class in the page of a cell, and makes what is missing.
+func (t *table) group(cell int, k class) (*page, *group) {
 	p := t.find(cell)
 	if p == nil {
 		p = t.newPage(cell)
 	}
-	g := p.groups[k]
-	if g == nil {
-		g = t.newGroup(p, k)
+	if p.groups[k] == nil {
+		t.newGroup(p, k)
 	}
+	return p, p.groups[k]
+}
+
+func (t *table) putList(cell int, k class, list uint64, spilled stamp) {
+	_, g := t.group(cell, k)
+	if g.lists == nil {
+		g.lists = make([]uint64, len(g.planes[0]))
+	}
+	g.lists[cell%pageCells], g.spilled = list, max(g.spilled, spilled)
+}
+
+func (t *table) put(cell int, k class, d distance, r record) {
+	p, g := t.group(cell, k)
 	if g.planes[d] == nil {
 		g.planes[d] = t.newPlane()
 	}
-	p.latest[0], p.latest[k&1] = max(p.latest[0], r.stamp), max(p.latest[k&1], r.stamp)
+	p.note(k, r.stamp)
 	if g.planes[d][cell%pageCells], g.latest = r, max(g.latest, r.stamp); d != 0 {
 		g.moved = max(g.moved, r.stamp)
 	}
@@ -145,15 +188,21 @@ func (t *table) put(cell int, k class, d distance, r record) {
 
 // A shadow is the checker's state for a buffer. It does not keep the buffer alive.
 type shadow struct {
-	fine, bulk table
+	address  uint64 // of its first byte; no two buffers ever share one
+	place    uint64 // that of a step at that byte, of no size
+	space    core.Space
+	flights  *flights // nil unless asynchronous copies have touched it lately
+	read     stamp    // its last plain load, or a later time
+	deferred deferredLoads
+
+	written    stamp // its last write that is in a cell, or a later time
 	bulkLatest stamp
-	address    uint64 // of its first byte; no two buffers ever share one
-	space      core.Space
+	fine, bulk table
+	size       int
 
 	crossesSides bool // it is mapped, or a peer has made a strong access to it
 	strongSizes  int  // a bit for each size of strong access
 	flags        map[int]*flag
-	flights      *flights // nil unless asynchronous copies have touched it lately
 }
 
 func (s *shadow) newFlag(offset int) *flag {
@@ -176,8 +225,13 @@ func (c *Checker) Alloc(_ *event.At, b *event.Buffer) {
 	}
 	s, size := *p, len(b.Data)
 	s.address, s.space, s.strongSizes, s.crossesSides = c.address, b.Space, 0, b.Space == core.Mapped
+	s.place = s.address | uint64(s.space)<<spaceShift
 	c.address += uint64(core.RoundUp(size+1, 1<<bulkShift))
-	s.fine.reset(size, min(s.fine.shift, uint8(bits.TrailingZeros(uint(b.Elem.Size())|uint(size)))))
+	// Cells begin wide enough for a vector, and the first narrower access splits them.
+	widest := max(bits.TrailingZeros(uint(b.Elem.Size())), vectorShift)
+	s.fine.reset(size, min(s.fine.shift, uint8(widest), uint8(bits.TrailingZeros(uint(size)))))
+	s.size = size
+	s.deferred.close()
 	s.bulk.reset(size, bulkShift)
 	clear(s.flags)
 	s.flights = nil

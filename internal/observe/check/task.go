@@ -24,6 +24,8 @@ type timeline struct {
 	children int       // host threads that no one has joined
 	busy     []*stream // may have work that main does not know of
 	numbered int       // streams
+	// untracked is later than settled if other threads than main and those of busy streams may have acted since.
+	untracked event.Seq
 
 	crews []*crew       // in order of id, since the last settling
 	tasks map[int]clock // by ID: at its enqueueing, and then at its end
@@ -81,7 +83,7 @@ func (l *timeline) crewOf(who id) *crew {
 // loner returns the thread of a crew of one.
 func loner(w *crew) *thread {
 	b := &block{crew: w, first: w.first, size: 1, threads: make([]thread, 1)}
-	b.threads[0] = thread{id: w.first, block: b, clock: w.start}
+	b.threads[0].reset(b, 0)
 	return &b.threads[0]
 }
 
@@ -136,9 +138,28 @@ func (c *Checker) BeginTask(at *event.At, task *event.Task) {
 		return
 	}
 	s.crew.begin(at, s, task, s.clock)
+	if s.crew.floor = endOf(c.settled); c.followsEverything(s) {
+		s.crew.floor = s.crew.began
+	}
 	if task.Kind != event.Kernel {
 		s.copier = loner(s.crew)
 	}
+}
+
+// followsEverything reports whether it shows at once that all accesses so far are ordered before the task that a stream begins.
+// They are where a program queues its work in one stream, and then that need not be asked for each access.
+func (l *timeline) followsEverything(s *stream) bool {
+	const fewStreams = 8
+	if l.untracked > l.settled || len(l.busy) > fewStreams {
+		return false
+	}
+	knows := func(k key, time event.Seq) bool {
+		return time <= l.settled || l.reaches(s.clock, time, glance, k) == yes
+	}
+	isAhead := func(o *stream) bool {
+		return o != s && (o.crew != nil || len(o.dependents) > 0 || !knows(streamKey(o), o.ended))
+	}
+	return knows(threadKey(l.main.id), l.main.last.time()) && !slices.ContainsFunc(l.busy, isAhead)
 }
 
 // EndTask implements [event.Listener].
@@ -172,7 +193,7 @@ func (c *Checker) Fork(at *event.At, child *event.Thread) {
 	t := c.newHost(child.Rank)
 	t.clock = c.past(c.thread(at.Thread), at.Seq)
 	*slot(&c.threads, child.Slot) = t
-	c.children++
+	c.children, c.untracked = c.children+1, at.Seq
 }
 
 // Join implements [event.Listener].
@@ -196,7 +217,7 @@ func (c *Checker) trySettle(now event.Seq) {
 		if s.queued > 0 || !c.has(c.main.clock, streamKey(s), s.ended) {
 			return
 		}
-		s.isBusy, s.clock, s.passedOn, c.busy = false, clock{}, clock{}, c.busy[:n-1]
+		s.isBusy, s.clock, s.passedOn, c.busy, c.untracked = false, clock{}, clock{}, c.busy[:n-1], now
 	}
 	c.trail.conclude()
 	c.settled, c.talker, c.crosstalk = now, nil, false
@@ -227,22 +248,36 @@ func (c *Checker) BeginBlock(at *event.At, e *event.Block) {
 	warps := core.RoundUp(e.Threads, core.WarpSize) / core.WarpSize
 	*b = block{
 		crew: w, first: w.first + id(e.Rank)%((w.end-w.first)/w.blockSize)*w.blockSize, size: w.blockSize,
-		began: endOf(at.Seq), floor: endOf(at.Seq),
+		ordinary: c.shortcuts, began: endOf(at.Seq), since: endOf(at.Seq), floor: endOf(at.Seq),
 		threads: slices.Grow(b.threads[:0], e.Threads)[:e.Threads], warps: slices.Grow(b.warps[:0], warps)[:warps], tracks: b.tracks,
 	}
 	clear(b.warps)
+	for i := range b.threads {
+		b.threads[i].reset(b, i)
+	}
 	if e.Cluster != nil {
 		c.joinCluster(b, e)
 	}
 }
 
+// reset makes t a new thread of b. To assign a whole thread would take twice as long,
+// and the recent loads and stores that are left of the last one are older than the block.
+func (t *thread) reset(b *block, rank int) {
+	t.id, t.last, t.wrote, t.warpTime, t.stored.latest = b.first+id(rank), 0, 0, 0, b.began
+	t.rounds.since, t.rounds.counts = 0, t.rounds.counts[:0]
+	t.block, t.progress = b, progress{}
+	t.clock = b.crew.start
+}
+
 // BeginThread implements [event.Listener].
 func (c *Checker) BeginThread(at *event.At) {
 	e := at.Thread
-	b := c.blocks[e.Block.Slot]
-	t := &b.threads[e.Rank]
-	*t = thread{id: b.first + id(e.Rank), block: b, clock: b.crew.start, rounds: rounds{counts: t.rounds.counts[:0]}}
-	*slot(&c.threads, e.Slot) = t
+	t := &c.blocks[e.Block.Slot].threads[e.Rank]
+	if e.Slot < len(c.threads) {
+		c.threads[e.Slot] = t
+	} else {
+		*slot(&c.threads, e.Slot) = t
+	}
 }
 
 // EndThread implements [event.Listener].

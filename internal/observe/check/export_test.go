@@ -1,0 +1,11 @@
+package check
+
+import "reflect"
+
+// WithoutShortcuts makes c examine every access in full.
+func (c *Checker) WithoutShortcuts() { c.shortcuts = false }
+
+// RemembersTheSame reports whether two checkers have kept the same of all accesses so far.
+func (c *Checker) RemembersTheSame(o *Checker) bool {
+	return reflect.DeepEqual(c.shadows, o.shadows) && reflect.DeepEqual(c.trail.recent(), o.trail.recent())
+}

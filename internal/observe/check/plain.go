@@ -1,0 +1,161 @@
+package check
+
+import (
+	"encoding/binary"
+
+	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/engine/event"
+	"github.com/simt/simt/internal/engine/memory"
+	"github.com/simt/simt/internal/op"
+)
+
+// Nearly every access is a kernel's plain load or store, of a cell that no other thread has written since the floor.
+// These are shortcuts for those, in about 80 instructions. Each leaves the state as [Checker.examine] would, and
+// hands over to that as soon as there is anything to judge. A test holds them to it.
+
+// The bits of such a record, but for its thread.
+const (
+	plainLoadBits  = uint64(op.Load)<<opShift | uint64(core.Plain)<<modeShift
+	plainStoreBits = uint64(op.Store)<<opShift | uint64(core.Plain)<<modeShift
+)
+
+// Access implements [event.Listener]. It is itself the shortcut of a load, which is too common to afford another call.
+func (c *Checker) Access(e *event.Access) {
+	if e.Mode != core.Plain {
+		c.examine(e)
+		return
+	}
+	if e.Op != op.Load {
+		c.store(e)
+		return
+	}
+	var value uint32
+	switch n := len(e.Loaded); {
+	case n == 4:
+		value = binary.LittleEndian.Uint32(e.Loaded)
+	case n <= mostBytes:
+		value = fold(memory.Word(e.Loaded))
+	default:
+		c.examine(e)
+		return
+	}
+	t, s, now := c.threads[e.Thread.Slot], c.shadows[e.Buffer.Slot], stampOf(&e.At)
+	b, place, steps := t.block, s.placeOf(e.Offset, e.Size), uint(c.trail.used)
+	if steps >= uint(len(c.trail.room)) || !c.isOrdinary(b, s) || e.LoadedGarbage.Origin != nil || e.Incoherent != op.None ||
+		t.loaded.lastAddress == uint32(place) && t.repeats(now) {
+		c.examine(e)
+		return
+	}
+
+	r := record{now, uint64(t.id) | plainLoadBits}
+	c.trail.room[steps] = step{r, place, uint32(b.time), uint32(t.warpTime)}
+	c.trail.used++
+	t.last, s.read = now, now
+	t.loaded.add(now, uint32(place), value)
+	if d := &s.deferred; d.floor == b.floor && uint(d.used) < uint(len(d.room)) {
+		d.room[d.used] = newDeferredLoad(r, e)
+		d.used++
+		return
+	}
+
+	floor, isSimple := b.crew.floor, s.bulkLatest <= b.crew.floor
+	if s.space == core.Shared {
+		floor, isSimple = b.floor, s.written > b.floor // or else it may be deferred
+	}
+	cell := e.Offset >> (s.fine.shift & 63)
+	p, i := s.fine.find(cell), cell&(pageCells-1)
+	if !isSimple || p == nil || !s.fine.isOneCell(e.Offset, e.Size) || i >= len(p.plain[plainRead].planes[0]) ||
+		p.written > floor && (p.strong > floor || !p.plain[plainWrite].isOnlyOf(t.id, i, floor)) {
+		c.shadowPlain(e, t, s, r)
+		return
+	}
+
+	g := &p.plain[plainRead]
+	newest := &g.planes[0][i]
+	earlier := *newest
+	*newest, g.latest, p.latest = r, now, now
+	switch {
+	case earlier.stamp <= floor:
+	case earlier.who() != t.id:
+		c.keepLoad(t, s, g, i, earlier, floor)
+	case earlier.stackSlot() == now.stackSlot():
+		newest.bits |= marked
+	}
+}
+
+// isOrdinary reports whether a plain access by a thread of b concerns nothing but the cells that it touches.
+func (c *Checker) isOrdinary(b *block, s *shadow) bool {
+	return b.ordinary && s.flights == nil && !c.garbage.active
+}
+
+// shadowPlain is the way back from a shortcut that has done all but [Checker.shadowAccess].
+func (c *Checker) shadowPlain(e *event.Access, t *thread, s *shadow, r record) {
+	c.shadowAccess(c.take(e, t, s, r, class(core.Truth(r.writes()))))
+}
+
+// keepLoad keeps another thread's load of a cell, unless t's new one stands for it.
+func (c *Checker) keepLoad(t *thread, s *shadow, g *group, i int, r record, floor stamp) {
+	d := t.distance(r.who())
+	switch aside := g.planes[d]; {
+	case t.block.intricate || c.crowds.takes(s.crowdKind(plainRead), d) || i >= len(aside):
+		if !c.knowsAtAGlance(t, r, d) {
+			c.setAside(s, plainRead, g, i, d, r, floor)
+		}
+	case !t.isAfterMeeting(r, d):
+		aside[i], g.moved = r, max(g.moved, r.stamp)
+	}
+}
+
+// isOnlyOf reports whether all of g's accesses to a cell since the floor are surely of one thread.
+func (g *group) isOnlyOf(who id, i int, floor stamp) bool {
+	newest := &g.planes[0][i]
+	return g.moved <= floor && (newest.stamp <= floor || newest.who() == who)
+}
+
+// store is the shortcut of a store.
+func (c *Checker) store(e *event.Access) {
+	t, s, now := c.threads[e.Thread.Slot], c.shadows[e.Buffer.Slot], stampOf(&e.At)
+	b, h := t.block, c.habits.find(now.stackSlot())
+	if c.trail.used == len(c.trail.room) || !c.isOrdinary(b, s) || e.StoredGarbage != nil || e.Size > mostBytes || len(s.flags) > 0 ||
+		h == nil || !h.varies && (!h.made || s.read > b.since) {
+		c.examine(e)
+		return
+	}
+	floor, began := b.crew.floor, b.crew.began
+	if s.space == core.Shared {
+		floor, began = b.floor, b.began
+	}
+
+	r, address := record{now, uint64(t.id) | plainStoreBits}, s.address+uint64(e.Offset)
+	if s.read > t.stored.latest && t.feeds(s, e) {
+		r.bits |= marked
+	}
+	if !h.varies {
+		h.noteValue(e.Stored, now, max(began, endOf(b.time)))
+	}
+	t.last, t.wrote = now, e.Seq
+	t.stored.add(now, b.since, address, e.Size)
+	c.trail.room[c.trail.used] = step{r, s.placeOf(e.Offset, e.Size), uint32(b.time), uint32(t.warpTime)}
+	c.trail.used++
+
+	fine := &s.fine
+	cell := e.Offset >> (fine.shift & 63)
+	p, i := fine.find(cell), cell&(pageCells-1)
+	if p == nil || p.strong > floor || s.bulkLatest > floor || s.deferred.floor != 0 || !fine.isOneCell(e.Offset, e.Size) {
+		c.shadowPlain(e, t, s, r)
+		return
+	}
+	reads, writes := &p.plain[plainRead], &p.plain[plainWrite]
+	isRead := reads.latest > floor
+	if i >= len(writes.planes[0]) || !writes.isOnlyOf(t.id, i, floor) || isRead && !reads.isOnlyOf(t.id, i, floor) {
+		c.shadowPlain(e, t, s, r)
+		return
+	}
+	if isRead && reads.planes[0][i].stamp > floor {
+		reads.planes[0][i] = record{}
+	}
+	newest := &writes.planes[0][i]
+	r.countChanges(*newest, began, e.Silent)
+	*newest, writes.latest, p.latest, p.written = r, now, now, now
+	s.written = now
+}
