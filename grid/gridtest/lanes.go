@@ -15,9 +15,8 @@ import (
 // Shuffling from a lane that takes no part is legal; using the value is not. Go does not
 // show whether a value is used, so a run is repeated with other values from such lanes.
 
-// absences listens for shuffles from absent lanes.
+// absences counts the shuffles from absent lanes.
 type absences struct {
-	event.Deaf
 	allowed func(*event.Stack) bool
 
 	count  int
@@ -25,7 +24,7 @@ type absences struct {
 	source int // the lane that the first one read
 }
 
-func (a *absences) Meet(m *event.Meeting) {
+func (a *absences) note(m *event.Meeting) {
 	if m.Op.Info().Class != op.Shuffle {
 		return
 	}

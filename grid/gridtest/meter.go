@@ -48,7 +48,7 @@ func (m *meter) Alloc(_ *event.At, b *event.Buffer) {
 	m.garbage = m.garbage || !b.Defined
 }
 
-func (m *meter) Arrive(*event.At)        { m.work += arrivalCost }
+func (m *meter) Meet(e *event.Meeting)   { m.work += len(e.Threads) * arrivalCost }
 func (m *meter) Signal(*event.At, op.ID) { m.work += orderingCost }
 func (m *meter) Converge(*event.At)      { m.work += stepCost }
 func (m *meter) Fence(*event.Fence)      { m.work, m.ordering = m.work+orderingCost, true }

@@ -10,11 +10,9 @@ import (
 	"github.com/simt/simt/internal/op"
 )
 
-// results listens for what a run computes: the last that the host read of each buffer, or if it read nothing, what
+// results holds what a run computes: the last that the host read of each buffer, or if it read nothing, what
 // each buffer held in the end. Of a large buffer, that is only the pages that the device has written.
 type results struct {
-	event.Deaf
-
 	list     []*result // in the order of allocation
 	bySlot   []*result // those of buffers that are live
 	names    map[string]int
@@ -44,7 +42,7 @@ type bufferID struct {
 
 func newResults() *results { return &results{names: map[string]int{}} }
 
-func (rs *results) Alloc(_ *event.At, b *event.Buffer) {
+func (rs *results) add(b *event.Buffer) {
 	if b.Space == core.Shared {
 		return
 	}
@@ -62,11 +60,13 @@ func (rs *results) Alloc(_ *event.At, b *event.Buffer) {
 	rs.bySlot[b.Slot] = r
 }
 
-func (rs *results) Access(a *event.Access) {
+// concerns reports whether an access may bear on a result.
+func (*results) concerns(a *event.Access) bool {
+	return (a.Writes() || a.Thread.IsHost()) && a.Buffer.Space != core.Shared
+}
+
+func (rs *results) note(a *event.Access) {
 	host := a.Thread.IsHost()
-	if a.Buffer.Space == core.Shared || (!host && !a.Writes()) {
-		return
-	}
 	switch r := rs.bySlot[a.Buffer.Slot]; {
 	case host && a.Op == op.Load:
 		rs.hostRead, r.read = true, true
@@ -78,7 +78,7 @@ func (rs *results) Access(a *event.Access) {
 	}
 }
 
-func (rs *results) Free(_ *event.At, b *event.Buffer) { rs.end(rs.bySlot[b.Slot]) }
+func (rs *results) free(b *event.Buffer) { rs.end(rs.bySlot[b.Slot]) }
 
 // keep copies bytes of the buffer, but for those that mean nothing.
 func (r *result) keep(offset int, data []byte) {

@@ -135,10 +135,11 @@ func (s *search) public(f core.Finding) grid.Finding { return bridge.Finding(f.Q
 // simulate makes a run of sc under c, which must be new. More are further listeners.
 func (s *search) simulate(sc script, c choice.Chooser, more ...event.Listener) *run {
 	r := &run{script: sc}
-	more = append(more, &r.meter)
-	if !s.counting {
+	if s.counting {
+		more = append(more, &r.meter)
+	} else {
 		r.results, r.absences.allowed = newResults(), s.allowedLanes()
-		more = append(more, &r.absences, r.results)
+		more = append(more, &witness{&r.meter, r.results, &r.absences})
 	}
 	d := grid.NewDevice(append([]grid.Option{r.output()}, r.options(s.on, c, more...)...)...)
 	engine := bridge.Device(d).Engine
