@@ -141,7 +141,8 @@ func (s *search) simulate(sc script, c choice.Chooser, more ...event.Listener) *
 		r.results, r.absences.allowed = newResults(), s.allowedLanes()
 		more = append(more, &witness{&r.meter, r.results, &r.absences})
 	}
-	d := grid.NewDevice(append([]grid.Option{r.output()}, r.options(s.on, c, more...)...)...)
+	pooled := bridge.Option(func(settings *setup.Settings) { settings.Sim.Pool = &s.workers })
+	d := grid.NewDevice(append([]grid.Option{r.output(), pooled}, r.options(s.on, c, more...)...)...)
 	engine := bridge.Device(d).Engine
 	root := func() string { return fmt.Sprintf("/gridtest.(*run).mark(%p", r) }
 	if f := sim.AwaitHost(engine, s.start(r, d), root); f != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/choice"
 	"github.com/simt/simt/internal/engine/explore"
+	"github.com/simt/simt/internal/engine/sim"
 	"github.com/simt/simt/internal/source/srcmap"
 )
 
@@ -58,6 +59,7 @@ type search struct {
 	comparison comparison
 	cleared    map[garbageRead]bool // those whose values have been found not to matter
 	source     *srcmap.Reader
+	workers    sim.Pool
 }
 
 func newSearch(opts []Option, body func(*grid.Device, *run)) *search {
@@ -86,6 +88,7 @@ func (s *search) over() bool {
 }
 
 func (s *search) search() {
+	defer s.workers.Close()
 	if s.tb != nil && s.flags.seed == nil && s.choices == nil && !s.over() {
 		s.replaySaved()
 	}

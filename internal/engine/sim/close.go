@@ -37,7 +37,7 @@ func (d *device) Close() error {
 	}
 	d.closed, d.spare = true, nil
 	d.cancel(core.ErrClosed)
-	w.dismiss(0)
+	w.partWithWorkers()
 	if h.Rank == 0 && !slices.ContainsFunc(w.devices, func(d *device) bool { return !d.closed }) {
 		w.stopHosts()
 	}

@@ -39,17 +39,6 @@ func (t *thread) wait() coroutine.Swap {
 	return t.world.swapTo(t.worker, t.world.pick())
 }
 
-// haltAndWait is for a thread that is not the last to arrive.
-func (t *thread) haltAndWait(s state) coroutine.Swap {
-	next := t.coast(s)
-	if next == nil {
-		t.halt(s)
-		return t.wait()
-	}
-	t.prepaid, t.spin.trust = true, trustedLoads
-	return t.worker.SwapWith(&t.world.workerOf(next).Coroutine)
-}
-
 // A barrier is the threads that wait at a block's or a grid's barrier.
 type barrier struct {
 	waiting []*event.Thread
@@ -106,10 +95,12 @@ func (t *thread) joinBarrier(id op.ID) coroutine.Swap {
 		t.meetAt(barrierObject, b.name, b.phase)
 	}
 	if t.arrive(id); len(b.waiting) < b.live {
-		return t.haltAndWait(atBarrier)
+		if next := t.coast(atBarrier); next != nil {
+			return t.swapWith(t.world.workerOf(next))
+		}
 	}
 	t.halt(atBarrier)
-	b.passBarrier()
+	b.resolveBarrier()
 	return t.wait()
 }
 
@@ -185,16 +176,17 @@ func (t *thread) Warp(*core.Thread) {
 	t.arrive(c.Op)
 	if gathers {
 		p.gathering |= t.bit
-	} else {
-		p.calling |= t.bit
+	} else if p.calling |= t.bit; c.Mask&p.live&^p.calling != 0 {
+		if next := t.coast(atWarpCall); next != nil {
+			t.swapWith(w.workerOf(next))()
+			t.resume()
+			return
+		}
 	}
-	if gathers || c.Mask&p.live&^p.calling != 0 {
-		t.haltAndWait(atWarpCall)()
-	} else {
-		t.halt(atWarpCall)
+	if t.halt(atWarpCall); !gathers {
 		p.resolve(c)
-		t.wait()()
 	}
+	t.wait()()
 	t.resume()
 }
 

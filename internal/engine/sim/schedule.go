@@ -166,8 +166,8 @@ func (w *world) tempt(stalls func(*choice.Seeded, *choice.Point, *choice.Actor) 
 
 func (w *world) coasts() bool { return w.point.Step < w.coastEnd }
 
-// coast is halt and then pick, for the most common switch of a long run: from the last lane
-// of Ready to the one before it, with a chooser that has no opinion. In any other case it does nothing, and returns nil.
+// coast is halt and then wait, but for the swap, for the most common switch of a long run: from the last lane of Ready
+// to the one before it, with a chooser that has no opinion. It returns that thread. In any other case it does nothing, and returns nil.
 func (t *thread) coast(s state) *thread {
 	w, ready := t.world, t.world.point.Ready
 	last := len(ready) - 1
@@ -178,7 +178,7 @@ func (t *thread) coast(s state) *thread {
 	if next.Role != choice.Lane {
 		return nil
 	}
-	t.state = s
+	t.state, t.prepaid, t.spin.trust = s, true, trustedLoads
 	t.warp.awake &^= t.bit
 	t.actor.Index, w.point.Ready = -1, w.point.Ready[:last]
 	t.actor.used += int(w.point.Step - w.began)

@@ -10,6 +10,8 @@ import (
 // values dozes until one of them changes. That is a guess, since its variables are
 // out of sight, so it only ever delays the thread, and by less each time.
 type spin struct {
+	seen [4]sighting // first, so that the rest lies next to the thread's core
+
 	trust   int16  // how many more plain loads may go unnoted
 	strange uint8  // reads in a row of locations that it had not seen
 	used    uint8  // sightings
@@ -19,7 +21,6 @@ type spin struct {
 	polls   bool   // it has reread strongly since it last changed memory
 	changed uint64 // the address of that change
 	since   uint64 // the step at which it began, or last changed memory
-	seen    [4]sighting
 }
 
 type sighting struct {

@@ -46,11 +46,10 @@ func (w *world) lookForStuck(v *stall) *core.Finding {
 	if v.looks != endlessLooks && (!w.mustEnd || v.looks%waitingLooks != 0) {
 		return nil
 	}
-	// A worker's first call has its world as an argument.
-	frames := framesAbove(fmt.Sprintf("/sim.(*world).work(%p", w))
+	k, l, block, rank := w.runner()
+	frames := framesAbove(fmt.Sprintf("/sim.(*worker).work(%p", k))
 	source := srcmap.NewReader(w.sources) // the world's own belongs to the thread
 	need := patienceAt(source, frames)
-	l, block, rank := w.runner()
 	if frames == nil || l == nil || v.looks < need || w.beat() != v.beat {
 		return nil
 	}
@@ -129,20 +128,20 @@ func patienceAt(source *srcmap.Reader, frames []runtime.Frame) int {
 	return workingLooks
 }
 
-// runner returns the kernel thread that has the step, if one has.
+// runner returns the kernel thread that has the step, if one has, and its worker.
 //
 //go:norace
-func (w *world) runner() (l *core.Launch, block, rank int) {
+func (w *world) runner() (k *worker, l *core.Launch, block, rank int) {
 	a := w.current
 	if a == nil {
-		return nil, 0, 0
+		return nil, nil, 0, 0
 	}
 	t := a.thread
 	if p := a.warp; p != nil {
 		t = p.lanes[max(bits.Len32(p.group&^w.group)-1, 0)]
 	}
 	if t.Block == nil {
-		return nil, 0, 0
+		return nil, nil, 0, 0
 	}
-	return t.Block.Task.Launch, t.Block.Rank, t.Rank
+	return t.worker, t.Block.Task.Launch, t.Block.Rank, t.Rank
 }

@@ -26,12 +26,15 @@ type thread struct {
 	stopped bool // its launch is over, and it must end
 	state   state
 
+	meetings uint64 // the warp calls that it has left
+	// clusterPhase is 1 more than the phase of the cluster's barrier in which it has arrived, until its wait; and otherwise 0.
+	clusterPhase uint64
+
 	actor  actor
 	memory memory.Thread
 	spin   spin
 	core   core.Thread
 
-	meetings uint64   // the warp calls that it has left
 	awaits   []uint64 // for an observer: what it has just waited for
 	lock     lockWish
 	position lockstep.Position
@@ -40,8 +43,6 @@ type thread struct {
 	clockWait clockWait
 	// idleAt is its Stack for as long as it has done nothing but idle since a test of an mbarrier failed.
 	idleAt *event.Stack
-	// clusterPhase is 1 more than the phase of the cluster's barrier in which it has arrived, until its wait; and otherwise 0.
-	clusterPhase uint64
 
 	host   *host
 	stream *stream // a copier's

@@ -20,7 +20,7 @@ type worker struct {
 }
 
 // maxIdleWorkers is how many are kept from launch to launch.
-const maxIdleWorkers = 2048
+const maxIdleWorkers = smallGrid
 
 // growStack takes a goroutine's stack to the 4 KiB that any kernel needs, while there is little to move.
 //
@@ -30,8 +30,8 @@ func growStack(i uint8) byte {
 	return frame[i]
 }
 
-// work is the body of a worker.
-func (w *world) work(k *worker) {
+// work is the body of a worker. While it is idle it holds on to no world.
+func (k *worker) work() {
 	growStack(0)
 	defer func() {
 		p := recover()
@@ -41,6 +41,7 @@ func (w *world) work(k *worker) {
 	}()
 	for k.thread != nil {
 		t := k.thread
+		w := t.world
 		t.begin()
 		event.Root(t.core.Launch, &t.core)
 		next := t.end()
@@ -76,11 +77,12 @@ func (w *world) workerOf(t *thread) *worker {
 }
 
 func (w *world) employ(t *thread) {
+	w.borrowWorkers()
 	if n := len(w.idle); n > 0 {
 		t.worker, w.idle = w.idle[n-1], w.idle[:n-1]
 	} else {
 		k := new(worker)
-		k.Start(func() { w.work(k) })
+		k.Start(k.work)
 		k.home, t.worker, w.workers = k.Seat(), k, append(w.workers, k)
 	}
 	t.worker.thread = t
@@ -110,6 +112,8 @@ func (w *world) drive(next *thread) {
 	}
 	next.host.wake <- struct{}{}
 }
+
+func (t *thread) swapWith(to *worker) coroutine.Swap { return t.worker.SwapWith(&to.Coroutine) }
 
 // suspend lets others run until it is the kernel thread's turn.
 func (t *thread) suspend() {

@@ -58,6 +58,7 @@ type world struct {
 	workers      []*worker
 	idle, doomed []*worker // some of those
 	sweeper      sweeper
+	pool         *Pool
 
 	busy  atomic.Bool  // no host thread is in the user's code
 	alarm atomic.Int32 // see interrupt.go
@@ -108,6 +109,8 @@ type Settings struct {
 	OtherGarbage func(*core.Origin, *event.Access) []byte
 	// Clock, if set, is given the time at each call of Clock64, and returns what the thread sees.
 	Clock func(cycles int64) int64
+	// Pool, if set, lends the world its workers.
+	Pool *Pool
 	// Without is a rule that the memory model does without, for tests of the tests.
 	Without memory.Rule
 }
@@ -116,7 +119,7 @@ type Settings struct {
 func New(d *core.Device, s Settings) core.Engine {
 	w := &world{
 		seed: s.Seed, chooser: s.Chooser, listeners: s.Listeners, absentLane: s.AbsentLane, otherGarbage: s.OtherGarbage,
-		source: srcmap.NewReader(d.Sources), public: d.Public, lost: make(chan struct{}),
+		source: srcmap.NewReader(d.Sources), public: d.Public, pool: s.Pool, lost: make(chan struct{}),
 	}
 	w.paths.Source, w.loops.source = w.source, w.source
 	w.clock.shown, w.sources, w.mustEnd = s.Clock, d.Sources, s.MustEnd
