@@ -44,6 +44,15 @@ func Move(dst, src []byte) {
 	}
 }
 
+// Read fills dst from an offset in memory.
+func Read(dst, memory []byte, offset int) {
+	if len(dst) == 4 {
+		*(*[4]byte)(dst) = [4]byte(memory[offset : offset+4 : offset+4])
+	} else {
+		copy(dst, memory[offset:])
+	}
+}
+
 // Holds reports whether memory starts with value.
 func Holds(memory, value []byte) bool {
 	if len(value) == 4 {

@@ -15,22 +15,23 @@ import (
 func (t *thread) Load(_ *core.Thread, a core.Access, dst []byte) {
 	t.Stack = t.world.unwinder.Capture(event.Here(), &t.core)
 	b := bufferOf(a.Mem)
-	if a.Mode != core.Plain || t.spin.trust <= 0 || !t.isDirect() || !t.glide() {
-		if done := t.stepToLoad(b, a, dst); done {
+	w := t.world
+	if a.Mode == core.Plain && t.spin.trust > 0 && t.isDirect() && t.mayGlide() {
+		t.glide()
+	} else if done := t.stepToLoad(b, a, dst); done {
+		return
+	}
+	if !w.memory.SeesAll(&t.memory, &b.region) || t.mayMeetGarbage(b) {
+		if t.meetsGarbage(b, a.Offset, a.Size) || !w.memory.Certain(&t.memory, &b.region, a.Offset, a.Size) {
+			t.load(b, t.describe(b, a, op.Load), dst, true)
 			return
 		}
-	}
-	w := t.world
-	certain := w.memory.SeesAll(&t.memory, &b.region) || w.memory.Certain(&t.memory, &b.region, a.Offset, a.Size)
-	if !certain || (t.mayMeetGarbage(b) && t.meetsGarbage(b, a.Offset, a.Size)) {
-		t.load(b, t.describe(b, a, op.Load), dst, true)
-		return
 	}
 	t.spin.trust--
 	e := &w.plainLoad
 	t.place(e, b, a.Offset, a.Size)
 	e.Loaded = dst
-	memory.Move(dst, a.Mem.Data[a.Offset:])
+	memory.Read(dst, a.Mem.Data, a.Offset)
 	w.audience.Access(e)
 }
 
@@ -44,7 +45,9 @@ func (t *thread) stepToLoad(b *buffer, a core.Access, dst []byte) (done bool) {
 		}
 	}
 	trusted := t.spin.trust > 0 && a.Mode == core.Plain && !t.world.probing
-	if !trusted || !t.glide() {
+	if trusted && t.mayGlide() {
+		t.glide()
+	} else {
 		t.stepToRead(b, a.Offset)
 		t.checkLive(b, "load")
 	}
@@ -59,10 +62,11 @@ func (t *thread) stepToLoad(b *buffer, a core.Access, dst []byte) (done bool) {
 func (t *thread) Store(_ *core.Thread, a core.Access, src []byte) {
 	t.Stack = t.world.unwinder.Capture(event.Here(), &t.core)
 	b := bufferOf(a.Mem)
-	if a.Mode != core.Plain || b.watched || t.core.Garbage.Bytes != 0 || !t.isDirect() || !t.glide() {
+	if a.Mode != core.Plain || b.watched || t.core.Garbage.Bytes != 0 || !t.isDirect() || !t.mayGlide() {
 		t.stepAndStore(b, a, src)
 		return
 	}
+	t.glide()
 	w := t.world
 	e := &w.plainStore
 	t.place(e, b, a.Offset, a.Size)
@@ -85,7 +89,9 @@ func (t *thread) stepAndStore(b *buffer, a core.Access, src []byte) {
 			return
 		}
 	}
-	if !t.glide() {
+	if t.mayGlide() {
+		t.glide()
+	} else {
 		t.suspend()
 		t.checkLive(b, "store")
 	}
@@ -102,7 +108,12 @@ func (t *thread) Atomic(_ *core.Thread, a *core.Atomic) core.Bits {
 	if a.Op != op.Load && a.Op != op.Store && !t.prepaid && !t.world.coasts() {
 		t.world.tempt((*choice.Seeded).Stalls)
 	}
-	if t.stepToRead(b, a.Offset); b.freed {
+	if t.spin.rereads < t.spin.limit && t.mayGlide() {
+		t.glide()
+	} else {
+		t.stepToRead(b, a.Offset)
+	}
+	if b.freed {
 		t.checkLive(b, a.Op.String())
 	}
 	return t.atomic(b, a)

@@ -107,24 +107,27 @@ func (w *world) wake(a *actor) {
 	}
 }
 
-// glide takes t's next step if that needs no scheduler.
-func (t *thread) glide() bool {
-	switch w := t.world; {
-	case t.prepaid:
+// mayGlide reports whether t's next step needs no scheduler.
+func (t *thread) mayGlide() bool {
+	w := t.world
+	return t.prepaid || (w.left > 0 && w.direct && w.alarm.Load() == calm)
+}
+
+// glide takes that step.
+func (t *thread) glide() {
+	if t.prepaid {
 		t.prepaid = false
-	case w.left > 0 && w.direct && w.alarm.Load() == calm:
-		w.left--
-		w.point.Step++
-	default:
-		return false
+		return
 	}
-	return true
+	t.world.left--
+	t.world.point.Step++
 }
 
 // step returns when t may carry out its next operation.
 func (t *thread) step() {
 	switch {
-	case t.glide():
+	case t.mayGlide():
+		t.glide()
 	case t.block == nil:
 		t.pause(nil)
 	default:

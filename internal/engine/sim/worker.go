@@ -30,6 +30,32 @@ func growStack(i uint8) byte {
 	return frame[i]
 }
 
+// Stacks begin at the same place in a page, so those of a block would crowd into a fifth of the sets of the CPU's caches.
+// Workers therefore begin at different depths, unless there are so many that memory matters more.
+const (
+	stackOffsets  = 16
+	offsetWorkers = 1 << 11
+)
+
+// stackOffset returns how many frames lie above the work of the nth worker.
+func stackOffset(n int) int {
+	if n >= offsetWorkers {
+		return 0
+	}
+	return n % stackOffsets
+}
+
+//go:noinline
+func (k *worker) workBelow(frames int) byte {
+	var padding [136]byte
+	if frames > 0 {
+		k.workBelow(frames - 1)
+	} else {
+		k.work()
+	}
+	return padding[frames]
+}
+
 // work is the body of a worker. While it is idle it holds on to no world.
 func (k *worker) work() {
 	growStack(0)
@@ -82,7 +108,8 @@ func (w *world) employ(t *thread) {
 		t.worker, w.idle = w.idle[n-1], w.idle[:n-1]
 	} else {
 		k := new(worker)
-		k.Start(k.work)
+		offset := stackOffset(len(w.workers))
+		k.Start(func() { k.workBelow(offset) })
 		k.home, t.worker, w.workers = k.Seat(), k, append(w.workers, k)
 	}
 	t.worker.thread = t
