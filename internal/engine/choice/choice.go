@@ -29,7 +29,7 @@ type Observer interface {
 type Coaster interface {
 	Chooser
 	// CoastsUntil returns the step before which, while p.Idle stays as it is, Next would
-	// return the last of p.Ready, for as long as it likes, and change nothing.
+	// return p.Nearest(), for as long as it likes, and change nothing.
 	CoastsUntil(p *Point) uint64
 }
 
@@ -44,6 +44,8 @@ type Point struct {
 	Joined []*Actor
 	// Last is the actor that took the last step, if it is still ready. To pass it over is a preemption.
 	Last *Actor
+	// Nearest returns the ready actor that is cheapest to run next, for a chooser that does not care.
+	Nearest func() *Actor
 	// Step counts the steps so far, and Idle those up to when no stream last had work.
 	Step, Idle uint64
 	// Large says that since then a grid has begun that is too large to be held at once.

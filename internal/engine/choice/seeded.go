@@ -83,7 +83,7 @@ func (s *Seeded) coasts(p *Point) bool { return p.Step < s.CoastsUntil(p) }
 // Next implements [Chooser]. An actor's Note is the step at which its stall ends.
 func (s *Seeded) Next(p *Point) (*Actor, int) {
 	if s.coasts(p) {
-		return p.Ready[len(p.Ready)-1], math.MaxInt
+		return p.Nearest(), math.MaxInt
 	}
 	s.spend(p)
 	if last := p.Last; last != nil {

@@ -55,3 +55,10 @@ func (m *memory) Pick(a *choice.Actor, k choice.Kind, n int) int {
 
 // turnScale is the factor by which turns grow as a run goes on, when switches cost more than they find.
 func turnScale(step uint64) int { return 1 + int(min(step>>14, 1<<20)) }
+
+// skimps reports whether to leave a choice to [choice.Point.Nearest], as a long run does ever more often.
+func (m *memory) skimps(p *choice.Point) bool {
+	const shortRun = 4
+	scale := turnScale(p.Step)
+	return scale > shortRun && m.below(scale) >= shortRun
+}

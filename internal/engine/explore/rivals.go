@@ -73,6 +73,9 @@ func (s *rivals) Next(p *choice.Point) (*choice.Actor, int) {
 		}
 	}
 	const sample = 16
+	if !contended && len(p.Ready) > sample && s.skimps(p) {
+		return p.Nearest(), turnScale(p.Step)
+	}
 	best := p.Last
 	for i := range min(len(p.Ready), sample) {
 		a := p.Ready[i]

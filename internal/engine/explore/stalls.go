@@ -134,8 +134,8 @@ func (s *stalls) Next(p *choice.Point) (*choice.Actor, int) {
 			return s.Next(p)
 		}
 	}
-	if scale := turnScale(p.Step); scale > 4 && s.below(scale) >= 4 {
-		if a := p.Ready[len(p.Ready)-1]; !s.isStalled(a) {
+	if s.skimps(p) {
+		if a := p.Nearest(); !s.isStalled(a) {
 			return a, math.MaxInt
 		}
 	}

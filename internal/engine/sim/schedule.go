@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 
+	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/choice"
 )
 
@@ -29,13 +30,14 @@ type schedule struct {
 	spent    []*actor // have become ready after their turn for the round
 	round    uint64
 
-	current *actor // of the step under way
-	began   uint64 // the step before its turn
-	left    int    // steps in its turn
-	direct  bool   // those steps need no scheduler, no lockstep and no probe
-	unasked bool   // it was the only one ready
-	group   uint32 // the lanes of a lockstep step that have yet to run
-	touched []choice.Touch
+	current  *actor // of the step under way
+	previous *actor // of the step before a question
+	began    uint64 // the step before its turn
+	left     int    // steps in its turn
+	direct   bool   // those steps need no scheduler, no lockstep and no probe
+	unasked  bool   // it was the only one ready
+	group    uint32 // the lanes of a lockstep step that have yet to run
+	touched  []choice.Touch
 
 	// coastEnd is the step before which the next turn needs neither the chooser nor anything else that pick does. It may be past.
 	coastEnd uint64
@@ -167,10 +169,31 @@ func (w *world) tempt(stalls func(*choice.Seeded, *choice.Point, *choice.Actor) 
 	}
 }
 
+// nearest is [choice.Point.Nearest]: the last of Ready, unless that would leave a block in which other lanes can go on.
+// To run one block at a time keeps its threads' stacks in the CPU's cache.
+func (w *world) nearest() *choice.Actor {
+	last := w.point.Ready[len(w.point.Ready)-1]
+	if w.previous == nil || w.previous.Role != choice.Lane {
+		return last
+	}
+	b := w.previous.thread.block
+	if t := actorOf(last).thread; b.launch.liveThreads <= fewThreads || (t != nil && t.block == b) {
+		return last
+	}
+	for _, p := range b.warps {
+		for lane := range core.Lanes(p.awake) {
+			if a := &p.lanes[lane].actor; a.Index >= 0 {
+				return &a.Actor
+			}
+		}
+	}
+	return last
+}
+
 func (w *world) coasts() bool { return w.point.Step < w.coastEnd }
 
 // coast is halt and then wait, but for the swap, for the most common switch of a long run: from the last lane of Ready
-// to the one before it, with a chooser that has no opinion. It returns that thread. In any other case it does nothing, and returns nil.
+// to the one before it in the same block, with a chooser that has no opinion. It returns that thread. In any other case it does nothing, and returns nil.
 func (t *thread) coast(s state) *thread {
 	w, ready := t.world, t.world.point.Ready
 	last := len(ready) - 1
@@ -178,7 +201,7 @@ func (t *thread) coast(s state) *thread {
 		return nil
 	}
 	next := actorOf(ready[last-1])
-	if next.Role != choice.Lane {
+	if next.Role != choice.Lane || next.thread.block != t.block {
 		return nil
 	}
 	t.state, t.prepaid, t.spin.trust = s, true, trustedLoads
@@ -257,6 +280,7 @@ func (w *world) ask(last *actor) (*actor, int) {
 	if p.Last = nil; last != nil && last.Index >= 0 {
 		p.Last = &last.Actor
 	}
+	w.previous = last
 	chosen, steps := w.chooser.Next(p)
 	p.Joined = p.Joined[:0]
 	return actorOf(chosen), steps

@@ -137,6 +137,7 @@ func New(d *core.Device, s Settings) core.Engine {
 	if w.chooser == nil {
 		w.chooser = choice.NewSeeded(s.Seed)
 	}
+	w.point.Nearest = w.nearest
 	w.observer, _ = w.chooser.(choice.Observer)
 	w.coaster, _ = w.chooser.(choice.Coaster)
 	w.seeded, _ = w.chooser.(*choice.Seeded)
