@@ -21,25 +21,25 @@ import (
 	"github.com/simt/simt/sharedmem"
 )
 
-// A digest sums up the events of a run.
-type digest struct {
+// An eventSum sums up the events of a run.
+type eventSum struct {
 	event.Deaf
 	sum uint64
 }
 
-func (d *digest) add(numbers ...uint64) {
+func (d *eventSum) add(numbers ...uint64) {
 	for _, n := range numbers {
 		d.sum = (d.sum ^ d.sum>>32 ^ n) * 0x9e3779b97f4a7c15
 	}
 }
 
-func (d *digest) Arrive(at *event.At) { d.add(uint64(at.Seq), at.Step, at.Thread.ID) }
+func (d *eventSum) Arrive(at *event.At) { d.add(uint64(at.Seq), at.Step, at.Thread.ID) }
 
-func (d *digest) BeginThread(at *event.At) { d.Arrive(at) }
+func (d *eventSum) BeginThread(at *event.At) { d.Arrive(at) }
 
-func (d *digest) EndThread(at *event.At) { d.Arrive(at) }
+func (d *eventSum) EndThread(at *event.At) { d.Arrive(at) }
 
-func (d *digest) Access(a *event.Access) {
+func (d *eventSum) Access(a *event.Access) {
 	h := fnv.New64()
 	_, _ = h.Write(a.Loaded)
 	_, _ = h.Write(a.Stored)
@@ -78,7 +78,7 @@ func medley(x grid.Buffer[int32]) func(*grid.Thread) {
 func TestShortCutsChangeNoRun(t *testing.T) {
 	for seed := range uint64(longtest.Pick(2, 8)) {
 		run := func(c choice.Chooser) (uint64, grid.Counters) {
-			var events digest
+			var events eventSum
 			d := newDevice(t, seed, heardBy(&events), bridge.Option(func(s *setup.Settings) { s.Sim.Chooser = c }))
 			require.NoError(t, d.LaunchFunc(shape(100, 96), medley(zeros(d, "x", 17)))) // so large that the chooser coasts
 			return events.sum, d.Counters()
@@ -94,7 +94,7 @@ func TestWorldsShareAPoolOfWorkers(t *testing.T) {
 	var pool sim.Pool
 	pooled := bridge.Option(func(s *setup.Settings) { s.Sim.Pool = &pool })
 	run := func(seed uint64, faults bool, opts ...grid.Option) uint64 {
-		var events digest
+		var events eventSum
 		d := grid.NewDevice(append(opts, grid.Simulate(seed), unchecked, heardBy(&events))...)
 		kernel := medley(zeros(d, "x", 17))
 		err := d.LaunchFunc(shape(1, 96), func(t *grid.Thread) {
