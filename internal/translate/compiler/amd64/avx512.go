@@ -87,6 +87,7 @@ var avx512Templates = table{
 	isa.LoadBlock:   {0: "VMOVDQU32 {1}, {x0}"},
 	isa.InsertBlock: {0: "VINSERTI32X4 {3}, {2}, {1}, {0}"},
 	isa.StoreBlock:  {0: "VEXTRACTI32X4 {3}, {1}, {2}"},
+	isa.StoreHalf:   {0: "VEXTRACTI64X4 {3}, {1}, {2}"},
 	isa.StoreSmall:  {1: "VPMOVDB {1}, {2}", 2: "VPMOVDW {1}, {2}"},
 	isa.LoadMasked: {
 		1: "VPMOVZXBD.Z {1}, {2}, {0}", 2: "VPMOVZXWD.Z {1}, {2}, {0}",

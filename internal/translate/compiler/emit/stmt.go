@@ -295,6 +295,9 @@ func (w *writer) threads(s *ir.Threads) string {
 			loops = labelled(*label, loops)
 		}
 	}
+	if end != "" && k.Dims > 1 { // vector code mostly leaves no column, and going through the empty rows takes time
+		loops = fmt.Sprintf("if %s < %s {\n%s}\n", lo[0], hi[0], loops)
+	}
 	w.visible = w.visible[:visible]
 	return text + loops + end
 }

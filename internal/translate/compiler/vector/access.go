@@ -138,7 +138,7 @@ func (e *emitter) addressesOf(a access) laneAddress {
 	if a.mask != 0 {
 		offsets = e.Op(isa.And, 0, offsets, e.ToLanes(4, Vec{a.mask}))
 	}
-	e.storeAll(stage, offsets)
+	e.storeForLanes(stage, offsets)
 	at := e.address(a.memory, linear{})
 	at.Scale = gatherScale(a.memory)
 	return func(lane int64) regalloc.Mem {

@@ -100,6 +100,8 @@ func (e *emitter) gather(a access) Vec {
 		return e.ifAllActive(a, func() Vec { return e.shuffleBlocks(a) }, func() Vec { return pick(e.addressesOf(a)) })
 	case e.target.has(isa.Gather, size) && (e.inTail || a.indices != 0 && costs.Gather <= costs.GatheredLoad):
 		return atOnce()
+	case e.isDense(a, denseLoadStep) && e.target.has(isa.Gather, size):
+		return e.ifAllActive(a, func() Vec { return e.loadDense(a) }, atOnce)
 	}
 	return e.atLanes(a, pick)
 }

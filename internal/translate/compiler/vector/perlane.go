@@ -21,7 +21,7 @@ type laneBody func(lane linear, in []regalloc.Mem, out regalloc.Mem)
 // or for all if that is none. Body may write a result of size bytes.
 func (b *Builder) perLane(mask regalloc.Reg, size int64, operands []Vec, body laneBody) Vec {
 	for n, v := range operands {
-		b.storeAll(b.stage(n), v)
+		b.storeForLanes(b.stage(n), v)
 	}
 	out := b.stage(len(b.stages) - 1)
 	run := func(index regalloc.Reg, lane int64) {
@@ -87,6 +87,19 @@ func (b *Builder) loadAll(at regalloc.Mem, size int64) (v Vec) {
 func (b *Builder) storeAll(at regalloc.Mem, v Vec) {
 	for i, r := range v {
 		b.f.Store(r, b.nthVector(at, i))
+	}
+}
+
+// storeForLanes is storeAll for lanes that will at once be read one by one.
+func (b *Builder) storeForLanes(at regalloc.Mem, v Vec) {
+	if !b.target.has(isa.StoreHalf, 0) {
+		b.storeAll(at, v)
+		return
+	}
+	for i, r := range v {
+		for half := range int64(2) {
+			b.act(isa.StoreHalf, 0, r, b.nthVector(at, i).Plus(half*b.target.vectorBytes()/2), half)
+		}
 	}
 }
 

@@ -18,7 +18,7 @@ func (e *emitter) quad(q quad) {
 	accesses := e.accesses(ir.MemOfAccess(first), reads(first)[0])
 	if _, isLoad := first.(*ir.Load); isLoad {
 		for _, a := range accesses {
-			for n, r := range e.transpose(e.atLanes(a, e.loadBlocks)) {
+			for n, r := range e.loadQuad(a) {
 				words[n] = append(words[n], r)
 			}
 		}
@@ -33,6 +33,14 @@ func (e *emitter) quad(q quad) {
 	for g, a := range accesses {
 		e.storeQuad(a, Vec{words[0][g], words[1][g], words[2][g], words[3][g]})
 	}
+}
+
+// loadQuad returns a register of words for each of the four.
+func (e *emitter) loadQuad(a access) Vec {
+	if e.isSolid(a) {
+		return e.ifAllActive(a, func() Vec { return e.loadSolid(a) }, func() Vec { return e.transpose(e.loadBlocks(e.addressesOf(a))) })
+	}
+	return e.transpose(e.atLanes(a, e.loadBlocks))
 }
 
 // loadBlocks returns four registers. Block b of the nth has the bytes of lane 4b+n.
@@ -52,6 +60,9 @@ func (e *emitter) storeQuad(a access, words Vec) {
 	whole := a
 	whole.mask = 0
 	byBlocks := func() Vec {
+		if e.isSolid(a) {
+			return e.storeSolid(a, words)
+		}
 		rows, at := e.transpose(words), e.addressesOf(whole)
 		for lane := range int64(e.lanes) {
 			e.act(isa.StoreBlock, 0, rows[lane%4], at(lane), lane/4)
@@ -63,7 +74,7 @@ func (e *emitter) storeQuad(a access, words Vec) {
 			word := a
 			word.offset += int64(4 * n)
 			if e.target.has(isa.Scatter, 4) {
-				e.scatter(word, Vec{r})
+				e.scatterAtOnce(word, Vec{r})
 			} else {
 				e.oneByOne(word, Vec{r})
 			}

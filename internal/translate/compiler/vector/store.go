@@ -66,11 +66,10 @@ func (e *emitter) scatter(a access, v Vec) Vec {
 	whole.mask = 0
 
 	switch {
+	case e.target.has(isa.Scatter, size) && e.isDense(a, denseStoreStep):
+		e.ifAllActive(a, func() Vec { return e.storeDense(a, v) }, func() Vec { return e.scatterAtOnce(a, v) })
 	case e.target.has(isa.Scatter, size):
-		addresses, masks := e.laneAddresses(a)
-		for i, at := range addresses {
-			e.act(isa.Scatter, size, v[i], masks[i], at)
-		}
+		e.scatterAtOnce(a, v)
 	case a.mask != 0 && a.indices != 0 && size < 8 && e.isRandom() && e.target.has(isa.Permute, 0) && !a.volatile:
 		// A loop over the active lanes would be mispredicted. Instead the others repeat the store of the last.
 		e.repeatsStores = e.repeatsStores || !a.slice.Shared
@@ -87,6 +86,14 @@ func (e *emitter) scatter(a access, v Vec) Vec {
 		e.oneByOne(a, v)
 	default:
 		e.ifAllActive(a, func() Vec { return e.oneByOne(whole, v) }, func() Vec { return e.oneByOne(a, v) })
+	}
+	return nil
+}
+
+func (e *emitter) scatterAtOnce(a access, v Vec) Vec {
+	addresses, masks := e.laneAddresses(a)
+	for i, at := range addresses {
+		e.act(isa.Scatter, sizeOf(a.t), v[i], masks[i], at)
 	}
 	return nil
 }

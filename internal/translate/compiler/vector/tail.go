@@ -9,8 +9,9 @@ import (
 // With mask registers a mask costs next to nothing, so the columns that whole chunks leave are a last group, in which
 // the lanes past the end are never active. The analyses need not know: no lane joins later, so none needs a blend.
 
-// hasTail reports whether the function takes all the columns. The code for single rows takes what pairs leave.
-func (l *loop) hasTail() bool { return l.target.hasCheapMasks() && !l.lockstep && l.rows == 1 }
+// hasTail reports whether the function takes all the columns. The code for single rows takes what pairs leave,
+// and a kernel that works in warps or tiles has blocks that hold whole ones.
+func (l *loop) hasTail() bool { return l.target.hasCheapMasks() && !l.startsAligned && l.rows == 1 }
 
 // tail writes the loops over the columns from lo up to hi, a group at a time.
 func (e *emitter) tail(lo, hi [3]regalloc.Reg) {

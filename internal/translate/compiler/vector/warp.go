@@ -209,8 +209,13 @@ func (e *emitter) rearranged(v Vec, source func(word int) (from int, matters boo
 			}
 			registers[i], places[i] = word/e.lanes, word%e.lanes
 		}
+		sources := slices.Compact(slices.Sorted(slices.Values(registers)))
+		if len(sources) > 1 && e.target.has(isa.PermuteTwo, 0) {
+			out = append(out, e.collect(func(i int) (regalloc.Reg, int) { return v[registers[i]], places[i] }))
+			continue
+		}
 		var result Vec
-		for _, from := range slices.Compact(slices.Sorted(slices.Values(registers))) {
+		for _, from := range sources {
 			moved := e.permuted(v[from], places)
 			if result != nil {
 				wanted := e.Constants(4, func(i int64) int64 { return -int64(core.Truth(registers[int(i)%e.lanes] == from)) })

@@ -8,8 +8,12 @@ var (
 	// Select has the bits of z where those of y are set, and otherwise those of x. It takes the place of Pick.
 	Select = define("Select", lanes, Optional, 4, 8)
 
-	// PermuteTwo is Permute, for a table of two registers: x, and then z.
+	// PermuteTwo is Permute, for a table of two registers: x, and then z. It needs Permute and Select.
 	PermuteTwo = define("PermuteTwo", lanes, Optional)
+
+	// StoreHalf writes at y the half of x that the constant z numbers. It is for a processor
+	// whose loads of single lanes would have to wait for a whole vector's store to reach the cache.
+	StoreHalf = define("StoreHalf", effect, Optional)
 
 	MaskNot  = define("MaskNot", mask, OfMaskRegisters)
 	IfNotAll = define("IfNotAll", effect, OfMaskRegisters) // a branch, on lanes of 4 bytes

@@ -69,6 +69,9 @@ func init() {
 		"StoreBlock": func(m *machine, i *instr) {
 			copy(m.memory(&i.in[1], 0, 0, 16), m.vector(&i.in[0])[16*i.in[2].n:])
 		},
+		"StoreHalf": func(m *machine, i *instr) {
+			copy(m.memory(&i.in[1], 0, 0, m.bytes/2), m.vector(&i.in[0])[m.bytes/2*int(i.in[2].n):])
+		},
 		"LoadSmall": func(m *machine, i *instr) {
 			m.setLanes(i, 4, m.bytes/4, func(lane int) uint64 {
 				return uint64(signed(i.size, get(m.element(i, 0, lane))))
