@@ -90,7 +90,7 @@ func TestNeighbouringAccessesMerge(t *testing.T) {
 		return compileKernel(t, k, wide)
 	}
 	quad := words("v = id" + busy + "tile[id] = int32(v); " + pairs + "; c = in[4*id+3]; out[4*id+3] = c; d = in[2+id*4]; out[2+id*4] = d")
-	assert.Subset(t, quad.operations(wide), []string{"LoadBlock", "StoreBlock"})
+	assert.Subset(t, quad.operations(wide), []string{"PermuteTwo"})
 	assert.Regexp(t, `(?s)^if [^\n]*Apart\(in, out\).*\nif useWide`, quad.entry, "other code runs if they overlap")
 
 	for _, between := range []string{"out[id] = a", "in[id] = a", "in[4*id+3] = a", "check(within(int(b), n))", "atomicAdd(totals[0], a)"} {

@@ -238,6 +238,15 @@ func TestWideAccesses(t *testing.T) {
 		bytes.atEnd, shorts.atEnd, words.atEnd = atEnd, atEnd, atEnd
 		agree(t, new(neighbours[int8]), bytes)
 		agree(t, new(neighbours[uint16]), shorts)
+		longs := someIntegers[int]()
+		longs.atEnd = atEnd
+		for _, n := range []int{threads, 2048} { // so that the last thread is in a tail, and in a whole group
+			words, longs := words, longs
+			words.a, words.b, longs.a, longs.b = words.a[:n], words.b[:n], longs.a[:n], longs.b[:n]
+			words.config, longs.config = grid.Cover(n/8, 64), grid.Cover(n/8, 64)
+			agree(t, new(spaced[int32]), words)
+			agree(t, new(spaced[int]), longs)
+		}
 		agree(t, new(casts), words)
 		agree(t, new(parts), words)
 	}

@@ -11,6 +11,8 @@ import (
 var (
 	_ neighbours[int8]
 	_ neighbours[uint16]
+	_ spaced[int32]
+	_ spaced[int]
 )
 
 // neighbours reads and writes several elements in each thread, with all lanes and with some.
@@ -33,6 +35,22 @@ func (k *neighbours[T]) Run(t *grid.Thread) {
 	}
 }
 
+// spaced reads and writes at short strides, from the first element and up to the last.
+type spaced[T integer] struct{ args[T, T] }
+
+//simt:kernel
+func (k *spaced[T]) Run(t *grid.Thread) {
+	i, n := t.GlobalX(), k.a.Len()
+	if i < n/8 {
+		toEnd := func(stride int) int { return n - 1 - stride*(n/8-1) + stride*i }
+		k.out.Store(t, 2*i, k.a.Load(t, toEnd(2))>>1+k.b.Load(t, 3*i)>>2)
+		k.out.Store(t, (maxResults-1)*n+toEnd(3), k.a.Load(t, toEnd(7))>>1)
+		if k.b.Load(t, i)&7 != 0 || i&32 != 0 {
+			k.out.Store(t, n+2*i+1, k.a.Load(t, toEnd(4))>>1)
+		}
+	}
+}
+
 // casts moves 16 bytes at a time, through pointers that each thread casts for itself.
 type casts struct{ args[int32, int32] }
 
@@ -43,6 +61,8 @@ func (k *casts) Run(t *grid.Thread) {
 	v := at(k.a, int(k.b.Load(t, i)&255)).Load(t, 0)
 	at(k.out, i).Store(t, 0, vec.Int4{X: v.W, Y: v.X, Z: v.Y - v.Z, W: v.Z})
 	if i < n/4 {
+		w := at(k.a, i).Load(t, 0)
+		k.out.Store(t, 12*n+i, w.X-w.Y^w.Z<<1-w.W<<2)
 		bytes := grid.View[[16]int8](k.b).Load(t, i)
 		at(k.out, n+i^1).Store(t, 0, vec.Int4{X: int32(bytes[15]), Y: int32(bytes[v.X&15]), Z: int32(bytes[6])})
 	}
