@@ -41,7 +41,7 @@ var avx2Templates = table{
 	isa.Float64ToFloat32: {0: "VCVTPD2PSY {1}, {x0}"},
 	isa.Float64ToInt32:   {0: "VCVTTPD2DQY {1}, {x0}"},
 
-	isa.ToFirst:    {0: "VMOVQ {1}, {x0}"},
+	isa.Broadcast:  {4: "VMOVQ {1}, {x0}; VPBROADCASTD {x0}, {0}", 8: "VMOVQ {1}, {x0}; VPBROADCASTQ {x0}, {0}"},
 	isa.UpperHalf:  {0: "VEXTRACTI128 $1, {1}, {x0}"},
 	isa.JoinHalves: {0: "VINSERTI128 $1, {x2}, {1}, {0}"},
 	isa.Swap:       {4: "VPSHUFD $0xb1, {1}, {0}", 8: "VPSHUFD $0x4e, {1}, {0}", 16: "VPERMQ $0x4e, {1}, {0}"},

@@ -40,6 +40,7 @@ var avx512Templates = table{
 	isa.Xor:             {0: "VPXORD {m2}, {1}, {0}"},
 	isa.AndNot:          {0: "VPANDND {m1}, {2}, {0}"},
 	isa.Select:          {4: "VPTERNLOGD $0xb8, {m3}, {2}, {t0}", 8: "VPTERNLOGQ $0xb8, {m3}, {2}, {t0}"},
+	isa.Conflicts:       {0: "VPCONFLICTD {m1}, {0}"},
 	isa.Mul64:           {0: "VPMULLQ {m2}, {1}, {0}"},
 	isa.GreaterUnsigned: {4: "VPCMPUD $6, {m2}, {1}, {0}", 8: "VPCMPUQ $6, {m2}, {1}, {0}"},
 	isa.ShiftRight:      {4: "VPSRAD {2}, {1}, {0}", 8: "VPSRAQ {2}, {1}, {0}"},
@@ -103,6 +104,7 @@ var avx512Templates = table{
 
 var avx512Sequences = sequences{
 	isa.Truncate: evenWords,
+	isa.TopBit:   topBit,
 	isa.Exp:      exp(scaleAtOnce),
 
 	isa.Float16ToFloat32: float16ToFloat32(func(b *builder, x vec) vec { return b.Each("VPMOVDW {1}, {h0}", x) }),
@@ -119,6 +121,10 @@ func evenWords(b *builder, _ int64, in ...vec) (out vec) {
 		out = append(out, b.Op(isa.PermuteTwo, 0, in[0][i:i+1], even, in[0][i+1:i+2])...)
 	}
 	return out
+}
+
+func topBit(b *builder, _ int64, in ...vec) vec {
+	return b.Op(isa.Sub, 4, b.Splat(4, 31)[:len(in[0])], b.Each("VPLZCNTD {m1}, {0}", in[0]))
 }
 
 func lowHalfOf(toInt64 *isa.Op) vector.Sequence {

@@ -65,7 +65,7 @@ var sharedTemplates = table{
 	isa.Float32ToInt32:   {0: "VCVTTPS2DQ {m1}, {0}"},
 
 	isa.First:          {4: "VMOVD {x1}, {0}", 8: "VMOVQ {x1}, {0}"},
-	isa.BroadcastFirst: {4: "VPBROADCASTD {x1}, {0}", 8: "VPBROADCASTQ {x1}, {0}"},
+	isa.BroadcastFirst: {4: "VPBROADCASTD {x1}, {0}"},
 	isa.Permute:        {0: "VPERMD {m1}, {2}, {0}"},
 	isa.ShuffleBytes:   {0: shuffleBytes},
 	isa.ZipLow:         {4: "VPUNPCKLDQ {m2}, {1}, {0}", 8: "VPUNPCKLQDQ {m2}, {1}, {0}"},

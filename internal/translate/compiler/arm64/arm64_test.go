@@ -21,7 +21,7 @@ func TestNEONTakesEveryLoopThatAMD64Does(t *testing.T) {
 	// Without one of these the vectoriser finds another way, and counts no more work for it.
 	dispensable := []*isa.Op{
 		isa.LoadMasked, isa.StoreMasked, isa.Gather, isa.Scatter, isa.Prefetch, isa.Pack, isa.InsertBlock,
-		isa.ToFirst, isa.UpperHalf, isa.Select, isa.PermuteTwo, isa.StoreHalf, isa.Mul64, isa.IfAnyNegative,
+		isa.Conflicts, isa.TopBit, isa.UpperHalf, isa.Select, isa.PermuteTwo, isa.StoreHalf, isa.Mul64, isa.IfAnyNegative,
 		isa.Float32ToInt64Low, isa.Float64ToInt64Low,
 	}
 	has := func(target *vector.Target, op *isa.Op) bool {

@@ -126,7 +126,7 @@ var laneTemplates = table{
 
 	isa.Broadcast:      {4: "dup {0}.4s, {w1}", 8: "dup {0}.2d, {1}"},
 	isa.First:          {4: "fmov {w0}, {s1}", 8: "fmov {0}, {d1}"},
-	isa.BroadcastFirst: {4: "dup {0}.4s, {1}.s[0]", 8: "dup {0}.2d, {1}.d[0]"},
+	isa.BroadcastFirst: {4: "dup {0}.4s, {1}.s[0]"},
 	isa.JoinHalves:     {0: "zip1 {0}.2d, {1}.2d, {2}.2d"},
 	isa.Swap:           {4: "rev64 {0}.4s, {1}.4s", 8: "ext {0}.16b, {1}.16b, {1}.16b, #8"},
 	isa.Pick:           {0: pick},

@@ -15,6 +15,7 @@ import (
 	"github.com/simt/simt/internal/translate/compiler/ir"
 	"github.com/simt/simt/internal/translate/compiler/irtest"
 	"github.com/simt/simt/internal/translate/compiler/vector"
+	"github.com/simt/simt/internal/translate/compiler/vector/isa"
 )
 
 // scope spells as much Go as these tests read.
@@ -87,10 +88,14 @@ func TestNeighbouringAccessesMerge(t *testing.T) {
 				}
 			})
 		}
-		return compileKernel(t, k, wide)
+		// Whole vectors and permutations would serve the words singly too, and hide whether they merged.
+		byBlocks := *wide
+		byBlocks.Templates = maps.Clone(wide.Templates)
+		delete(byBlocks.Templates, isa.PermuteTwo)
+		return compileKernel(t, k, &byBlocks)
 	}
 	quad := words("v = id" + busy + "tile[id] = int32(v); " + pairs + "; c = in[4*id+3]; out[4*id+3] = c; d = in[2+id*4]; out[2+id*4] = d")
-	assert.Subset(t, quad.operations(wide), []string{"PermuteTwo"})
+	assert.Subset(t, quad.operations(wide), []string{"LoadBlock", "StoreBlock"})
 	assert.Regexp(t, `(?s)^if [^\n]*Apart\(in, out\).*\nif useWide`, quad.entry, "other code runs if they overlap")
 
 	for _, between := range []string{"out[id] = a", "in[id] = a", "in[4*id+3] = a", "check(within(int(b), n))", "atomicAdd(totals[0], a)"} {

@@ -147,10 +147,7 @@ func (b *Builder) repeat(r regalloc.Reg, size int64) Vec {
 
 // broadcast copies a general register to all lanes of size bytes, or of 4.
 func (b *Builder) broadcast(r regalloc.Reg, size int64) regalloc.Reg {
-	if b.target.has(isa.Broadcast, max(size, 4)) {
-		return b.pure(isa.Broadcast, max(size, 4), r)
-	}
-	return b.pure(isa.BroadcastFirst, max(size, 4), b.pure(isa.ToFirst, 0, r))
+	return b.pure(isa.Broadcast, max(size, 4), r)
 }
 
 // Constants returns a vec with lanes of size bytes, and value(i) in lane i.

@@ -135,6 +135,9 @@ func (l *loop) accessWork(s ir.Stmt) int {
 		if isQueued(s) { // Go does those no slower than the scalar loop would
 			return 0
 		}
+		if l.mayMeet(s) { // it takes as long as in the scalar loop, or much less
+			return costs.GatheredLoad
+		}
 		if together := contiguous && stride > 0 && m.slice.Shared || l.isUniform(index) && s.Old == nil; !together {
 			return costs.Update
 		}

@@ -21,7 +21,7 @@ import (
 var (
 	// narrow is like NEON: 4 lanes, masks in vectors, and neither gathers nor masked accesses.
 	narrow = interpreted("Narrow", regalloc.Machine{{Count: 7, Bytes: 8}, {Count: 12, Bytes: 16}},
-		isa.ToFirst, isa.Pick, isa.UpperHalf, isa.OnesCount, isa.Reverse, isa.ReverseBytes)
+		isa.Pick, isa.UpperHalf, isa.OnesCount, isa.Reverse, isa.ReverseBytes)
 
 	// wide is like AVX-512: 16 lanes, mask registers, and nearly every optional operation.
 	wide = interpreted("Wide", regalloc.Machine{{Count: 9, Bytes: 8}, {Count: 16, Bytes: 64}, {Count: 4, Bytes: 8}},
@@ -133,12 +133,12 @@ func TestCheckFindsMissingAndNeedlessRows(t *testing.T) {
 	assert.NoError(t, narrow.Check())
 	assert.NoError(t, wide.Check())
 
-	broken := interpreted("Broken", wide.Registers, isa.Select)
+	broken := interpreted("Broken", wide.Registers)
 	delete(broken.Templates[isa.Add], 8)
 	delete(broken.Templates, isa.MaskAnd)
 	broken.Templates[isa.Sub][2] = "Sub 2"
 	assert.EqualError(t, broken.Check(), "Broken lacks Add of size 8\n"+
 		"Broken has a needless template for Sub of size 2\n"+
 		"Broken lacks MaskAnd of size 0\n"+
-		"Broken lacks both ToFirst and Broadcast")
+		"Broken lacks both Pick and Select")
 }

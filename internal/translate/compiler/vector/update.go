@@ -63,6 +63,9 @@ func (e *emitter) update(s *ir.Update) {
 			old = append(old, before...)
 			continue
 		}
+		if e.mayMeet(s) {
+			a, v = e.meet(a, v, combine)
+		}
 		old = append(old, e.eachElement(a, v, func(elem, value, out regalloc.Mem) {
 			e.act(inMemory, size, value, elem, out)
 		})...)

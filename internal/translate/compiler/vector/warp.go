@@ -183,10 +183,10 @@ func (e *emitter) warpCall(w *ir.Wait) {
 }
 
 // acrossLanes combines all the lanes, of size bytes, into each lane of one register.
-func (e *emitter) acrossLanes(v Vec, size int64, combine func(x, y Vec) Vec) regalloc.Reg {
+func (b *Builder) acrossLanes(v Vec, size int64, combine func(x, y Vec) Vec) regalloc.Reg {
 	all := Vec{reduce(v, combine)}
-	for block := e.target.vectorBytes() / 2; block >= size; block /= 2 {
-		all = combine(all, e.Op(isa.Swap, block, all))
+	for block := b.target.vectorBytes() / 2; block >= size; block /= 2 {
+		all = combine(all, b.Op(isa.Swap, block, all))
 	}
 	return all[0]
 }

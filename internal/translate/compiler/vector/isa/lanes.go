@@ -104,11 +104,11 @@ var (
 
 // Moves between lanes.
 var (
-	ToFirst        = define("ToFirst", lanes, Optional)       // has the general register x in its first 8 bytes. It is for a target without Broadcast
-	First          = define("First", scalar, 0, 4, 8)         // the first lane, extended with zeros
-	BroadcastFirst = define("BroadcastFirst", lanes, 0, 4, 8) // has x's first lane in all
-	UpperHalf      = define("UpperHalf", lanes, Optional)     // has the upper half of x in its lower. Templates that widen need it
-	JoinHalves     = define("JoinHalves", lanes, 0)           // the lower half of x, and then that of y
+	Broadcast      = define("Broadcast", lanes, 0, 4, 8)   // has the low bytes of the general register x in all lanes
+	First          = define("First", scalar, 0, 4, 8)      // the first lane, extended with zeros
+	BroadcastFirst = define("BroadcastFirst", lanes, 0, 4) // has x's first lane in all
+	UpperHalf      = define("UpperHalf", lanes, Optional)  // has the upper half of x in its lower. Templates that widen need it
+	JoinHalves     = define("JoinHalves", lanes, 0)        // the lower half of x, and then that of y
 
 	// Swap exchanges each two neighbouring blocks of its size. A target needs only the sizes below a vector's.
 	Swap = define("Swap", lanes, 0, 4, 8, 16, 32)

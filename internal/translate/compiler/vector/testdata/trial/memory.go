@@ -181,3 +181,18 @@ func (k *product) Run(t *grid.Thread) {
 	}
 	k.out.Store(t, t.BlockIdx.X*1024+t.Rank(), sum)
 }
+
+// meetings has lanes update one element: in runs, here and there, and never. Some of them are idle.
+type meetings struct{ args[int32, int32] }
+
+//simt:kernel
+func (k *meetings) Run(t *grid.Thread) {
+	a, b, put := k.operands(t)
+	i, n := t.GlobalX(), k.a.Len()
+	put(a)
+	atomics.Add(t, k.out, n+i/(1+t.BlockIdx.X), a)
+	atomics.Add(t, k.out, 2*n+int(b&7), 1)
+	if a&3 != 0 {
+		atomics.Xor(t, k.out, 3*n+i/21+int(b&1), b)
+	}
+}

@@ -214,6 +214,7 @@ func TestMemory(t *testing.T) {
 		agree(t, &flags{table: [3]bool{true, false, true}, wanted: wanted}, in)
 	}
 	agree(t, new(updates[int32]), someIntegers[int32]())
+	agree(t, new(meetings), someIntegers[int32]())
 	agree(t, new(updates[uint64]), someIntegers[uint64]())
 	agree(t, new(structs), pairs(nil, func(r *rand.Rand) mixed {
 		return mixed{r.IntN(2) == 0, int16(r.Uint32()), [2]int32{r.Int32(), -r.Int32()}, r.Int64() - 1<<62}

@@ -99,7 +99,6 @@ func init() {
 			*m.vector(&i.out) = v
 		}
 	}
-	from("ToFirst", func(_ *machine, _ *instr, at int) (int, int) { return -int(bit(at >= 8)), at })
 	from("BroadcastFirst", func(_ *machine, i *instr, at int) (int, int) { return 0, at % i.size })
 	from("UpperHalf", func(m *machine, _ *instr, at int) (int, int) { return -(2 * at / m.bytes), at + m.bytes/2 })
 	from("JoinHalves", func(m *machine, _ *instr, at int) (int, int) { return 2 * at / m.bytes, at % (m.bytes / 2) })
@@ -119,6 +118,16 @@ func init() {
 		return place / m.bytes * 2, place % m.bytes
 	})
 	from("Broadcast", func(_ *machine, i *instr, at int) (int, int) { return 0, at % i.size })
+	lanewise("TopBit", 4, func(_ int, x [4]uint64) uint64 { return uint64(bits.Len64(x[0]) - 1) })
+	operations["Conflicts"] = func(m *machine, i *instr) {
+		x := *m.vector(&i.in[0])
+		m.setLanes(i, 4, m.bytes/4, func(lane int) (earlier uint64) {
+			for other := range lane {
+				earlier |= bit(x.lane(4, other) == x.lane(4, lane)) << other
+			}
+			return earlier
+		})
+	}
 	operations["ShuffleBytes"] = func(m *machine, i *instr) {
 		var v vector
 		for at, from := range m.vector(&i.in[1])[:m.bytes] {
