@@ -189,7 +189,7 @@ type meetings struct{ args[int32, int32] }
 func (k *meetings) Run(t *grid.Thread) {
 	a, b, put := k.operands(t)
 	i, n := t.GlobalX(), k.a.Len()
-	put(a)
+	put(int32(collatz(int(a&15) + 1)))
 	atomics.Add(t, k.out, n+i/(1+t.BlockIdx.X), a)
 	atomics.Add(t, k.out, 2*n+int(b&7), 1)
 	if a&3 != 0 {
