@@ -10,18 +10,18 @@ import (
 
 const slowAndFast = `package lib
 
-import (
-	"github.com/simt/simt/atomics"
-	"github.com/simt/simt/grid"
-)
+import "github.com/simt/simt/grid"
 
-type Slow struct{ In, Out grid.Buffer[float32] }
+type Slow struct {
+	In, Out grid.Buffer[float32]
+	F       func(float32) float32
+}
 
 //simt:kernel
 func (k *Slow) Run(t *grid.Thread) {
 	for i := range k.In.Len() {
 		v := k.In.Load(t, i)
-		atomics.Add(t, k.Out, t.GlobalX(), v)
+		k.Out.Store(t, t.GlobalX(), k.F(v))
 	}
 }
 
@@ -57,7 +57,7 @@ func TestGenLetsUsersSeeTheirOwnLines(t *testing.T) {
 	userModule(t, map[string]string{"lib/lib.go": slowAndFast, "lib/lib_test.go": testOfFast})
 	code, _, stderr := simt("gen", "./lib")
 	require.Zero(t, code, stderr)
-	assert.Regexp(t, `^lib.lib.go:14: lib.Slow: its hot loop is scalar: threads add floats atomically.*\n$`, stderr)
+	assert.Regexp(t, `^lib.lib.go:14: lib.Slow: its hot loop is scalar: .*\n$`, stderr)
 	assert.Contains(t, readFiles(t)["lib/simt_gen.go"], "\n//line lib/lib.go:14:")
 
 	writeFiles(t, map[string]string{"lib/lib.go": "// Package lib has moved down a line.\n" + slowAndFast})
