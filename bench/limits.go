@@ -3,8 +3,10 @@ package main
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	"github.com/simt/simt/bench/kernels"
+	"github.com/simt/simt/grid"
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/hostmem"
 )
@@ -43,30 +45,33 @@ func (s *benchmark) parallelCopy(size int) float64 {
 
 // A microkernel sets a tile of a product from some rows of one matrix and a packed panel of the other's columns.
 type microkernel struct {
+	needs         grid.Vectors
 	rows, columns int
 	run           func(c, a, panel *float32, n int)
 }
 
-// tunedProduct times the product as a library would do it, with a tile in registers and fused multiply-adds.
+// multiply sets c to a times b, as a library would: with a tile in registers, and fused multiply-adds.
+func (k microkernel) multiply(n int, a, b, c []float32) {
+	kernels.Parallel(n/k.columns, func(lo, hi int) {
+		panel := make([]float32, n*k.columns)
+		for column := lo * k.columns; column < hi*k.columns; column += k.columns {
+			for row := range n {
+				copy(panel[row*k.columns:], b[row*n+column:][:k.columns])
+			}
+			for row := 0; row < n; row += k.rows {
+				k.run(&c[row*n+column], &a[row*n], &panel[0], n)
+			}
+		}
+	})
+}
+
 func (s *benchmark) tunedProduct(n int, job *kernels.Job) float64 {
-	k := bestMicrokernel()
-	if k.run == nil || n%k.columns != 0 {
+	best := slices.IndexFunc(microkernels, func(k microkernel) bool { return k.needs.Available() && n%k.columns == 0 })
+	if best < 0 {
 		return missing
 	}
 	a, b, c := job.A.([]float32), job.B.([]float32), make([]float32, n*n)
-	ns, _ := s.best(func() {
-		kernels.Parallel(n/k.columns, func(lo, hi int) {
-			panel := make([]float32, n*k.columns)
-			for column := lo * k.columns; column < hi*k.columns; column += k.columns {
-				for row := range n {
-					copy(panel[row*k.columns:], b[row*n+column:][:k.columns])
-				}
-				for row := 0; row < n; row += k.rows {
-					k.run(&c[row*n+column], &a[row*n], &panel[0], n)
-				}
-			}
-		})
-	})
+	ns, _ := s.best(func() { microkernels[best].multiply(n, a, b, c) })
 	if !s.ok("the tuned product", job.Check(kernels.Bytes(c))) {
 		return missing
 	}

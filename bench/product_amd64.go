@@ -2,15 +2,8 @@ package main
 
 import "github.com/simt/simt/grid"
 
-func bestMicrokernel() microkernel {
-	switch {
-	case grid.AVX512.Available():
-		return microkernel{8, 32, tileAVX512}
-	case grid.AVX2.Available():
-		return microkernel{4, 16, tileAVX2}
-	}
-	return microkernel{}
-}
+// microkernels lists the best first.
+var microkernels = []microkernel{{grid.AVX512, 8, 32, tileAVX512}, {grid.AVX2, 4, 16, tileAVX2}}
 
 //go:noescape
 func tileAVX512(c, a, panel *float32, n int)

@@ -2,4 +2,4 @@
 
 package main
 
-func bestMicrokernel() microkernel { return microkernel{} }
+var microkernels []microkernel
