@@ -42,12 +42,17 @@ func (t *thread) wait() coroutine.Swap {
 // A barrier is the threads that wait at a block's or a grid's barrier.
 type barrier struct {
 	waiting []*event.Thread
-	mixed   bool // they have several stacks
+	stack   *event.Stack // the first one's
+	mixed   bool         // they have several stacks
 	phase   uint64
 }
 
 func (b *barrier) add(t *thread) {
-	b.mixed = len(b.waiting) > 0 && (b.mixed || t.Stack != b.waiting[0].Stack)
+	if len(b.waiting) == 0 {
+		b.stack, b.mixed = t.Stack, false
+	} else if t.Stack != b.stack {
+		b.mixed = true
+	}
 	b.waiting = append(b.waiting, &t.Thread)
 }
 

@@ -30,30 +30,19 @@ func growStack(i uint8) byte {
 	return frame[i]
 }
 
-// Stacks begin at the same place in a page, so those of a block would crowd into a fifth of the sets of the CPU's caches.
-// Workers therefore begin at different depths, unless there are so many that memory matters more.
-const (
-	stackOffsets  = 16
-	offsetWorkers = 1 << 11
-)
-
-// stackOffset returns how many frames lie above the work of the nth worker.
-func stackOffset(n int) int {
-	if n >= offsetWorkers {
-		return 0
-	}
-	return n % stackOffsets
+// Stacks begin at one place in a page, so those of a block would crowd into a fifth of the sets of the CPU's caches.
+// Workers therefore begin at these depths in turn, unless there are so many that memory matters more.
+var depths = [...]func(work func()){
+	below[[0]byte], below[[320]byte], below[[640]byte], below[[960]byte], below[[1280]byte],
+	below[[1600]byte], below[[1920]byte], below[[2240]byte], below[[2560]byte], below[[2880]byte],
 }
 
-//go:noinline
-func (k *worker) workBelow(frames int) byte {
-	var padding [136]byte
-	if frames > 0 {
-		k.workBelow(frames - 1)
-	} else {
-		k.work()
-	}
-	return padding[frames]
+const maxDeepWorkers = 1 << 11
+
+func below[Padding any](work func()) {
+	var padding Padding
+	work()
+	runtime.KeepAlive(&padding)
 }
 
 // work is the body of a worker. While it is idle it holds on to no world.
@@ -107,9 +96,11 @@ func (w *world) employ(t *thread) {
 	if n := len(w.idle); n > 0 {
 		t.worker, w.idle = w.idle[n-1], w.idle[:n-1]
 	} else {
-		k := new(worker)
-		offset := stackOffset(len(w.workers))
-		k.Start(func() { k.workBelow(offset) })
+		k, at := new(worker), depths[0]
+		if n := len(w.workers); n < maxDeepWorkers {
+			at = depths[n%len(depths)]
+		}
+		k.Start(func() { at(k.work) })
 		k.home, t.worker, w.workers = k.Seat(), k, append(w.workers, k)
 	}
 	t.worker.thread = t
