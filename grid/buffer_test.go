@@ -92,4 +92,6 @@ func TestLoadAndStoreInline(t *testing.T) {
 	assert.Regexp(t, `inline.go:\d+:\d+: inlining call to .*\.Load\.func\d`, string(out))
 	assert.Regexp(t, `inline.go:\d+:\d+: inlining call to .*\.Store\.func\d`, string(out))
 	assert.Regexp(t, `inline.go:\d+:\d+: inlining call to grid.woken`, string(out))
+	assert.Regexp(t, `inline.go:\d+:\d+: inlining call to .*Matrix.*\.Load\.func\d`, string(out))
+	assert.Regexp(t, `inline.go:\d+:\d+: inlining call to .*Matrix.*\.Store\.func\d`, string(out))
 }

@@ -87,7 +87,7 @@ func (m *Model) Load(t *Thread, r *Region, a *event.Access, fresh bool) {
 // Store stores a.Stored.
 func (m *Model) Store(t *Thread, r *Region, a *event.Access) {
 	offset, size := a.Offset, a.Size
-	newest := r.cells.find(offset >> (r.shift & 3))
+	newest := r.cells.reach(offset>>(r.shift&3), a.Seq)
 	if newest == nil || !r.isCell(offset, size) || m.Hardware || a.Order != core.Relaxed || (a.Scope != 0 && t.synced) {
 		m.write(t, r, a, m.begin(t, r, a), nil)
 		return

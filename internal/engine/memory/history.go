@@ -112,7 +112,7 @@ func (r *Region) record(t *Thread, a *event.Access, scope op.Scope, hs heads) {
 	r.latest, r.hasHeads = a.Seq, r.hasHeads || hs != nil
 	size := r.cellSize()
 	for offset := a.Offset; offset < a.Offset+a.Size; offset += size {
-		s, cell := r.ring.next(), r.cells.at(offset>>(r.shift&3), len(r.data)>>r.shift)
+		s, cell := r.ring.next(), r.cells.at(offset>>(r.shift&3), len(r.data)>>r.shift, a.Seq, r.ring.settled)
 		s.address, s.time, s.writer, s.old = r.Address(offset), a.Seq, t.id, Word(r.data[offset:offset+size])
 		s.prev, s.side, s.scope, *cell = *cell, t.side, scope, r.ring.last
 		if s.trail != nil || hs != nil {

@@ -13,4 +13,7 @@
 //
 // There is no scheduler goroutine. Whoever ends a step picks the next actor, and
 // passes control straight to it. Only the holder of control touches the world.
+//
+// The common load, store and switch each have a short cut (access.go, and coast in schedule.go). An observer
+// keeps a run off all three, and a test compares the two ways event by event.
 package sim
