@@ -38,6 +38,8 @@ var avx2Templates = table{
 	isa.Ceil:        {4: "VROUNDPS $10, {m1}, {0}", 8: "VROUNDPD $10, {m1}, {0}"},
 	isa.Trunc:       {4: "VROUNDPS $11, {m1}, {0}", 8: "VROUNDPD $11, {m1}, {0}"},
 
+	isa.EstimateInverseRoot: {0: "VRSQRTPS {m1}, {0}"},
+
 	isa.Float64ToFloat32: {0: "VCVTPD2PSY {1}, {x0}"},
 	isa.Float64ToInt32:   {0: "VCVTTPD2DQY {1}, {x0}"},
 

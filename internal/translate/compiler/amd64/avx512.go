@@ -51,6 +51,8 @@ var avx512Templates = table{
 	isa.Ceil:        {4: "VRNDSCALEPS $10, {m1}, {0}", 8: "VRNDSCALEPD $10, {m1}, {0}"},
 	isa.Trunc:       {4: "VRNDSCALEPS $11, {m1}, {0}", 8: "VRNDSCALEPD $11, {m1}, {0}"},
 
+	isa.EstimateInverseRoot: {0: "VRSQRT14PS {m1}, {0}"},
+
 	isa.Float64ToFloat32: {0: "VCVTPD2PS {m1}, {h0}"},
 	isa.Float64ToInt32:   {0: "VCVTTPD2DQ {m1}, {h0}"},
 	isa.Int64ToFloat32:   {0: "VCVTQQ2PS {m1}, {h0}"},

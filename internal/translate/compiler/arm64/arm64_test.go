@@ -22,7 +22,7 @@ func TestNEONTakesEveryLoopThatAMD64Does(t *testing.T) {
 	dispensable := []*isa.Op{
 		isa.LoadMasked, isa.StoreMasked, isa.Gather, isa.Scatter, isa.Prefetch, isa.Pack, isa.InsertBlock,
 		isa.Conflicts, isa.TopBit, isa.UpperHalf, isa.Select, isa.PermuteTwo, isa.StoreHalf, isa.Mul64, isa.IfAnyNegative,
-		isa.Float32ToInt64Low, isa.Float64ToInt64Low,
+		isa.Float32ToInt64Low, isa.Float64ToInt64Low, isa.EstimateInverseRoot,
 	}
 	has := func(target *vector.Target, op *isa.Op) bool {
 		return target.Templates[op] != nil || target.Sequences[op] != nil

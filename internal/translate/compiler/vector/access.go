@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/types"
 	"math"
+	"slices"
 
 	"github.com/simt/simt/internal/translate/compiler/ir"
 	"github.com/simt/simt/internal/translate/compiler/regalloc"
@@ -53,25 +54,6 @@ func (e *emitter) accesses(mem *ir.Var, index ir.Expr) []access {
 		all = append(all, a)
 	}
 	return all
-}
-
-// lineBytes is the size of a cache line.
-const lineBytes = 64
-
-// prefetch asks for what the next blocks along x will want of the same row. A
-// block of many short rows makes more streams than the processor can follow.
-// Nor can it follow warps that walk along a few rows and then jump, so those ask for the rows of the next warps.
-func (e *emitter) prefetch(a access) {
-	startsLine := int64(a.group*e.lanes)*sizeOf(a.t)%lineBytes == 0
-	if !startsLine || !a.isContiguous() || !a.isSlice() || a.slice.Shared || !e.target.has(isa.Prefetch, 0) {
-		return
-	}
-	switch {
-	case e.lockstep && e.groups == 1:
-		e.act(isa.Prefetch, 0, e.address(a.memory, a.first).Plus(8*lineBytes))
-	case e.kernel.Dims > 1:
-		e.act(isa.Prefetch, 0, e.address(a.memory, a.first).Plus(2*lineBytes))
-	}
 }
 
 // limitLength makes Go check that 32 bits hold the offset of each element of m.
@@ -134,6 +116,9 @@ func (e *emitter) addressesOf(a access) laneAddress {
 		first := e.address(a.memory, a.first)
 		return func(lane int64) regalloc.Mem { return first.Plus(lane * a.stride * a.size) }
 	}
+	if first, pitch, ok := e.column(a); ok {
+		return func(lane int64) regalloc.Mem { return e.address(a.memory, first.plus(pitch.times(lane))) }
+	}
 	offsets, stage := e.laneOffsets(a), e.stage(0)
 	if a.mask != 0 {
 		offsets = e.Op(isa.And, 0, offsets, e.ToLanes(4, Vec{a.mask}))
@@ -145,6 +130,19 @@ func (e *emitter) addressesOf(a access) laneAddress {
 		at.Index = e.read(isa.ScalarLoadUnsigned, 4, stage.Plus(4*lane))
 		return at
 	}
+}
+
+// column returns the first index of an access whose lanes are all active, and how far apart they are, if that is a
+// variable. So it is where they go down a column of a tile whose size the launch chooses.
+func (e *emitter) column(a access) (first, pitch linear, ok bool) {
+	sum, ok := ir.Affine(a.index, func(v *ir.Var) bool { return !e.isUniform(v) })
+	if !ok || a.mask != 0 || !a.isSlice() || slices.ContainsFunc(sum.Terms, func(t ir.Term) bool { return e.varies(t.Var) }) {
+		return first, pitch, false
+	}
+	for _, t := range sum.Terms {
+		pitch = pitch.plus(e.scalar(t.Coef).times(e.stride(t.Var)))
+	}
+	return e.scalar(sum.Expr()).plus(pitch.times(int64(a.group * e.lanes))), pitch, true
 }
 
 // atLanes returns what load reads at the addresses of a's lanes.

@@ -122,6 +122,7 @@ func (b *backend) attempt(t *Target, k *ir.Kernel, threads *ir.Threads, how styl
 		}
 	}()
 	l := analyse(t, k, threads, how)
+	l.findLeaps(threads)
 	if l.lockstep {
 		return l.compileWarps(b.prefix), ir.Verdict{}
 	}

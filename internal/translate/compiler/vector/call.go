@@ -57,7 +57,7 @@ func (e *emitter) call(c *ir.Call, size int64) Vec {
 	case ir.FuncMin, ir.FuncMax:
 		return e.minMax(c, size)
 	case ir.MathMin, ir.MathMax:
-		return e.mathMinMax(c.Func == ir.MathMax, e.wide(c.Args[0]), e.wide(c.Args[1]))
+		return e.mathMinMax(c.Func == ir.MathMax, 8, e.wide(c.Args[0]), e.wide(c.Args[1]))
 	case ir.MathFloat32bits, ir.MathFloat32frombits, ir.MathFloat64bits, ir.MathFloat64frombits:
 		return e.natural(c.Args[0])
 	case ir.MathAbs:
@@ -133,15 +133,15 @@ func (e *emitter) floatMinMax(isMax bool, size int64, x, y Vec) Vec {
 }
 
 // mathMinMax is math.Min or math.Max, for which an infinity wins even over a NaN.
-func (e *emitter) mathMinMax(isMax bool, x, y Vec) Vec {
+func (e *emitter) mathMinMax(isMax bool, size int64, x, y Vec) Vec {
 	winner := math.Inf(-1)
 	if isMax {
 		winner = math.Inf(1)
 	}
-	inf := e.SplatFloat(8, winner)
-	v := e.floatMinMax(isMax, 8, x, y)
-	v = e.Blend(8, e.isNaN(v), e.SplatFloat(8, math.NaN()), v)
-	return e.Blend(8, e.or(e.Op(isa.Equal, 8, x, inf), e.Op(isa.Equal, 8, y, inf)), inf, v)
+	inf := e.SplatFloat(size, winner)
+	v := e.floatMinMax(isMax, size, x, y)
+	v = e.Blend(size, e.Op(isa.FloatNotEqual, size, v, v), e.SplatFloat(size, math.NaN()), v)
+	return e.Blend(size, e.or(e.Op(isa.Equal, size, x, inf), e.Op(isa.Equal, size, y, inf)), inf, v)
 }
 
 // toBFloat16 rounds floats to their upper halves, to nearest even.

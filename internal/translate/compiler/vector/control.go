@@ -100,9 +100,12 @@ func (e *emitter) stmt(s ir.Stmt) {
 		}
 		e.gone = ir.Leaves([]ir.Stmt{s})
 	case *ir.If:
-		if e.varies(s.Cond) {
+		switch {
+		case e.taken[s]:
+			e.list(s.Then)
+		case e.varies(s.Cond):
 			e.maskedIf(s)
-		} else {
+		default:
 			e.uniformIf(s)
 		}
 	case *ir.Loop, *ir.Block:
@@ -121,7 +124,7 @@ func (e *emitter) stmt(s ir.Stmt) {
 // set gives the variable that s assigns its value.
 func (e *emitter) set(s ir.Stmt, to Vec) {
 	v := ir.Written(s)[0]
-	if old, ok := e.env[v]; ok && e.shapes.Blends(s) {
+	if old, ok := e.env[v]; ok && e.shapes.Blends(s) && e.mask() != nil {
 		to = e.Blend(int64(4*len(to)/e.groups), e.mask(), to, old.vec)
 	}
 	e.env[v] = value{vec: to}

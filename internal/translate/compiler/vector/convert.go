@@ -22,11 +22,8 @@ func (e *emitter) convert(c *ir.Convert, size int64) Vec {
 	case size == 8:
 		return e.Op(isa.Float32ToFloat64, 0, e.low(c.X))
 	}
-	// These give the same in float32 as by way of float64.
-	if call, ok := c.X.(*ir.Call); ok && roundedOnce[call.Func] != nil {
-		if arg, ok := call.Args[0].(*ir.Convert); ok && isFloat(arg.X.Type()) && sizeOf(arg.X.Type()) == 4 {
-			return e.Op(roundedOnce[call.Func], 4, e.low(arg.X))
-		}
+	if v := e.inFloat32(c.X); v != nil {
+		return v
 	}
 	return e.Op(isa.Float64ToFloat32, 0, e.wide(c.X))
 }

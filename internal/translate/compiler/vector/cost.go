@@ -88,6 +88,11 @@ const (
 // serial guesses how many operations the body still takes for each lane.
 func (l *loop) serial() int { return weigh(l.body, l.serialWork) }
 
+// scattered counts the accesses that may have to go lane by lane.
+func (l *loop) scattered() int {
+	return weigh(l.body, func(s ir.Stmt) int { return min(l.accessWork(s), 1) })
+}
+
 // serialWork guesses how many operations s itself still takes for each lane.
 func (l *loop) serialWork(s ir.Stmt) int {
 	n := l.accessWork(s)
@@ -135,12 +140,15 @@ func (l *loop) accessWork(s ir.Stmt) int {
 		if isQueued(s) { // Go does those no slower than the scalar loop would
 			return 0
 		}
-		if l.mayMeet(s) { // it takes as long as in the scalar loop, or much less
+		switch {
+		case l.mayMeet(s): // it takes as long as in the scalar loop, or much less
+			return costs.GatheredLoad
+		case contiguous && stride > 0 && m.slice.Shared || l.isUniform(index) && s.Old == nil:
+			return 0
+		case m.slice.Shared: // the scalar loop is no quicker at best, and Go often keeps its counter in memory
 			return costs.GatheredLoad
 		}
-		if together := contiguous && stride > 0 && m.slice.Shared || l.isUniform(index) && s.Old == nil; !together {
-			return costs.Update
-		}
+		return costs.Update
 	}
 	return 0
 }
@@ -214,6 +222,8 @@ func (l *loop) groupsFor(size int) int {
 	switch {
 	case ir.Contains(l.body, l.walksRows): // more than eight cache lines may evict one another
 		threads = min(threads, 8)
+	case ir.Contains(l.body, l.updatesByLanes): // more groups would only make the code longer
+		return 1
 	case l.kernel.Dims > 1: // rows of 16 threads are common
 		threads = min(threads, 16)
 	}
@@ -230,4 +240,9 @@ func (l *loop) groupsFor(size int) int {
 func (l *loop) walksRows(s ir.Stmt) bool {
 	loop, ok := s.(*ir.Loop)
 	return ok && ir.Contains(loop.Body, func(s ir.Stmt) bool { return l.accessWork(s) > 1 })
+}
+
+func (l *loop) updatesByLanes(s ir.Stmt) bool {
+	_, isUpdate := s.(*ir.Update)
+	return isUpdate && l.accessWork(s) > 0
 }

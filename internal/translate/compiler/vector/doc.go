@@ -19,6 +19,7 @@
 //	merge.go     joins a thread's accesses to neighbouring bytes into wider ones; the analyses then run again
 //	queue.go     finds the atomics that are left to Go, and how long they may wait
 //	cost.go      decides whether vectors pay, and how many groups run at once
+//	prefetch.go  finds the rows that the loop will want when it next runs
 //	function.go  writes the operations: control.go for statements, expr.go for expressions, access.go for memory
 //	builder.go   selects the target's instruction for each, and hands it to package regalloc
 //	entry.go     writes the Go that checks what the function takes for granted, and calls it

@@ -51,12 +51,16 @@ type loop struct {
 	ranges ranges.Table
 	shapes *uniformity.Analysis
 
-	ignored map[*ir.Wait]laneSet // see wanted.go
+	// See wanted.go.
+	ignored map[*ir.Wait]laneSet
+	taken   map[*ir.If]bool
 
 	// These only guide choices between forms that are all right.
 	loaded  varSet // the variables that come from memory
 	swapped varSet // from an exclusive or
 	pitched varSet // and from the start of a thread's own row
+
+	leaps map[ir.Expr]*ir.Var // by index; see prefetch.go
 }
 
 // An input is a value that Go computes for the vector code.
@@ -73,7 +77,7 @@ func analyse(t *Target, k *ir.Kernel, threads *ir.Threads, how style) *loop {
 		return bold
 	}
 	plain := newLoop(t, k, threads, how, false)
-	if bold.serial() < plain.serial() {
+	if bold.serial() < plain.serial() || bold.scattered() < plain.scattered() {
 		return bold
 	}
 	return plain
@@ -132,7 +136,7 @@ func (l *loop) study(bold bool) {
 		Lockstep: l.live,
 	})
 	if l.lockstep {
-		l.ignored = map[*ir.Wait]laneSet{}
+		l.ignored, l.taken = map[*ir.Wait]laneSet{}, map[*ir.If]bool{}
 		l.findIgnored(l.body, nil)
 	}
 	l.loaded = l.derived(func(s ir.Stmt) bool { return ir.MemOfAccess(s) != nil })

@@ -46,10 +46,13 @@ func (e *emitter) update(s *ir.Update) {
 	}
 
 	if s.Old == nil && e.isUniform(s.Index) { // one update does for all lanes
-		if mask := e.mask(); mask != nil {
+		if mask := e.mask(); mask != nil && !e.isAlone() {
 			values = e.Blend(size, mask, values, e.Splat(size, u.identity))
 		}
-		all := e.acrossLanes(values, size, combine)
+		all := values[0]
+		if !e.isAlone() {
+			all = e.acrossLanes(values, size, combine)
+		}
 		e.act(inMemory, size, e.pure(isa.First, size, all), e.address(m, e.scalar(s.Index)))
 		return
 	}
@@ -66,9 +69,23 @@ func (e *emitter) update(s *ir.Update) {
 		if e.mayMeet(s) {
 			a, v = e.meet(a, v, combine)
 		}
-		old = append(old, e.eachElement(a, v, func(elem, value, out regalloc.Mem) {
-			e.act(inMemory, size, value, elem, out)
-		})...)
+		each := func(a access) Vec {
+			return e.eachElement(a, v, func(elem, value, out regalloc.Mem) {
+				if e.isUniform(s.Value) && !e.mayMeet(s) {
+					e.act(inMemory, size, e.register(e.scalar(s.Value)), elem, out)
+				} else {
+					e.act(inMemory, size, value, elem, out)
+				}
+			})
+		}
+		if !m.slice.Shared || e.inTail {
+			old = append(old, each(a)...)
+			continue
+		}
+		// With no lock to wait for, a loop over the active lanes would take most of the time.
+		whole := a
+		whole.mask = 0
+		old = append(old, e.ifAllActive(a, func() Vec { return each(whole) }, func() Vec { return each(a) })...)
 	}
 	if s.Old != nil {
 		e.set(s, old)

@@ -32,12 +32,18 @@ func (l *loop) mayEnter(branch *ir.If) (lanes laneSet) {
 	return lanes
 }
 
+// mustEnter returns the lanes of a warp that their number alone sends into a branch.
+func (l *loop) mustEnter(branch *ir.If) laneSet {
+	return ^l.mayEnter(&ir.If{Cond: ir.Not(branch.Cond)})
+}
+
 // inLane returns what e is in one lane.
 func (l *loop) inLane(e ir.Expr, lane int) ir.Expr {
 	return ir.Substitute(e, func(v *ir.Var) ir.Expr { return map[*ir.Var]ir.Expr{l.laneVar: ir.NewInt(int64(lane))}[v] })
 }
 
-// findIgnored notes the lanes that never use what a shuffle gives them, in a list and in those inside it.
+// findIgnored notes the lanes that never use what a shuffle gives them, and the ifs that all lanes which matter take,
+// in a list and in those inside it.
 // after has the variables that are live at its end.
 func (l *loop) findIgnored(list []ir.Stmt, after varSet) {
 	wanted := map[*ir.Var]laneSet{}
@@ -57,6 +63,9 @@ func (l *loop) findIgnored(list []ir.Stmt, after varSet) {
 			}
 		case *ir.Wait:
 			if s.Device.Info().Class == op.Shuffle {
+				if isBroadcast(s) { // its result is uniform, and so is read from any lane
+					wanted[s.Dst] = wholeWarp
+				}
 				l.ignored[s] = ^wanted[s.Dst]
 				readers = sourcesOf(s, wanted[s.Dst])
 				delete(wanted, s.Dst)
@@ -66,6 +75,14 @@ func (l *loop) findIgnored(list []ir.Stmt, after varSet) {
 			l.findIgnored(s.Else, l.live.After[s])
 			if len(s.Else) == 0 && !ir.Has[*ir.Wait](s) {
 				readers = l.mayEnter(s)
+			}
+			if onlyComputes(s) && !l.shapes.UnderMask(s) { // each lane works out its own values
+				var users laneSet
+				for v := range ir.Assigned(s) {
+					users |= wanted[v]
+				}
+				readers &= users
+				l.taken[s] = users&^l.mustEnter(s) == 0
 			}
 		case *ir.Block:
 			l.findIgnored(s.Body, l.live.After[s])

@@ -96,10 +96,9 @@ func (f *flattener) vote(w *ir.Wait) {
 // shuffle returns what the lanes get for one number.
 func (f *flattener) shuffle(w *ir.Wait, value ir.Expr) ir.Expr {
 	_, constLane := ir.IntValue(w.Lane)
-	width, constWidth := ir.IntValue(w.Width)
-	isBroadcast := w.Device == op.WarpShuffle && width == core.WarpSize // whose result should be uniform
+	_, constWidth := ir.IntValue(w.Width)
 	canMove := f.target.has(isa.Permute, 0) && !isBool(value.Type())
-	if constLane && constWidth && canMove && !isBroadcast {
+	if constLane && constWidth && canMove {
 		return f.wait(w, w.Device, value)
 	}
 
@@ -109,6 +108,11 @@ func (f *flattener) shuffle(w *ir.Wait, value ir.Expr) ir.Expr {
 	f.emit(&ir.Wait{Device: op.WarpSync, Mask: w.Mask})
 	f.emit(&ir.Load{Dst: got, Mem: stage, Index: f.sourceLane(w)})
 	return got
+}
+
+// isBroadcast reports whether a flattened shuffle gives all lanes one value.
+func isBroadcast(w *ir.Wait) bool {
+	return w.Device == op.WarpShuffle && ir.Equal(w.Width, ir.NewInt(core.WarpSize))
 }
 
 // sourceLane is core.SourceLane as code.
@@ -146,7 +150,7 @@ func (f *flattener) sourceLane(w *ir.Wait) ir.Expr {
 // shapeOfCall gives the shape of a flattened call's result.
 func shapeOfCall(_ *uniformity.Analysis, s ir.Stmt) (uniformity.Shape, bool) {
 	w, isCall := s.(*ir.Wait)
-	return uniformity.Shape{Varies: isCall && w.Lane != nil}, isCall
+	return uniformity.Shape{Varies: isCall && w.Lane != nil && !isBroadcast(w)}, isCall
 }
 
 // reductions has the operation on lanes of each reduction. Lowering has made all of them unsigned.
@@ -174,9 +178,17 @@ func (e *emitter) warpCall(w *ir.Wait) {
 		e.env[w.Dst] = value{linear: e.firstLane(e.acrossLanes(e.low(w.Value), 4, combine), ir.Word)}
 	case op.Shuffle:
 		words := int(laneSize(w.Dst.T) / 4)
-		e.set(w, e.rearranged(e.natural(w.Value), func(word int) (int, bool) {
+		got := e.rearranged(e.natural(w.Value), func(word int) (int, bool) {
 			return sourceOf(w, word/words)*words + word%words, !e.ignored[w].has(word / words)
-		}))
+		})
+		switch {
+		case !e.isLinear(w.Dst):
+			e.set(w, got)
+		case words == 2:
+			e.env[w.Dst] = value{linear: of(e.pure(isa.First, 8, got[0]))}
+		default:
+			e.env[w.Dst] = value{e.firstLane(got[0], w.Dst.T), got}
+		}
 	default:
 		panic(op.Unhandled(w.Device))
 	}

@@ -19,6 +19,9 @@ var (
 	// whose loads of single lanes would have to wait for a whole vector's store to reach the cache.
 	StoreHalf = define("StoreHalf", effect, Optional)
 
+	// EstimateInverseRoot is 1 / Sqrt of a float32, to 1.5 parts in 1<<12. For a subnormal x it may be infinite.
+	EstimateInverseRoot = define("EstimateInverseRoot", lanes, Optional)
+
 	MaskNot  = define("MaskNot", mask, OfMaskRegisters)
 	IfNotAll = define("IfNotAll", effect, OfMaskRegisters) // a branch, on lanes of 4 bytes
 )

@@ -49,6 +49,10 @@ func init() {
 		})
 	}
 
+	lanewise("EstimateInverseRoot", 4, func(_ int, x [4]uint64) uint64 { // as bad as it may be
+		return bits32(float32((1 + 1.49/(1<<12)*float64(int(x[0]%3)-1)) / math.Sqrt(float64(f32(x[0])))))
+	})
+
 	compare := func(name string, f func(x, y float64) bool) {
 		comparison(name, func(size int, x, y uint64) bool {
 			if size == 4 {

@@ -1,0 +1,138 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/simt/simt/internal/translate/compiler/ir"
+	"github.com/simt/simt/internal/translate/compiler/vector/isa"
+)
+
+// A block of many short rows makes more streams through memory than the processor can follow. So a loop asks for what
+// it will want when it is next run: in the next round of the block's loop around it, or else in the next block.
+
+// lineBytes is the size of a cache line.
+const lineBytes = 64
+
+// prefetch asks for what a later run of the loop will want in place of an access.
+// Nor can the processor follow warps that walk along a few rows and then jump, so those ask for the rows of the next warps.
+func (e *emitter) prefetch(a access) {
+	startsLine := int64(a.group*e.lanes)*sizeOf(a.t)%lineBytes == 0
+	if !startsLine || !a.isContiguous() || !a.isSlice() || a.slice.Shared || !e.target.has(isa.Prefetch, 0) {
+		return
+	}
+	switch leap := e.leaps[a.index]; {
+	case e.lockstep && e.groups == 1:
+		e.act(isa.Prefetch, 0, e.address(a.memory, a.first).Plus(8*lineBytes))
+	case leap != nil:
+		e.act(isa.Prefetch, 0, e.address(a.memory, a.first.plus(e.scalar(leap))))
+	case e.hasRows():
+		e.act(isa.Prefetch, 0, e.address(a.memory, a.first).Plus(2*lineBytes))
+	case !e.inTail: // the processor's own prefetching stops at the end of each page
+		e.act(isa.Prefetch, 0, e.address(a.memory, a.first).Plus(32*lineBytes))
+	}
+}
+
+// hasRows reports whether the block has several rows, or makes them of the thread's index.
+func (l *loop) hasRows() bool { return l.kernel.Dims > 1 || l.startsAligned && !l.lockstep }
+
+// findLeaps makes an input of how far each index moves in two runs of a thread loop, if that takes it to other rows.
+func (l *loop) findLeaps(threads *ir.Threads) {
+	if !l.hasRows() || !l.target.has(isa.Prefetch, 0) {
+		return
+	}
+	var c *course
+	l.leaps = map[ir.Expr]*ir.Var{}
+	for s := range ir.All(l.body...) {
+		m, isAccess := l.memories[ir.MemOfAccess(s)]
+		if !isAccess || !m.isSlice() || m.slice.Shared || m.pitch() == 0 || l.stride(reads(s)[0]) != m.pitch() {
+			continue
+		}
+		if c == nil {
+			c = l.courseOf(threads)
+		}
+		if step := c.stepOf(reads(s)[0]); step != nil && ir.AnyVar(step, c.isPitch) {
+			l.leaps[reads(s)[0]] = l.input(ir.Mul(step, ir.NewInt(2)))
+		}
+	}
+}
+
+// A course says how the variables change from one run of a thread loop to the next. It is a guess, as a prefetch may be.
+type course struct {
+	kernel *ir.Kernel
+	fixed  varSet              // throughout a launch
+	defs   map[*ir.Var]ir.Expr // of the others that have one definition
+	steps  map[*ir.Var]ir.Expr // of the counters of the block's loop around the thread loop
+}
+
+func (l *loop) courseOf(threads *ir.Threads) *course {
+	k := l.kernel
+	c := &course{kernel: k, fixed: ir.Assigned(k.Setup...), defs: map[*ir.Var]ir.Expr{}}
+	for _, v := range slices.Concat(k.BlockDim[:], k.GridDim[:], []*ir.Var{k.Size}) {
+		c.fixed[v] = true
+	}
+	for _, in := range l.inputs {
+		c.defs[in.v] = in.value
+	}
+	seen := varSet{}
+	for s := range ir.All(slices.Concat(k.Body, l.body)...) {
+		for _, v := range ir.Written(s) {
+			if a, ok := s.(*ir.Assign); ok && a.Dst == v && !seen[v] {
+				c.defs[v] = a.Src
+			} else if v.Uniform { // a thread's own is in both lists
+				delete(c.defs, v)
+			}
+			seen[v] = true
+		}
+		if round, ok := s.(*ir.Loop); ok && ir.Contains(round.Body, func(t ir.Stmt) bool { return t == threads }) {
+			c.steps = stepsOf(round)
+		}
+	}
+	return c
+}
+
+// stepsOf returns what each round of a loop adds to its counters.
+func stepsOf(round *ir.Loop) map[*ir.Var]ir.Expr {
+	steps := map[*ir.Var]ir.Expr{}
+	for _, s := range round.Body {
+		if a, ok := s.(*ir.Assign); ok && a.Dst == ir.Root(a.Dst) {
+			v := ir.Root(a.Dst)
+			if sum, ok := ir.Affine(a.Src, func(o *ir.Var) bool { return o == v }); ok && ir.Equal(sum.Coef(v), ir.NewInt(1)) {
+				steps[v] = sum.Base
+			}
+		}
+	}
+	return steps
+}
+
+// stepOf returns how far an index moves, in terms of what is fixed throughout the launch. It may return nil.
+func (c *course) stepOf(index ir.Expr) ir.Expr {
+	steps := c.steps
+	if len(steps) == 0 {
+		steps = map[*ir.Var]ir.Expr{c.kernel.BlockIdx[0]: ir.NewInt(1)}
+	}
+	sum, ok := ir.Affine(c.expanded(index), func(v *ir.Var) bool { return steps[v] != nil })
+	if !ok {
+		return nil
+	}
+	var step ir.Expr = ir.NewInt(0)
+	for _, t := range sum.Terms {
+		step = ir.Add(step, ir.Mul(t.Coef, c.expanded(steps[t.Var])))
+	}
+	if !ir.Speculable(step) || ir.AnyVar(step, func(v *ir.Var) bool { return !c.fixed[v] }) {
+		return nil
+	}
+	return step
+}
+
+func (c *course) expanded(e ir.Expr) ir.Expr {
+	const deepest, largest = 6, 200
+	for depth := 0; depth < deepest && ir.Size(e) < largest; depth++ {
+		e = ir.Substitute(e, func(v *ir.Var) ir.Expr { return c.defs[v] })
+	}
+	return e
+}
+
+// isPitch reports whether a step that has v in it is likely to go to another row.
+func (c *course) isPitch(v *ir.Var) bool {
+	return v != c.kernel.Size && !slices.Contains(c.kernel.BlockDim[:], v)
+}
