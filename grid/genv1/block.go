@@ -23,6 +23,7 @@ type Block struct {
 	spins   int
 	bailed  int // the thread that a loop was given up at, plus 1
 	stalls  []stall
+	merging merging
 
 	// The running threads are those from first up to end that have not exited.
 	// They are the whole block's, or during its turn one warp's.
@@ -123,7 +124,7 @@ func (b *Block) Poll() { b.t.Exec.Converge(b.t) }
 //
 //go:noinline
 func (b *Block) Stop(site, rank int) any {
-	b.At(site, rank)
+	b.At(site, rank%b.size) // blocks that run as one count their threads on
 	b.Poll()
 	return Unreachable
 }

@@ -16,9 +16,10 @@ var shapeFiles embed.FS
 
 // The shapes of real code are templates, in which a seed fills the holes.
 var (
-	wholeKernels = slices.Concat(parseShapes("kernels.tmpl"), parseShapes("pointers.tmpl"), parseShapes("warps.tmpl"), parseShapes("atomics.tmpl"))
-	fragments    = parseShapes("fragments.tmpl")
-	goFragments  = parseShapes("go.tmpl")
+	wholeKernels = slices.Concat(parseShapes("kernels.tmpl"), parseShapes("pointers.tmpl"), parseShapes("warps.tmpl"),
+		parseShapes("atomics.tmpl"), parseShapes("spellings.tmpl"))
+	fragments   = parseShapes("fragments.tmpl")
+	goFragments = parseShapes("go.tmpl")
 )
 
 func parseShapes(file string) []*template.Template {

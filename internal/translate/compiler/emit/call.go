@@ -97,6 +97,8 @@ var routines = [ir.Routines]struct {
 	ir.Bailed:             {"Bailed", onBlock, noKind},
 	ir.Stall:              {"Stall", onBlock, noKind},
 	ir.Stalled:            {"Stalled", onBlock, noKind},
+	ir.OfferedBlocks:      {"OfferedBlocks", onBlock, noKind},
+	ir.RefuseBlocks:       {"RefuseBlocks", onBlock, noKind},
 	ir.Resumed:            {"Resumed", onBlock, noKind},
 	ir.Exit:               {"Exit", onBlock, noKind},
 	ir.Leave:              {"Leave", onBlock, 0},

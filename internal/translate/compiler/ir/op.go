@@ -162,6 +162,8 @@ const (
 	Bailed
 	Stall // a thread of a Threads, in a loop that polls, may be left to the Machine that follows
 	Stalled
+	OfferedBlocks // how many blocks along x are to run as one, of the most that its operand allows
+	RefuseBlocks
 
 	// A thread of a Machine.
 	Resumed
@@ -185,7 +187,7 @@ var routineNames = [Routines]string{
 	"RequireDims", "RequireCooperative",
 	"RequireValue", "RequireLayout", "Bias", "BadLoad", "BadStore", "BadIndex", "BadSlice", "RangeEnded", "SyncGrid", "ClusterBarrier", "Count",
 	"Active", "Exchange", "Collect", "Match", "Tensor", "Exited", "Live", "NextWarp", "Spin", "Bail", "Bailed",
-	"Stall", "Stalled", "Resumed",
+	"Stall", "Stalled", "OfferedBlocks", "RefuseBlocks", "Resumed",
 	"Exit", "Leave", "Park", "ParkYield", "ParkShuffle", "ParkMatch", "ParkTensor", "Result", "Shuffled",
 }
 

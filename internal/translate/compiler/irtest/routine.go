@@ -47,6 +47,11 @@ func (t *thread) routine(s *ir.Op, args []value) []value {
 		return t.live()
 	case ir.NextWarp:
 		return []value{truth(t.nextWarp())}
+	case ir.OfferedBlocks:
+		t.taken = min(t.offered, args[0].int())
+		return []value{number(t.taken)}
+	case ir.RefuseBlocks:
+		t.taken = 0
 	case ir.Bail:
 		t.bailed = args[0].int() + 1
 	case ir.Bailed:

@@ -69,8 +69,11 @@ func Run(k *ir.Kernel, l Launch) (r Result, err error) {
 	b.exited = make([]value, b.size)
 
 	b.own().list(k.Setup)
-	for b.index = range l.Blocks {
-		b.run()
+	for ; b.index < l.Blocks; b.index += b.taken {
+		for b.offered, b.taken = l.Blocks-b.index, 0; b.taken == 0; b.offered-- {
+			b.taken = 1
+			b.run()
+		}
 	}
 	for _, flush := range b.flushes {
 		flush()
@@ -91,6 +94,8 @@ type block struct {
 	vars        map[*ir.Var]value
 	threads     []*thread
 	flushes     []func()
+
+	offered, taken int // blocks that may run as one, and that have
 
 	exited     []value
 	first, end int  // the running threads
@@ -334,6 +339,10 @@ func (t *thread) threadLoop(s *ir.Threads) {
 		t.lockstep(s, t.ranksOf(s))
 		return
 	}
+	if t.taken > 1 {
+		t.wideLoop(s)
+		return
+	}
 	for _, rank := range t.ranksOf(s) {
 		if t.runThread(rank, s) == gaveUp {
 			return
@@ -341,8 +350,29 @@ func (t *thread) threadLoop(s *ir.Threads) {
 	}
 }
 
+// wideLoop runs a loop for several blocks at once. Its threads have no rank, unless that is their x.
+func (t *thread) wideLoop(s *ir.Threads) {
+	for _, index := range t.indicesOf(s) {
+		if index[0] < 0 || index[0] >= min(t.taken*t.size, ir.MaxThreads) {
+			panic(fmt.Errorf("a loop over %d blocks runs column %d", t.taken, index[0]))
+		}
+		wide := &thread{block: t.block, vars: map[*ir.Var]value{}}
+		for d := range 3 {
+			wide.vars[t.k.Thread[d]] = number(index[d])
+		}
+		wide.list(s.Body)
+	}
+}
+
 // ranksOf lists the threads within a loop's bounds.
 func (t *thread) ranksOf(s *ir.Threads) (ranks []int) {
+	for _, index := range t.indicesOf(s) {
+		ranks = append(ranks, (index[2]*t.dim[1]+index[1])*t.dim[0]+index[0])
+	}
+	return ranks
+}
+
+func (t *thread) indicesOf(s *ir.Threads) (indices [][3]int) {
 	lo, hi, step := [3]int{}, [3]int{1, 1, 1}, 1
 	for d := range t.k.Dims {
 		lo[d], hi[d] = t.eval(s.Lo[d]).int(), t.eval(s.Hi[d]).int()
@@ -354,11 +384,11 @@ func (t *thread) ranksOf(s *ir.Threads) (ranks []int) {
 		for y := lo[1]; y < hi[1]; y++ {
 			for x := lo[0]; x < hi[0]; x += step {
 				t.step()
-				ranks = append(ranks, (z*t.dim[1]+y)*t.dim[0]+x)
+				indices = append(indices, [3]int{x, y, z})
 			}
 		}
 	}
-	return ranks
+	return indices
 }
 
 // lockstep runs a loop that keeps its warp calls, one warp after another, or else gives up.

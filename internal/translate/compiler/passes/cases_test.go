@@ -162,3 +162,27 @@ func TestAPassThatBreaksTheIRIsStopped(t *testing.T) {
 		u.apply(pass{name: "forgetful", run: func(u *unit) { u.Body = u.Body[1:] }})
 	})
 }
+
+func TestOnlyTheRankItselfIsTakenForIt(t *testing.T) {
+	for value, dims := range map[string]int{
+		"ty*dimX + tx":                 1,
+		"n + tx + dimX*ty + dimX*dimY": 1,
+		"(tz*dimY+ty)*dimX + tx":       1,
+		"tz*dimX + ty*dimX + tx":       3,
+		"ty*dimY + tx":                 2,
+		"ty*dimX + 2*tx":               2,
+		"(ty*dimX + tx) ^ ty":          2,
+	} {
+		src := "out[blockX*threads+id] = " + value
+		assert.Equal(t, dims, compiled(t, src).Dims, value)
+		assert.Positive(t, keepsMeaning(t, src, launch(5, 0, 2, 4, 3), launch(5, 0, 2, 4, 3, 2)), value)
+	}
+}
+
+func TestBlocksRunAsOneOnlyAlongRows(t *testing.T) {
+	for index, want := range map[string]bool{"ty*n + x": true, "ty*n + min(2*x, 9)": true, "x*n + ty": false, "ty*n + tx": false} {
+		src := fmt.Sprintf("x = blockX*dimX + tx; j = %s; check(within(j, size)); v = in[j]; if x > 0 && x < m { out[ty*64+x] = v }", index)
+		assert.Equal(t, want, strings.Contains(compiled(t, src).String(), "OfferedBlocks"), index)
+		assert.Equal(t, 3, keepsMeaning(t, src, launch(5, 30, 9, 4, 3), launch(110, 99, 9, 7, 3), launch(-3, 9, 5, 8, 2)), index)
+	}
+}

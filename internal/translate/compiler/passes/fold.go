@@ -63,9 +63,7 @@ func (f folder) fold(e ir.Expr) ir.Expr {
 func (f folder) call(e *ir.Call) ir.Expr {
 	switch {
 	case e.Func == ir.Names && !ir.IsUniform(e.Args[0]): // it will never be a constant, so spell it for the back end
-		lane := ir.NewConvert(ir.NewBinary(token.AND, e.Args[1], ir.NewInt(core.WarpSize-1)), ir.Word)
-		bit := ir.NewBinary(token.AND, ir.NewBinary(token.SHR, e.Args[0], lane), ir.NewConvert(ir.NewInt(1), ir.Word))
-		return ir.NewBinary(token.NEQ, bit, ir.Zero(ir.Word))
+		return namesLane(e.Args[0], e.Args[1])
 	case e.Func == ir.Small:
 		const half = 1 << (smallBits - 1)
 		if f.Of(e.Args[0]).Within(ranges.Interval{Lo: -half, Hi: half - 1}) {
@@ -83,6 +81,13 @@ func (f folder) call(e *ir.Call) ir.Expr {
 		}
 	}
 	return e
+}
+
+// namesLane returns the condition that a mask holds the lane of a rank.
+func namesLane(mask, rank ir.Expr) ir.Expr {
+	lane := ir.NewConvert(ir.NewBinary(token.AND, rank, ir.NewInt(core.WarpSize-1)), ir.Word)
+	bit := ir.NewBinary(token.AND, ir.NewBinary(token.SHR, mask, lane), ir.NewConvert(ir.NewInt(1), ir.Word))
+	return ir.NewBinary(token.NEQ, bit, ir.Zero(ir.Word))
 }
 
 func (f folder) binary(e *ir.Binary) ir.Expr {

@@ -52,12 +52,18 @@ import (
 //	}
 func (v *versioner) uncheck(loop *ir.Threads) {
 	bare := loopOver(loop, loop.Body)
-	c := &checker{spanner: v.spannerOf(bare), byBlock: v.byBlock}
-	if body := c.list(bare.Body, path{fixed: ir.NewBool(true)}); c.repaid || !ir.Has[*ir.Loop](loop) {
+	c := &checker{spanner: v.spannerOf(bare), byBlock: v.byBlock, isThread: v.IsThreadIndex}
+	if body := c.list(bare.Body, path{fixed: ir.NewBool(true)}); c.repaid || !ir.Contains(loop.Body, isInnerLoop) {
 		loop.Body = body
 		v.need(loop, c.needs...)
 		v.leavesEdges = v.leavesEdges || c.unclamped
 	}
+}
+
+// isInnerLoop reports whether s is a loop, and more than the few rounds of a warp's shuffles.
+func isInnerLoop(s ir.Stmt) bool {
+	loop, ok := s.(*ir.Loop)
+	return ok && (!ir.Has[*ir.Wait](loop) || ir.Has[*ir.Load](loop))
 }
 
 // maxNeed is the size of the largest condition that is worth testing before a loop.
@@ -66,8 +72,9 @@ const maxNeed = 400
 // A checker takes the guards out of one thread loop, and collects the conditions under which none could fail.
 type checker struct {
 	*spanner
-	needs   []ir.Expr
-	byBlock *uniformity.Analysis
+	needs    []ir.Expr
+	byBlock  *uniformity.Analysis
+	isThread func(*ir.Var) bool
 
 	depth     int  // of loops
 	repaid    bool // it has taken something out of an inner loop
@@ -94,6 +101,7 @@ func (u *unit) spannerOver(loop *ir.Threads, static folder, named *[]ir.Stmt) *s
 type path struct {
 	fixed   ir.Expr // the conditions that are the same throughout the loop
 	obscure bool    // another condition says more than the spans know
+	thinned bool    // one picks threads by the bits of an index, so that the ends of its span may not come here
 }
 
 func (c *checker) list(list []ir.Stmt, p path) []ir.Stmt {
@@ -197,7 +205,7 @@ func (c *checker) discharge(cond ir.Expr, p path) bool {
 	need = c.static.fold(need)
 	// A need that is false in every block would leave the fast loop unused.
 	all := ir.AllOf(c.needs...)
-	doubtful := (guess || p.obscure) && !ir.Equal(ir.AllOf(all, need), all)
+	doubtful := (guess || p.obscure || p.thinned && c.isPartner(cond)) && !ir.Equal(ir.AllOf(all, need), all)
 	if doubtful || ir.IsTrue(ir.Not(need)) || ir.Size(need) > maxNeed {
 		return false
 	}
@@ -210,11 +218,26 @@ func (c *checker) enter(cond ir.Expr, p path) path {
 	for _, term := range ir.Conjuncts(cond) {
 		if !ir.AnyVar(term, c.moving) && ir.Speculable(term) {
 			p.fixed = ir.And(p.fixed, term)
-		} else if !c.assume(term) && c.aboutIndices(term) {
-			p.obscure = true
+			continue
+		}
+		p.obscure = !c.assume(term) && c.aboutIndices(term) || p.obscure
+		if op, x, _, ok := comparison(term, c.moving); ok && isEquality(op) {
+			picked, ok := x.(*ir.Binary)
+			p.thinned = p.thinned || ok && (picked.Op == token.AND || picked.Op == token.REM)
 		}
 	}
 	return p
+}
+
+// isPartner reports whether a guard is of an index such as id+d, which is the same in every block. Under a test such
+// as id&d == 0, the block's last thread would often fail it.
+func (c *checker) isPartner(cond ir.Expr) bool {
+	w, ok := cond.(*ir.Within)
+	if !ok || c.byBlock.Differs(w.I) {
+		return false
+	}
+	sum, ok := ir.Affine(w.I, c.moving)
+	return ok && len(sum.Terms) == 1 && c.isThread(sum.Terms[0].Var) && !ir.Equal(sum.Base, ir.NewInt(0))
 }
 
 func (c *checker) aboutIndices(e ir.Expr) bool {

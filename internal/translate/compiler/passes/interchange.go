@@ -6,6 +6,7 @@ import (
 
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/translate/compiler/ir"
+	"github.com/simt/simt/internal/translate/compiler/ranges"
 )
 
 // interchange makes the threads of a block take each step of a grid-stride loop
@@ -55,11 +56,11 @@ func (u *unit) interchange() {
 	}
 	edit(&u.Body, allEnter, func(before []ir.Stmt, s ir.Stmt) []ir.Stmt {
 		loop, ok := s.(*ir.Loop)
-		if !ok || ir.Contains(loop.Body, disturbs) {
+		if !ok {
 			return one(s)
 		}
-		st, ok := u.strideOf(before, loop)
-		if !ok || reordersSums(st, loop) || !worthInterchange(st, loop, static.Of(st.step).Hi) {
+		st, ok := u.interchangeable(before, loop, static)
+		if !ok {
 			return one(s)
 		}
 		u.note(loop.Site, "the threads of a block take each step of this loop together")
@@ -70,11 +71,21 @@ func (u *unit) interchange() {
 // A step of more than farStep is taken to be the grid's, and a shorter one the block's.
 const farStep = 4 * ir.MaxThreads
 
-// worthInterchange weighs the order of the accesses against keeping a thread's variables in registers.
-func worthInterchange(s stride, loop *ir.Loop, step int64) bool {
+// interchangeable describes the loop that follows some statements, if its threads may take each step together, and gain.
+func (u *unit) interchangeable(before []ir.Stmt, loop *ir.Loop, static ranges.Table) (s stride, ok bool) {
+	s, ok = u.strideOf(before, loop)
+	if !ok || ir.Contains(loop.Body, disturbs) || reordersSums(s, loop) {
+		return s, false
+	}
+	// This weighs the order of the accesses against keeping a thread's variables in registers.
+	step := static.Of(s.step).Hi
+	return s, step > farStep || step >= core.WarpSize && !carries(s, loop) && !ir.Has[*ir.Loop](loop.Body...)
+}
+
+// carries reports whether a round of a loop leaves more for the next than its counter.
+func carries(s stride, loop *ir.Loop) bool {
 	live := liveAtStart(loop.Body)
-	carries := slices.ContainsFunc(assignedInOrder(loop.Body), func(v *ir.Var) bool { return v != s.v && live[v] })
-	return step > farStep || step >= core.WarpSize && !carries && !ir.Has[*ir.Loop](loop.Body...)
+	return slices.ContainsFunc(assignedInOrder(loop.Body), func(v *ir.Var) bool { return v != s.v && live[v] })
 }
 
 // disturbs reports whether s keeps the loop around it from being interchanged.

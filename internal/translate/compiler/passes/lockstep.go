@@ -1,7 +1,6 @@
 package passes
 
 import (
-	"math"
 	"slices"
 
 	"github.com/simt/simt/internal/core"
@@ -46,6 +45,9 @@ func (c *cutter) lockstep(list []ir.Stmt) []ir.Stmt {
 	inside, assigned := ir.Uses(list...), ir.Private(list...)
 	usedOutside := func(v *ir.Var) bool { return c.uses[v] > inside[v] }
 	body := ir.Clone(list, func(v *ir.Var) bool { return assigned[v] && !usedOutside(v) })
+	for s := range ir.All(body...) {
+		ir.MapReads(s, c.inWholeWarp)
+	}
 	body, exports := c.privatize(body, usedOutside)
 	loop := c.threadLoop(body)
 	loop.Lockstep = true
@@ -125,8 +127,7 @@ func (c *cutter) fitsLockstep(list ...ir.Stmt) bool {
 		case *ir.Load:
 			return s.Volatile
 		case *ir.Wait:
-			mask, _ := ir.IntValue(s.Mask)
-			return mask != math.MaxUint32 || s.Device.Info().Class == op.Match || s.Device.Info().Class == op.Tensor
+			return !ir.Equal(s.Mask, allLanes) || s.Device.Info().Class == op.Match || s.Device.Info().Class == op.Tensor
 		case *ir.Loop:
 			if ir.Has[*ir.Wait](s) { // the block should go through a long loop together, and so through memory in order
 				return s.Poll && !c.threads.Diverges(s)

@@ -29,6 +29,8 @@ var passes = []pass{
 		{name: "unrollForArrays", run: (*unit).unrollForArrays},
 		{name: "splitAggregates", run: (*unit).splitAggregates},
 	}},
+	{name: "unswitchLoops", run: (*unit).unswitchLoops},
+	{name: "findRank", run: (*unit).findRank},
 	{name: "settleShape", run: (*unit).settleShape},
 	{name: "hoistDefinitions", run: (*unit).hoistDefinitions},
 	{name: "findVolatileFields", run: (*unit).findVolatileFields},
@@ -41,16 +43,20 @@ var passes = []pass{
 	{name: "planRegions", run: (*unit).planRegions},
 	{name: "separateCounters", run: (*unit).separateCounters},
 	{name: "propagate", run: (*unit).propagate}, // what comes from such a counter needs no home either
+	{name: "separateOneStep", run: (*unit).separateOneStep},
 	{name: "interchange", run: (*unit).interchange},
 
 	// From one thread to one block.
 	{name: "cut", run: (*unit).cut},
 	{name: "save", run: (*unit).save},
+	{name: "shortenAtExits", run: (*unit).shortenAtExits},
 	{name: "trackExits", run: (*unit).trackExits},
 
 	// The program of one block.
 	tidy,
+	{name: "planMerging", run: (*unit).planMerging},
 	{name: "version", run: (*unit).version},
+	{name: "merge", run: (*unit).merge},
 	{name: "fission", run: (*unit).fission},
 	{name: "combine", run: (*unit).combine},
 	tidy,
@@ -63,12 +69,14 @@ var passes = []pass{
 // simplify cleans up the program of one thread, and tidy that of one block.
 var (
 	simplify = pass{name: "simplify", group: []pass{
+		{name: "absorbReturns", run: (*unit).absorbReturns},
 		{name: "structure", run: (*unit).structure},
 		{name: "propagate", run: (*unit).propagate},
 		{name: "foldRanges", run: (*unit).foldRanges},
 		{name: "structure", run: (*unit).structure},
 		{name: "removeDead", run: (*unit).removeDead},
 		{name: "findTernaries", run: (*unit).findTernaries},
+		{name: "nestConditions", run: (*unit).nestConditions},
 		{name: "removeRedundant", run: (*unit).removeRedundant},
 	}}
 	tidy = pass{name: "tidy", group: []pass{
@@ -83,6 +91,7 @@ var (
 var order = []struct{ first, then, why string }{
 	{"splitAggregates", "hoistDefinitions", "an array's parts are defined in Body, and can be hoisted one by one"},
 	{"unrollForArrays", "markWaitingLoops", "only the loops that remain need to poll"},
+	{"findRank", "settleShape", "a kernel that reads only its rank is flat"},
 	{"settleShape", "hoistDefinitions", "BlockDim is replaced only in Body"},
 	{"settleShape", "planRegions", "warps take turns only in a flat block"},
 	{"findVolatileFields", "hoistLoopTests", "a load that polls must stay in its loop"},
@@ -94,10 +103,15 @@ var order = []struct{ first, then, why string }{
 	{"planRegions", "interchange", "a loop inside a Machine must be left alone, and a trial needs no plan"},
 	{"planRegions", "separateCounters", "planning knows a walk by its one counter"},
 	{"separateCounters", "interchange", "a loop that starts at such a counter is then seen to start at the rank"},
+	{"separateOneStep", "interchange", "it copies the loop as it was written"},
 	{"interchange", "cut", "its trial is a Wait"},
 	{"cut", "save", "the cuts decide which variables need a home"},
 	{"save", "trackExits", "a home is stored after the top-level statement that assigns it, which a Break could skip"},
+	{"save", "shortenAtExits", "as for trackExits"},
+	{"shortenAtExits", "trackExits", "a Return that is left needs flags"},
 	{"trackExits", "version", "a fast loop takes it that no thread has exited"},
+	{"planMerging", "version", "the test before a fast loop must cover the wide block"},
+	{"version", "merge", "only a loop that has no guard can be wide"},
 	{"version", "fission", "only work that has no guard can have its own loop"},
 	{"fission", "combine", "only the part that adds need be written twice"},
 	{"version", "hoistExpressions", "a condition on the thread's index must still be in one piece"},

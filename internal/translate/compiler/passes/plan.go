@@ -58,6 +58,9 @@ type plan struct {
 func (u *unit) planRegions() {
 	general := u.settlePlan(false)
 	usual, test := general, ir.Expr(ir.NewBool(true))
+	if full, inside := general.withFullMasks(); full != nil {
+		usual, test = full, inside
+	}
 	for _, assume := range []struct{ agreement, wholeWarps bool }{{false, true}, {true, false}, {true, true}} {
 		if len(usual.machines) == 0 {
 			break

@@ -39,10 +39,10 @@ func (u *unit) propagate() {
 	p.list(u.Body)
 }
 
-// recomputeIndices propagates within one thread loop, as in the program of one thread.
-func (u *unit) recomputeIndices(loop *ir.Threads) {
-	u.newPropagator(loop.Body, true).list(loop.Body)
-	loop.Body = structured(withoutDead(loop.Body))
+// recompute propagates within statements that nothing follows, as in the program of one thread.
+func (u *unit) recompute(list *[]ir.Stmt) {
+	u.newPropagator(*list, true).list(*list)
+	*list = structured(withoutDead(*list))
 }
 
 func (u *unit) newPropagator(list []ir.Stmt, recomputes bool) *propagator {

@@ -126,6 +126,12 @@ func (w *writer) nested(uniform bool, body func()) {
 
 func (w *writer) branch(body func()) {
 	cond, uniform := w.condition()
+	if w.IntN(4) == 0 { // as && and || are lowered around a load
+		b, x := w.name("b"), w.name("x")
+		w.line("if %s {\n%s = in[%s & 1]\n%s = %[2]s > 20", cond, x, w.index(0), b)
+		w.line("} else {\n%s = %s\n}", b, w.pick("true", "false"))
+		cond, uniform = w.pick(b, "!"+b, b+" && "+cond), false
+	}
 	w.line("if %s {", cond)
 	w.nested(uniform, body)
 	if w.IntN(3) == 0 {
@@ -142,7 +148,7 @@ func (w *writer) loop(body func()) {
 		{"F", "i < F", "i + 1"}, {"F", "i <= F", "i + P"}, {"F", "i + C < F", "i + max(F, 1)"},
 		{"F", "i != F", "i + 1"},
 		{"F", "i > F", "i - 1"}, {"F", "i - C >= F", "i - P"}, {"F", "i != F", "i - S"}, {"F", "i > 0", "i / 2"},
-		{"1", "i < F", "i * 2"}, {"C", "i < F && i < F", "i + F"},
+		{"1", "i < F", "i * 2"}, {"C", "i < F && i < F", "i + F"}, {"0", "Y R F && i < 3", "i + 1"},
 		{"X", "i < F", "i + P"}, {"F", "i R X", "i + P"}, {"X", "i >= Y", "i - P"}, {"X", "i < F", "i + 1 + (Y & 3)"},
 		{"gid", "i < F", "i + stride"}, {"gid", "i + C <= F * 4", "i + stride"},
 		{"id * S + F", "i < F", "i + threads * S"},
@@ -285,6 +291,10 @@ func (w *writer) wait() {
 	case kind < 4:
 		name, lane := w.pick("Shuffle", "Shuffle", "ShuffleXor", "ShuffleDown"), w.fill(w.pick("F", "Y"), 0)
 		w.define("warp.%s(%s, %s, %s, %s)", name, all, w.pick("r", w.index(1)), lane, w.pick("32", "32", "8"))
+	case kind == 4 && !w.diverged: // the lanes that are inside the data go on with a mask of their own
+		inside, vote, mask, sum := w.fill("gid R F", 0), w.name("v"), w.name("v"), w.name("v")
+		w.line("%s = uint32(0)\nif %s {\n%[1]s = uint32(1)\n}\n%[3]s = warp.Ballot(%[4]s, %[1]s)", vote, inside, mask, all)
+		w.line("if %s {\n%s = warp.ReduceAdd(%s, uint32(id))\nr = r + int(%[2]s)\n}", inside, sum, mask)
 	default:
 		mask, vote := w.pick(all, all, "uint32(65535) << (id & 16)"), w.name("v")
 		w.line("%s = warp.%s(%s, uint32(%s & 1))", vote, w.pick("Ballot", "ReduceAdd", "MatchAny"), mask, w.index(1))
@@ -333,5 +343,27 @@ func TestRandomProgramsKeepTheirMeaning(t *testing.T) {
 		w.statements(1 + w.IntN(3))
 		w.line("last = out[gid]\nout[gid] = last*7 + r + u + a[0] + 3*a[1] + 5*a[2] + 7*a[3] + %s", w.moving())
 		return keepsMeaning(t, w.String(), w.launch(w.String()), w.launch(w.String()), w.launch(w.String()))
+	})
+}
+
+// These know their threads only by their places in the grid, and never wait, so that most blocks run as one.
+func TestRandomMapsKeepTheirMeaning(t *testing.T) {
+	t.Parallel()
+	eachSeed(t, func(w *writer) int {
+		w.line("gid = blockX*threads + id\np = in[0]\nq = in[1]\nr = 0")
+		w.uniform, w.varying = []string{"p", "q", "n", "m", "threads"}, []string{"gid"}
+		if w.IntN(6) == 0 {
+			w.varying = append(w.varying, w.pick("id", "blockX"))
+		}
+		for range 1 + w.IntN(2) {
+			i := w.index(1)
+			w.line("if %s {\ncheck(within(%s, size))", w.fill("X R F", w.IntN(2)), i)
+			w.nested(false, func() { w.line("r = r*5 + %s", w.define("in[%s]", i)) })
+			w.line("}")
+		}
+		w.line("out[gid] = r")
+		l := w.launch("")
+		l.Blocks = len(input) / 64
+		return keepsMeaning(t, w.String(), l)
 	})
 }

@@ -33,7 +33,7 @@ import (
 //	}
 func (u *unit) removeRedundant() {
 	u.Body = withoutSettled(u.Body, nil, u.ranges())
-	reuseLoads(u.Body)
+	reuseLoads(u.Body, nil)
 	// Coalescing takes away one variable's two uses, and leaves every other count as it is.
 	u.Body = coalesce(u.Body, ir.Uses(u.all()...))
 }
@@ -86,9 +86,15 @@ func implying(cond ir.Expr, static ranges.Table) []ir.Expr {
 }
 
 // reuseLoads copies the number that an earlier load gave, if the thread has only computed since.
-func reuseLoads(list []ir.Stmt) {
-	var loaded []*ir.Load
+func reuseLoads(list []ir.Stmt, loaded []*ir.Load) {
 	for i, s := range list {
+		for _, l := range ir.Lists(s) {
+			if _, isIf := s.(*ir.If); isIf {
+				reuseLoads(*l, slices.Clone(loaded))
+			} else {
+				reuseLoads(*l, nil)
+			}
+		}
 		load, isLoad := s.(*ir.Load)
 		isPlain := isLoad && !load.Volatile
 		switch s.(type) {
@@ -97,9 +103,6 @@ func reuseLoads(list []ir.Stmt) {
 			if !isPlain {
 				loaded = nil
 			}
-		}
-		for _, l := range ir.Lists(s) {
-			reuseLoads(*l)
 		}
 		if isPlain && ir.Is(load.Dst.T, types.IsNumeric) {
 			same := func(o *ir.Load) bool {

@@ -67,6 +67,10 @@ func (v *versioner) periodOf(cond *ir.Binary) (p period, ok bool) {
 	}
 	p = period{base: linear.Base, step: b.Y, rest: rest, valid: ir.NewBool(true)}
 	if b.Op == token.AND { // with one less than a power of two
+		_, isConst := ir.IntValue(b.Y)
+		if _, offset := ir.SplitOffset(b.Y); !isConst && offset != -1 { // such a mask is as likely to be one bit
+			return p, false
+		}
 		p.step = ir.Add(b.Y, ir.NewInt(1))
 		p.valid = ir.NewBinary(token.EQL, ir.NewBinary(token.AND, p.step, b.Y), ir.NewInt(0))
 	}

@@ -262,6 +262,98 @@ var traps = map[string]string{
 		a = [2][3]int{}; a[0][id%3] = id; SyncThreads(); a[a[0][0]&1] = [3]int{a[0][1], a[0][0], 7}; SyncThreads()
 		out[gid] = a[0][id%3] + 3*a[1][id%3]`,
 
+	// Spellings that become one.
+	"a return from the last loop, with work after it": `
+		i = id; for i < 40 { if i == n { return }; i = i + 7 }; out[gid] = i`,
+	"a return before a loop that the rest take together": `
+		if id&3 == m { return }; i = gid; for i < n&255 { atomicAdd(totals[i], 1); i = i + stride }`,
+	"a bool that both arms set, and that is read again": `
+		if id < n { x = in[id]; b = x > 0 } else { b = true }
+		if b { out[gid] = 1 } else { b = id > 9 }
+		if !b { totals[gid] = 2 }`,
+	"a bool that settles only part of a condition": `
+		if id < n { b = false } else { x = in[id]; b = x > 0 }
+		if b || id == m { out[gid] = 1 }`,
+	"a bool that leaves a loop": `
+		i = 0; l: for true { if i < m { x = in[id+i]; b = x > 0 } else { b = false }; if !b { break l }; i = i + 1 }
+		out[gid] = i`,
+	"a load again after a store in a branch": `
+		x = out[gid]; if id < n { out[gid] = 5; if id > m { y = out[gid]; totals[gid] = x + y } }`,
+	"a load again in a branch that has moved the index": `
+		j = id; x = in[j]; if id < n { j = j + 1; y = in[j]; out[gid] = x - y }`,
+	"a load again in a loop that stores": `
+		x = out[gid]; i = 0; for i < m { y = out[gid]; out[gid] = x + y + 1; i = i + 1 }`,
+	"a loop's term that it changes": `
+		j = id; i = 0; for j < n && i < 3 { j = j + 9; i = i + 1 }; out[gid] = i`,
+	"a loop's term that needs the one before": `
+		i = 0; for i < m && 9/m > 2 { i = i + 1 }; out[gid] = i`,
+	"the counter of a loop that does not start": `
+		i = id + 1; for id < n && i < 9 { i = i + 2 }; out[gid] = i`,
+	"an unsigned difference under its test": `
+		if uint32(id) >= uint32(n) { j = int(uint32(id) - uint32(n)); check(within(j, size)); x = in[j]; out[gid] = x }`,
+	"an unsigned difference under another test": `
+		if id >= m { j = int(uint32(id) - uint32(n)); check(within(j, size)); x = in[j]; out[gid] = x }`,
+	"a mask of one bit": `if id&n == 0 { out[gid] = 1 }`,
+
+	// The last threads return.
+	"the last threads return, again and again": `
+		d = n & 63
+		for d > 0 { SyncThreads(); if id > d { out[gid] = d; return }; atomicAdd(totals[id], 1); d = d / 2 }
+		SyncThreads(); out[gid] = 99`,
+	"the last threads return, and then the first": `
+		if gid >= n { return }; SyncThreads(); if id < m { return }; SyncThreads(); out[gid] = 1`,
+	"only some of the last threads return": `
+		if gid >= n { if id&1 == 0 { return } }; SyncThreads(); out[gid] = 1`,
+	"the last threads return at a bound of their own": `
+		x = in[id]; if id >= x { return }; SyncThreads(); out[gid] = 1`,
+	"threads return at a sum that wraps": `
+		if id+n >= m { return }; SyncThreads(); out[gid] = 1`,
+	"threads that have returned are not counted": `
+		if gid >= n { return }; c = SyncThreadsCount(uint32(1)); out[gid] = c`,
+	"a fault on each side of a return": `
+		check(id != 9); if id >= n { return }; check(id != m); SyncThreads(); out[gid] = 1`,
+
+	// Masks that are full in most blocks.
+	"the mask of those inside the data": `
+		v = uint32(0); if gid < n { v = uint32(1) }; mask = warp.Ballot(ALL, v)
+		if gid < n { c = warp.ReduceAdd(mask, uint32(1)); out[gid] = int(c) + int(mask) }`,
+	"the mask of those outside the data": `
+		v = uint32(0); if gid >= n { v = uint32(1) }; mask = warp.Ballot(ALL, v)
+		if gid >= n { c = warp.ReduceAdd(mask, uint32(1)); out[gid] = int(c) + int(mask) }`,
+	"the mask of those that have not returned": `
+		if id&3 == m { return }; mask = warp.Ballot(ALL, uint32(1)); c = warp.ReduceAdd(mask, uint32(1)); out[gid] = int(c) + int(mask)`,
+	"the mask of a part of the warp": `
+		if id&16 == 0 { mask = warp.Ballot(uint32(65535), uint32(1)); c = warp.ReduceAdd(mask, uint32(1)); out[gid] = int(c) }`,
+	"the size of a tile": `
+		x = warp.ShuffleXor(ALL, id, 0, 32); out[gid] = x + min(32, threads-id&^31)*100 + min(33, threads-id&^31)*10000`,
+
+	// Blocks that run as one.
+	"a place in the grid":       `if gid < n { check(within(gid, size)); out[gid] = gid + threads }`,
+	"a place that may be wrong": `j = gid + n; check(within(j, size)); x = in[j]; out[gid] = x`,
+	"a place from the data":     `j = in[gid]; j = j + 99 + m; check(within(j, n&511)); out[gid] = j`,
+	"a place and the thread":    `out[gid] = id`,
+	"a place and the block":     `b = blockX * threads; out[gid] = b`,
+	"a place with a constant":   `out[blockX*64+id] = blockX*64 + id`,
+	"a place with two":          `out[blockX*64+id] = blockX*37 + id`,
+	"a place at half the pace":  `out[gid] = blockX*threads + 2*id`,
+	"a stride over the grid":    `i = gid; for i < n&511 { check(within(i, size)); out[i] = i; i = i + stride }`,
+
+	// Stride loops that often take one step.
+	"a sum, and its counter": `
+		sum = m; i = gid + m&3; for i < n&511 { x = in[i&255]; sum = sum*3 + x; i = i + stride }
+		tile[id] = sum + i; SyncThreads(); y = tile[threads-1-id]; out[gid] = y`,
+	"a sum up to its bound": `
+		sum = 0; i = gid; for i <= stride+m-1 { sum = sum*3 + i; i = i + stride }; out[gid] = sum`,
+	"a sum whose start changes": `
+		b = blockX * threads; sum = 0; i = b + id; b = 900; for i < n&511 { sum = sum + i + b; i = i + stride }; out[gid] = sum`,
+	"a sum that may fault": `
+		sum = 0; i = gid; for i < stride { check(within(i, n)); sum = sum + i; i = i + stride }; check(id != 99); out[gid] = sum`,
+	"warps that return before a shuffle": `
+		tile[id] = gid; SyncThreads(); if id >= 32 { return }
+		x = tile[threads-1-id]; y = warp.ShuffleXor(ALL, x, 3, 32); if id > m { return }; out[gid] = y`,
+	"a partner that a bit picks": `
+		d = n & 63; if id&d == 0 { check(within(id+d, threads)); out[gid] = id + d }`,
+
 	// Numbers.
 	"negative remainders": `x = id - 9; out[gid] = x%4 + x/4*100 + (n%8)*10000`,
 	"a huge uint64": `

@@ -31,6 +31,8 @@ type unit struct {
 	usual              *ir.If
 	usualHasWholeWarps bool
 
+	merging *merging // nil unless neighbouring blocks may run as one
+
 	rare   []rarity            // the conditions that fast loops take to be false
 	ragged []*ir.Var           // the counters of loops whose last step is at an edge in every block
 	turns  map[*ir.Label]bool  // of the Blocks that are one warp's turn

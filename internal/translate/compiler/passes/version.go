@@ -65,9 +65,9 @@ func (v *versioner) run(loop *ir.Threads) []ir.Stmt {
 		}
 	}
 	if countLoops(fast) < countLoops(loop) { // a counter that no longer moves is plain index arithmetic
-		v.recomputeIndices(fast)
+		v.recompute(&fast.Body)
 	}
-	v.widen(fast)
+	v.widen(fast, true)
 
 	// A trial needs no checked twin, since other code takes over from the thread at which it gives up.
 	// No later thread may have run by then, so it stays in one piece. So do the warps of a loop in lockstep.
@@ -82,8 +82,11 @@ func (v *versioner) run(loop *ir.Threads) []ir.Stmt {
 
 	var twin []ir.Stmt
 	for _, piece := range pieces {
-		// One thread may as well check for itself.
-		several := v.Dims > 1 || v.static.Of(ir.Sub(piece.Hi[0], piece.Lo[0])).Hi > 1
+		// An unsigned difference may be known not to wrap only in the piece that a test has left it in.
+		v.widen(piece, false)
+
+		// One thread may as well check for itself, unless it has loops.
+		several := v.Dims > 1 || v.static.Of(ir.Sub(piece.Hi[0], piece.Lo[0])).Hi > 1 || ir.Has[*ir.Loop](piece)
 		if few := v.stepped(piece); few != nil {
 			piece = few
 		} else if several {

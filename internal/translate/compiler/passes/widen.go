@@ -33,11 +33,13 @@ import (
 //			out[int(i)] = 1
 //		}
 //	}
-func (v *versioner) widen(loop *ir.Threads) {
+func (v *versioner) widen(loop *ir.Threads, onlyConditions bool) {
 	w := &widener{versioner: v, spans: v.spannerOf(loop), loop: loop, defs: map[*ir.Var]ir.Expr{}}
 	n := definitions(loop)
 	for s := range ir.All(loop.Body...) {
-		ir.MapReads(s, w.expr)
+		if _, isIf := s.(*ir.If); isIf || !onlyConditions {
+			ir.MapReads(s, w.expr)
+		}
 		if dst, value := wholeAssign(s); dst != nil && n[dst] == 1 {
 			w.defs[dst] = w.wide(value)
 		}

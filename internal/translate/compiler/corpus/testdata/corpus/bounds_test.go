@@ -124,3 +124,24 @@ func (k *failing) Run(t *grid.Thread) {
 	}
 	k.put(t, local[0])
 }
+
+// asOne has blocks that run as one, but for those at an edge. One thread faults if n is above 1000.
+type asOne struct{ args }
+
+//simt:kernel
+func (k *asOne) Run(t *grid.Thread) {
+	x, y := t.GlobalX(), t.GlobalY()
+	if i := y*250 + x; x < 250 && i < k.n {
+		k.out.Store(t, i, k.in.Load(t, y*250+max(x-1, 0))+k.in.Load(t, i+k.n/1001*25)+int32(t.BlockDim.X))
+	}
+}
+
+// fourWide is right for narrower blocks too, which then leave gaps.
+type fourWide struct{ args }
+
+//simt:kernel
+func (k *fourWide) Run(t *grid.Thread) {
+	if i := 4*t.BlockIdx.X + t.ThreadIdx.X; i < k.n {
+		k.out.Store(t, i, k.in.Load(t, i)+int32(i))
+	}
+}

@@ -89,6 +89,8 @@ func TestCompiledKernelsDoWhatUncompiledOnesDo(t *testing.T) {
 		{func(a args) grid.Kernel { return &wrappingIndex{a} }, rows, []int{5, -9, 1 << 16}, []int{30, 1 << 15}},
 		{func(a args) grid.Kernel { return &everyNth{a} }, rows, []int{-5, 2, 4, 10, 64}, []int{0}},
 		{func(a args) grid.Kernel { return &clamped{a} }, []grid.Config{{Grid: grid.Dim(3, 5), Block: grid.Dim(8, 4)}}, []int{1, 17, 24}, []int{25}},
+		{func(a args) grid.Kernel { return &asOne{a} }, []grid.Config{{Grid: grid.Dim(90, 2), Block: grid.Dim(3, 2)}}, []int{0, 610, 1000}, []int{1001}},
+		{func(a args) grid.Kernel { return &fourWide{a} }, []grid.Config{blocks(300, 4), blocks(300, 3)}, []int{0, 777, 1024}, []int{1025}},
 		{func(a args) grid.Kernel { return &failing{a} }, shapes, nil, []int{0, 1, 2, 3, 4, 5, 6, 7, 8}},
 	} {
 		compare := func(config grid.Config, n int, faults bool) {
