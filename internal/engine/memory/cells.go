@@ -60,20 +60,19 @@ func (c *cells) at(cell, n int, now, settled event.Seq) *slot {
 	return c.reach(cell, now)
 }
 
-// inherit gives a page the slots of another, if the next in turn needs them no more.
+// inherit gives a page the slots of another, if one of the next few needs them no more.
 func (c *cells) inherit(heir uint, settled event.Seq) bool {
-	if len(c.filled) == 0 {
-		return false
-	}
-	first := c.filled[0]
-	old := &c.pages[first]
-	if old.latest > settled {
+	const tries = 4
+	for range min(tries, len(c.filled)) {
+		first := c.filled[0]
+		if old := &c.pages[first]; old.latest <= settled {
+			c.pages[heir].slots, old.slots = old.slots, nil
+			c.filled = append(c.filled[1:], heir)
+			return true
+		}
 		c.filled = append(c.filled[1:], first)
-		return false
 	}
-	c.pages[heir].slots, old.slots = old.slots, nil
-	c.filled = append(c.filled[1:], heir)
-	return true
+	return false
 }
 
 // clear forgets the cells from lo up to hi.
