@@ -382,3 +382,13 @@ func TestAResultIsComparedInAnyPageOfALargeBuffer(t *testing.T) {
 		assert.Equal(t, [2]int{at, 0}, [2]int{r.Findings[0].Index, r.Findings[0].More})
 	}
 }
+
+func TestTheTraceOfAFailedAssertionOpensOnIt(t *testing.T) {
+	r := gridtest.Explore(func(d *grid.Device) error {
+		return fmt.Errorf("got %d, want 2", grid.Upload(d, "x", []int32{1}).Download()[0])
+	}, gridtest.Trace(t.TempDir()))
+	_, path, _ := strings.Cut(r.Err().Error(), "\nTrace: ")
+	page, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Contains(t, string(page), `"moments":[{"title":"Failure","level":"error","sentence":"The run failed: got 1, want 2"`)
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/trace"
@@ -23,15 +24,21 @@ func (s *search) writeTrace(f *Failure) string {
 	if recorder.Title = f.headline(); s.tb != nil {
 		recorder.Title = s.tb.Name()
 	}
-	if len(f.findings) == 0 && r.err != nil {
-		recorder.Note = r.err.Error()
-	}
+	recorder.Failure = withoutPreamble(r.err)
 	recorder.Add(f.findings...)
 	path, err := writePage(s.traceDir, recorder)
 	if err != nil {
 		return fmt.Sprint("The trace was not written: ", err)
 	}
 	return "Trace: " + path
+}
+
+// withoutPreamble drops what a test had logged before it failed, so that the page begins with the failure.
+func withoutPreamble(err error) error {
+	if f, ok := err.(*testFailure); ok { //nolint:errorlint // one that is joined with a panic stays whole
+		return &testFailure{at: f.at, log: f.log[max(0, strings.Index(f.log, f.at+": ")):]}
+	}
+	return err
 }
 
 // writePage names a page after its title, and replaces the one that an earlier run of this package left. But under

@@ -3,10 +3,12 @@
 // The page steps through the run beside its source. It shows each thread's events,
 // the store that each load read, what each SM and the host last saw, the arrows
 // of synchronization and the one that a race lacks, and the shared-memory banks and
-// locks. It opens on the first finding, or else on the most telling event.
+// locks; and of a hang, who waits for whom. It opens on the first error, or else on the
+// most telling event.
 //
 // A page holds up to 100,000 events: those around the first finding, or else the
-// last. It contains the text of every function that has an event in it.
+// last. It contains the text of every function that has an event in it, or
+// that a kernel called one of those from.
 package trace
 
 import (
@@ -24,7 +26,9 @@ import (
 // afresh. The zero value is ready. Use it from the goroutine that calls the device.
 type Recorder struct {
 	Title string // the page's heading
-	Note  string // shown under it, such as why a test failed
+	Note  string // shown under it
+	// Failure says why the run failed, such as a wrong result. The page lists it as an error, unless it only repeats a finding.
+	Failure error
 
 	run      *viewer.Recorder
 	findings []grid.Finding
@@ -47,7 +51,7 @@ func (r *Recorder) Add(findings ...grid.Finding) { r.findings = append(r.finding
 
 // WriteHTML writes the page of the run so far. The device may be closed.
 func (r *Recorder) WriteHTML(w io.Writer) error {
-	return r.run.WriteHTML(w, viewer.Page{Title: r.Title, Note: r.Note, Findings: r.findings})
+	return r.run.WriteHTML(w, viewer.Page{Title: r.Title, Note: r.Note, Findings: r.findings, Failure: r.Failure})
 }
 
 // WriteFile writes the page to a file, which it replaces.

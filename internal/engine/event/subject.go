@@ -52,6 +52,8 @@ func (t *Thread) Site(op string, s *Stack) core.Site {
 	if b := t.Block; b != nil {
 		l := b.Task.Launch
 		site.Kernel, site.Block, site.Thread = l.Name(), l.Grid.At(b.Rank), l.Block.At(t.Rank)
+	} else if t.IsHost() {
+		site.Thread.X = t.Rank
 	}
 	site.Place(s.Frames())
 	return site

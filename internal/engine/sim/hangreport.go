@@ -94,10 +94,12 @@ func (t *thread) activity() activity {
 	return waiting
 }
 
-// polled returns a location that t keeps reading.
+// polled returns a location that t keeps reading, and not one that an earlier loop of t's did.
 func (t *thread) polled() *sighting {
 	for s := range t.spin.polled {
-		return s
+		if s.probed {
+			return s
+		}
 	}
 	return nil
 }

@@ -30,6 +30,7 @@ type sighting struct {
 	size   uint8
 	stale  uint8 // reads in a row that were
 	reread bool
+	probed bool // it was last read while the detector probed
 }
 
 const (
@@ -96,6 +97,7 @@ func (t *thread) noteRead(seen *sighting, b *buffer, e *event.Access) {
 		s.rereads += pollWeight
 		s.polls, t.world.polled = true, true
 	}
+	seen.probed = t.world.probing
 	if seen.stale++; !e.Stale {
 		seen.stale = 0
 	}

@@ -14,7 +14,7 @@ const opLanding = "copy lands"
 // StartCopy implements [event.Listener].
 func (r *Recorder) StartCopy(c *event.AsyncCopy) {
 	e := record{action: action{kind: kindCopy, op: c.Name(), place: place{r.buffers[c.Destination.Slot], c.To.Offset, c.To.Size}, mode: core.Copy}}
-	e.subject = nameOf(c.To)
+	e.subject = r.nameOf(c.Destination, c.To.Offset, c.To.Size, c.Thread)
 	if c.Source != nil {
 		e.source = &place{r.buffers[c.Source.Slot], c.From.Offset, c.From.Size}
 	}
@@ -22,13 +22,14 @@ func (r *Recorder) StartCopy(c *event.AsyncCopy) {
 	r.Grouper.StartCopy(c)
 }
 
-// nameOf names the elements of an access, as Go would slice them.
-func nameOf(a core.Access) string {
-	size := max(int(a.Mem.Elem.Size()), 1)
-	if a.Size <= size {
-		return fmt.Sprintf("%s[%d]", a.Mem.Name, a.Offset/size)
+// nameOf names the elements that hold some bytes, as Go would slice them, and as a thread sees them.
+func (r *Recorder) nameOf(b *event.Buffer, offset, size int, t *event.Thread) string {
+	elem := max(int(b.Elem.Size()), 1)
+	name := fmt.Sprintf("%s[%d]", b.Name, offset/elem)
+	if size > elem {
+		name = fmt.Sprintf("%s[%d:%d]", b.Name, offset/elem, (offset+size+elem-1)/elem)
 	}
-	return fmt.Sprintf("%s[%d:%d]", a.Mem.Name, a.Offset/size, (a.Offset+a.Size+size-1)/size)
+	return r.buffers[b.Slot].ownedName(name, r.threadOf(t))
 }
 
 // land adds a copy's store. Its thread is elsewhere by now, and may be waiting, so this is not that one's last event.
@@ -38,8 +39,8 @@ func (r *Recorder) land(a *event.Access) {
 	}
 	r.amend(a.Copy.Seq, func(e *record) { e.landed = a.Seq })
 	r.add(&record{
-		seq: a.Seq, thread: r.threadOf(a.Thread), stored: clip(a.Stored), subject: nameOf(a.Copy.To),
-		action: action{kind: kindStore, op: opLanding, stack: a.Stack, place: place{r.buffers[a.Buffer.Slot], a.Offset, a.Size}, mode: core.Copy},
+		seq: a.Seq, thread: r.threadOf(a.Thread), subject: r.nameOf(a.Buffer, a.Copy.To.Offset, a.Copy.To.Size, a.Thread),
+		action: action{kind: kindStore, op: opLanding, stack: a.Stack, place: place{r.buffers[a.Buffer.Slot], a.Offset, a.Size}, mode: core.Copy, stored: clip(a.Stored)},
 	})
 }
 
@@ -53,13 +54,15 @@ func (r *Recorder) OrderCopies(at *event.At, o event.CopyOrder) {
 	r.Grouper.OrderCopies(at, o)
 }
 
-// UseBarrier implements [event.Listener]. A wait gets an arrow from whatever has ended its phase.
+// UseBarrier implements [event.Listener]. A wait gets an arrow from whatever has ended its phase, unless either is relaxed.
 func (r *Recorder) UseBarrier(u *event.BarrierUse) {
 	b := u.Barrier
 	e := record{action: action{kind: kindOrder, op: u.Action.Name(u.Thread.Language())}}
-	e.subject = nameOf(core.Access{Mem: b.Buffer.Mem, Offset: b.Offset})
+	e.subject = r.nameOf(b.Buffer, b.Offset, 1, u.Thread)
 	if u.Ends {
-		r.phaseEnds[b] = u.Seq
+		if r.phaseEnds[b] = u.Seq; u.Relaxed {
+			delete(r.phaseEnds, b)
+		}
 		e.subject += fmt.Sprintf(", ending phase %d", b.Phase-1)
 	}
 	delete(r.phaseEnds, u.Replaces)
@@ -71,9 +74,9 @@ func (r *Recorder) UseBarrier(u *event.BarrierUse) {
 		return
 	case u.Landed:
 		return
-	case u.Passed:
+	case u.Passed && !u.Relaxed:
 		e.after = r.phaseEnds[b]
-	case u.Action.Tests():
+	case !u.Passed && u.Action.Tests():
 		e.subject += fmt.Sprintf(", where phase %d has not ended", b.Phase)
 	}
 	r.note(&u.At, &e)

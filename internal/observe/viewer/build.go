@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/simt/simt/grid"
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/event"
 	"github.com/simt/simt/internal/observe/memcost"
@@ -16,49 +17,86 @@ import (
 // A builder turns records into a document. Event i+1 of the one is record i of the other.
 type builder struct {
 	document
+	namer
+	run     *Recorder
 	records []record
-	whole   bool // nothing was dropped before them
 	source  *srcmap.Reader
+
+	// The part of the run that the records are.
+	whole       bool
+	skipped     int
+	first, last event.Seq
 
 	files    map[string]ref
 	sites    map[siteDoc]ref
+	sitesAt  map[siteKey]ref
 	groups   map[*group]ref
 	threads  map[*thread]ref
 	buffers  map[*buffer]ref
 	requests map[*cost]ref
+	waiters  map[*waiter]ref
 	cells    map[place]*cell
 }
 
 func (r *Recorder) build(p Page) *document {
-	first := r.devices[0]
-	records, skipped := r.contents()
+	device := r.devices[0]
 	b := &builder{
-		document: document{Version: version, Title: p.Title, Note: p.Note, Card: first.Arch.Name, Model: "Strict", Seed: first.Seed},
-		records:  records, whole: skipped == 0, source: srcmap.NewReader(first.Sources),
-		files: map[string]ref{}, sites: map[siteDoc]ref{}, groups: map[*group]ref{}, threads: map[*thread]ref{},
-		buffers: map[*buffer]ref{}, requests: map[*cost]ref{}, cells: map[place]*cell{},
+		document: document{Version: version, Title: p.Title, Note: p.Note, Card: device.Arch.Name, Model: "Strict", Seed: device.Seed},
+		namer:    namer{severalLaunches: r.launches > 1, severalDevices: len(r.devices) > 1},
+		run:      r, source: srcmap.NewReader(device.Sources),
+
+		files: map[string]ref{}, sites: map[siteDoc]ref{}, sitesAt: map[siteKey]ref{}, groups: map[*group]ref{}, threads: map[*thread]ref{},
+		buffers: map[*buffer]ref{}, requests: map[*cost]ref{}, waiters: map[*waiter]ref{}, cells: map[place]*cell{},
 	}
-	if first.Hardware {
+	if device.Hardware {
 		b.Model = "Hardware"
 	}
-	if len(records) < r.total {
-		b.Cut = fmt.Sprintf("The run had %d events. This page keeps %d to %d, ", r.total, skipped+1, skipped+len(records)) +
-			map[bool]string{true: "around the finding.", false: "the last of them."}[r.markedAt > 0]
+	b.takeWindow()
+	findings := b.findings(p.findings())
+	if cut := b.cutSites(findings); len(cut) > 0 {
+		b.records = slices.Concat(cut, b.records)
 	}
-	findings := r.findings(p.Findings)
-	b.records = slices.Concat(r.cutSites(findings, b), records)
 
 	b.describeEvents()
 	b.linkMemory()
 	b.linkReleases()
 	b.linkTasks()
-	b.measureHeat(first.Arch.SharedLocks)
-	b.chooseMoments(findings)
+	b.linkWaits()
+	b.measureHeat(device.Arch.SharedLocks)
+	b.chooseMoments(findings, p.Failure)
 	b.quoteFiles()
 	return &b.document
 }
 
-// quoteFiles adds the functions in which the page has an event, and no others: a page is made to be passed on.
+// takeWindow sets the records, and says which part of the run they are.
+func (b *builder) takeWindow() {
+	r := b.run
+	records, skipped := r.contents()
+	b.records, b.skipped, b.whole = r.withMarks(records), skipped, len(records) == r.total
+	// Not every event has a record, so a window that has lost none at one of its ends is open there.
+	if b.last = unseen - 1; skipped+len(records) < r.total {
+		b.last = records[len(records)-1].seq
+	}
+	if skipped > 0 {
+		b.first = records[0].seq
+	}
+	if b.whole {
+		return
+	}
+	which := "the last of them"
+	if r.markedAt > 0 {
+		which = "around the finding"
+	}
+	if b.records[len(b.records)-1].seq > b.last {
+		which += ", and then where its threads stopped"
+	}
+	b.Cut = fmt.Sprintf("The run had %d events. This page keeps %d to %d, %s.", r.total, skipped+1, skipped+len(records), which)
+}
+
+// covers reports whether an event lies in the part of the run that the page keeps.
+func (b *builder) covers(seq event.Seq) bool { return b.first <= seq && seq <= b.last }
+
+// quoteFiles adds the functions in which the page has an event or a call that led to one, and no others: a page is made to be passed on.
 func (b *builder) quoteFiles() {
 	for name, file := range b.files {
 		var lines []int
@@ -96,44 +134,78 @@ func (b *builder) describeEvents() {
 	b.Events = make([]eventDoc, len(b.records))
 	for i := range b.records {
 		r, e := &b.records[i], &b.Events[i]
-		*e = eventDoc{Site: b.site(r), Repeats: r.repeats, Losers: r.losers, Meet: b.refOf(r.met), Lands: b.refOf(r.landed)}
-		if r.thread != nil {
-			e.Thread = intern(b.threads, &b.Threads, r.thread, func() threadDoc {
-				return threadDoc{b.group(r.thread.group), r.thread.rank, r.thread.name()}
-			})
+		*e = eventDoc{Site: b.site(r), Subject: r.subject, Repeats: r.repeats, Losers: r.losers, Meet: b.refOf(r.met), Lands: b.refOf(r.landed)}
+		if r.repeats > 0 {
+			end, _ := search(b.records, min(r.until, b.last)+1)
+			e.Until = ref(end)
+		}
+		if t := r.thread; t != nil {
+			e.Thread = intern(b.threads, &b.Threads, t, func() threadDoc { return threadDoc{b.group(t.group), t.rank, b.threadName(t)} })
 		}
 		if c := r.cost; c != nil {
-			e.Request = intern(b.requests, &b.Requests, c, func() requestDoc { return requestDoc{c.Wavefronts, c.Conflicts, c.Sectors, c.Excess} })
+			e.Request = intern(b.requests, &b.Requests, c, func() requestDoc { return requestDoc{c.lanes, c.Wavefronts, c.Conflicts, c.Sectors, c.Excess} })
 		}
-		if r.subject != "" {
-			e.Subject = r.subject
-		} else if r.mode == core.Copy {
+		switch {
+		case r.task != nil && r.thread.group.isHost():
+			e.Subject, e.Where = b.taskName(r.task), b.whereabouts(r.task.stream)
+		case r.task != nil:
+			e.Subject = b.taskName(r.task)
+		case r.mode == core.Copy && r.subject == "":
 			e.Subject = r.buffer.name
-		} else if r.task != nil && r.task.Launch != nil {
-			e.Subject = r.task.Launch.Name()
+			if b.severalDevices && r.buffer.space == core.Global {
+				e.Where = "on " + b.deviceName(r.buffer.device)
+			}
 		}
 	}
 }
 
+// A siteKey is all of a record that its site follows from.
+type siteKey struct {
+	stack *event.Stack
+	line  *grid.Site
+	kind  kind
+	op    string
+	scope op.Scope
+	order core.Order
+}
+
 func (b *builder) site(r *record) ref {
-	s := siteDoc{Kind: r.kind, Op: r.op}
-	s.Refreshes = r.op == opAwait || (r.scope > op.BlockScope && (r.order.Acquires() || r.kind == kindMeet))
+	key := siteKey{r.stack, r.line, r.kind, r.op, r.scope, r.order}
+	if b.sitesAt[key] != 0 {
+		return b.sitesAt[key]
+	}
+	s, route := siteDoc{Kind: r.kind, Op: r.op}, r.route()
 	if r.scope != 0 {
 		s.Scope, s.Order = r.scope.String(), r.order.String()
 	}
-	if file, line := r.position(); file != "" {
-		s.Line, s.File = line, intern(b.files, &b.Files, file, func() fileDoc { return fileDoc{Name: path.Base(file)} })
+	for _, caller := range slices.Backward(route[1:]) {
+		s.Caller = b.siteAt(siteDoc{Kind: kindCall, Op: "call", Caller: s.Caller}, caller)
+	}
+	b.sitesAt[key] = b.siteAt(s, route[0])
+	return b.sitesAt[key]
+}
+
+func (b *builder) siteAt(s siteDoc, at grid.Caller) ref {
+	if at.File != "" {
+		s.Line, s.File = at.Line, intern(b.files, &b.Files, at.File, func() fileDoc { return fileDoc{Name: path.Base(at.File)} })
 	}
 	return intern(b.sites, &b.Sites, s, func() siteDoc { return s })
 }
 
 func (b *builder) group(g *group) ref {
 	return intern(b.groups, &b.Groups, g, func() groupDoc {
-		d := groupDoc{Name: g.name(), Viewer: g.viewer(), Task: -2, Rank: g.rank}
-		if g.task != nil {
-			d.Kernel, d.Task = g.task.Launch.Name(), g.task.ID
-		} else if g.stream != nil {
-			d.Task = -1
+		d := groupDoc{Name: g.name(), Viewer: b.viewerName(g), Task: -2, Rank: g.rank}
+		switch t := g.task; {
+		case t != nil:
+			d.Kernel, d.Task, d.Heading, d.Where = t.kernel, t.id, b.launchName(t), b.whereabouts(t.stream)
+			if t.shape.ClusterSize() > 1 {
+				d.Cluster = "cluster " + position(t.shape.Clusters(), g.cluster())
+			}
+		case g.stream != nil:
+			d.Task, d.Where = -1, b.deviceName(g.device)
+			if g.stream.implicit {
+				d.Where = joined(", ", "default", d.Where)
+			}
 		}
 		return d
 	})

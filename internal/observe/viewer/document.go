@@ -3,6 +3,7 @@ package viewer
 import "github.com/simt/simt/internal/observe/memcost"
 
 // version is that of the JSON in a page. It changes when a field changes its meaning.
+// The script must do without the fields that have been added since its first release.
 const version = 1
 
 // A ref is a position in one of a document's lists, from 1. 0 is none.
@@ -45,8 +46,8 @@ type siteDoc struct {
 	Op    string `json:"op"`
 	Scope string `json:"scope,omitempty"`
 	Order string `json:"order,omitempty"`
-	// Refreshes says that afterwards the SM no longer uses values that it saw before.
-	Refreshes bool `json:"refreshes,omitempty"`
+	// Caller is the call that led to it, in a kernel's helper.
+	Caller ref `json:"caller,omitempty"`
 }
 
 // A groupDoc is a block, a host thread or a stream.
@@ -56,8 +57,13 @@ type groupDoc struct {
 	Kernel string `json:"kernel,omitempty"`
 	Task   int    `json:"task"` // -2 for the host and -1 for a stream, so that they sort first
 	Rank   int    `json:"rank"`
-	Launch ref    `json:"launch,omitempty"` // the event that launched it
-	Await  ref    `json:"await,omitempty"`  // the event that waited for it
+	// A block's events are ordered after Launch and before Await. One that was stopped has no Await.
+	Launch ref `json:"launch,omitempty"`
+	Await  ref `json:"await,omitempty"`
+
+	Heading string `json:"heading,omitempty"` // the name of a block's launch, if the run has several
+	Where   string `json:"where,omitempty"`   // the stream and the device, where they matter
+	Cluster string `json:"cluster,omitempty"`
 }
 
 type threadDoc struct {
@@ -67,9 +73,10 @@ type threadDoc struct {
 }
 
 type bufferDoc struct {
-	Name  string `json:"name"`
-	Space string `json:"space"`
-	Owner ref    `json:"owner,omitempty"` // a shared array's group
+	Name   string `json:"name"`
+	Space  string `json:"space"`
+	Owner  ref    `json:"owner,omitempty"`  // a shared array's group
+	Device string `json:"device,omitempty"` // if the run has several
 }
 
 // A cellDoc is some bytes that a thread accessed as one.
@@ -88,20 +95,29 @@ type eventDoc struct {
 	Thread  ref    `json:"thread,omitempty"`
 	Cell    ref    `json:"cell,omitempty"`
 	Subject string `json:"subject,omitempty"` // a transfer's buffer, a launch's kernel, or what an order is about
+	Where   string `json:"where,omitempty"`   // the subject's stream and device, where they matter
 	Loaded  string `json:"loaded,omitempty"`
 	Stored  string `json:"stored,omitempty"`
-	From    ref    `json:"from,omitempty"`   // the store that it read
-	Missed  ref    `json:"missed,omitempty"` // the newest store, if it read another
-	Stale   bool   `json:"stale,omitempty"`
+	From    ref    `json:"from,omitempty"`    // the store that it read
+	Partly  bool   `json:"partly,omitempty"`  // From has given only some of its bytes
+	Missed  ref    `json:"missed,omitempty"`  // the newest store, if it read another
+	Stale   bool   `json:"stale,omitempty"`   // the newest value was another
 	Garbage bool   `json:"garbage,omitempty"` // it read what nothing had written
 	Repeats int    `json:"repeats,omitempty"`
+	Until   ref    `json:"until,omitempty"` // the last event before the last of its repeats
 	Losers  int    `json:"losers,omitempty"`
 	Meet    ref    `json:"meet,omitempty"`
 	Request ref    `json:"request,omitempty"`
 	Lands   ref    `json:"lands,omitempty"` // a copy's store, if the page has it
+
+	// Of a hang's mark: what its thread does, what would end that, and the marks of some who could.
+	Stuck   string `json:"stuck,omitempty"`
+	Remedy  string `json:"remedy,omitempty"`
+	Helpers []ref  `json:"helpers,omitempty"`
 }
 
 type requestDoc struct {
+	Lanes      int `json:"lanes,omitempty"`
 	Wavefronts int `json:"wavefronts,omitempty"`
 	Conflicts  int `json:"conflicts,omitempty"`
 	Sectors    int `json:"sectors,omitempty"`
@@ -126,8 +142,15 @@ type momentDoc struct {
 	// Alone hides the other events of their threads, which would crowd them out.
 	Alone bool `json:"alone,omitempty"`
 	// Missing is what should have ordered the first two of Events.
-	Missing string `json:"missing,omitempty"`
-	Panel   string `json:"panel,omitempty"`
+	Missing string    `json:"missing,omitempty"`
+	Panel   string    `json:"panel,omitempty"`
+	Waits   []waitDoc `json:"waits,omitempty"`
+}
+
+// A waitDoc is the threads of a hang that do the same at one line, or the blocks of a launch that cannot start.
+type waitDoc struct {
+	First ref `json:"first"` // the mark of one of them
+	Count int `json:"count"`
 }
 
 type level string

@@ -16,13 +16,25 @@ type cell struct {
 	values []string // as in cellDoc; "" while unknown
 }
 
-// changedBetween reports whether an event between two others wrote to c.
-func (c *cell) changedBetween(from, to ref) bool { return len(c.writesBetween(from, to)) > 0 }
+// changesBetween returns the writes to a place between two events, but for those that left its value as it was.
+func (b *builder) changesBetween(p place, from, to ref) (changes []ref) {
+	writes := b.cells[p].writes
+	first, _ := slices.BinarySearch(writes, from+1)
+	for _, e := range writes[first:] {
+		if e >= to {
+			break
+		}
+		if !b.record(e).silent {
+			changes = append(changes, e)
+		}
+	}
+	return changes
+}
 
-func (c *cell) writesBetween(from, to ref) []ref {
-	lo, _ := slices.BinarySearch(c.writes, from+1)
-	hi, _ := slices.BinarySearch(c.writes, to)
-	return c.writes[lo:hi]
+// valueAfter returns the bytes of a cell once an event has happened, or "" if they are unknown.
+func (c *cell) valueAfter(e ref) string {
+	i, _ := slices.BinarySearch(c.writes, e+1)
+	return c.values[i]
 }
 
 // A layout is the cells of one buffer, by offset.
@@ -89,6 +101,8 @@ func (b *builder) buffer(m *buffer) ref {
 		d := bufferDoc{Name: m.name, Space: m.space.String()}
 		if m.space == core.Shared {
 			d.Owner = b.group(m.owner)
+		} else if m.space == core.Global {
+			d.Device = b.deviceName(m.device)
 		}
 		return d
 	})
@@ -113,20 +127,19 @@ func (l *layout) write(e ref, r *record) {
 func (b *builder) read(e ref, c *cell) {
 	r, d := b.record(e), b.event(e)
 	seen := sort.Search(len(c.writes), func(i int) bool { return b.record(c.writes[i]).seq > r.asOf })
-	if c.values[seen] == "" {
+	if c.values[seen] == "" && r.asOf >= b.first { // or stores that the page lacks may have followed
 		c.values[seen] = r.loaded
 	}
-	d.Loaded, d.Stale, d.Garbage = c.format.text(r.loaded), r.stale, seen == 0 && b.startsUndefined(c)
+	d.Loaded, d.Garbage = c.format.text(r.loaded), seen == 0 && b.startsUndefined(c)
 	if seen > 0 {
 		d.From = c.writes[seen-1]
+		d.Partly = !b.record(d.From).contains(r.place)
 	}
-	if r.stale && seen < len(c.writes) {
+	if r.stale && seen < len(c.writes) && c.values[len(c.writes)] != r.loaded {
 		d.Missed = c.writes[len(c.writes)-1]
 	}
+	d.Stale = d.Missed != 0 || (r.stale && r.kind == kindLoad)
 }
 
 // startsUndefined reports whether nothing can have written to c before its first known write.
-func (b *builder) startsUndefined(c *cell) bool {
-	first, _ := search(b.records, 1) // past those that stand for cut sites
-	return !c.buffer.defined && (b.whole || c.buffer.born >= b.records[first].seq)
-}
+func (b *builder) startsUndefined(c *cell) bool { return !c.buffer.defined && c.buffer.born >= b.first }

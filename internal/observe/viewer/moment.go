@@ -3,6 +3,7 @@ package viewer
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,8 +11,8 @@ import (
 	"github.com/simt/simt/internal/core"
 )
 
-// chooseMoments lists the harm that a race has done, the findings, and then what else is worth a look.
-func (b *builder) chooseMoments(findings []sighting) {
+// chooseMoments lists the harm that a race has done, the errors, the run's failure, the warnings, and then what else is worth a look.
+func (b *builder) chooseMoments(findings []sighting, failure error) {
 	var notes []momentDoc
 	for _, m := range []momentDoc{b.abaMoment(), b.staleMoment(findings), b.outdatedMoment(findings), b.retryMoment(), b.conflictMoment(), b.sectorMoment()} {
 		if m.Level == levelNote {
@@ -20,22 +21,56 @@ func (b *builder) chooseMoments(findings []sighting) {
 			b.Moments = append(b.Moments, m)
 		}
 	}
+	var warnings []momentDoc
 	for i := range findings {
-		b.Moments = append(b.Moments, b.findingMoment(&findings[i]))
-	}
-	b.tellApart()
-	b.Moments = append(b.Moments, notes...)
-	if len(b.Moments) == 0 {
-		m := momentDoc{Title: "No findings", Level: levelNote, Sentence: "The checkers found nothing in this run."}
-		if len(b.Arrows) > 0 {
-			a := b.Arrows[0]
-			m.Events, m.At = []ref{a.From, a.To}, a.To
-			m.Sentence += fmt.Sprintf(" Here %s synchronizes with %s, and so sees all that it did before.", b.who(a.To), b.who(a.From))
-		} else if i := slices.IndexFunc(b.records, func(r record) bool { return r.thread != nil && r.thread.group.task != nil }); i >= 0 {
-			m.At = ref(i + 1)
+		if m := b.findingMoment(&findings[i]); m.Level == levelError {
+			b.Moments = append(b.Moments, m)
+		} else {
+			warnings = append(warnings, m)
 		}
-		b.Moments = append(b.Moments, m)
 	}
+	repeats := func(f sighting) bool { return f.Severity == grid.Error && strings.Contains(failure.Error(), f.Message) }
+	if failure != nil && !slices.ContainsFunc(findings, repeats) {
+		b.Moments = append(b.Moments, b.failureMoment(failure))
+	}
+	b.Moments = append(b.Moments, warnings...)
+	b.tellApart()
+	if b.Moments = append(b.Moments, notes...); len(b.Moments) == 0 {
+		b.Moments = append(b.Moments, b.cleanMoment())
+	}
+}
+
+func (b *builder) cleanMoment() momentDoc {
+	m := momentDoc{Title: "No findings", Level: levelNote, Sentence: "The checkers found nothing in this run."}
+	if len(b.Arrows) > 0 {
+		a := b.Arrows[0]
+		m.Events, m.At = []ref{a.From, a.To}, a.To
+		m.Sentence += fmt.Sprintf(" Here %s synchronizes with %s, and so sees all that it did before.", b.who(a.To), b.who(a.From))
+	} else if i := slices.IndexFunc(b.records, func(r record) bool { return r.thread != nil && r.thread.group.task != nil }); i >= 0 {
+		m.At = ref(i + 1)
+	}
+	return m
+}
+
+// failureMoment stands at the end of the run, since nothing says which event is to blame.
+func (b *builder) failureMoment(failure error) momentDoc {
+	return momentDoc{
+		Title: "Failure", Level: levelError, At: ref(len(b.records)),
+		Sentence: "The run failed: " + gist(failure.Error()), Report: failure.Error(),
+	}
+}
+
+// chatter matches the parts of a failure's text that say least: testify's list of calls and its diff, and a panic's stack.
+var chatter = regexp.MustCompile(`(?s)Error Trace:.*?Error:|\n\s*(Diff:|Test:|panic\().*`)
+
+// gist shortens a text to what a banner can hold. The report has the rest.
+func gist(text string) string {
+	const mostRunes = 400
+	runes := []rune(strings.Join(strings.Fields(chatter.ReplaceAllString(text, "")), " "))
+	if len(runes) > mostRunes {
+		return string(runes[:mostRunes]) + "…"
+	}
+	return string(runes)
 }
 
 // tellApart adds its lines to each title that is not unique.
@@ -55,17 +90,31 @@ func (b *builder) tellApart() {
 }
 
 func (b *builder) who(e ref) string {
-	if name := b.record(e).thread.name(); name != "host" {
+	if name := b.threadName(b.record(e).thread); name != "host" {
 		return name
 	}
 	return "the host"
 }
 
 func (b *builder) where(e ref) string {
-	if c := b.event(e).Cell; c != 0 {
-		return b.Cells[c-1].Name
+	if r := b.record(e); r.isElement() {
+		return b.placeName(r.place, r.thread)
 	}
 	return cmp.Or(b.event(e).Subject, "it")
+}
+
+// placeName names a place as a thread sees it.
+func (b *builder) placeName(p place, t *thread) string {
+	name, _ := describePlace(p)
+	return p.buffer.ownedName(name, t)
+}
+
+// ownedName says whose shared memory a name is in, unless that is a thread's own block's.
+func (m *buffer) ownedName(name string, t *thread) string {
+	if m.owner == nil || m.owner == t.group {
+		return name
+	}
+	return fmt.Sprintf("%s's %s", m.owner.name(), name)
 }
 
 // clause says what a thread does in an event.
@@ -75,14 +124,18 @@ func (b *builder) clause(e ref) string {
 		return fmt.Sprintf("%s starts a copy to %s", who, where)
 	case r.op == opLanding:
 		return fmt.Sprintf("the copy of %s lands in %s", who, where)
-	case r.mode == core.Copy && r.kind != kindCall:
-		return fmt.Sprintf("%s copies %s %s", who, map[bool]string{true: "from", false: "to"}[r.reads()], where)
+	case r.mode == core.Copy && r.reads():
+		return fmt.Sprintf("%s copies from %s", who, where)
+	case r.mode == core.Copy && r.writes():
+		return fmt.Sprintf("%s writes to %s", who, where)
 	case d.Cell == 0:
 		return fmt.Sprintf("%s accesses %s (%s)", who, where, r.op)
 	case r.kind == kindStore:
 		return fmt.Sprintf("%s stores %s in %s", who, d.Stored, where)
 	case r.writes():
 		return fmt.Sprintf("%s changes %s from %s to %s with an atomic", who, where, d.Loaded, d.Stored)
+	case r.kind == kindUpdate:
+		return fmt.Sprintf("%s finds %s in %s with an atomic", who, d.Loaded, where)
 	case d.Garbage:
 		return fmt.Sprintf("%s loads garbage from %s", who, where)
 	default:
@@ -96,94 +149,37 @@ func sentence(format string, args ...any) string {
 }
 
 func (b *builder) findingMoment(f *sighting) momentDoc {
-	m := momentDoc{Title: sentence("%v", f.Kind), Level: levelError, Fix: f.Fix, Report: f.Error()}
+	events := b.locateAll(f)
+	m := momentDoc{Title: sentence("%v", f.Kind), Level: levelError, Fix: f.Fix, Report: b.report(f.Finding, b.partsOf(f, events))}
 	if f.Severity == grid.Warning {
 		m.Level = levelWarning
 	}
 	if f.Buffer != "" {
 		m.Title += " on " + f.Buffer
 	}
-	m.Events = b.locateAll(*f)
+	m.Sentence = fmt.Sprintf("%s: %s.", m.Title, strings.TrimSuffix(gist(f.Message), "."))
+	m.Events = slices.DeleteFunc(events, func(e ref) bool { return e == 0 })
 	for _, e := range m.Events {
-		if m.At = max(m.At, e); b.record(e).kind == kindCut {
-			b.event(e).Subject = f.Buffer
-		}
+		m.At = max(m.At, e)
 	}
-	m.Sentence = fmt.Sprintf("%s: %s.", m.Title, f.Message)
 	switch {
+	case f.fault != nil && len(f.fault.waiters) > 0:
+		b.addWaits(&m, f.fault)
 	case f.Kind == grid.DataRace && len(m.Events) >= 2:
+		slices.Sort(m.Events[:2])
 		m.Missing = missing(f)
 		m.Sentence = sentence("%s, and then %s. It is a data race: %s.", b.clause(m.Events[0]), b.clause(m.Events[1]), f.Message)
-	case m.At == 0 && b.Cut != "":
+	case m.At == 0 && f.foreign && len(f.Sites) > 0:
+		m.Sentence += " The events of this page do not show it."
+	case m.At == 0 && !b.whole && len(f.Sites) > 0:
 		m.Sentence += " It lies outside the part of the run that this page keeps."
-	case f.Kind == grid.NoProgress && m.At != 0:
-		m.At = m.Events[0]
 	}
 	return m
 }
 
-func missing(f *sighting) string { return cmp.Or(f.Missing.String(), "order") }
-
-// staleMoment returns a read that got the wrong value, by missing a store or by coming
-// before the first. It prefers one that a data race has caused.
-func (b *builder) staleMoment(findings []sighting) (m momentDoc) {
-	for i := range b.Events {
-		e, d := ref(i+1), &b.Events[i]
-		store := d.Missed
-		if d.Garbage && store == 0 {
-			store = cmp.Or(b.cells[b.record(e).place].writes...)
-		}
-		if store == 0 || store == e || b.event(store).Stored == d.Loaded {
-			continue
-		}
-		if f := b.raceOf(findings, store, e); f != nil {
-			return b.describeStale(store, e).blame(f)
-		}
-		if r := b.record(e); m.At == 0 && r.stale && (r.scope == 0 || r.writes()) { // a poll may well be late
-			m = b.describeStale(store, e)
-		}
+func missing(f *sighting) string {
+	if f.Missing == 0 {
+		return "order"
 	}
-	return m
-}
-
-// raceOf returns the error that reports a race between the lines of two threads' events, or nil.
-func (b *builder) raceOf(findings []sighting, x, y ref) *sighting {
-	for i := range findings {
-		f := &findings[i]
-		names := func(e ref) bool {
-			file, line := b.record(e).position()
-			return slices.ContainsFunc(f.Sites, func(s grid.Site) bool { return s.File == file && s.Line == line })
-		}
-		if f.Kind == grid.DataRace && f.Severity == grid.Error && f.Buffer == b.record(x).buffer.name &&
-			b.record(x).thread != b.record(y).thread && names(x) && names(y) {
-			return f
-		}
-	}
-	return nil
-}
-
-// blame makes m the harm done by a race between its first two events.
-func (m momentDoc) blame(f *sighting) momentDoc {
-	m.Level, m.Missing, m.Fix, m.Report = levelError, missing(f), f.Fix, f.Error()
-	m.Sentence += fmt.Sprintf(" It is a data race: %s.", f.Message)
-	return m
-}
-
-func (b *builder) describeStale(store, e ref) momentDoc {
-	r, from := b.record(e), b.event(e).From
-	m := momentDoc{Level: levelNote, At: e, Events: []ref{store, e}}
-	switch {
-	case store > e:
-		m.Title, m.Sentence = "Early read of ", sentence("%s, and only later %s.", b.clause(e), b.clause(store))
-	case r.writes():
-		m.Title = "Lost store to "
-		m.Sentence = sentence("%s, and that is lost: %s that had already read the old value.", b.clause(store), b.clause(e))
-	case from != 0 && b.record(from).thread.group.task != nil && b.record(from).thread != r.thread:
-		m.Title, m.Events = "Stale read of ", append(m.Events, from)
-		m.Sentence = sentence("%s, but afterwards %s, which %s stored earlier.", b.clause(store), b.clause(e), b.who(from))
-	default:
-		m.Title, m.Sentence = "Stale read of ", sentence("%s, but afterwards %s.", b.clause(store), b.clause(e))
-	}
-	m.Title += r.buffer.name
-	return m
+	return f.Missing.String()
 }

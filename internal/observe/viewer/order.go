@@ -3,7 +3,7 @@ package viewer
 import (
 	"slices"
 
-	"github.com/simt/simt/internal/engine/event"
+	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/op"
 )
 
@@ -17,41 +17,66 @@ type hand struct {
 	acquired []ref              // the last few that it has acquired
 }
 
+// A linker follows releases through memory to their acquires.
+type linker struct {
+	*builder
+	hands   map[*thread]*hand
+	carried map[ref][]ref // the releases that each strong write passes on
+	knew    map[ref][]ref // those that the thread of each release had acquired by then
+}
+
 // linkReleases adds an arrow from each release to each acquire that synchronizes with it.
 func (b *builder) linkReleases() {
-	hands := map[*thread]*hand{}
-	carried := map[ref][]ref{} // the releases that each strong write passes on
+	l := linker{b, map[*thread]*hand{}, map[ref][]ref{}, map[ref][]ref{}}
 	for i := range b.records {
 		r, e := &b.records[i], ref(i+1)
 		if r.scope == 0 || r.thread == nil {
 			continue
 		}
-		if hands[r.thread] == nil {
-			hands[r.thread] = new(hand)
+		if l.hands[r.thread] == nil {
+			l.hands[r.thread] = new(hand)
 		}
-		h := hands[r.thread]
-		var read []ref
-		if from := b.event(e).From; from != 0 && b.morallyStrong(from, e) {
-			read = carried[from]
-			h.observed = latest(h.observed, read)
+		h := l.hands[r.thread]
+		if r.kind == kindFence || r.order == core.SeqCst { // such an access begins with a fence
+			l.fence(h, e)
 		}
-		switch {
-		case r.kind == kindFence && r.order.Acquires():
-			b.acquire(hands, h.observed, e)
-		case r.order.Acquires():
-			b.acquire(hands, read, e)
+		if r.kind != kindFence {
+			l.access(h, e)
 		}
-		switch {
-		case r.kind == kindFence && r.order.Releases():
-			for s := op.BlockScope; s <= r.scope; s++ {
-				h.fences[s] = e
-			}
-		case r.writes() && r.order.Releases():
-			carried[e] = latest(read, []ref{e})
-		case r.writes():
-			carried[e] = latest(read, h.fences[:])
+		if r.order.Releases() {
+			l.knew[e] = h.acquired
 		}
 	}
+}
+
+func (l *linker) fence(h *hand, e ref) {
+	r := l.record(e)
+	if r.order.Acquires() {
+		l.acquire(h, h.observed, e)
+	}
+	for s := op.BlockScope; s <= r.scope && r.order.Releases(); s++ {
+		h.fences[s] = e
+	}
+}
+
+func (l *linker) access(h *hand, e ref) {
+	r := l.record(e)
+	var read []ref
+	if from := l.event(e).From; from != 0 && l.record(from).place == r.place && l.morallyStrong(from, e) {
+		read = l.carried[from]
+		h.observed = latest(h.observed, read)
+	}
+	if r.order.Acquires() {
+		l.acquire(h, read, e)
+	}
+	if !r.writes() {
+		return
+	}
+	own := h.fences[:]
+	if r.order.Releases() {
+		own = append(slices.Clip(own), e)
+	}
+	l.carried[e] = latest(read, own)
 }
 
 // latest returns the last few releases of two lists.
@@ -64,48 +89,21 @@ func latest(a, b []ref) []ref {
 
 // acquire links e to the latest of the releases of each other thread that it reaches.
 // One that a later of them had itself acquired, as with a lock, needs no arrow of its own.
-func (b *builder) acquire(hands map[*thread]*hand, releases []ref, e ref) {
-	linked := []*thread{b.record(e).thread}
-	h, implied := hands[linked[0]], []ref(nil)
+func (l *linker) acquire(h *hand, releases []ref, e ref) {
+	linked, implied := []*thread{l.record(e).thread}, []ref(nil)
 	for _, release := range slices.Backward(releases) {
-		t := b.record(release).thread
-		if slices.Contains(linked, t) || !b.morallyStrong(release, e) {
+		t := l.record(release).thread
+		if slices.Contains(linked, t) || !l.morallyStrong(release, e) {
 			continue
 		}
 		if linked = append(linked, t); !slices.Contains(h.acquired, release) && !slices.Contains(implied, release) {
-			b.Arrows = append(b.Arrows, arrowDoc{release, e})
+			l.Arrows = append(l.Arrows, arrowDoc{release, e})
 		}
-		h.acquired, implied = latest(h.acquired, []ref{release}), append(implied, hands[t].acquired...)
+		h.acquired, implied = latest(h.acquired, []ref{release}), append(implied, l.knew[release]...)
 	}
 }
 
 func (b *builder) morallyStrong(x, y ref) bool {
 	p, q := b.record(x), b.record(y)
 	return p.thread.reaches(p.scope, q.thread) && q.thread.reaches(q.scope, p.thread)
-}
-
-// linkTasks adds the arrows of host threads and streams, and finds who launched each block and who waited for it.
-func (b *builder) linkTasks() {
-	launched, awaits := map[*event.Task]ref{}, map[*event.Stream][]ref{}
-	for i := range b.records {
-		r, e := &b.records[i], ref(i+1)
-		if from := b.refOf(r.after); from != 0 {
-			b.Arrows = append(b.Arrows, arrowDoc{from, e})
-		}
-		if r.op == opAwait {
-			awaits[r.task.Stream] = append(awaits[r.task.Stream], e)
-		} else if r.task != nil {
-			launched[r.task] = e
-		}
-	}
-	for g, at := range b.groups {
-		if g.task == nil {
-			continue
-		}
-		d, waits := &b.Groups[at-1], awaits[g.task.Stream]
-		d.Launch = launched[g.task]
-		if i, _ := slices.BinarySearchFunc(waits, g.task.ID, func(e ref, id int) int { return b.record(e).task.ID - id }); i < len(waits) {
-			d.Await = waits[i]
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package viewer
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/simt/simt/internal/op"
@@ -21,19 +20,19 @@ func (b *builder) abaMoment() momentDoc {
 		}
 		earlier := reads[r.thread]
 		reads[r.thread] = append(earlier[max(0, len(earlier)-lookBack):], e)
-		if r.op != op.CAS.String() || r.silent {
+		if r.id != op.CAS || r.silent || b.event(e).Stale {
 			continue
 		}
 		var outdated ref
 		for _, read := range slices.Backward(earlier) {
 			p := b.record(read)
 			if p.place == r.place {
-				if outdated != 0 && p.kind == kindLoad && p.loaded == r.loaded && b.cells[r.place].changedBetween(read, e) {
+				if outdated != 0 && p.kind == kindLoad && p.loaded == r.loaded && b.onlyOthersChange(read, e) {
 					return b.describeABA(read, outdated, e)
 				}
 				break
 			}
-			if w := b.cells[p.place].writesBetween(read, e); len(w) > 0 && b.record(w[len(w)-1]).stored != p.loaded {
+			if now := b.cells[p.place].valueAfter(e); now != "" && now != p.loaded && b.onlyOthersChange(read, e) {
 				outdated = read
 			}
 		}
@@ -41,11 +40,17 @@ func (b *builder) abaMoment() momentDoc {
 	return momentDoc{}
 }
 
+// onlyOthersChange reports whether the place of a read changes before a later event, and never by its own thread.
+func (b *builder) onlyOthersChange(read, end ref) bool {
+	r := b.record(read)
+	changes := b.changesBetween(r.place, read, end)
+	return !r.writes() && len(changes) > 0 && !slices.ContainsFunc(changes, func(e ref) bool { return b.record(e).thread == r.thread })
+}
+
 func (b *builder) describeABA(read, outdated, cas ref) momentDoc {
-	changes := b.cells[b.record(cas).place].writesBetween(read, cas)
-	outdating := b.cells[b.record(outdated).place].writesBetween(outdated, cas)
-	const changesShown = 3 // and the last
-	events := slices.Concat([]ref{read, outdated, cas, outdating[len(outdating)-1], changes[len(changes)-1]}, changes[:min(len(changes), changesShown)])
+	changes := b.changesBetween(b.record(cas).place, read, cas)
+	outdating := b.changesBetween(b.record(outdated).place, outdated, cas)
+	events := slices.Concat([]ref{read, outdated, cas, outdating[len(outdating)-1]}, changes)
 	slices.Sort(events)
 	return momentDoc{
 		Title: "ABA on " + b.record(cas).buffer.name, Level: levelNote, At: cas,
@@ -68,16 +73,16 @@ func (b *builder) outdatedMoment(findings []sighting) (m momentDoc) {
 			continue
 		}
 		delete(loads, r.thread)
-		if !r.isElement() || (r.kind != kindStore && r.op != op.Exch.String()) {
+		if !r.isElement() || (r.kind != kindStore && r.id != op.Exch) {
 			continue
 		}
 		for _, read := range earlier {
-			change := cmp.Or(b.cells[b.record(read).place].writesBetween(read, e)...)
+			change := b.firstChange(read, e)
 			if change == 0 {
 				continue
 			}
 			if f := b.raceOf(findings, read, change); f != nil {
-				return b.describeOutdated(read, change, e).blame(f)
+				return b.blame(b.describeOutdated(read, change, e), f)
 			}
 			if m.At == 0 && b.record(read).place == r.place {
 				m = b.describeOutdated(read, change, e)
@@ -85,6 +90,17 @@ func (b *builder) outdatedMoment(findings []sighting) (m momentDoc) {
 		}
 	}
 	return m
+}
+
+// firstChange returns the first that another thread makes to the place of a read before a later event, or 0.
+func (b *builder) firstChange(read, end ref) ref {
+	r := b.record(read)
+	for _, e := range b.changesBetween(r.place, read, end) {
+		if b.record(e).thread != r.thread {
+			return e
+		}
+	}
+	return 0
 }
 
 func (b *builder) describeOutdated(read, change, e ref) momentDoc {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"html/template"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/simt/simt/grid"
@@ -14,12 +15,27 @@ import (
 //go:embed page
 var files embed.FS
 
+// scripts are joined into one module, in this order.
+var scripts = []string{
+	"model.js", "rows.js", "timeline.js", "labels.js", "draw.js", "step.js", "source.js",
+	"memory.js", "heat.js", "waits.js", "address.js", "actions.js", "main.js",
+}
+
 var page = sync.OnceValue(func() *template.Template { return template.Must(template.ParseFS(files, "page/index.html")) })
 
 // A Page is what the caller adds to a recording.
 type Page struct {
 	Title, Note string
 	Findings    []grid.Finding // beside the devices' own
+	Failure     error          // why the run failed, if it did
+}
+
+// findings returns those that were added, and the one that the failure is, if it is one.
+func (p *Page) findings() []grid.Finding {
+	if f, ok := errors.AsType[grid.Finding](p.Failure); ok {
+		return append(slices.Clip(p.Findings), f)
+	}
+	return p.Findings
 }
 
 // WriteHTML writes the page of what has happened so far. A nil r has recorded nothing.
@@ -33,7 +49,7 @@ func (r *Recorder) WriteHTML(w io.Writer, p Page) error {
 		Trace  *document
 		Style  template.CSS
 		Script template.JS
-	}{r.build(p), template.CSS(join("style.css")), template.JS(join("model.js", "timeline.js", "draw.js", "source.js", "memory.js", "heat.js", "main.js"))})
+	}{r.build(p), template.CSS(join("style.css")), template.JS(join(scripts...))})
 }
 
 func join(names ...string) (text string) {

@@ -1,8 +1,6 @@
 package viewer
 
 import (
-	"slices"
-
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/event"
@@ -19,34 +17,37 @@ const (
 	kindUpdate kind = "atomic"
 	kindFence  kind = "fence"
 	kindCopy   kind = "copy"  // the start of an asynchronous one
-	kindOrder  kind = "order" // a call that orders such copies, or one on an mbarrier
+	kindOrder  kind = "order" // another call that orders: of such copies, on an mbarrier, or between blocks or launches
 	kindArrive kind = "arrive"
 	kindMeet   kind = "meet"
 	kindRetry  kind = "retry"
 	kindCall   kind = "call"    // of the host, or a stream's task
-	kindFault  kind = "fault"   // a thread's part in a fault or a hang
+	kindFault  kind = "fault"   // the mark of a thread that a fault or a hang has stopped
 	kindCut    kind = "earlier" // a finding's site from before the window
 )
 
 // A record is one event.
 type record struct {
-	seq     event.Seq
-	thread  *thread // nil for a meeting
-	repeats int     // how many more times a spin loop did the same
+	seq    event.Seq
+	thread *thread // nil for a meeting
 	action
 
-	asOf          event.Seq
-	stale, silent bool
-	stored        string
+	// A spin loop has done the same so many more times, up to an event.
+	repeats int
+	until   event.Seq
 
-	line   *grid.Site // if there is no stack
-	task   *event.Task
-	after  event.Seq // a call's: the event that it is ordered after
+	asOf   event.Seq
+	silent bool
+
+	line   *grid.Site // in place of the stack
+	task   *task
+	after  event.Seq // the event that it is ordered after, unless that follows from releases and acquires
 	met    event.Seq // an arrival's
 	cost   *cost
-	losers int // a retry's
+	losers int     // a retry's
+	waiter *waiter // of a hang's mark
 
-	subject string // of a copy, or of an order
+	subject string // what it is about, unless that is its place or its task
 	source  *place // a copy's, if it has one
 	landed  event.Seq
 }
@@ -57,10 +58,13 @@ type action struct {
 	op    string
 	stack *event.Stack
 	place
-	mode   core.Mode
-	scope  op.Scope
-	order  core.Order
-	loaded string
+	id    op.ID // an access's
+	mode  core.Mode
+	scope op.Scope
+	order core.Order
+	// stale says of a load that the newest value is another, and of an update that it may be.
+	stale          bool
+	loaded, stored string
 }
 
 // A place is some bytes of a buffer.
@@ -71,6 +75,10 @@ type place struct {
 
 func (p place) overlaps(o place) bool {
 	return p.buffer == o.buffer && p.offset < o.offset+o.size && o.offset < p.offset+p.size
+}
+
+func (p place) contains(o place) bool {
+	return p.buffer == o.buffer && p.offset <= o.offset && o.offset+o.size <= p.offset+p.size
 }
 
 func (r *record) reads() bool  { return r.kind == kindLoad || r.kind == kindUpdate }
@@ -86,75 +94,35 @@ func (r *record) position() (file string, line int) {
 	return r.stack.Line()
 }
 
+func (r *record) isAt(s *grid.Site) bool {
+	file, line := r.position()
+	return file == s.File && line == s.Line
+}
+
+// route returns the line of r, and then those of the calls that led there from its kernel.
+func (r *record) route() (route []grid.Caller) {
+	if r.line != nil {
+		return routeOf(r.line)
+	}
+	var s core.Site
+	if r.isInKernel() {
+		s.Kernel = "any" // only a kernel's site gets callers
+	}
+	s.Place(r.stack.Frames())
+	route = append(route, grid.Caller{File: s.File, Line: s.Line})
+	for _, c := range s.Callers {
+		route = append(route, grid.Caller(c))
+	}
+	return route
+}
+
+func (r *record) isInKernel() bool {
+	return r.thread == nil || (r.thread.group.task != nil && !r.thread.group.unplaced)
+}
+
 // A cost is that of a warp's request. The records of its lanes share it.
 type cost struct {
 	memcost.Cost
+	lanes        int
 	words, waits [memcost.Banks]int32
-}
-
-// MaxEvents is the most events that a page holds.
-const MaxEvents = 100_000
-
-// A window keeps the latest events, or those around the first of the gravest findings.
-type window struct {
-	limit   int
-	records []record
-	total   int
-
-	markedAt int // the total at that finding, plus 1; 0 if there is none
-	isError  bool
-	kept     []record // around it, once enough have followed
-	keptEnd  int      // the total at the end of those
-}
-
-func (w *window) mark(s grid.Severity) {
-	if w.markedAt == 0 || (s == grid.Error && !w.isError) {
-		w.markedAt, w.isError, w.kept = w.total+1, s == grid.Error, nil
-	}
-}
-
-// closed reports whether no later event can be kept.
-func (w *window) closed() bool { return w.isError && w.kept != nil }
-
-func (w *window) add(r *record) {
-	if w.markedAt > 0 && w.kept == nil && w.total >= max(w.limit, w.markedAt+w.limit/4) {
-		w.kept, w.keptEnd = slices.Clone(w.latest()), w.total
-	}
-	if w.total++; w.closed() {
-		w.records = w.kept // so that their requests and meetings can still complete
-		return
-	}
-	if len(w.records) >= w.limit+w.limit/2 {
-		w.records = slices.Delete(w.records, 0, w.limit/2)
-	}
-	w.records = append(w.records, *r)
-}
-
-func (w *window) latest() []record { return w.records[max(0, len(w.records)-w.limit):] }
-
-// contents returns the events to show, and how many came before them.
-func (w *window) contents() (records []record, skipped int) {
-	if w.kept != nil {
-		return w.kept, w.keptEnd - len(w.kept)
-	}
-	return w.latest(), w.total - len(w.latest())
-}
-
-// amend changes the record of an event, if it is still there.
-func (w *window) amend(seq event.Seq, change func(*record)) {
-	if i, ok := search(w.records, seq); ok {
-		change(&w.records[i])
-	}
-}
-
-func search(records []record, seq event.Seq) (int, bool) {
-	lo, hi := 0, len(records) // by hand, since slices.BinarySearchFunc would copy each record
-	for lo < hi {
-		if mid := (lo + hi) / 2; records[mid].seq < seq {
-			lo = mid + 1
-		} else {
-			hi = mid
-		}
-	}
-	return lo, lo < len(records) && records[lo].seq == seq
 }

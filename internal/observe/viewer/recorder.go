@@ -1,10 +1,9 @@
 package viewer
 
 import (
+	"bytes"
 	"slices"
 
-	"github.com/simt/simt/grid"
-	"github.com/simt/simt/internal/bridge"
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/event"
 	"github.com/simt/simt/internal/observe/memcost"
@@ -16,47 +15,33 @@ type Recorder struct {
 	memcost.Grouper
 	window
 
-	devices  []*event.Device
-	launches map[string]*event.Task // the latest of each kernel
-	found    []sighting
+	devices []*event.Device
+	found   []sighting
+	faults  []*fault
+	waiters []*waiter // of the hang whose fault comes next
 
 	// By slot.
 	blocks  []*group
 	threads []*thread
 	buffers []*buffer
 
-	streams map[*event.Stream]*thread
-	marks   map[*event.Task]event.Seq // when each recorded event was reached
+	streams  []*stream // in the order of first use, as findings number them
+	streamOf map[*event.Stream]*stream
+	tasks    []*task // by ID
+	launches int
 
 	phaseEnds map[*event.Barrier]event.Seq // the last of each
-}
-
-// A sighting is a finding, and the event at which it was first met.
-type sighting struct {
-	grid.Finding
-	seq event.Seq
+	takings   map[place]taking
 }
 
 // NewRecorder returns a recorder that keeps up to limit events.
 func NewRecorder(limit int) *Recorder {
 	r := &Recorder{
-		window: window{limit: limit}, launches: map[string]*event.Task{},
-		streams: map[*event.Stream]*thread{}, marks: map[*event.Task]event.Seq{}, phaseEnds: map[*event.Barrier]event.Seq{},
+		window:   window{limit: limit},
+		streamOf: map[*event.Stream]*stream{}, phaseEnds: map[*event.Barrier]event.Seq{}, takings: map[place]taking{},
 	}
 	r.Issue = r.noteCost
 	return r
-}
-
-// Found is called by the checkers, when they first meet a finding.
-func (r *Recorder) Found(seq event.Seq, f core.Finding) {
-	allows := func(d *event.Device) bool {
-		return slices.Contains(d.Allowed, core.Allowance{Kind: f.Kind, Buffer: f.Buffer})
-	}
-	if slices.ContainsFunc(r.devices, allows) {
-		return
-	}
-	r.found = append(r.found, sighting{bridge.Finding(f), seq})
-	r.mark(grid.Severity(f.Severity))
 }
 
 func (r *Recorder) noteDevice(d *event.Device) {
@@ -67,7 +52,7 @@ func (r *Recorder) noteDevice(d *event.Device) {
 
 func (r *Recorder) threadOf(t *event.Thread) *thread {
 	if t.Stream != nil {
-		return r.streamOf(t.Stream)
+		return r.streamOf[t.Stream].thread
 	}
 	s := slot(&r.threads, t.Slot)
 	if t.Block == nil && *s == nil {
@@ -78,23 +63,19 @@ func (r *Recorder) threadOf(t *event.Thread) *thread {
 	return *s
 }
 
-func (r *Recorder) streamOf(s *event.Stream) *thread {
-	if r.streams[s] == nil {
-		r.streams[s] = &thread{group: &group{device: s.Device.Slot, stream: s, rank: len(r.streams) + 1, sm: -1}}
-	}
-	return r.streams[s]
-}
-
 // note adds an event of at.Thread, unless it is one more turn of a spin. It returns how often it has been repeated.
 func (r *Recorder) note(at *event.At, e *record) (repeats int) {
 	t := r.threadOf(at.Thread)
 	e.seq, e.thread, e.stack = at.Seq, t, at.Stack
-	if e.kind == kindFence || (e.isElement() && e.kind != kindRetry && (e.kind == kindLoad || e.silent)) {
+	if s := t.group.stream; s != nil {
+		s.queue[0].transfer(e)
+	}
+	if e.mayBeAPoll() {
 		if t.spin == nil {
 			t.spin = new(spin)
 		}
 		if first := t.spin.repeated(e, t.last); first != 0 {
-			r.amend(first, func(e *record) { e.repeats++ })
+			r.amend(first, func(e *record) { e.repeats, e.until = e.repeats+1, at.Seq })
 			return t.spin.streak
 		}
 	} else if t.spin != nil {
@@ -116,7 +97,7 @@ func clip(b []byte) string { return string(b[:min(len(b), maxValue)]) }
 // Alloc implements [event.Listener].
 func (r *Recorder) Alloc(at *event.At, b *event.Buffer) {
 	r.noteDevice(b.Device)
-	kept := &buffer{name: b.Name, space: b.Space, elem: b.Elem, length: len(b.Data), base: b.Base, defined: b.Defined, born: at.Seq}
+	kept := &buffer{name: b.Name, space: b.Space, elem: b.Elem, base: b.Base, device: b.Device.Slot, defined: b.Defined, born: at.Seq}
 	*slot(&r.buffers, b.Slot) = kept
 	if b.Block != nil {
 		kept.owner = r.blocks[b.Block.Slot]
@@ -134,31 +115,44 @@ func (r *Recorder) Free(at *event.At, b *event.Buffer) {
 	r.note(at, &record{action: action{kind: kindCall, op: "free", place: place{r.buffers[b.Slot], 0, len(b.Data)}, mode: core.Copy}})
 }
 
+var accessKinds = [...]kind{memcost.Load: kindLoad, memcost.Store: kindStore, memcost.Update: kindUpdate}
+
 // Access implements [event.Listener].
 func (r *Recorder) Access(a *event.Access) {
 	if a.Copy != nil {
 		r.land(a)
 		return
 	}
-	class, op := memcost.Describe(a)
+	class, name := memcost.Describe(a)
 	e := record{
 		action: action{
-			kind: [...]kind{memcost.Load: kindLoad, memcost.Store: kindStore, memcost.Update: kindUpdate}[class], op: op,
-			place: place{r.buffers[a.Buffer.Slot], a.Offset, a.Size}, mode: a.Mode, scope: a.Scope, order: a.Order, loaded: clip(a.Loaded),
+			kind: accessKinds[class], op: name, id: a.Op, place: place{r.buffers[a.Buffer.Slot], a.Offset, a.Size},
+			mode: a.Mode, scope: a.Scope, order: a.Order, loaded: clip(a.Loaded), stored: clip(a.Stored), stale: a.Stale,
 		},
-		stored: clip(a.Stored), asOf: a.AsOf, stale: a.Stale, silent: a.Silent && !a.Stale,
+		asOf: a.AsOf, silent: a.Silent && !a.Stale,
 	}
-	if a.Mode == core.Copy {
-		e.op = map[kind]string{kindLoad: "copy from", kindStore: "copy to"}[e.kind]
+	switch {
+	case a.Mode == core.Strong:
+		e.op = a.Thread.Language().Name(a.Op)
+	case a.Mode == core.Copy && a.Writes():
+		e.op = "copy to"
+	case a.Mode == core.Copy:
+		e.op = "copy from"
+	}
+	// To the simulator a load is also stale if it misses only writes that leave the value as it was, such as a failed CAS.
+	if a.Stale && !a.Writes() {
+		e.stale = !bytes.Equal(a.Loaded, a.Buffer.Data[a.Offset:][:a.Size])
 	}
 	if r.note(&a.At, &e) < maxTurns {
 		r.Grouper.Access(a)
 	}
+	r.noteTaking(&e)
 }
 
 // Fence implements [event.Listener].
 func (r *Recorder) Fence(f *event.Fence) {
-	if r.note(&f.At, &record{action: action{kind: kindFence, op: f.Scope.Fence().String(), scope: f.Scope, order: f.Order}}) < maxTurns {
+	e := record{action: action{kind: kindFence, op: f.Thread.Language().Name(f.Scope.Fence()), scope: f.Scope, order: f.Order}}
+	if r.note(&f.At, &e) < maxTurns {
 		r.Grouper.Fence(f)
 	}
 }
@@ -175,114 +169,47 @@ func (r *Recorder) Retry(e *event.Retry) {
 
 // Arrive implements [event.Listener].
 func (r *Recorder) Arrive(at *event.At) {
-	r.note(at, &record{action: action{kind: kindArrive, op: at.Thread.Awaited.String()}})
+	r.note(at, &record{action: action{kind: kindArrive, op: at.Thread.Language().Name(at.Thread.Awaited)}})
 	r.Grouper.Arrive(at)
 }
 
+// opClusterArrival is the first half of the cluster's barrier, whether or not the kernel calls the halves apart.
+const opClusterArrival = "cluster arrival"
+
 // Signal implements [event.Listener].
 func (r *Recorder) Signal(at *event.At, id op.ID) {
-	r.note(at, &record{action: action{kind: kindCall, op: at.Thread.Language().Name(id)}})
+	e := record{action: action{kind: kindOrder, op: at.Thread.Language().Name(id)}}
+	switch id {
+	case op.ArriveCluster:
+		e.op = opClusterArrival
+	case op.SyncGridDependency:
+		e.after = r.blocks[at.Thread.Block.Slot].task.prerequisite.outcome()
+	}
+	r.note(at, &e)
 }
 
 // Meet implements [event.Listener].
 func (r *Recorder) Meet(m *event.Meeting) {
-	for _, t := range m.Threads {
-		r.amend(r.threadOf(t).last, func(e *record) { e.met = m.Seq })
-	}
 	first := m.Threads[0]
-	e := record{seq: m.Seq, action: action{kind: kindMeet, op: m.Op.String(), stack: first.Stack}}
+	e := record{seq: m.Seq, action: action{kind: kindMeet, op: first.Language().Name(m.Op), stack: first.Stack}}
 	if m.Orders() {
 		e.scope = max(m.Op.Info().Scope, op.BlockScope) // the page knows no scope of a few lanes
 	}
+	for _, t := range m.Threads {
+		r.amend(r.threadOf(t).last, func(e *record) { e.met = m.Seq })
+		if t.Awaited == op.WaitCluster {
+			e.subject = "only what the cluster's arrivals released"
+		}
+	}
 	r.add(&e)
 	r.Grouper.Meet(m)
-}
-
-var taskNames = [...]string{
-	event.Kernel: "launch", event.Copy: "CopyAsync", event.Fill: "FillAsync", event.Free: "FreeAsync",
-	event.Record: "record", event.Wait: "wait for event",
-}
-
-// Enqueue implements [event.Listener].
-func (r *Recorder) Enqueue(at *event.At, t *event.Task) {
-	r.noteDevice(t.Stream.Device)
-	if !t.Stream.Implicit {
-		r.streamOf(t.Stream)
-	}
-	if t.Kind == event.Kernel {
-		r.launches[t.Launch.Name()] = t
-	}
-	name := taskNames[t.Kind]
-	if t.Kind == event.Copy && t.Stream.Implicit {
-		name = "Copy"
-	}
-	r.note(at, &record{action: action{kind: kindCall, op: name}, task: t})
-}
-
-// EndTask implements [event.Listener].
-func (r *Recorder) EndTask(at *event.At, t *event.Task) {
-	r.Grouper.EndTask(at, t)
-	if t.Kind == event.Record || t.Kind == event.Wait {
-		r.marks[t] = at.Seq
-		r.add(&record{
-			seq: at.Seq, thread: r.streamOf(t.Stream), after: r.marks[t.Awaits],
-			action: action{kind: kindCall, op: taskNames[t.Kind], stack: t.Stack},
-		})
-	}
-}
-
-const opAwait = "synchronize"
-
-// Await implements [event.Listener].
-func (r *Recorder) Await(at *event.At, t *event.Task) {
-	r.note(at, &record{action: action{kind: kindCall, op: opAwait}, task: t, after: r.marks[t]})
-}
-
-// BeginBlock implements [event.Listener].
-func (r *Recorder) BeginBlock(at *event.At, b *event.Block) {
-	*slot(&r.blocks, b.Slot) = &group{device: b.Task.Stream.Device.Slot, task: b.Task, rank: b.Rank, sm: b.SM}
-	r.Grouper.BeginBlock(at, b)
-}
-
-// BeginThread implements [event.Listener]. A hang may name a thread that has done nothing yet.
-func (r *Recorder) BeginThread(at *event.At) { r.threadOf(at.Thread) }
-
-// Fork implements [event.Listener].
-func (r *Recorder) Fork(at *event.At, child *event.Thread) {
-	r.note(at, &record{action: action{kind: kindCall, op: "Go"}})
-	r.add(&record{seq: at.Seq, thread: r.threadOf(child), after: at.Seq, action: action{kind: kindCall, op: "start", stack: at.Stack}})
-}
-
-// Join implements [event.Listener].
-func (r *Recorder) Join(at *event.At, child *event.Thread) {
-	r.note(at, &record{action: action{kind: kindCall, op: "join"}, after: r.threadOf(child).last})
-}
-
-// Fault implements [event.Listener]. Each site becomes an event, since what it was about to do never will.
-func (r *Recorder) Fault(at *event.At, f *core.Finding) {
-	r.Found(at.Seq, *f)
-	for _, s := range bridge.Finding(*f).Sites {
-		if t := r.latestThread(&s); t != nil {
-			r.add(&record{seq: at.Seq, thread: t, line: &s, action: action{kind: kindFault, op: s.Op}})
-		}
-	}
-}
-
-// latestThread returns the thread of a site, from the last launch that has one.
-func (r *Recorder) latestThread(s *grid.Site) (found *thread) {
-	for _, t := range r.threads {
-		if t != nil && t.is(s) && (found == nil || (t.group.task != nil && t.group.task.ID > found.group.task.ID)) {
-			found = t
-		}
-	}
-	return found
 }
 
 func (r *Recorder) noteCost(q *memcost.Request) {
 	if q.First().Buffer == nil || q.Kind == memcost.Copy {
 		return
 	}
-	c := &cost{Cost: q.Cost()}
+	c := &cost{Cost: q.Cost(), lanes: q.Active()}
 	if c.Wavefronts > 0 {
 		for depths := range q.Passes() {
 			for bank, n := range depths {

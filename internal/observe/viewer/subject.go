@@ -1,7 +1,6 @@
 package viewer
 
 import (
-	"fmt"
 	"reflect"
 
 	"github.com/simt/simt/grid"
@@ -15,39 +14,22 @@ import (
 // A group is a block, a host thread or a stream.
 type group struct {
 	device int
-	task   *event.Task   // a block's
-	stream *event.Stream // a stream's
+	task   *task   // a block's
+	stream *stream // a stream's
 	rank   int
 	sm     int // -1 unless known
+
+	begun    bool // one of a block's threads has
+	unplaced bool // a block of a hang, for which there is no room
 }
 
 func (g *group) isHost() bool { return g.task == nil && g.stream == nil }
 
-func (g *group) name() string {
-	switch {
-	case g.task != nil:
-		return "block " + g.task.Launch.Grid.At(g.rank).Position()
-	case g.stream != nil:
-		return fmt.Sprint("stream ", g.rank)
-	case g.rank > 0:
-		return fmt.Sprint("host thread ", g.rank)
-	}
-	return "host"
-}
-
-// viewer names whose view of memory the group has, if that is known.
-func (g *group) viewer() string {
-	switch {
-	case g.stream != nil:
-		return g.name()
-	case g.task == nil:
-		return "host"
-	case g.sm < 0:
-		return ""
-	case g.device > 0:
-		return fmt.Sprintf("GPU %d SM %d", g.device, g.sm)
-	}
-	return fmt.Sprint("SM ", g.sm)
+// cluster returns the rank of a block's cluster. A block that is alone is one.
+func (g *group) cluster() int {
+	shape := &g.task.shape
+	cluster, _ := shape.InCluster(shape.Grid.At(g.rank))
+	return shape.Clusters().Rank(cluster)
 }
 
 type thread struct {
@@ -57,40 +39,51 @@ type thread struct {
 	spin  *spin
 }
 
-// shortName tells t from the rest of its block.
-func (t *thread) shortName() string {
-	return "thread " + t.group.task.Launch.Block.At(t.rank).Position()
-}
-
-func (t *thread) name() string {
-	switch g := t.group; {
-	case g.task == nil || g.task.Launch.Block.Count() == 1:
-		return g.name()
-	case g.task.Launch.Grid.Count() == 1:
-		return t.shortName()
-	default:
-		return g.name() + " " + t.shortName()
-	}
-}
-
 // is reports whether t may be the thread of a finding's site.
 func (t *thread) is(s *grid.Site) bool {
-	g := t.group
-	if g.task == nil {
-		return s.Kernel == "" && (g.stream != nil || g.rank == s.Thread.X)
+	switch g := t.group; {
+	case g.stream != nil:
+		return s.Kernel == "" && g.stream.fits(s)
+	case g.task == nil:
+		return s.Kernel == "" && s.Stream == 0 && g.rank == s.Thread.X
+	default:
+		return g.task.fits(s) && g.task.shape.Block.At(t.rank) == core.Dim3(s.Thread) && g.task.shape.Grid.At(g.rank) == core.Dim3(s.Block)
 	}
-	l := g.task.Launch
-	return l.Block.At(t.rank) == core.Dim3(s.Thread) && l.Grid.At(g.rank) == core.Dim3(s.Block) && l.Name() == s.Kernel
+}
+
+// A distance is the least that two threads share.
+type distance uint8
+
+const (
+	sameWarp distance = iota
+	sameBlock
+	sameCluster
+	sameLaunch
+	apart
+)
+
+func (t *thread) distance(o *thread) distance {
+	switch a, b := t.group, o.group; {
+	case a.task == nil || a.task != b.task:
+		return apart
+	case a.rank == b.rank && t.rank/core.WarpSize == o.rank/core.WarpSize:
+		return sameWarp
+	case a.rank == b.rank:
+		return sameBlock
+	case a.cluster() == b.cluster():
+		return sameCluster
+	}
+	return sameLaunch
 }
 
 // reaches reports whether a scope of t's includes o.
 func (t *thread) reaches(s op.Scope, o *thread) bool {
-	switch a, b := t.group, o.group; {
-	case a == b:
+	switch d := t.distance(o); {
+	case t == o || d <= sameBlock:
 		return s >= op.BlockScope
-	case a.task != nil && a.task == b.task && a.task.Launch.ShareCluster(a.rank, b.rank):
+	case d == sameCluster:
 		return s >= op.ClusterScope
-	case a.device == b.device && !b.isHost():
+	case t.group.device == o.group.device && !t.group.isHost() && !o.group.isHost():
 		return s >= op.DeviceScope
 	}
 	return s >= op.SystemScope
@@ -100,39 +93,11 @@ type buffer struct {
 	name    string
 	space   core.Space
 	elem    reflect.Type
-	length  int
 	base    int
+	device  int
 	defined bool
 	born    event.Seq
 	owner   *group // a shared array's
-}
-
-// A spin is what a thread has done since it last changed anything.
-type spin struct {
-	polls  [4]poll
-	next   int
-	streak int // of actions in a row that were among polls
-}
-
-type poll struct {
-	action
-	seq event.Seq
-}
-
-// repeated returns the event that r only repeats, or 0. That is at once for a loop of
-// one action, and for a longer one after it has come round often enough to be shown whole.
-func (s *spin) repeated(r *record, last event.Seq) event.Seq {
-	for i := range s.polls {
-		if p := &s.polls[i]; p.action == r.action {
-			if s.streak++; p.seq == last || s.streak > len(s.polls) {
-				return p.seq
-			}
-			p.seq = r.seq
-			return 0
-		}
-	}
-	s.polls[s.next%len(s.polls)], s.next, s.streak = poll{r.action, r.seq}, s.next+1, 0
-	return 0
 }
 
 // slot returns the element of a table for a subject's Slot.

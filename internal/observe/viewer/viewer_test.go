@@ -1,12 +1,12 @@
 package viewer
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"reflect"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,26 +21,41 @@ import (
 	"github.com/simt/simt/grid/half"
 	"github.com/simt/simt/internal/bridge"
 	"github.com/simt/simt/internal/core"
+	"github.com/simt/simt/internal/observe/viewer/witness"
 	"github.com/simt/simt/internal/setup"
 	"github.com/simt/simt/sharedmem"
 )
 
 var embedded = regexp.MustCompile(`(?s)<script type="application/json" id="trace">(.*?)</script>`)
 
-// traceOf returns the document in the page of a run. The run may fail.
+// traceOf returns the document in the page of a run, which may fail. A witness checks the page, if it holds the whole run.
 func traceOf(t *testing.T, limit int, run func(d *grid.Device) error, opts ...grid.Option) *document {
 	t.Helper()
+	return traceWith(t, Page{}, limit, run, opts...)
+}
+
+func traceWith(t *testing.T, p Page, limit int, run func(d *grid.Device) error, opts ...grid.Option) *document {
+	t.Helper()
 	r := NewRecorder(limit)
-	d := grid.NewDevice(append(opts, bridge.Option(func(s *setup.Settings) { s.Simulate(r) }))...)
+	w, witnessed := witness.New()
+	d := grid.NewDevice(append(opts, witnessed, bridge.Option(func(s *setup.Settings) {
+		s.Simulate(r)
+		s.Sim.Patience = 1 << 10
+	}))...)
 	_ = run(d)
 	_ = d.Close()
-	var page strings.Builder
-	require.NoError(t, r.WriteHTML(&page, Page{}))
+	var page bytes.Buffer
+	require.NoError(t, r.WriteHTML(&page, p))
 	doc := new(document)
-	require.NoError(t, json.Unmarshal([]byte(embedded.FindStringSubmatch(page.String())[1]), doc))
+	require.NoError(t, json.Unmarshal(embedded.FindSubmatch(page.Bytes())[1], doc))
 	require.Equal(t, version, doc.Version)
+	if doc.Cut == "" {
+		require.NoError(t, w.Check(page.Bytes()))
+	}
 	return doc
 }
+
+func (d *document) who(e ref) string { return d.Threads[d.Events[e-1].Thread-1].Name }
 
 func (d *document) op(e ref) string { return d.Sites[d.Events[e-1].Site-1].Op }
 
@@ -53,34 +68,6 @@ func (d *document) ops(events ...ref) (ops []string) {
 
 func zeros(d *grid.Device, name string, n int) grid.Buffer[int32] {
 	return grid.Upload(d, name, make([]int32, n))
-}
-
-func TestEachLoadHasTheValueOfTheStoreThatItIsLinkedTo(t *testing.T) {
-	stale := 0
-	for seed := range uint64(24) {
-		doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
-			b := zeros(d, "b", 3)
-			return d.LaunchFunc(grid.Cover(12, 2), func(t *grid.Thread) {
-				for i := range 4 {
-					b.Load(t, i%3)
-					b.Store(t, (t.GlobalX()+i)%3, int32(100*t.GlobalX()+i+1))
-					atomics.Add(t, b, 2, 10000)
-				}
-			})
-		}, grid.Simulate(seed), grid.WithMemory(grid.MemoryModel(seed%2)), grid.WithArch([]grid.Arch{grid.Hopper, grid.Pascal, grid.Kepler}[seed%3]))
-		for _, e := range doc.Events {
-			if e.Loaded == "" {
-				continue
-			}
-			c := doc.Cells[e.Cell-1]
-			require.Equal(t, e.Loaded, c.Values[slices.Index(c.Writes, e.From)+1], "seed %d", seed)
-			if e.Stale {
-				stale++
-				require.Greater(t, e.Missed, e.From)
-			}
-		}
-	}
-	assert.NotZero(t, stale)
 }
 
 func TestOnlyFencesThatReachEachOtherGetAnArrow(t *testing.T) {
@@ -140,9 +127,9 @@ func TestStreamsAndHostThreadsHaveArrows(t *testing.T) {
 	for _, a := range doc.Arrows {
 		arrows = append(arrows, doc.ops(a.From, a.To))
 	}
-	assert.Subset(t, arrows, [][]string{{"record", "wait for event"}, {"Go", "start"}, {opAwait, "join"}})
+	assert.Subset(t, arrows, [][]string{{"record", "wait for event"}, {"Go", "start"}, {opAwait, "join"}, {"launch", "begin"}, {"CopyAsync", "copy from"}, {"copy to", opAwait}})
 	block := doc.Groups[slices.IndexFunc(doc.Groups, func(g groupDoc) bool { return g.Kernel != "" })]
-	assert.Equal(t, []string{"launch", opAwait}, doc.ops(block.Launch, block.Await))
+	assert.Equal(t, []string{"begin", "end"}, doc.ops(block.Launch, block.Await))
 }
 
 // busy makes 3000 events in one thread, none of them a repeat.

@@ -18,6 +18,7 @@ var clusterMemory = &Lesson{
 	},
 	why: "SyncThreads waits for the caller's block alone. The other block may not have filled its tile, and may not even have started: " +
 		"CUDA promises that the blocks of a cluster get room together, and not that they begin together.",
+	caveat: "That barrier is half of the fix: a second, at the end, must keep each block until the other has loaded.",
 	tempting: &version{
 		kernel: []string{"SwapAndLeave"},
 		note:   "The cluster barrier waits for both blocks. But a block's shared memory ends with the block, and nothing keeps it until the other has loaded.",

@@ -1,8 +1,10 @@
 package learn
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,6 +13,7 @@ import (
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/internal/longtest"
+	"github.com/simt/simt/internal/observe/viewer/witness"
 )
 
 // teach returns a lesson's text as one line.
@@ -45,6 +48,36 @@ func TestEachLessonGoesWrongAndThenPasses(t *testing.T) {
 			require.NoError(t, err)
 			assert.Regexp(t, `<p id="sentence">[^<]*`+opensOn[l], string(page))
 		})
+	}
+}
+
+func TestEachPageTellsOnlyWhatHappened(t *testing.T) {
+	// What every error on the page of the wrong version must advise, and say is missing.
+	advice := map[*Lesson][2]string{
+		missingBarrier: {"call t.SyncThreads", "barrier"}, atomicArguments: {"hold a lock", "lock"}, messagePassing: {"call fence.Device", "release and acquire"},
+		mutex: {"call fence.Device", "release and acquire"}, volatileReset: {"use atomics.Exch", "atomic"}, mappedAtomics: {"let each side update a location of its own", "host wait"},
+		warpSpinLock: {"do inside the loop"}, gridBarrier: {"must all be resident"}, pipeline: {"call async.Wait", "wait"}, clusterMemory: {"call coop.SyncCluster", "cluster sync"},
+	}
+	errors := regexp.MustCompile(`"level":"error","sentence":.*?"fix":"(.*?)","report":.*?"events":\[.*?\](?:,"missing":"(.*?)")?`)
+	for _, l := range All() {
+		for _, v := range []*version{&l.wrong, l.tempting, &l.right} {
+			for seed := uint64(0); v != nil && seed < longtest.Pick[uint64](1, 4); seed++ {
+				w, witnessed := witness.New()
+				var page bytes.Buffer
+				require.NoError(t, l.record(v, l.arch, seed, witnessed).WriteHTML(&page))
+				require.NoError(t, w.Check(page.Bytes()), "%s, seed %d", v.kernel[0], seed)
+				if v != &l.wrong {
+					continue
+				}
+				_, moments, _ := strings.Cut(page.String(), `"moments":`)
+				found := errors.FindAllStringSubmatch(moments, -1)
+				assert.Equal(t, advice[l][0] != "", len(found) > 0, "%s, seed %d", l.Name, seed)
+				for _, match := range found {
+					assert.Contains(t, match[1], advice[l][0], "%s, seed %d", l.Name, seed)
+					assert.Contains(t, []string{advice[l][1], ""}, match[2], "%s, seed %d", l.Name, seed)
+				}
+			}
+		}
 	}
 }
 

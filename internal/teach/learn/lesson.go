@@ -28,6 +28,7 @@ type Lesson struct {
 	immune   func(grid.Arch) string // why a card cannot give the wrong result, or ""
 	tempting *version               // a fix that is none
 	right    version
+	caveat   string // on the page of the wrong version, if the checkers' fix is only the first step
 }
 
 // A version is one kernel, and how to run it.

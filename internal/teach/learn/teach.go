@@ -185,14 +185,14 @@ func (t *teller) whyHidden(v *version, s *survey) string {
 	case s.shown > 0:
 		return fmt.Sprintf("This schedule does not show the bug; -seed %d does.", s.firstShowingIt)
 	case v == &t.wrong && t.immune != nil && t.immune(t.Arch) != "":
-		return fmt.Sprintf("This card does not show the problem. %s Try -arch %s.", t.immune(t.Arch), strings.ToLower(t.arch.Name))
+		return fmt.Sprintf("This card does not show the problem. %s Try -card %s.", t.immune(t.Arch), strings.ToLower(t.arch.Name))
 	}
 	return ""
 }
 
 func (t *teller) trace(v *version, seed uint64) {
 	if t.HTML == "" {
-		t.say("To step through the run in a browser, add -html FILE.")
+		t.say("To step through the run in a browser, add -trace FILE.")
 	} else if err := t.record(v, t.Arch, seed).WriteFile(t.HTML); err != nil {
 		t.err = cmp.Or(t.err, err)
 	} else {

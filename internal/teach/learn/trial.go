@@ -79,9 +79,12 @@ func (l *Lesson) survey(v *version, arch grid.Arch, seed *uint64) (s survey) {
 }
 
 // record repeats a trial for the trace viewer.
-func (l *Lesson) record(v *version, arch grid.Arch, seed uint64) *trace.Recorder {
+func (l *Lesson) record(v *version, arch grid.Arch, seed uint64, opts ...grid.Option) *trace.Recorder {
 	r := trace.New()
-	t := l.try(v, arch, seed, r.Option())
+	t := l.try(v, arch, seed, append(opts, r.Option())...)
 	r.Title, r.Note = fmt.Sprintf("%s: %s", l.Name, v.kernel[0]), "Result: "+t.text+"."
+	if v == &l.wrong && l.caveat != "" {
+		r.Note += " " + l.caveat
+	}
 	return r
 }

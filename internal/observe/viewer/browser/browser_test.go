@@ -1,250 +1,267 @@
-// Package browser_test drives the trace viewer in a real browser. It is a module of its own, so that
-// what it needs for that stays out of the module graphs of simt's users.
 package browser_test
 
 import (
-	"context"
 	"flag"
-	"io"
-	"net/url"
-	"os"
-	"os/exec"
-	"path"
+	"fmt"
+	"maps"
 	"path/filepath"
-	"strings"
+	"slices"
+	"strconv"
 	"testing"
-	"time"
 
-	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/trace"
-	"github.com/simt/simt/internal/teach/learn"
-	"github.com/simt/simt/sharedmem"
 )
 
-var screenshots = flag.String("screenshots", "", "save pictures of every lesson's page in this `directory`")
+var (
+	everySize   = flag.Bool("sizes", false, "tour every page at every size, and not at three")
+	screenshots = flag.String("screenshots", "", "save a picture of each page that is toured in this `directory`")
+)
 
-// A browser is one tab of a headless Chromium.
-type browser struct {
-	testing.TB
-	ctx context.Context
-}
+var otherSizes = []size{{390, 720}, {844, 390}, {800, 600}, {1024, 768}, {1920, 1080}}
 
-const collectErrors = `window.errors = [];
-addEventListener("error", (e) => errors.push(e.error?.stack ?? e.message));
-addEventListener("securitypolicyviolation", (e) => errors.push(e.blockedURI));`
-
-func newBrowser(tb testing.TB) browser {
-	tb.Helper()
-	program, err := exec.LookPath("chromium")
-	if err != nil || testing.Short() {
-		tb.Skip("it needs chromium on PATH, and no -short")
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(tb.Context()), 5*time.Minute)
-	tb.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-lcd-text", true), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))...)
-	tb.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	tb.Cleanup(cancel)
-	b := browser{tb, ctx}
-	b.do(chromedp.EmulateViewport(1280, 720))
-	_, err = chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: collectErrors})
-	require.NoError(tb, err)
-	return b
-}
-
-func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.Helper()
-	require.NoError(b, chromedp.Do(b.ctx, steps...))
-}
-
-func (b browser) eval(expression string) string {
-	b.Helper()
-	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
-	require.NoError(b, err)
-	return text
-}
-
-func (b browser) text(selector string) string {
-	b.Helper()
-	return b.eval("document.querySelector('" + selector + "')?.textContent")
-}
-
-// click clicks the middle of an element, and does not wait for one that is missing.
-func (b browser) click(selector string) {
-	b.Helper()
-	at, err := chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64](
-		"((r) => [r.x + r.width / 2, r.y + r.height / 2])(document.querySelector('"+selector+"').getBoundingClientRect())"))
-	require.NoError(b, err)
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
-}
-
-// press types keys, and checks that the page's script has had no error.
-func (b browser) press(keys ...string) {
-	b.Helper()
-	b.do(chromedp.KeyEvent(strings.Join(keys, "")))
-	require.Empty(b, b.eval("errors"))
-}
-
-func (b browser) open(file string) {
-	b.Helper()
-	b.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(file))}).String()))
-	b.press()
-}
-
-func (b browser) openLesson(name string, o learn.Options) {
-	b.Helper()
-	lesson, err := learn.Find(name)
-	require.NoError(b, err)
-	o.HTML = filepath.Join(b.TempDir(), "lesson.html")
-	require.NoError(b, lesson.Teach(io.Discard, o))
-	b.open(o.HTML)
-}
-
-func (b browser) openRun(rec *trace.Recorder, run func(*grid.Device) error) {
-	b.Helper()
-	d, file := grid.NewDevice(rec.Option()), filepath.Join(b.TempDir(), "run.html")
-	_ = run(d) // the page shows what went wrong
-	require.NoError(b, d.Close())
-	require.NoError(b, rec.WriteFile(file))
-	b.open(file)
-}
-
-func (b browser) screenshot(name string) {
-	b.Helper()
-	png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-	require.NoError(b, err)
-	require.NoError(b, os.WriteFile(filepath.Join(*screenshots, name+".png"), png, 0o600))
-}
-
-// everyKey presses each key of the page, in both views of the timeline.
-var everyKey = []string{kb.End, kb.ArrowRight, kb.PageUp, "s", kb.ArrowUp, "b", "0", "a", kb.Home, kb.ArrowLeft, kb.ArrowDown, kb.PageDown, "l", "+", "-", "m", "n"}
-
-func TestPageInChromium(t *testing.T) {
-	b := newBrowser(t)
-	for name, test := range map[string]func(browser){
-		"a race": testRace, "heat maps": testHeatMaps, "a hang": testHang, "hostile names": testHostileNames, "a long run": testLongRun,
-	} {
-		t.Run(name, func(t *testing.T) { test(browser{t, b.ctx}) })
-	}
-}
-
-func testRace(b browser) {
-	b.openLesson("message-passing", learn.Options{})
-	assert.Contains(b, b.text("#sentence"), "Block 0 stores 42 in data[0], but afterwards block 1 loads 0 from data[0]")
-	assert.Contains(b, b.text("#source .now"), "k.Data.Load(t, 0)")
-	assert.Equal(b, "0 ! stale", b.text("td.stale.now"))
-
-	b.press(kb.ArrowLeft)
-	assert.NotContains(b, b.text("#source .now"), "k.Data.Load")
-	b.press(kb.ArrowRight)
-	assert.Contains(b, b.text("#step"), "Stale: it misses block 0's store")
-	b.press("s")
-	assert.Contains(b, b.text("#step"), "host allocates data")
-	b.click("#moments button")
-	assert.Contains(b, b.text("#step"), "block 1 loads 0")
-
-	const background = "getComputedStyle(document.body).backgroundColor"
-	before := b.eval(background)
-	b.press("t")
-	assert.NotEqual(b, before, b.eval(background))
-	b.press(everyKey...)
-}
-
-func testHeatMaps(b browser) {
-	b.openLesson("shared-locks", learn.Options{})
-	assert.Equal(b, "1024", b.eval("document.querySelectorAll('.locks span').length"))
-	assert.Equal(b, "lock 0: 8 atomics, 7 retries", b.eval("document.querySelector('.locks .hot').title"))
-	before := b.text("#position")
-	b.click("#canvas")
-	assert.NotEqual(b, before, b.text("#position"))
-	assert.Contains(b, b.text("#labels"), "lane 7")
-	b.click("#labels button:nth-child(3)")
-	assert.NotContains(b, b.text("#labels"), "lane 7", "a click folds the warp")
-
-	b.press("n")
-	assert.Contains(b, b.text("#panel"), "8 lanes, 8 passes, 7 bank conflicts")
-	b.press(everyKey...)
-}
-
-func testHang(b browser) {
-	b.openLesson("warp-spin-lock", learn.Options{})
-	assert.Contains(b, b.text("#source .now"), "atomics.CAS")
-	b.press(everyKey...)
-}
-
-func testHostileNames(b browser) {
-	const name = `</script><img id="injected" src="x"><!-- ${1} `
-	b.openRun(&trace.Recorder{Title: name, Note: name}, func(d *grid.Device) error {
-		out := grid.Alloc[int32](d, name, 1)
-		return d.LaunchFunc(grid.Cover(2, 1), func(t *grid.Thread) { out.Store(t, 0, int32(t.BlockIdx.X)) })
-	})
-	for _, selector := range []string{"h1", "#note", "#sentence", "#step", "#panel", "#source", "#moments"} {
-		assert.Contains(b, b.text(selector), name, selector)
-	}
-	assert.Equal(b, "null", b.eval("document.getElementById('injected')"))
-	assert.Equal(b, "0", b.eval("performance.getEntriesByType('resource').length"))
-}
-
-// longRun makes about 130,000 events.
-func longRun(d *grid.Device) error {
-	const n = 20 << 10
-	in, out := grid.Upload(d, "in", make([]int32, n)), grid.Alloc[int32](d, "out", n)
-	return d.LaunchFunc(grid.Cover(n, 256), func(t *grid.Thread) {
-		tile := sharedmem.Array[int32](t, "tile", 256)
-		tile.Store(t, t.ThreadIdx.X, in.Load(t, t.GlobalX()))
-		t.SyncThreads()
-		out.Store(t, t.GlobalX(), tile.Load(t, 255-t.ThreadIdx.X)+tile.Load(t, 0))
-	})
-}
-
-func testLongRun(b browser) {
-	b.openRun(trace.New(), longRun)
-	assert.Contains(b, b.text("#cut"), "This page keeps")
-	b.press(everyKey...)
-	b.press(kb.End)
-	assert.Equal(b, "event 100,000 of 100,000", b.text("#position"))
-	assert.Equal(b, "true", b.eval("document.querySelectorAll('*').length < 2000"), "only what is in sight is drawn")
-}
-
-// BenchmarkStep times a key press and its redraw in a page of 100,000 events.
-func BenchmarkStep(tb *testing.B) {
-	b := newBrowser(tb)
-	b.openRun(trace.New(), longRun)
-	const step = `(dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight"})), canvas.getContext("2d").getImageData(0, 0, 1, 1), document.body.offsetHeight)`
-	for _, view := range []struct{ name, key string }{{"close", ""}, {"whole", "0"}} {
-		b.press(view.key)
-		tb.Run(view.name, func(tb *testing.B) {
-			for tb.Loop() {
-				b.eval(step)
+func TestPages(t *testing.T) {
+	all := writePages(t)
+	for browser, launch := range launchers {
+		t.Run(browser, func(t *testing.T) {
+			t.Parallel()
+			shared := newTab(t, launch)
+			for _, name := range slices.Sorted(maps.Keys(uses)) {
+				t.Run(name, func(t *testing.T) {
+					shared.in(t).resize(desktop)
+					uses[name](shared.in(t), all)
+				})
+			}
+			for i, name := range slices.Sorted(maps.Keys(all)) {
+				sizes := []size{phone, desktop, otherSizes[(i+len(browser))%len(otherSizes)]}
+				if *everySize {
+					sizes = append(sizes[:2], otherSizes...)
+				}
+				t.Run("tour of "+name, func(t *testing.T) { tour(shared.in(t), all[name], browser+"-"+name, sizes) })
 			}
 		})
 	}
 }
 
-func TestScreenshots(t *testing.T) {
-	if *screenshots == "" {
-		t.Skip("pass -screenshots=DIR")
+// tour looks for what is clipped, covered or false. It opens the page at the first size, and then resizes it, light and dark by turns.
+func tour(t tab, file, name string, sizes []size) {
+	for i, s := range sizes {
+		if t.resize(s); i == 0 {
+			t.open(file, "")
+		}
+		t.eval(fmt.Sprintf("(location.hash = 'theme=%s', audit.settle())", []string{"dark", "light"}[i%2]))
+		if *screenshots != "" {
+			t.screenshot(filepath.Join(*screenshots, fmt.Sprintf("%s-%v.png", name, s)))
+		}
+		assert.Empty(t, t.eval("audit.tour()"), s)
 	}
-	b := newBrowser(t)
-	for _, lesson := range learn.All() {
-		t.Run(lesson.Name, func(t *testing.T) {
-			b := browser{t, b.ctx}
-			b.openLesson(lesson.Name, learn.Options{})
-			b.screenshot(lesson.Name)
-			b.press("t", "a")
-			b.screenshot(lesson.Name + "-dark")
-			b.press(everyKey...)
-			b.openLesson(lesson.Name, learn.Options{Fixed: true})
-			b.screenshot(lesson.Name + "-fixed")
-			b.press(everyKey...)
+}
+
+var uses = map[string]func(tab, pages){
+	"a race": useRace, "heat maps": useHeatMaps, "hangs": useHangs, "barriers": useBarriers, "the address": useAddress,
+	"memory": useMemory, "touch": useTouch, "streams": useStreams, "odd names": useOddNames, "an old trace": useOldTrace, "a long run": useLongRun,
+}
+
+// walk presses a key so many times, and audits each step.
+func (t tab) walk(key string, times int) {
+	t.Helper()
+	assert.Empty(t, t.eval(fmt.Sprintf("audit.walk(Array(%d).fill(%q))", times, key)))
+}
+
+func useRace(t tab, all pages) {
+	t.open(all["message-passing"], "")
+	assert.Contains(t, t.text("#sentence"), "Block 0 stores 42 in data[0], but afterwards block 1 loads 0 from data[0]")
+	assert.Contains(t, t.text("#source .now"), "k.Data.Load(t, 0)")
+	assert.Equal(t, "0 ! stale", t.text("td.stale.now"))
+	assert.Contains(t, t.text("#labels"), "✕ missing: release and acquire")
+	t.press(keyLeft, keyRight)
+	assert.Contains(t, t.text("#step"), "Stale: it misses block 0's store")
+	t.press("s")
+	assert.Contains(t, t.text("#step"), "host allocates data")
+	t.click("#moments button")
+	t.click("#step .link:last-of-type")
+	assert.Contains(t, t.text("#step"), "block 0 stores 42")
+	t.press("r")
+	assert.Contains(t, t.text("dialog[open]"), "store by block 0 at")
+	t.press(keyEscape)
+
+	t.open(all["missing-barrier"], "")
+	t.press("s")
+	assert.Contains(t, t.text("#step mark"), "no store to go to")
+
+	t.open(all["cuda"], "")
+	assert.Regexp(t, `^races\.cu:\d+$`, t.text("#file"))
+	assert.Contains(t, t.text("#source"), "int n = peek(&x[blockIdx.x]);")
+}
+
+func useHeatMaps(t tab, all pages) {
+	t.open(all["shared-locks"], "")
+	assert.Equal(t, "1024", t.eval("document.querySelectorAll('.locks span').length"))
+	assert.Equal(t, "lock 0: 8 atomics, 7 retries", t.eval("document.querySelector('.locks .hot').title"))
+	assert.Contains(t, t.text("#names"), "thread 7")
+	t.click("#names button:nth-child(3)")
+	assert.NotContains(t, t.text("#names"), "thread 7", "a click folds the warp")
+	t.press("n")
+	assert.Contains(t, t.text("#panel"), "8 lanes, 8 passes, 7 bank conflicts")
+}
+
+func useHangs(t tab, all pages) {
+	t.open(all["grid-barrier"], "")
+	assert.Regexp(t, `block \d+ and 263 more like it .* spinning on arrived\[0\], which stays 264\. .* Who could end the wait: block \d+\.\|block \d+ at .*: unable to start`, t.text("#panel li"))
+	assert.Regexp(t, `^block \d+SM \d+\|block \d+\|host$`, t.text("#names button"))
+	assert.Contains(t, t.text("#labels"), "waits for")
+	t.click("#step .link")
+	assert.Contains(t, t.text("#step"), "unable to start")
+
+	// Each lane's line reaches its mark, also where its first poll is out of sight.
+	t.open(all["warp-spin-lock"], "")
+	t.press("o", "+", "+")
+	lanes := t.eval("[...document.querySelectorAll('#names button')].filter((b) => /^thread/.test(b.textContent)).length")
+	require.NotEqual(t, "0", lanes)
+	assert.Equal(t, lanes, t.eval(`document.querySelectorAll('path:is(.spin, .wait)[data-row^=thread]').length`))
+	t.press("f")
+	assert.NotContains(t, t.text("#names"), "thread")
+	t.press(keyEnd)
+	assert.Contains(t, t.text("#step"), "which did not finish")
+}
+
+func useBarriers(t tab, all pages) {
+	t.open(all["barriers"], "")
+	t.press(keyEnd, keyLeft, keyShift+keyLeft)
+	thread := t.text("#step b")
+	t.press(keyPageUp)
+	assert.Contains(t, t.text("#step"), "256 threads meet at SyncThreads")
+	t.press(keyShift+keyLeft, keyPageDown, keyShift+keyRight)
+	assert.Equal(t, thread, t.text("#step b"))
+}
+
+func useAddress(t tab, all pages) {
+	const state = "[position.textContent, sentence.textContent, names.textContent, panel.textContent, getComputedStyle(document.body).backgroundColor]"
+	t.open(all["mutex"], "")
+	first := t.eval(state)
+	t.press("n", keyLeft, "a", "l", "t")
+	want, fragment := t.eval(state), t.eval("location.hash")
+	assert.Regexp(t, `^#moment=2&event=\d+&threads=all&panel=locks&theme=(dark|light)$`, fragment)
+	t.reload()
+	assert.Equal(t, want, t.eval(state))
+
+	// A held key changes it more often than a browser allows.
+	t.eval("(audit.time('ArrowRight', 60), new Promise((done) => setTimeout(done, 400)))")
+	assert.Contains(t, t.eval("location.hash"), "event="+t.eval(`position.textContent.match(/\d+/)`)+"&")
+
+	t.open(all["mutex"], "moment=99&event=-1&panel=constructor&theme=red&buffer=none")
+	assert.Equal(t, first, t.eval(state))
+}
+
+func useMemory(t tab, all pages) {
+	t.open(all["barriers"], "")
+	t.eval("buffer.focus()")
+	t.press(keyDown)
+	assert.Equal(t, "buffer in", t.eval("`${document.activeElement.id} ${buffer.value}`"))
+	t.press(keyTab, keyTab)
+	t.click("#step")
+	t.press("m", keyEnd)
+	for range 3 {
+		t.eval("(() => { do audit.time('ArrowLeft', 1); while (!step.textContent.includes('from in[')); })()")
+		assert.Contains(t, t.text("#step"), "from "+t.eval("document.querySelector('thead .now').textContent.trim()"))
+	}
+	t.walk("ArrowLeft", 3)
+}
+
+func useTouch(t tab, all pages) {
+	t.resize(phone)
+	t.open(all["message-passing"], "")
+	start := t.text("#position")
+	t.tap("#back")
+	assert.NotEqual(t, start, t.text("#position"))
+	t.tap("#next")
+	assert.Equal(t, start, t.text("#position"))
+	t.tap("#area")
+	assert.NotEqual(t, start, t.text("#position"))
+
+	t.tap("#zoom-in")
+	position, drawing := t.text("#position"), t.eval("drawing.innerHTML")
+	t.drag("touch", "#area", 80, 0)
+	assert.NotEqual(t, drawing, t.eval("drawing.innerHTML"), "a swipe to the side pans")
+	assert.Equal(t, position, t.text("#position"))
+
+	assert.Equal(t, "pan-y pinch-zoom", t.eval("getComputedStyle(area).touchAction"))
+	if t.eval("'chrome' in window") == "true" { // Firefox's driver sends touches to the page alone, so they scroll nothing
+		before := t.eval("scrollY")
+		t.drag("touch", "#area", 0, -120)
+		assert.NotEqual(t, before, t.eval("scrollY"), "a swipe up scrolls the page")
+	}
+}
+
+func useStreams(t tab, all pages) {
+	t.open(all["streams"], "threads=all&event=1")
+	assert.Regexp(t, `^host\|stream 1\|stream 2\|stream 3\|▾ launch 1\|▸ block \(0,0\)`, t.text("#names span"))
+	t.walk("ArrowRight", 70)
+	t.open(all["pipe"], "threads=all&event=1")
+	t.walk("ArrowRight", 50)
+}
+
+func useOddNames(t tab, all pages) {
+	t.open(all["odd"], "")
+	for _, selector := range []string{"h1", "#note", "#sentence", "#step", "#panel", "#source", "#moments", "#buffer"} {
+		want := oddName
+		if selector == "#source" {
+			want = "oddName"
+		}
+		assert.Contains(t, t.text(selector), want, selector)
+	}
+	assert.Equal(t, "null", t.eval("document.getElementById('injected')"))
+	assert.Equal(t, "0", t.eval("performance.getEntriesByType('resource').length"))
+}
+
+func useOldTrace(t tab, all pages) {
+	t.open(oldPage, "")
+	sentence, events := t.text("#sentence"), t.eval("JSON.parse(document.getElementById('trace').textContent).events.length")
+	t.press(keyEnd)
+	assert.NotEmpty(t, t.text("#step"))
+
+	t.open(all["old"], "threads=all&event=1")
+	assert.Equal(t, sentence, t.text("#sentence"))
+	n, err := strconv.Atoi(events)
+	require.NoError(t, err)
+	t.walk("ArrowRight", n-1)
+	assert.Equal(t, fmt.Sprintf("event %d of %[1]d", n), t.text("#position"))
+}
+
+// longRun has more events than a page holds.
+var longRun = reverse(20 << 10)
+
+func useLongRun(t tab, _ pages) {
+	t.open(record(t, trace.New(), longRun), "")
+	assert.Contains(t, t.text("#cut"), "This page keeps")
+	assert.Empty(t, t.eval("audit.walk(['Home', 'PageDown', 'ArrowDown', 'o', '0', 'End'])"))
+	assert.Equal(t, "event 100,000 of 100,000", t.text("#position"))
+	assert.Equal(t, "true", t.eval("document.querySelectorAll('*').length < 2000"), "only what is in sight is drawn")
+}
+
+// BenchmarkStep reports how long a page takes to open, and to answer a key: one of a lesson's size, one ten times that, and the largest.
+func BenchmarkStep(b *testing.B) {
+	for _, browser := range slices.Sorted(maps.Keys(launchers)) {
+		b.Run(browser, func(b *testing.B) {
+			shared := newTab(b, launchers[browser])
+			shared.resize(desktop)
+			for _, elements := range []int{256, 2560, 20 << 10} {
+				file := record(b, trace.New(), reverse(elements))
+				b.Run(fmt.Sprint(min(6*elements, 100_000), "-events"), func(b *testing.B) {
+					t := shared.in(b)
+					for b.Loop() {
+						t.open(file, "")
+					}
+					for _, view := range []struct{ key, unit string }{{"m", "ms/step"}, {"0", "ms/step-zoomed-out"}} {
+						t.press(view.key)
+						milliseconds, err := strconv.ParseFloat(t.eval("audit.time('ArrowRight', 21)"), 64)
+						require.NoError(b, err)
+						b.ReportMetric(milliseconds, view.unit)
+					}
+				})
+			}
 		})
 	}
 }

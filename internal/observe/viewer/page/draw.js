@@ -1,25 +1,15 @@
-// The timeline's canvas. Each kind of event and arrow has its own shape as well as its own colour.
-
-const pen = $("canvas").getContext("2d");
-const colours = {};
-
-function readColours() {
-  const style = $("canvas").style;
-  for (const name of ["card", "stripe", "ink", "quiet", "line", "load", "atomic", "sync", "bad", "now"]) {
-    style.color = `var(--${name})`;
-    colours[name] = getComputedStyle($("canvas")).color;
-  }
-}
+// The timeline's drawing. Each kind of event and arrow has its own shape as well as its own colour, which the style sheet gives.
 
 const SQUARE = [[-0.85, -0.85], [0.85, -0.85], [0.85, 0.85], [-0.85, 0.85]];
+const POINTER = [[-0.7, -0.9], [0.9, 0], [-0.7, 0.9]];
 const CROSS = [[-1, -0.6], [-0.6, -1], [0, -0.4], [0.6, -1], [1, -0.6], [0.4, 0], [1, 0.6], [0.6, 1], [0, 0.4], [-0.6, 1], [-1, 0.6], [-0.4, 0]];
 const SHAPES = {
   load: { colour: "load" },
   store: { colour: "ink", filled: true, points: SQUARE },
   atomic: { colour: "atomic", points: [[0, -1.15], [1.15, 0], [0, 1.15], [-1.15, 0]] },
   fence: { colour: "sync", filled: true, points: [[0, -1.1], [1.1, 0.9], [-1.1, 0.9]] },
-  arrive: { colour: "sync", points: [[-0.7, -0.9], [0.9, 0], [-0.7, 0.9]] },
-  copy: { colour: "load", filled: true, points: [[-0.7, -0.9], [0.9, 0], [-0.7, 0.9]] },
+  arrive: { colour: "sync", points: POINTER },
+  copy: { colour: "load", filled: true, points: POINTER },
   order: { colour: "sync", points: SQUARE },
   retry: { colour: "bad", points: [[0, 1.1], [1.1, -0.9], [-1.1, -0.9]] },
   call: { colour: "quiet", points: SQUARE },
@@ -27,204 +17,164 @@ const SHAPES = {
   fault: { colour: "bad", filled: true, points: CROSS },
 };
 
-const radius = () => clamp(Math.min(view.columnWidth * 0.4, view.rowHeight * 0.28), 2.5, 0.48 * view.rem);
-const isWrong = (e) => e.stale || e.garbage;
+const radius = () => clamp(Math.min(view.columnWidth * 0.4, view.rowHeight * 0.28), 2.5, 0.42 * view.rem);
+const keyRadius = () => Math.max(radius(), 0.38 * view.rem);
 
-function line(x1, y1, x2, y2, colour, width, dashes = []) {
-  Object.assign(pen, { strokeStyle: colours[colour], lineWidth: width });
-  pen.setLineDash(dashes);
-  pen.beginPath();
-  pen.moveTo(x1, y1);
-  pen.lineTo(x2, y2);
-  pen.stroke();
-  pen.setLineDash([]);
+const at = (x, y) => `${x.toFixed(1)} ${y.toFixed(1)}`;
+const polygon = (points) => `M${points.map(([x, y]) => at(x, y)).join("L")}Z`;
+const rectangle = (x, y, width, height) => polygon([[x, y], [x + width, y], [x + width, y + height], [x, y + height]]);
+const segment = (x1, y1, x2, y2) => `M${at(x1, y1)}L${at(x2, y2)}`;
+
+function path(className, outline, data = {}) {
+  const e = document.createElementNS($("drawing").namespaceURI, "path");
+  e.setAttribute("class", className);
+  e.setAttribute("d", outline);
+  Object.assign(e.dataset, data);
+  return e;
 }
 
-// write centres the first of some texts that fits, squeezed a little if need be, and clears what is behind it.
-function write(texts, x, y, colour, { bold = false, room = view.width, size = 0.82, boxed = false, behind } = {}) {
-  Object.assign(pen, { font: `${bold ? "bold " : ""}${size * view.rem}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
-  const text = [texts].flat().find((t) => pen.measureText(t).width <= 1.2 * room) ?? "…";
-  const width = Math.min(room, pen.measureText(text).width) + (boxed ? 0.7 * view.rem : 0), height = (size + 0.45) * view.rem;
-  x = clamp(x, width / 2 + 2, view.width - width / 2 - 2);
-  if (behind) {
-    Object.assign(pen, { strokeStyle: colours[behind], lineWidth: 0.35 * view.rem, lineJoin: "round" });
-    pen.strokeText(text, x, y + 1, room);
+// A Layer joins the outlines of each class into one path, since there may be thousands.
+class Layer {
+  outlines = new Map();
+
+  add(className, outline) {
+    this.outlines.set(className, (this.outlines.get(className) ?? "") + outline);
   }
-  if (boxed) {
-    y = clamp(y, height / 2 + 1, view.height - height / 2 - 1);
-    Object.assign(pen, { fillStyle: colours.card, strokeStyle: colours[colour], lineWidth: 1.5 });
-    pen.beginPath();
-    pen.roundRect(x - width / 2, y - height / 2, width, height, 0.3 * view.rem);
-    pen.fill();
-    pen.stroke();
-  }
-  pen.fillStyle = colours[colour];
-  pen.fillText(text, x, y + 1, room);
-}
 
-function drawShape(e, x, y, r) {
-  const shape = SHAPES[e.site.kind], colour = colours[isWrong(e) ? "bad" : shape.colour];
-  Object.assign(pen, { strokeStyle: colour, lineWidth: Math.max(1, r / 3.5), fillStyle: shape.filled || e.stored ? colour : colours.card });
-  pen.beginPath();
-  if (shape.points) for (const [dx, dy] of shape.points) pen.lineTo(x + dx * r, y + dy * r);
-  else pen.arc(x, y, r, 0, 2 * Math.PI);
-  pen.closePath();
-  pen.fill();
-  pen.stroke();
-  if (isWrong(e) && r > 4) write("!", x, y, e.stored ? "card" : "bad", { bold: true, size: (1.6 * r) / view.rem });
-}
-
-// captions returns what goes above an event and below it, each from the longest form to the shortest.
-function captions(e) {
-  const { op, kind } = e.site, short = op.replace(/^(atomics|warp|coop|async|Barrier|mbarrier)\./, ""), times = e.repeats ? ` ×${count(e.repeats + 1)}` : "";
-  const above = [short + times, (kind === "fence" ? "fence" : short.split(" ").at(-1)) + times, short, short.slice(0, 4)];
-  if (kind === "retry") return [above, [plural(e.losers, "lane")]];
-  if (kind === "earlier") return [above, ["(earlier)"]];
-  if (!e.cell) return [above, [e.subject ?? "", ""]];
-  const name = e.cell.buffer.cells.length > 1 ? e.cell.name : e.cell.name.replace(/\[0\]$/, "");
-  const value = e.garbage ? "??" : e.stored ?? e.loaded, change = e.loaded && e.stored && !e.garbage ? [`${name} ${e.loaded}→${value}`] : [];
-  return [above, [...change, `${name}=${value}`, name, value]];
-}
-
-function drawCaption(e, x, y, room, boxed) {
-  const key = e === view.now || view.moment.events.includes(e), [above, below] = captions(e), gap = radius() + 0.65 * view.rem;
-  const colour = isWrong(e) ? "bad" : key ? "ink" : "quiet";
-  if (boxed) {
-    const fitsAbove = y > 1.9 * view.rem, fitsBelow = y < view.height - 1.9 * view.rem, up = !fitsBelow || (fitsAbove && y < view.height / 2);
-    write([`${above[0]} ${below[0]}`.trim(), above[0]], x, y + (up ? -1 : 1) * (gap + 3), colour, { bold: true, room, boxed });
-  } else {
-    const style = { bold: key, room, behind: e === view.now ? "now" : rowAt(e) % 2 ? "stripe" : "card" };
-    if (x < 0 || x > view.width) return;
-    write(above, x, y - gap, colour, style);
-    write(below, x, y + gap, colour, style);
+  paths() {
+    return [...this.outlines].map(([className, outline]) => path(className, outline));
   }
 }
 
-const pointOf = (e) => [xOf(e), yOf(rowAt(e))];
-
-function drawArrow(from, to, colour, width, dashes, label) {
-  if (!isShown(from) || !isShown(to)) return null;
-  const [x1, y1] = pointOf(from), [x2, y2] = pointOf(to), gap = radius() * 1.5;
-  if (Math.max(x1, x2) < 0 || Math.min(x1, x2) > view.width) return null;
-  const bow = y1 === y2 ? Math.min(view.rowHeight * 0.9, Math.abs(x2 - x1) / 2) : 0;
-  const cx = (x1 + x2) / 2, cy = (y1 + y2) / 2 - bow, angle = Math.atan2(y2 - cy, x2 - cx);
-  const back = (d, turn = 0) => [x2 - gap * Math.cos(angle) - d * Math.cos(angle + turn), y2 - gap * Math.sin(angle) - d * Math.sin(angle + turn)];
-  const head = 4 + 3 * width;
-  Object.assign(pen, { strokeStyle: colours[colour], fillStyle: colours[colour], lineWidth: width });
-  pen.setLineDash(Math.abs(x2 - x1) > 20 * view.width ? [] : dashes.map((d) => d * width)); // dashes far out of sight are slow
-  pen.beginPath();
-  pen.moveTo(x1, y1);
-  pen.quadraticCurveTo(cx, cy, ...back(head * 0.7));
-  pen.stroke();
-  pen.setLineDash([]);
-  pen.beginPath();
-  for (const corner of [back(0), back(head, 0.42), back(head, -0.42)]) pen.lineTo(...corner);
-  pen.fill();
-  const x = (clamp(x1, 0, view.width) + clamp(x2, 0, view.width)) / 2, y = y1 + ((y2 - y1) * (x - x1)) / (x2 - x1 || 1) - bow / 2;
-  return label && (() => write(label, x, y, colour, { bold: true, boxed: true }));
+function addShape(layer, e, r) {
+  const { colour, filled, points } = SHAPES[e.site.kind], [x, y] = pointOf(e), isFilled = filled || e.stored;
+  const circle = () => `M${at(x - r, y)}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
+  layer.add(`mark ${isWrong(e) ? "bad" : colour} ${isFilled ? "filled" : ""}`, points ? polygon(points.map(([dx, dy]) => [x + dx * r, y + dy * r])) : circle());
+  if (isWrong(e) && r > 4) layer.add(`alert ${isFilled ? "inverse" : "bad"}`, segment(x, y - 0.6 * r, x, y + 0.15 * r) + segment(x, y + 0.35 * r, x, y + 0.65 * r));
 }
 
-// drawArrows returns the functions that draw their labels, which go on top of everything.
-function drawArrows() {
-  const unit = view.rem / 15, { now, moment } = view, labels = [];
-  let budget = 300;
-  for (const a of trace.arrows) {
-    const near = a.from === now || a.to === now;
-    if (!near && (budget <= 0 || xOf(a.to) < 0 || xOf(a.from) > view.width)) continue;
-    budget--;
-    labels.push(drawArrow(a.from, a.to, "sync", (near ? 2.5 : 1.3) * unit, [], a.to === now && a.from === now.after[0] && "synchronizes"));
+// eventsInSight returns some of a row's, but for those that would hide behind another.
+function eventsInSight(events) {
+  const end = Math.min(view.columns.length, view.left + columnsInSight()), stride = Math.max(1, Math.floor(4 / view.columnWidth));
+  const found = [];
+  for (let column = Math.max(0, Math.floor(view.left)); column < end; column += stride) {
+    const e = events[lowerBound(events, view.columns[column].id)];
+    if (!e || (column = columnOf(e)) >= end) break;
+    found.push(e);
   }
-  if (now.thread?.group.kernel) {
+  return found;
+}
+
+function spanPaths(row) {
+  const y = yOf(row), end = view.left + columnsInSight(), band = 2.6 * radius();
+  return Object.entries(view.rows[row].spans).flatMap(([kind, spans]) => {
+    let outline = "";
+    for (let i = lowerBound(spans, view.left - 1); i < spans.length && spans[i].start < end; i++) {
+      const from = Math.max(0, xAt(spans[i].start)), to = Math.min(view.width, xAt(Math.max(spans[i].id, spans[i].start + 0.45)));
+      if (to - from >= 2) outline += kind === "flight" ? rectangle(from, y - band / 2, to - from, band) : segment(from, y, to, y);
+    }
+    return outline ? path(kind, outline, { row: view.rows[row].name }) : [];
+  });
+}
+
+function backgroundPaths() {
+  const stripes = new Layer(), lines = new Layer(), width = Math.max(view.columnWidth, 6);
+  for (const row of rowsInSight()) {
+    if (row % 2) stripes.add("stripe", rectangle(0, yOf(row) - view.rowHeight / 2, view.width, view.rowHeight));
+    if (!isHeading(view.rows[row])) lines.add("axis", segment(0, yOf(row), view.width, yOf(row)));
+  }
+  const now = path("now", rectangle(clamp(xOf(view.now) - width / 2, -width, view.width), 0, width, view.height));
+  return [...stripes.paths(), now, ...lines.paths()];
+}
+
+// addMeeting draws a row's part of one. A warp call that orders no memory gets a short bar.
+function addMeeting(layer, e, row) {
+  const width = clamp(view.columnWidth / 3, 1, 0.35 * view.rem), height = view.rowHeight * (e.site.scope ? 1 : 0.44);
+  layer.add("meeting", rectangle(xOf(e) - width / 2, yOf(row) - height / 2, width, height));
+}
+
+const ARROWS = {
+  synchronizes: { colour: "sync", texts: () => ["synchronizes"] },
+  reads: { colour: "load", texts: (a) => [`reads ${a.to.loaded}`, "reads"] },
+  missing: { colour: "bad", texts: () => [`✕ missing: ${view.moment.missing}`, "✕ missing"] },
+  waits: { colour: "heat", texts: () => ["waits for"], bow: 1.2 },
+};
+
+// chooseArrows returns those worth drawing, the most important first.
+function chooseArrows(events) {
+  const { now, moment } = view, [first, second] = moment.events, arrows = [];
+  const add = (kind, from, to, isKey) => from && to && arrows.push({ kind, from, to, isKey });
+  if (moment.missing) add("missing", first, second, true);
+  for (const helper of now.helpers ?? []) add("waits", now, helper, true);
+  for (const e of moment.events) if (e !== now) add("waits", e, e.helpers?.[0], false);
+
+  const own = now.arrows ?? [];
+  const isTaken = (moment.missing && now === second && now.from === first) || own.some((a) => a.from === now.from);
+  if (!isTaken) add("reads", now.from, now, true);
+  for (const a of new Set([...own, ...events.flatMap((e) => e.arrows ?? [])])) add("synchronizes", a.from, a.to, own.includes(a));
+  if (now.thread) {
+    // Every thread of a launch has these two, so only the present one shows them.
     const { group, events } = now.thread;
-    if (group.launch) drawArrow(group.launch, events[0], "sync", 1.3 * unit, []);
-    if (group.await) drawArrow(events.at(-1), group.await, "sync", 1.3 * unit, []);
+    add("synchronizes", group.launch, events[0], false);
+    add("synchronizes", events.at(-1), group.await, false);
   }
-  const [first, second] = moment.events, isMissing = moment.missing && now === second && now.from === first;
-  if (now.from && !isMissing && !now.after?.includes(now.from)) labels.push(drawArrow(now.from, now, "load", 2 * unit, [1, 1.5], [`reads ${now.loaded}`, "reads"]));
-  if (moment.missing) labels.push(drawArrow(first, second, "bad", 2.8 * unit, [3, 1.8], `✕ missing: ${moment.missing}`));
-  return labels.filter(Boolean);
+  // One with neither end in sight would seem to be about the rows that it crosses.
+  const MOST = 200;
+  return arrows.filter(({ from, to }) => isShown(from) && isShown(to) && (isInSight(from) || isInSight(to))).slice(0, MOST);
 }
 
-function drawRows() {
-  const first = Math.floor(view.top / view.rowHeight);
-  for (let row = first; row < view.rows.length && yOf(row - 1) < view.height; row++) {
-    pen.fillStyle = colours[row % 2 ? "stripe" : "card"];
-    pen.fillRect(0, yOf(row) - view.rowHeight / 2, view.width, view.rowHeight);
-  }
-  const width = Math.max(view.columnWidth, 6);
-  pen.fillStyle = colours.now;
-  pen.fillRect(xOf(view.now) - width / 2, 0, width, view.height);
-  for (let row = first; row < view.rows.length && yOf(row - 1) < view.height; row++) {
-    if (view.rows[row].threads.length) line(0, yOf(row), view.width, yOf(row), "line", 1);
-  }
+// nearEdge moves the far end of a line, if that is out of sight, along it to just past the edge.
+function nearEdge([x, y], [nearX, nearY]) {
+  const share = (far, near, size) => (far === near ? 1 : (clamp(far, -view.rem, size + view.rem) - near) / (far - near));
+  const t = Math.min(share(x, nearX, view.width), share(y, nearY, view.height));
+  return [nearX + t * (x - nearX), nearY + t * (y - nearY)];
 }
 
-function drawMeeting(e, x) {
-  const width = clamp(view.columnWidth / 3, 1, 0.35 * view.rem), since = new Map();
-  for (const a of e.arrivals ?? []) if (!since.has(view.rowOf.get(a.thread))) since.set(view.rowOf.get(a.thread), a);
-  for (const [row, arrival] of since) {
-    const y = yOf(row);
-    if (!(y > -view.rowHeight && y < view.height + view.rowHeight)) continue;
-    if (view.columnWidth > 3) line(Math.max(0, xOf(arrival)), y, x, y, "sync", 2, [2, 3]);
-    // A warp call that orders no memory gets a short bar.
-    const half = view.rowHeight * (e.site.scope ? 0.5 : 0.22);
-    line(x, y - half, x, y + half, "sync", width);
-  }
+// shapeArrow returns an arrow's paths, and the points of its shaft at which a label may go.
+function shapeArrow({ kind, from, to, isKey }) {
+  const ends = [pointOf(from), pointOf(to)];
+  const [x1, y1] = isInSight(from) ? ends[0] : nearEdge(ends[0], ends[1]), [x2, y2] = isInSight(to) ? ends[1] : nearEdge(ends[1], ends[0]);
+  const length = Math.hypot(x2 - x1, y2 - y1) || 1;
+  // Within a row it arches over the events between. Threads that wait for each other each keep to their own side.
+  const bow = y1 === y2 ? Math.min(view.rowHeight * 0.9, length / 2) : Math.min((ARROWS[kind].bow ?? 0) * view.rem, length / 3);
+  const cx = (x1 + x2) / 2 + (bow * (y2 - y1)) / length, cy = (y1 + y2) / 2 - (bow * (x2 - x1)) / length;
+  const angle = Math.atan2(y2 - cy, x2 - cx), gap = radius() * 1.5, head = (isKey ? 0.75 : 0.55) * view.rem;
+  const back = (by, turn = 0) => [x2 - gap * Math.cos(angle) - by * Math.cos(angle + turn), y2 - gap * Math.sin(angle) - by * Math.sin(angle + turn)];
+  const along = (t) => [(1 - t) ** 2 * x1 + 2 * t * (1 - t) * cx + t * t * x2, (1 - t) ** 2 * y1 + 2 * t * (1 - t) * cy + t * t * y2];
+  const { colour } = ARROWS[kind];
+  return {
+    paths: [
+      path(`arrow ${kind} ${colour} ${isKey ? "key" : ""}`, `M${at(x1, y1)}Q${at(cx, cy)} ${at(...back(head * 0.7))}`, { from: from.id, to: to.id }),
+      path(`head ${colour}`, polygon([back(0), back(head, 0.42), back(head, -0.42)])),
+    ],
+    points: [0.5, 0.44, 0.56, 0.38, 0.62, 0.3, 0.7, 0.22, 0.78].map(along).filter(([x]) => x >= 0 && x <= view.width),
+  };
 }
 
-// drawSpin marks how long a thread may have gone on repeating an event: until its next.
-function drawSpin(e, x, y) {
-  const next = e.thread.events[lowerBound(e.thread.events, e.id + 1)];
-  line(x, y, Math.min(view.width, next ? xOf(next) : Infinity), y, "atomic", 2, [2, 3]);
-}
-
-// drawFlights lays a band under each row, from the start of a copy to where it lands. Bands that overlap are drawn as one.
-function drawFlights() {
-  const ends = new Map(), height = 2.6 * radius();
-  Object.assign(pen, { fillStyle: colours.load, globalAlpha: 0.25 });
-  for (const c of trace.copies) {
-    const row = view.rowOf.get(c.thread), from = Math.max(ends.get(row) ?? 0, xOf(c));
-    const to = Math.min(view.width, c.lands ? xOf(c.lands) : Infinity);
-    if (row === undefined || to <= from) continue;
-    pen.fillRect(from, yOf(row) - height / 2, to - from, height);
-    ends.set(row, to);
-  }
-  pen.globalAlpha = 1;
-}
-
-// eachInSight calls f with every event in sight and its place, but for those that would hide behind another.
-function eachInSight(f) {
-  const end = Math.min(view.columns.length, Math.ceil(view.left + inSight())), lastX = new Map();
-  for (let column = Math.floor(view.left); column < end; column++) {
-    const e = view.columns[column], x = (column - view.left + 0.5) * view.columnWidth, row = view.rowOf.get(e.thread), y = yOf(row);
-    if (y < -view.rowHeight || y > view.height + view.rowHeight || (x - lastX.get(row) < 3 && view.columnWidth < 3 && !e.stale)) continue;
-    lastX.set(row, x);
-    f(e, x, y);
-  }
+// deservesLabel reports whether it is plain which events an arrow's label would be about.
+function deservesLabel(a, i, all) {
+  const isFirstOfItsKind = all.findIndex((other) => other.kind === a.kind) === i;
+  return a.isKey && isFirstOfItsKind && ((isInSight(a.from) && isInSight(a.to)) || (a.to === view.now && isInSight(a.to)) || (a.kind === "waits" && isInSight(a.from)));
 }
 
 function drawTimeline() {
-  const canvas = $("canvas"), scale = devicePixelRatio, r = radius();
-  Object.assign(canvas, { width: Math.round(view.width * scale), height: Math.round(view.height * scale) });
-  pen.scale(scale, scale);
-  drawRows();
-  drawFlights();
-  eachInSight((e, x, y) => (e.thread ? e.repeats && drawSpin(e, x, y) : drawMeeting(e, x)));
-  const labels = drawArrows();
-  const captioned = view.columnWidth >= CAPTION_WIDTH * view.rem && view.rowHeight >= CAPTION_HEIGHT * view.rem;
-  eachInSight((e, x, y) => {
-    if (!e.thread) return;
-    drawShape(e, x, y, r);
-    // A caption may spread over the columns beside it, unless its own row uses them.
-    const crowded = [-1, 1].some((d) => view.rowOf.get(view.columns[columnOf(e) + d]?.thread) === view.rowOf.get(e.thread));
-    if (captioned) drawCaption(e, x, y, view.columnWidth * (crowded ? 0.92 : 1.8));
-  });
-  for (const e of new Set([...view.moment.events.slice(0, 3), view.now])) {
-    if (captioned || !e.thread || !isShown(e)) continue;
-    const [x, y] = pointOf(e);
-    if (x < 0 || x > view.width || y < 0 || y > view.height) continue;
-    drawShape(e, x, y, Math.max(r, 0.4 * view.rem));
-    drawCaption(e, x, y, view.width, true);
+  const keyEvents = [...new Set([view.now, ...view.moment.events])].filter((e) => e.thread && isInSight(e));
+  const others = [], meetings = new Layer(), marks = new Layer(), keyMarks = new Layer();
+  for (const row of rowsInSight()) {
+    const { events, wrong } = view.rows[row];
+    for (const e of new Set([...eventsInSight(events), ...eventsInSight(wrong)])) {
+      if (!e.thread) addMeeting(meetings, e, row);
+      else if (!keyEvents.includes(e)) others.push(e);
+    }
   }
-  for (const label of labels) label();
+  for (const e of others) addShape(marks, e, radius());
+  for (const e of keyEvents) addShape(keyMarks, e, keyRadius());
+
+  const arrows = chooseArrows([...keyEvents, ...(view.columnWidth >= 3 ? others : [])]).map((a) => ({ ...a, ...shapeArrow(a) }));
+  $("drawing").style.setProperty("--outline", Math.max(1, radius() / 3.5));
+  $("drawing").replaceChildren(
+    ...backgroundPaths(), ...rowsInSight().flatMap(spanPaths), ...meetings.paths(),
+    ...arrows.toReversed().flatMap((a) => a.paths), ...marks.paths(), ...keyMarks.paths());
+  const labelled = arrows.filter(deservesLabel).map((a) => ({ texts: ARROWS[a.kind].texts(a), colour: ARROWS[a.kind].colour, points: a.points }));
+  drawLabels(keyEvents, others.filter(isInSight), labelled);
 }

@@ -1,201 +1,175 @@
-// What the keys, the buttons and the pointer do.
+// Draws the page, and binds the keys, the buttons and the pointer to actions.
 
-const PANELS = { memory: drawMemory, banks: drawBanks, locks: drawLocks };
 const SIGNS = { error: "✕", warning: "△", note: "●" };
-let panel = "memory";
 
-function drawPlot() {
-  keepInBounds();
-  drawLabels(toggleRow);
-  drawTimeline();
-}
-
-function drawPanel() {
-  for (const tab of document.querySelectorAll("[data-panel]")) tab.ariaSelected = tab.dataset.panel === panel;
-  $("buffer").hidden = panel !== "memory";
-  $("panel").replaceChildren(...PANELS[panel]());
-}
-
-function draw() {
-  drawPlot();
-  drawStep(go);
-  drawSource();
-  drawPanel();
-  Object.assign($("slider"), { max: view.columns.length - 1, value: columnOf(view.now) });
-  $("position").textContent = `event ${count(view.now.id)} of ${count(trace.events.length)}`;
-  Object.assign($("focus"), { disabled: !canFocus(), textContent: view.focused ? "Show all threads" : "Show those involved" });
-}
-
-function go(e) {
-  if (!e) return;
-  view.now = e;
-  if (!isShown(e)) return setFocus(false);
-  reveal();
-  draw();
-}
-
-function setFocus(on) {
-  view.focused = on && canFocus();
-  layOut();
-  if (!isShown(view.now)) view.now = view.moment.at;
-  frame();
-  draw();
-}
-
-function openMoment(moment) {
-  Object.assign(view, { moment, now: moment.at ?? view.now });
+function drawMoment() {
+  const { moment } = view, list = $("moments"), current = list.children[moment.id - 1];
   $("banner").className = moment.level;
   $("sentence").textContent = moment.sentence;
   $("fix").replaceChildren(...(moment.fix ? [el("b", {}, "Fix: "), moment.fix] : []));
   $("advice").hidden = !moment.report;
-  [...$("moments").children].forEach((button, i) => (button.ariaCurrent = i + 1 === moment.id));
-  panel = moment.panel ?? "memory";
-  setFocus(true);
+  for (const button of list.children) button.ariaCurrent = button === current;
+  list.scrollTop = clamp(list.scrollTop, current.offsetTop + current.offsetHeight - list.clientHeight, current.offsetTop);
 }
 
-function toggleRow(row, i) {
-  if (!row.key) return go(nearest(i, columnOf(view.now)));
-  if (!view.opened.delete(row.key)) view.opened.add(row.key);
-  layOut();
-  drawPlot();
+function drawPlot() {
+  keepInBounds();
+  if (Math.abs($("plot").scrollTop - view.top) >= 1) $("plot").scrollTop = view.top;
+  drawNames((row) => perform(() => toggleRow(row)));
+  drawTimeline();
 }
 
-const step = (by) => go(view.columns[columnOf(view.now) + by]);
-
-function stepInThread(by) {
-  const { events } = threadsOf(view.now).find((t) => view.rowOf.has(t)) ?? { events: [] };
-  go(events[by < 0 ? lowerBound(events, view.now.id) - 1 : lowerBound(events, view.now.id + 1)]);
-}
-
-function stepToSync(by) {
-  for (let column = columnOf(view.now) + by; view.columns[column]; column += by) {
-    if (["meet", "fence"].includes(view.columns[column].site.kind)) return go(view.columns[column]);
+function drawPanel() {
+  for (const tab of document.querySelectorAll("[data-panel]")) {
+    Object.assign(tab, { ariaSelected: tab.dataset.panel === view.panel, hidden: !PANELS.has(tab.dataset.panel) });
   }
+  $("buffer").hidden = view.panel !== "memory";
+  $("panel").replaceChildren(el("div", {}, PANELS.get(view.panel)()));
 }
 
-function changeRow(by) {
-  let row = (rowAt(view.now) ?? 0) + by;
-  while (view.rows[row]?.threads.length === 0) row += by;
-  go(nearest(row, columnOf(view.now)));
+function drawControls() {
+  const { columns, now, focused } = view, total = trace.events.length;
+  Object.assign($("slider"), { max: columns.length - 1, value: columnOf(now) });
+  $("position").textContent = listed(`event ${count(now.id)} of ${count(total)}`, columns.length < total && `${count(columns.length)} shown`);
+  Object.assign($("focus"), { disabled: !canFocus(), textContent: focused ? "Show all threads" : "Show those involved" });
 }
 
-function zoomBy(factor) {
-  zoom(view.columnWidth * factor);
-  drawPlot();
-}
-
-function showPanel(name) {
-  panel = name;
+function draw(notice) {
+  drawControls();
+  drawStep(notice);
   drawPanel();
-}
-
-const darkness = matchMedia("(prefers-color-scheme: dark)");
-
-function toggleTheme() {
-  const root = document.documentElement.dataset;
-  root.theme = (root.theme ? root.theme === "dark" : darkness.matches) ? "light" : "dark";
-  repaint();
-}
-
-function repaint() {
-  readColours();
   drawPlot();
+  drawSource();
+  revealCell();
 }
 
-const KEYS = {
-  arrowleft: (key) => (key.shiftKey ? stepInThread : step)(-1),
-  arrowright: (key) => (key.shiftKey ? stepInThread : step)(1),
+function perform(action) {
+  draw(action());
+  writeAddress();
+}
+
+// follow is a click on a link. Drawing removes the link, so the focus moves to what holds it.
+function follow(e) {
+  document.activeElement.closest("#step, #state")?.focus({ preventScroll: true });
+  perform(() => go(e));
+  $("step").scrollIntoView({ block: "nearest" });
+}
+
+const zoomBy = (factor) => zoom(view.columnWidth * factor);
+
+const KEYS = new Map(Object.entries({
+  arrowleft: (key) => STEPS[key.shiftKey ? "thread" : "event"](-1),
+  arrowright: (key) => STEPS[key.shiftKey ? "thread" : "event"](1),
   arrowup: () => changeRow(-1),
   arrowdown: () => changeRow(1),
-  pageup: () => stepToSync(-1),
-  pagedown: () => stepToSync(1),
+  pageup: () => STEPS.sync(-1),
+  pagedown: () => STEPS.sync(1),
   home: () => go(view.columns[0]),
   end: () => go(view.columns.at(-1)),
-  s: () => go(view.now.from),
+  s: goToStore,
   n: () => openMoment(trace.moments[view.moment.id % trace.moments.length]),
-  a: () => setFocus(!view.focused),
+  a: toggleFocus,
+  o: () => unfold(true),
+  f: () => unfold(false),
   m: () => showPanel("memory"),
   b: () => showPanel("banks"),
   l: () => showPanel("locks"),
+  w: () => (hangs.length ? showPanel("waits") : "This run has no hang."),
+  r: () => (view.moment.report ? showReport() : "There is no report on this."),
   t: toggleTheme,
   "+": () => zoomBy(2),
   "=": () => zoomBy(2),
   "-": () => zoomBy(0.5),
   0: () => zoomBy(0),
   "?": () => $("help").showModal(),
-};
+}));
 
 function listenToKeys() {
   addEventListener("keydown", (key) => {
-    const action = KEYS[key.key.toLowerCase()];
-    if (!action || key.ctrlKey || key.metaKey || key.altKey || key.target.closest?.("select, dialog[open]")) return;
+    const action = KEYS.get(key.key.toLowerCase());
+    // A list or a dialog keeps all its keys, and a pane those that scroll it.
+    const keeper = key.key.length > 1 ? "select, dialog, .scroll" : "select, dialog";
+    if (!action || key.ctrlKey || key.metaKey || key.altKey || key.target.closest?.(keeper)) return;
     key.preventDefault();
-    action(key);
+    perform(() => action(key));
   });
+  // Only the Tab key is to give a pane the arrow keys, and not a click.
+  for (const pane of document.querySelectorAll(".scroll")) pane.onpointerup = () => pane.blur();
 }
 
 function listenToButtons() {
-  const clicks = { back: () => step(-1), next: () => step(1), focus: KEYS.a, "zoom-in": KEYS["+"], "zoom-out": KEYS["-"], theme: KEYS.t, keys: KEYS["?"] };
-  for (const [id, action] of Object.entries(clicks)) $(id).onclick = action;
-  for (const tab of document.querySelectorAll("[data-panel]")) tab.onclick = () => showPanel(tab.dataset.panel);
-  $("slider").oninput = () => go(view.columns[$("slider").value]);
-  $("buffer").onchange = () => {
-    $("buffer").blur();
-    drawPanel();
+  const clicks = {
+    back: () => STEPS[$("stride").value](-1),
+    next: () => STEPS[$("stride").value](1),
+    focus: toggleFocus,
+    "zoom-in": KEYS.get("+"),
+    "zoom-out": KEYS.get("-"),
+    theme: toggleTheme,
+    keys: KEYS.get("?"),
+    full: showReport,
   };
-  $("full").onclick = () => {
-    $("report").firstChild.textContent = view.moment.report;
-    $("report").showModal();
-  };
+  for (const [id, action] of Object.entries(clicks)) $(id).onclick = () => perform(action);
+  for (const tab of document.querySelectorAll("[data-panel]")) tab.onclick = () => perform(() => showPanel(tab.dataset.panel));
+  $("slider").oninput = () => perform(() => go(view.columns[$("slider").value]));
+  $("buffer").onchange = () => perform(() => {});
 }
 
+function pan(dx, dy) {
+  view.left += dx / view.columnWidth;
+  view.top += dy;
+  drawPlot();
+}
+
+// The browser scrolls the rows, and then the page, for a wheel or a swipe that goes up or down. The rest is done here.
 function listenToPointer() {
-  const canvas = $("canvas");
-  const pan = (dx, dy) => {
-    view.left += dx / view.columnWidth;
-    view.top += dy;
-    drawPlot();
+  const plot = $("plot"), area = $("area"), TREMBLE = 8;
+  let last, dragged = 0;
+  area.onpointerdown = (p) => {
+    [last, dragged] = [p, 0];
+    area.setPointerCapture(p.pointerId);
   };
-  let dragged = 0;
-  canvas.onpointerdown = (p) => {
-    dragged = 0;
-    canvas.setPointerCapture(p.pointerId);
+  area.onpointermove = (p) => {
+    if (!p.buttons || p.pointerId !== last?.pointerId) return;
+    const dx = last.clientX - p.clientX, dy = last.clientY - p.clientY;
+    [last, dragged] = [p, dragged + Math.hypot(dx, dy)];
+    pan(dx, p.pointerType === "mouse" ? dy : 0);
   };
-  canvas.onpointermove = (p) => {
-    if (!p.buttons) return;
-    dragged += Math.abs(p.movementX) + Math.abs(p.movementY);
-    pan(-p.movementX, -p.movementY);
+  area.onclick = (p) => {
+    const { x, y } = area.getBoundingClientRect(), row = Math.floor((p.clientY - y + view.top) / view.rowHeight);
+    if (dragged < TREMBLE) perform(() => go(nearest(row, view.left + (p.clientX - x) / view.columnWidth - 0.5)));
   };
-  canvas.onclick = (p) => {
-    const column = view.left + p.offsetX / view.columnWidth - 0.5, under = view.columns[Math.round(column)];
-    if (dragged < 5) go(under && !under.thread ? under : nearest(Math.floor((p.offsetY + view.top) / view.rowHeight), column));
-  };
-  $("plot").addEventListener("wheel", (w) => {
+  plot.onscroll = () => Math.abs(plot.scrollTop - view.top) >= 1 && pan(0, plot.scrollTop - view.top);
+  plot.addEventListener("wheel", (w) => {
+    if (!w.ctrlKey && !w.shiftKey && Math.abs(w.deltaX) <= Math.abs(w.deltaY)) return;
     w.preventDefault();
     if (w.ctrlKey) zoomBy(w.deltaY < 0 ? 1.25 : 0.8);
-    else if (w.shiftKey || view.rows.length * view.rowHeight <= view.height + 1) pan(w.deltaX + w.deltaY, 0);
-    else pan(w.deltaX, w.deltaY);
+    pan(w.ctrlKey ? 0 : w.deltaX || w.deltaY, 0);
   }, { passive: false });
 }
 
+function refit() {
+  const { width, height } = view;
+  measure();
+  // A scroll bar that comes or goes is no reason to lose the zoom.
+  if (Math.abs(view.width - width) > 2 * view.rem) frame();
+  else if (view.height !== height) revealRow();
+  draw();
+}
+
 function start() {
-  $("moments").append(...trace.moments.map((m) => el("button", { onclick: () => openMoment(m) }, `${SIGNS[m.level]} ${m.title}`)));
+  const show = () => draw(readAddress());
+  $("moments").append(...trace.moments.map((m) => el("button", { onclick: () => perform(() => openMoment(m)) }, `${SIGNS[m.level]}\u00a0${m.title}`)));
   $("buffer").append(el("option", {}, "Near this step"), ...[...new Set(trace.buffers.map((b) => b.name))].map((name) => el("option", { value: name }, name)));
-  // Lanes get rows of their own if they are few, and warps do if the blocks are few.
-  if (trace.threads.length <= 9) trace.threads.forEach(openUp);
-  else if (trace.groups.filter((g) => g.kernel).length <= 4) for (const g of trace.groups) if (g.threads.length > 1) view.opened.add(g);
-  readColours();
-  openMoment(trace.moments[0]);
+  openAtFirst();
+  show();
   listenToKeys();
   listenToButtons();
   listenToPointer();
-  darkness.onchange = repaint;
+  addEventListener("hashchange", show);
+  // Refitting may change the size again, which an observer must not do at once.
   new ResizeObserver(() => {
-    const { width, height } = view;
-    measure();
-    if (view.width === width && view.height === height) return;
-    frame();
-    draw();
+    const plot = $("plot");
+    if (plot.clientHeight !== view.height || plot.clientWidth - $("names").offsetWidth !== view.width) requestAnimationFrame(refit);
   }).observe($("plot"));
 }
 
