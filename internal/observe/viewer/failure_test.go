@@ -44,7 +44,7 @@ func TestAThreadThatFailsHasTheOnlyMark(t *testing.T) {
 		for i, e := range doc.Events {
 			assert.Equal(t, ref(i+1) == m.At, doc.Sites[e.Site-1].Kind == kindFault)
 		}
-		assert.Equal(t, "failed wait", doc.op(ref(len(doc.Events))))
+		assert.Equal(t, "interrupted", doc.op(ref(len(doc.Events))))
 	}
 }
 

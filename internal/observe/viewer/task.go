@@ -152,7 +152,7 @@ const opAwait = "synchronize"
 func (r *Recorder) Await(at *event.At, e *event.Task) {
 	t, op := r.taskOf(e), opAwait
 	if !t.completed() {
-		op = "failed wait"
+		op = "interrupted"
 	}
 	r.note(at, &record{action: action{kind: kindCall, op: op}, task: t, after: t.outcome()})
 }

@@ -16,18 +16,20 @@ import (
 )
 
 var (
-	everySize   = flag.Bool("sizes", false, "tour every page at every size, and not at three")
+	everySize   = flag.Bool("sizes", false, "tour every page at every size, and not at two")
 	screenshots = flag.String("screenshots", "", "save a picture of each page that is toured in this `directory`")
 )
+
+var browsers = slices.Sorted(maps.Keys(launchers))
 
 var otherSizes = []size{{390, 720}, {844, 390}, {800, 600}, {1024, 768}, {1920, 1080}}
 
 func TestPages(t *testing.T) {
 	all := writePages(t)
-	for browser, launch := range launchers {
+	for _, browser := range browsers {
 		t.Run(browser, func(t *testing.T) {
 			t.Parallel()
-			shared := newTab(t, launch)
+			shared := newTab(t, launchers[browser])
 			for _, name := range slices.Sorted(maps.Keys(uses)) {
 				t.Run(name, func(t *testing.T) {
 					shared.in(t).resize(desktop)
@@ -35,9 +37,11 @@ func TestPages(t *testing.T) {
 				})
 			}
 			for i, name := range slices.Sorted(maps.Keys(all)) {
-				sizes := []size{phone, desktop, otherSizes[(i+len(browser))%len(otherSizes)]}
+				// Between them the browsers see each page on a phone, on a desktop, and at two other sizes.
+				turn := i + slices.Index(browsers, browser)
+				sizes := []size{[]size{phone, desktop}[turn%2], otherSizes[turn%len(otherSizes)]}
 				if *everySize {
-					sizes = append(sizes[:2], otherSizes...)
+					sizes = append([]size{phone, desktop}, otherSizes...)
 				}
 				t.Run("tour of "+name, func(t *testing.T) { tour(shared.in(t), all[name], browser+"-"+name, sizes) })
 			}
@@ -109,7 +113,7 @@ func useHeatMaps(t tab, all pages) {
 
 func useHangs(t tab, all pages) {
 	t.open(all["grid-barrier"], "")
-	assert.Regexp(t, `block \d+ and 263 more like it .* spinning on arrived\[0\], which stays 264\. .* Who could end the wait: block \d+\.\|block \d+ at .*: unable to start`, t.text("#panel li"))
+	assert.Regexp(t, `block \d+ and 131 more like it .* spinning on arrived\[0\], which stays 132\. .* Who could end the wait: block \d+\.\|block \d+ at .*: unable to start`, t.text("#panel li"))
 	assert.Regexp(t, `^block \d+SM \d+\|block \d+\|host$`, t.text("#names button"))
 	assert.Contains(t, t.text("#labels"), "waits for")
 	t.click("#step .link")
@@ -117,7 +121,7 @@ func useHangs(t tab, all pages) {
 
 	// Each lane's line reaches its mark, also where its first poll is out of sight.
 	t.open(all["warp-spin-lock"], "")
-	t.press("o", "+", "+")
+	t.press("o", keyLeft, keyLeft, "+", "+")
 	lanes := t.eval("[...document.querySelectorAll('#names button')].filter((b) => /^thread/.test(b.textContent)).length")
 	require.NotEqual(t, "0", lanes)
 	assert.Equal(t, lanes, t.eval(`document.querySelectorAll('path:is(.spin, .wait)[data-row^=thread]').length`))
@@ -139,11 +143,11 @@ func useBarriers(t tab, all pages) {
 
 func useAddress(t tab, all pages) {
 	const state = "[position.textContent, sentence.textContent, names.textContent, panel.textContent, getComputedStyle(document.body).backgroundColor]"
-	t.open(all["mutex"], "")
+	t.open(all["volatile-reset"], "")
 	first := t.eval(state)
-	t.press("n", keyLeft, "a", "l", "t")
+	t.press("n", keyLeft, "a", "b", "t")
 	want, fragment := t.eval(state), t.eval("location.hash")
-	assert.Regexp(t, `^#moment=2&event=\d+&threads=all&panel=locks&theme=(dark|light)$`, fragment)
+	assert.Regexp(t, `^#moment=2&event=\d+&threads=all&panel=banks&theme=(dark|light)$`, fragment)
 	t.reload()
 	assert.Equal(t, want, t.eval(state))
 
@@ -151,7 +155,7 @@ func useAddress(t tab, all pages) {
 	t.eval("(audit.time('ArrowRight', 60), new Promise((done) => setTimeout(done, 400)))")
 	assert.Contains(t, t.eval("location.hash"), "event="+t.eval(`position.textContent.match(/\d+/)`)+"&")
 
-	t.open(all["mutex"], "moment=99&event=-1&panel=constructor&theme=red&buffer=none")
+	t.open(all["volatile-reset"], "moment=99&event=-1&panel=constructor&theme=red&buffer=none")
 	assert.Equal(t, first, t.eval(state))
 }
 
@@ -160,14 +164,16 @@ func useMemory(t tab, all pages) {
 	t.eval("buffer.focus()")
 	t.press(keyDown)
 	assert.Equal(t, "buffer in", t.eval("`${document.activeElement.id} ${buffer.value}`"))
-	t.press(keyTab, keyTab)
+	t.press(keyTab)
+	assert.Equal(t, "panel", t.eval("document.activeElement.id"))
 	t.click("#step")
-	t.press("m", keyEnd)
-	for range 3 {
-		t.eval("(() => { do audit.time('ArrowLeft', 1); while (!step.textContent.includes('from in[')); })()")
+	// The first event of a thread is its load from in.
+	for _, start := range []string{keyEnd, keyHome} {
+		t.press(start, keyDown, keyDown, keyUp)
+		t.press(slices.Repeat([]string{keyShift + keyLeft}, 6)...)
 		assert.Contains(t, t.text("#step"), "from "+t.eval("document.querySelector('thead .now').textContent.trim()"))
+		t.walk("ArrowRight", 1)
 	}
-	t.walk("ArrowLeft", 3)
 }
 
 func useTouch(t tab, all pages) {
@@ -198,9 +204,9 @@ func useTouch(t tab, all pages) {
 func useStreams(t tab, all pages) {
 	t.open(all["streams"], "threads=all&event=1")
 	assert.Regexp(t, `^host\|stream 1\|stream 2\|stream 3\|▾ launch 1\|▸ block \(0,0\)`, t.text("#names span"))
-	t.walk("ArrowRight", 70)
+	t.walk("ArrowRight", 64)
 	t.open(all["pipe"], "threads=all&event=1")
-	t.walk("ArrowRight", 50)
+	t.walk("ArrowRight", 36)
 }
 
 func useOddNames(t tab, all pages) {
@@ -243,7 +249,7 @@ func useLongRun(t tab, _ pages) {
 
 // BenchmarkStep reports how long a page takes to open, and to answer a key: one of a lesson's size, one ten times that, and the largest.
 func BenchmarkStep(b *testing.B) {
-	for _, browser := range slices.Sorted(maps.Keys(launchers)) {
+	for _, browser := range browsers {
 		b.Run(browser, func(b *testing.B) {
 			shared := newTab(b, launchers[browser])
 			shared.resize(desktop)

@@ -96,10 +96,10 @@ func (t tab) reload() {
 
 // WebDriver's codes for keys.
 const (
-	keyTab, keyEnter, keyShift, keyEscape = "\ue004", "\ue007", "\ue008", "\ue00c"
-	keyPageUp, keyPageDown                = "\ue00e", "\ue00f"
-	keyEnd, keyHome                       = "\ue010", "\ue011"
-	keyLeft, keyUp, keyRight, keyDown     = "\ue012", "\ue013", "\ue014", "\ue015"
+	keyTab, keyShift, keyEscape       = "\ue004", "\ue008", "\ue00c"
+	keyPageUp, keyPageDown            = "\ue00e", "\ue00f"
+	keyEnd, keyHome                   = "\ue010", "\ue011"
+	keyLeft, keyUp, keyRight, keyDown = "\ue012", "\ue013", "\ue014", "\ue015"
 )
 
 func (t tab) act(source object, actions []object) {
@@ -142,6 +142,7 @@ func (t tab) tap(selector string)   { t.Helper(); t.drag("touch", selector, 0, 0
 // screenshot saves all of the page, also what is scrolled out of the window.
 func (t tab) screenshot(file string) {
 	t.Helper()
+	t.eval("(document.documentElement.style.scrollbarWidth = 'none', audit.settle().then(audit.settle))") // or the picture would move it
 	var picture struct{ Data []byte }
 	t.do("browsingContext.captureScreenshot", object{"origin": "document"}, &picture)
 	require.NoError(t, os.WriteFile(file, picture.Data, 0o600))

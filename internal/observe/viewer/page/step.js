@@ -7,7 +7,7 @@ const linkTo = (e, text) => el("button", { className: "link", onclick: () => fol
 const CALLS = {
   allocate: ["allocates"], free: ["frees"], fill: ["fills"], "copy from": ["copies from"], "copy to": ["writes to"], "copy lands": ["has its copy land in"],
   launch: ["launches"], begin: ["begins"], end: ["has finished"],
-  synchronize: ["has waited for", "the work"], "failed wait": ["stops waiting for", "the work"],
+  synchronize: ["has waited for", "the work"], interrupted: ["stops waiting for", "the work"],
   Copy: ["asks for", "a copy"], CopyAsync: ["enqueues", "a copy"], FillAsync: ["enqueues", "a fill"], FreeAsync: ["enqueues", "a free"],
   Record: ["enqueues", "an event"], Wait: ["enqueues", "a wait for an event"],
   record: ["records", "an event"], "wait for event": ["waits for", "an event"],
@@ -16,7 +16,7 @@ const CALLS = {
 
 function describeCall(e) {
   const { op } = e.site, [verb, object] = CALLS[op], subject = e.subject ? code(e.subject) : object;
-  return [verb, subject && [" ", subject], e.where && ` ${e.where}`, op === "failed wait" ? ", which did not finish." : "."];
+  return [verb, subject && [" ", subject], e.where && ` ${e.where}`, op === "interrupted" ? ", which did not finish." : "."];
 }
 
 function describeMeeting(e) {

@@ -64,7 +64,8 @@ function measure() {
   const wanted = 1.08 * widthOf(longest.name, font) + margins;
   const namesWidth = Math.round(Math.min(Math.max(wanted, Math.min(10 * rem, 0.2 * plot.clientWidth)), 0.36 * plot.clientWidth));
   view.nameLines = linesOf(longest.name, font, (namesWidth - margins) / 1.07);
-  const shortest = (view.nameLines * NAME_LINE + 0.5) * rem;
+  const FINGER = 30; // pixels
+  const shortest = Math.max((view.nameLines * NAME_LINE + 0.27) * rem, matchMedia("(pointer: coarse)").matches ? FINGER : 0);
 
   plot.style.setProperty("--names", `${namesWidth}px`);
   plot.style.setProperty("--wanted", `${view.rows.length * Math.max(shortest, 4.4 * rem)}px`);

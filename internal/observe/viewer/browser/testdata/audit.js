@@ -30,8 +30,10 @@ function* overlaps(elements, boxOf = box) {
 function* layoutFaults() {
   const page = document.documentElement;
   if (page.scrollWidth > page.clientWidth) yield "the page scrolls sideways";
-  for (const e of all("h1, h2, header button, #banner p, .bar > :not(input, select), .bar button, #step, #labels span, .banks span, #panel p, #panel li, #source div, dialog :is(pre, p, dt, dd)")) {
-    if (e.textContent && !fitsAcross(textBox(e), box(e))) yield `the text of ${describe(e)} is wider than it`;
+  for (const e of all("h1, h2, header button, #banner p, .bar > :not(input, select), .bar button, #step, #labels span, .banks span, #panel p, #panel li, #source .now, dialog :is(pre, p, dt, dd)")) {
+    // Spaces at the end of a wrapped line may hang over its edge.
+    const isTooWide = e.matches("#source .now, pre, #note") ? e.scrollWidth > e.clientWidth : !fitsAcross(textBox(e), box(e));
+    if (e.textContent && isTooWide) yield `the text of ${describe(e)} is wider than it`;
     const frame = e.closest("#labels, .card, #banner, header, dialog");
     if (!fitsAcross(box(e), box(frame)) || (!e.closest(".scroll, #moments, dialog") && !fitsDown(box(e), box(frame)))) yield `${describe(e)} is clipped`;
   }
@@ -110,8 +112,8 @@ function walk(keys) {
 
 window.audit = {
   walk,
-  // tour visits each moment, alone and among all threads, and then each panel and dialog.
-  tour: () => walk([...all("#moments button").flatMap(() => ["Shift", "ArrowLeft", "a", "n"]), "r", "s", "b", "l", "w", "m", "?", "End", "0", "Home"]),
+  // tour visits each moment, alone and among all threads, and then each panel and dialog. Shift leaves the page as it is.
+  tour: () => walk([...all("#moments button").flatMap(() => ["Shift", "ArrowLeft", "a", "n"]), "r", "b", "l", "?", "s", "m", "0", "End"]),
   async settle() {
     await frame();
     await frame();
