@@ -83,6 +83,18 @@ func TestAFaultOfAnotherRunBlamesNoEventOfThisOne(t *testing.T) {
 	assert.Contains(t, m.Sentence, "The events of this page do not show it.")
 }
 
+func TestANamedBarrierIsOneWait(t *testing.T) {
+	module, err := ptx.Load(os.DirFS("../check/testdata"), "mistakes.ptx")
+	require.NoError(t, err)
+	doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
+		x := zeros(d, "x", 256)
+		k, err := module.Kernel("namedCountTooHigh", x, x, x)
+		require.NoError(t, err)
+		return d.Launch(grid.Cover(64, 64), k)
+	})
+	assert.Equal(t, "thread 0 ×64: waiting at named barrier 1 →", doc.waits()[0])
+}
+
 func TestAPageOfPTXShowsCUDA(t *testing.T) {
 	module, err := ptx.Load(os.DirFS("../check/testdata/cuda"), "races.ptx")
 	require.NoError(t, err)

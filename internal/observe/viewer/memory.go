@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"iter"
 	"slices"
 	"sort"
 
@@ -16,19 +17,26 @@ type cell struct {
 	values []string // as in cellDoc; "" while unknown
 }
 
-// changesBetween returns the writes to a place between two events, but for those that left its value as it was.
-func (b *builder) changesBetween(p place, from, to ref) (changes []ref) {
-	writes := b.cells[p].writes
-	first, _ := slices.BinarySearch(writes, from+1)
-	for _, e := range writes[first:] {
-		if e >= to {
-			break
-		}
-		if !b.record(e).silent {
-			changes = append(changes, e)
+// changesSince yields the writes to the place of a read by other threads, up to a later event, but for those that left its value as it was.
+func (b *builder) changesSince(read, end ref) iter.Seq[ref] {
+	r := b.record(read)
+	writes := b.cells[r.place].writes
+	first, _ := slices.BinarySearch(writes, read+1)
+	return func(yield func(ref) bool) {
+		for _, e := range writes[first:] {
+			if w := b.record(e); e >= end || (!w.silent && w.thread != r.thread && !yield(e)) {
+				return
+			}
 		}
 	}
-	return changes
+}
+
+// firstChange returns the first of changesSince, or 0.
+func (b *builder) firstChange(read, end ref) ref {
+	for e := range b.changesSince(read, end) {
+		return e
+	}
+	return 0
 }
 
 // valueAfter returns the bytes of a cell once an event has happened, or "" if they are unknown.

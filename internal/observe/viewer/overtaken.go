@@ -12,44 +12,47 @@ import (
 // something else that the thread read in between has changed for good.
 func (b *builder) abaMoment() momentDoc {
 	const lookBack = 8
-	reads := map[*thread][]ref{}
+	reads := map[*thread][]ref{} // the last few, of places that the thread has not written since
 	for i := range b.records {
 		r, e := &b.records[i], ref(i+1)
-		if !r.isElement() || !r.reads() {
+		if !r.isElement() {
 			continue
 		}
 		earlier := reads[r.thread]
-		reads[r.thread] = append(earlier[max(0, len(earlier)-lookBack):], e)
-		if r.id != op.CAS || r.silent || b.event(e).Stale {
-			continue
+		if r.id == op.CAS && !r.silent && !b.event(e).Stale {
+			if m := b.abaAt(e, earlier); m.At != 0 {
+				return m
+			}
 		}
-		var outdated ref
-		for _, read := range slices.Backward(earlier) {
-			p := b.record(read)
-			if p.place == r.place {
-				if outdated != 0 && p.kind == kindLoad && p.loaded == r.loaded && b.onlyOthersChange(read, e) {
-					return b.describeABA(read, outdated, e)
-				}
-				break
-			}
-			if now := b.cells[p.place].valueAfter(e); now != "" && now != p.loaded && b.onlyOthersChange(read, e) {
-				outdated = read
-			}
+		if r.writes() {
+			reads[r.thread] = slices.DeleteFunc(earlier, func(read ref) bool { return b.record(read).overlaps(r.place) })
+		} else if r.reads() {
+			reads[r.thread] = append(earlier[max(0, len(earlier)-lookBack):], e)
 		}
 	}
 	return momentDoc{}
 }
 
-// onlyOthersChange reports whether the place of a read changes before a later event, and never by its own thread.
-func (b *builder) onlyOthersChange(read, end ref) bool {
-	r := b.record(read)
-	changes := b.changesBetween(r.place, read, end)
-	return !r.writes() && len(changes) > 0 && !slices.ContainsFunc(changes, func(e ref) bool { return b.record(e).thread == r.thread })
+// abaAt judges a CAS that has succeeded by its thread's earlier reads.
+func (b *builder) abaAt(cas ref, reads []ref) momentDoc {
+	var outdated ref
+	for _, read := range slices.Backward(reads) {
+		r, hasChanged := b.record(read), b.firstChange(read, cas) != 0
+		if r.place == b.record(cas).place {
+			if outdated != 0 && hasChanged && r.kind == kindLoad && r.loaded == b.record(cas).loaded {
+				return b.describeABA(read, outdated, cas)
+			}
+			break
+		}
+		if now := b.cells[r.place].valueAfter(cas); hasChanged && now != "" && now != r.loaded {
+			outdated = read
+		}
+	}
+	return momentDoc{}
 }
 
 func (b *builder) describeABA(read, outdated, cas ref) momentDoc {
-	changes := b.changesBetween(b.record(cas).place, read, cas)
-	outdating := b.changesBetween(b.record(outdated).place, outdated, cas)
+	changes, outdating := slices.Collect(b.changesSince(read, cas)), slices.Collect(b.changesSince(outdated, cas))
 	events := slices.Concat([]ref{read, outdated, cas, outdating[len(outdating)-1]}, changes)
 	slices.Sort(events)
 	return momentDoc{
@@ -90,17 +93,6 @@ func (b *builder) outdatedMoment(findings []sighting) (m momentDoc) {
 		}
 	}
 	return m
-}
-
-// firstChange returns the first that another thread makes to the place of a read before a later event, or 0.
-func (b *builder) firstChange(read, end ref) ref {
-	r := b.record(read)
-	for _, e := range b.changesBetween(r.place, read, end) {
-		if b.record(e).thread != r.thread {
-			return e
-		}
-	}
-	return 0
 }
 
 func (b *builder) describeOutdated(read, change, e ref) momentDoc {

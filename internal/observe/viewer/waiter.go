@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/event"
 	"github.com/simt/simt/internal/op"
 )
@@ -68,10 +69,35 @@ func (r *Recorder) Hang(stuck []event.Stuck) {
 			r.waiters = append(r.waiters, w)
 		}
 	}
+	joinNamedBarriers(r.waiters)
 	for _, s := range r.streams {
 		r.waiters = append(r.waiters, s.waiters()...)
 	}
 	r.waiters = append(r.waiters, hosts...)
+}
+
+// joinNamedBarriers undoes how the interpreter makes PTX's bar.sync: one lane polls a count, and the rest of its warp waits for that lane.
+func joinNamedBarriers(waiters []*waiter) {
+	for i, poller := range waiters {
+		if !poller.isAtNamedBarrier() {
+			continue
+		}
+		for _, w := range waiters[max(0, i-core.WarpSize):min(len(waiters), i+core.WarpSize)] {
+			if w.meets == op.Lanes && sameLine(w.stack, poller.stack) && w.thread.distance(poller.thread) == sameWarp {
+				*w = waiter{thread: w.thread, stack: poller.stack, on: event.OnMemory, weight: 1, place: poller.place}
+			}
+		}
+	}
+}
+
+func sameLine(a, b *event.Stack) bool {
+	fileA, lineA := a.Line()
+	fileB, lineB := b.Line()
+	return fileA == fileB && lineA == lineB
+}
+
+func (w *waiter) isAtNamedBarrier() bool {
+	return w.on == event.OnMemory && w.buffer.name == core.NamedBarriers
 }
 
 func (r *Recorder) newWaiter(s *event.Stuck) *waiter {
@@ -133,6 +159,9 @@ func (b *builder) describeWait(w *waiter) (stuck, remedy string) {
 	}
 	switch w.on {
 	case event.OnMemory:
+		if w.isAtNamedBarrier() {
+			return fmt.Sprint("waiting at named barrier ", w.offset/w.size), "Fewer threads have arrived than its count."
+		}
 		_, f := describePlace(w.place)
 		return fmt.Sprintf("spinning on %s, which stays %s", b.placeName(w.place, w.thread), f.text(w.value)), b.describePolled(w)
 	case event.OnLoop:

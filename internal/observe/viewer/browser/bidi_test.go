@@ -39,11 +39,11 @@ var launchers = map[string]launcher{"chromium": launchChromium, "firefox": launc
 func program(tb testing.TB, names ...string) string {
 	tb.Helper()
 	for _, name := range names {
-		if path, err := exec.LookPath(name); err == nil && !testing.Short() {
+		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
 	}
-	tb.Skipf("it needs %s on PATH, and no -short", names[0])
+	tb.Skipf("it needs %s on PATH", names[0])
 	return ""
 }
 

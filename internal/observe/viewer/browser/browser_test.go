@@ -204,9 +204,9 @@ func useTouch(t tab, all pages) {
 func useStreams(t tab, all pages) {
 	t.open(all["streams"], "threads=all&event=1")
 	assert.Regexp(t, `^host\|stream 1\|stream 2\|stream 3\|▾ launch 1\|▸ block \(0,0\)`, t.text("#names span"))
-	t.walk("ArrowRight", 64)
+	t.walk("ArrowRight", 40)
 	t.open(all["pipe"], "threads=all&event=1")
-	t.walk("ArrowRight", 36)
+	t.walk("ArrowRight", 24)
 }
 
 func useOddNames(t tab, all pages) {

@@ -31,22 +31,23 @@ class Labels {
     this.taken.push({ x: x - radius, y: y - radius, width: 2 * radius, height: 2 * radius });
   }
 
-  // add tries each text at each of the centres that spots returns for its width and height.
-  add(texts, spots, { colour, bold = false, boxed = false, room = Infinity }) {
+  // add tries each text at each of the centres that spots returns for its width and height, and reports whether one has fitted.
+  add(texts, spots, { colour, bold = false, boxed = false, room = Infinity, obstacles = this.taken }) {
     const height = (boxed ? BOX_HEIGHT : LABEL_HEIGHT) * view.rem, font = `${bold ? "bold" : ""} ${LABEL_SIZE * view.rem}px`;
     for (const text of texts.filter(Boolean)) {
       const width = Math.ceil(widthOf(text, font) + (boxed ? BOX_PADDING : 0.3) * view.rem);
       if (width > Math.min(room, view.width)) continue;
       for (const [x, y] of spots(width, height)) {
         const box = { x: clamp(x - width / 2, 0, view.width - width), y: y - height / 2, width, height };
-        if (box.y < 0 || box.y + height > view.height || this.taken.some((other) => overlap(box, other))) continue;
+        if (box.y < 0 || box.y + height > view.height || obstacles.some((other) => overlap(box, other))) continue;
         const label = el("span", { className: `${colour} ${bold ? "bold" : ""} ${boxed ? "boxed" : ""}` }, text);
         Object.assign(label.style, { left: `${box.x}px`, top: `${box.y}px`, width: `${width}px` });
         this.taken.push(box);
         this.elements.push(label);
-        return;
+        return true;
       }
     }
+    return false;
   }
 }
 
@@ -71,12 +72,12 @@ function addCaption(labels, e, style) {
   if (isRoomy()) {
     labels.add(below, (_, height) => [[x, y + gap + height / 2]], style);
     labels.add(above, (_, height) => [[x, y - gap - height / 2]], style);
-    return;
+    return true;
   }
   // The rows are too low for that, so one box goes beside the event.
   const clear = keyRadius() * 1.2 + 2;
   const around = (width, height) => [[x + clear + width / 2, y], [x - clear - width / 2, y], [x, y - clear - height / 2], [x, y + clear + height / 2]];
-  labels.add([...below.map((text) => `${above[0]} ${text}`), ...(e.cell ? below : above)], around, { ...style, boxed: true });
+  return labels.add([...below.map((text) => `${above[0]} ${text}`), ...(e.cell ? below : above)], around, { ...style, boxed: true });
 }
 
 // drawLabels captions the events that matter, then the arrows, and then the other events if there is room.
@@ -84,7 +85,10 @@ function drawLabels(keyEvents, others, arrows) {
   const labels = new Labels(), isSparse = view.columnWidth >= 2 * view.rem;
   for (const e of keyEvents) labels.keepClear(pointOf(e), keyRadius());
   for (const e of isSparse ? others : []) labels.keepClear(pointOf(e), radius());
-  for (const e of keyEvents) addCaption(labels, e, { bold: true });
+  for (const e of keyEvents) {
+    // The present event's caption, which comes first, may cover other marks if it has no other place.
+    if (!addCaption(labels, e, { bold: true }) && e === view.now) addCaption(labels, e, { bold: true, obstacles: labels.taken.slice(0, 1) });
+  }
   for (const { texts, colour, points } of arrows) labels.add(texts, () => points, { colour, bold: true, boxed: true });
   for (const i of rowsInSight().filter((row) => isHeading(view.rows[row]))) {
     const { detail } = view.rows[i];

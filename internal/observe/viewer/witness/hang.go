@@ -38,7 +38,7 @@ func (h *hearing) checkHang() {
 	}
 	for e, a := range stuck {
 		switch {
-		case e == 0:
+		case e == 0 || strings.Contains(h.Events[e-1].Stuck, core.NamedBarriers):
 		case a.last.meets != op.Alone:
 			h.checkMeeting(e, stuck)
 		case strings.HasPrefix(h.Events[e-1].Stuck, "spinning"):
