@@ -94,7 +94,7 @@ function addMeeting(layer, e, row) {
 }
 
 const ARROWS = {
-  synchronizes: { colour: "sync", texts: () => ["synchronizes"] },
+  synchronizes: { colour: "sync", texts: () => ["synchronizes"], bow: 1.6 },
   reads: { colour: "load", texts: (a) => [`reads ${a.to.loaded}`, "reads"] },
   missing: { colour: "bad", texts: () => [`✕ missing: ${view.moment.missing}`, "✕ missing"] },
   waits: { colour: "heat", texts: () => ["waits for"], bow: 1.2 },
@@ -135,7 +135,8 @@ function shapeArrow({ kind, from, to, isKey }) {
   const ends = [pointOf(from), pointOf(to)];
   const [x1, y1] = isInSight(from) ? ends[0] : nearEdge(ends[0], ends[1]), [x2, y2] = isInSight(to) ? ends[1] : nearEdge(ends[1], ends[0]);
   const length = Math.hypot(x2 - x1, y2 - y1) || 1;
-  // Within a row it arches over the events between. Threads that wait for each other each keep to their own side.
+  // Within a row it arches over the events between. Between rows a bow keeps it off the events on the straight way,
+  // which would seem to be its ends, and keeps two threads that wait for each other each to their own side.
   const bow = y1 === y2 ? Math.min(view.rowHeight * 0.9, length / 2) : Math.min((ARROWS[kind].bow ?? 0) * view.rem, length / 3);
   const cx = (x1 + x2) / 2 + (bow * (y2 - y1)) / length, cy = (y1 + y2) / 2 - (bow * (x2 - x1)) / length;
   const angle = Math.atan2(y2 - cy, x2 - cx), gap = radius() * 1.5, head = (isKey ? 0.75 : 0.55) * view.rem;

@@ -67,7 +67,7 @@ function captions(e) {
 }
 
 function addCaption(labels, e, style) {
-  const { above, below } = captions(e), [x, y] = pointOf(e), gap = radius() * 1.2 + 1;
+  const { above, below } = captions(e), [x, y] = pointOf(e), gap = (style.bold ? keyRadius() : radius()) * 1.2 + 1;
   style = { colour: isWrong(e) || e.site.kind === "fault" ? "bad" : style.bold ? "ink" : "quiet", ...style };
   if (isRoomy()) {
     labels.add(below, (_, height) => [[x, y + gap + height / 2]], style);

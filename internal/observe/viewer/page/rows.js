@@ -57,7 +57,7 @@ const involved = (moment) => [...new Set([...moment.events, moment.at].flatMap((
 
 function focusRows(moment) {
   return involved(moment).map((t) => {
-    const g = t.group, detail = listed(g.kernel && g.where, placement(g), nameInBlock(t) && `warp ${warpOf(t)}`);
+    const g = t.group, detail = listed(g.kernel && g.where?.match(/stream \d+/)?.[0], placement(g), nameInBlock(t) && `warp ${warpOf(t)}`);
     return { name: t.name, detail, threads: [t], depth: 0 };
   });
 }

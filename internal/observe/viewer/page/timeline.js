@@ -103,9 +103,10 @@ function zoom(width) {
   view.left = columnOf(view.now) + 0.5 - x / view.columnWidth;
 }
 
-// frame shows the present event, and with one of the moment's all the others, as large as they fit.
+// frame shows the present event, and with one of the moment's all the others, as large as they fit. Of a hang, those are its marks.
 function frame() {
-  const columns = [view.now, ...(view.moment.events.includes(view.now) ? view.moment.events : [])].map(columnOf);
+  const { now, moment } = view, others = moment.events.includes(now) ? moment.events.filter((e) => e.stuck || !now.stuck) : [];
+  const columns = [now, ...others].map(columnOf);
   const first = columns.reduce((a, b) => Math.min(a, b)), last = columns.reduce((a, b) => Math.max(a, b));
   const usable = view.width - Math.min(7 * view.rem, view.width / 5);
   const whole = view.width / view.columns.length, least = (isRoomy() ? CAPTION_WIDTH : 1.3) * view.rem;
