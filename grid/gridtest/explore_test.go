@@ -387,7 +387,8 @@ func TestTheTraceOfAFailedAssertionOpensOnIt(t *testing.T) {
 	r := gridtest.Explore(func(d *grid.Device) error {
 		return fmt.Errorf("got %d, want 2", grid.Upload(d, "x", []int32{1}).Download()[0])
 	}, gridtest.Trace(t.TempDir()))
-	_, path, _ := strings.Cut(r.Err().Error(), "\nTrace: ")
+	_, rest, _ := strings.Cut(r.Err().Error(), "\nTrace: ")
+	path, _, _ := strings.Cut(rest, "\n")
 	page, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Contains(t, string(page), `"moments":[{"title":"Failure","level":"error","sentence":"The run failed: got 1, want 2"`)

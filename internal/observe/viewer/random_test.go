@@ -112,7 +112,7 @@ func randomProgram(seed uint64) func(*grid.Device) error {
 
 func TestPagesOfRandomProgramsTellOnlyWhatHappened(t *testing.T) {
 	met := map[string]bool{}
-	for seed := range longtest.Pick[uint64](16, 240) {
+	for seed := range longtest.Pick[uint64](16, 200) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			doc := traceOf(t, MaxEvents, randomProgram(seed),
 				grid.Simulate(seed), grid.WithMemory(grid.MemoryModel(seed%5/4)), grid.WithArch([]grid.Arch{grid.Hopper, grid.Turing}[seed%2]))

@@ -76,17 +76,17 @@ func (t *thread) distance(o *thread) distance {
 	return sameLaunch
 }
 
-// reaches reports whether a scope of t's includes o.
-func (t *thread) reaches(s op.Scope, o *thread) bool {
+// scopeWith returns the narrowest that holds both threads.
+func (t *thread) scopeWith(o *thread) op.Scope {
 	switch d := t.distance(o); {
 	case t == o || d <= sameBlock:
-		return s >= op.BlockScope
+		return op.BlockScope
 	case d == sameCluster:
-		return s >= op.ClusterScope
+		return op.ClusterScope
 	case t.group.device == o.group.device && !t.group.isHost() && !o.group.isHost():
-		return s >= op.DeviceScope
+		return op.DeviceScope
 	}
-	return s >= op.SystemScope
+	return op.SystemScope
 }
 
 type buffer struct {

@@ -60,8 +60,12 @@ func TestEachPageTellsOnlyWhatHappened(t *testing.T) {
 	}
 	errors := regexp.MustCompile(`"level":"error","sentence":.*?"fix":"(.*?)","report":.*?"events":\[.*?\](?:,"missing":"(.*?)")?`)
 	for _, l := range All() {
-		for _, v := range []*version{&l.wrong, l.tempting, &l.right} {
-			for seed := uint64(0); v != nil && seed < longtest.Pick[uint64](1, 4); seed++ {
+		var first uint64 // the seed of the lesson's own page
+		for t := l.try(&l.wrong, l.arch, first); !t.shows(); t = l.try(&l.wrong, l.arch, first) {
+			first++
+		}
+		for _, v := range longtest.Pick([]*version{&l.wrong}, []*version{&l.wrong, l.tempting, &l.right}) {
+			for seed := first; v != nil && seed < first+longtest.Pick[uint64](1, 4); seed++ {
 				w, witnessed := witness.New()
 				var page bytes.Buffer
 				require.NoError(t, l.record(v, l.arch, seed, witnessed).WriteHTML(&page))

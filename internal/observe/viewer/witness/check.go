@@ -12,6 +12,7 @@ import (
 
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/event"
+	"github.com/simt/simt/internal/op"
 )
 
 // A page is what the script is given. References count from 1.
@@ -117,16 +118,20 @@ func (w *Witness) name(a *agent) string {
 	return strings.TrimSpace(strings.TrimSpace(name) + " thread " + spell(l.Block, a.rank))
 }
 
-// isInt reports whether f is an access to one int32, the only type that a witness can spell.
+// isInt reports whether f is an access to one int32 or uint32, the only types that a witness can spell.
 func (f *fact) isInt() bool {
-	return f.access != nil && f.access.Mode != core.Copy && f.access.Copy == nil && f.access.Size == 4 && f.memory.mem.Elem == reflect.TypeFor[int32]()
+	return f.access != nil && f.access.Mode != core.Copy && f.access.Copy == nil && f.access.Size == 4 &&
+		(f.memory.mem.Elem == reflect.TypeFor[int32]() || f.memory.mem.Elem == reflect.TypeFor[uint32]())
 }
 
 func (f *fact) element() string { return fmt.Sprintf("%s[%d]", f.memory.mem.Name, f.access.Offset/4) }
 
-func number(b []byte) string {
-	if b == nil {
+func (f *fact) number(b []byte) string {
+	switch {
+	case b == nil:
 		return ""
+	case f.memory.mem.Elem.Kind() == reflect.Uint32:
+		return fmt.Sprint(binary.LittleEndian.Uint32(b))
 	}
 	return fmt.Sprint(int32(binary.LittleEndian.Uint32(b)))
 }
@@ -162,9 +167,9 @@ func (h *hearing) says(e int, f *fact) bool {
 	}
 	stored := ""
 	if f.writes() {
-		stored = number(f.access.Stored)
+		stored = f.number(f.access.Stored)
 	}
-	return d.Cell != 0 && h.Cells[d.Cell-1].Name == f.element() && d.Loaded == number(f.access.Loaded) && d.Stored == stored && d.Stale == f.isStale()
+	return d.Cell != 0 && h.Cells[d.Cell-1].Name == f.element() && d.Loaded == f.number(f.access.Loaded) && d.Stored == stored && d.Stale == f.isStale()
 }
 
 // align pairs the page's events with facts, in order. Any other fact must be one of the repeats that the page counts.
@@ -225,7 +230,7 @@ func (h *hearing) checkReads() {
 		if cell := h.Cells[d.Cell-1]; f.isInt() {
 			writes, _ := slices.BinarySearch(cell.Writes, e)
 			newest := cell.Values[writes]
-			h.expect(newest == number(f.newest) || newest == "?" || newest == "unset", e, "the newest value is %s, and not %s", number(f.newest), newest)
+			h.expect(newest == f.number(f.newest) || newest == "?" || newest == "unset", e, "the newest value is %s, and not %s", f.number(f.newest), newest)
 		}
 	}
 }
@@ -256,7 +261,7 @@ func (h *hearing) checkArrows() {
 		if f.job != nil && f.job.Kind == event.Kernel && f.agent.stream == nil {
 			h.expect((h.Sites[d.Site-1].Op == "synchronize") == (f.job.over != nil), e, "whether its kernel has finished is wrong")
 		}
-		if store := h.shown[f.source]; store != 0 && f.source.kind == "store" && f.source.agent != f.agent && slices.Contains(h.releasesFor(f), f.source) {
+		if store := h.shown[f.source]; store != 0 && f.source.kind == "store" && f.source.agent != f.agent && !f.isInDoubt() && slices.Contains(h.releasesFor(f), f.source) {
 			h.expect(h.leads(store, e), e, "no arrows lead here from its release, event %d", store)
 		}
 	}
@@ -268,6 +273,14 @@ func (h *hearing) checkArrows() {
 		h.expect(h.facts[g.Launch] == j.began || h.facts[g.Launch] == j.enqueued, own[0], "event %d is not its launch", g.Launch)
 		h.expect(g.Await == 0 || (j.over != nil && (h.facts[g.Await] == j.over || h.happensBefore(j.over, h.facts[g.Await]))), own[1], "event %d does not wait for it", g.Await)
 	}
+}
+
+// isInDoubt reports whether the place of a read ever has an access that changes nothing, and might break its chain. A page need not draw its arrow then.
+func (f *fact) isInDoubt() bool {
+	return slices.ContainsFunc(f.memory.links, func(g *fact) bool {
+		isIdle := g != f && g.access.Silent && g.overlaps(f)
+		return isIdle && (g.kind == "store" || g.scope < op.DeviceScope || !morallyStrong(g, f) || !morallyStrong(g, f.source))
+	})
 }
 
 // leads reports whether the page's arrows and rows lead from one event to another.

@@ -109,7 +109,7 @@ func (h *hearing) checkSpin(e int, stuck map[int]*agent) {
 		return
 	}
 	poll := own[i]
-	value := number(poll.memory.bytes[poll.access.Offset:])
+	value := poll.number(poll.memory.bytes[poll.access.Offset:])
 	h.expect(strings.HasSuffix(d.Stuck, fmt.Sprintf("%s, which stays %s", poll.element(), value)), e, "the value is %s", value)
 	for _, helper := range d.Helpers {
 		h.expect(h.Events[helper-1].Stuck != "" && h.Events[helper-1].Cell != d.Cell, e, "%s cannot store there", h.threadName(helper))

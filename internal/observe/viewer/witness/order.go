@@ -45,10 +45,10 @@ func (w *Witness) releasesFor(acquire *fact) (releases []*fact) {
 	}
 	seen := map[*fact]bool{}
 	for _, read := range reads {
-		for ; read.source != nil && morallyStrong(read.source, read) && !seen[read.source]; read = read.source {
-			seen[read.source] = true
-			for _, f := range w.before(read.source) {
-				if (f == read.source || f.isFence()) && f.order.Releases() && morallyStrong(f, acquire) {
+		for ; read.link != nil && morallyStrong(read.link, read) && !seen[read.link]; read = read.link {
+			seen[read.link] = true
+			for _, f := range w.before(read.link) {
+				if (f == read.link || f.isFence()) && f.order.Releases() && morallyStrong(f, acquire) {
 					releases = append(releases, f)
 				}
 			}
@@ -57,15 +57,20 @@ func (w *Witness) releasesFor(acquire *fact) (releases []*fact) {
 	return releases
 }
 
-// happensBefore reports whether program order and synchronization lead from one event to another.
+// happensBefore reports whether program order and synchronization lead from one event to the start of another.
+// What the second itself acquires does not count: it could as well have come too early for that.
 func (w *Witness) happensBefore(first, second *fact) bool {
 	reached := map[*fact]bool{first: true}
 	isReached := func(f *fact) bool { return reached[f] }
+	// A sequentially consistent access releases by the fence that it begins with, and so not what it acquires itself.
+	passesOn := func(f *fact) bool {
+		return reached[f] && (f.kind == "fence" || f.order != core.SeqCst || slices.ContainsFunc(f.after, isReached))
+	}
 	for _, f := range w.log[slices.Index(w.log, first)+1:] {
-		if f.seq > second.seq {
+		if f == second {
 			break
 		}
-		reached[f] = slices.ContainsFunc(f.after, isReached) || slices.ContainsFunc(w.releasesFor(f), isReached)
+		reached[f] = slices.ContainsFunc(f.after, isReached) || slices.ContainsFunc(w.releasesFor(f), passesOn)
 	}
-	return reached[second]
+	return slices.ContainsFunc(second.after, isReached)
 }

@@ -43,6 +43,7 @@ type fact struct {
 	memory   *memory
 	newest   []byte // before an access
 	source   *fact  // the last write that it reads
+	link     *fact  // likewise, if every update counts as a write, as it does in a chain of atomics
 	scope    op.Scope
 	order    core.Order
 	meets    op.Group // an arrival's, until they have met
@@ -78,6 +79,7 @@ type memory struct {
 	mem    core.Mem
 	bytes  []byte
 	writes []*fact
+	links  []*fact // those, and the other updates
 }
 
 // New returns a witness, and the option that makes a device report to it.
@@ -172,16 +174,23 @@ func (w *Witness) Access(e *event.Access) {
 	a.Loaded, a.Stored = slices.Clone(e.Loaded), slices.Clone(e.Stored)
 	f.access, f.memory, f.scope, f.order = &a, m, e.Scope, e.Order
 	f.newest = slices.Clone(m.bytes[e.Offset:][:e.Size])
-	for _, write := range slices.Backward(m.writes) {
-		if e.Reads() && write.seq <= e.AsOf && write.overlaps(f) {
-			f.source = write
-			break
-		}
+	f.source, f.link = f.readAmong(m.writes), f.readAmong(m.links)
+	if e.Writes() {
+		m.links = append(m.links, f)
 	}
 	if f.writes() {
 		copy(m.bytes[e.Offset:], a.Stored)
 		m.writes = append(m.writes, f)
 	}
+}
+
+func (f *fact) readAmong(writes []*fact) *fact {
+	for _, write := range slices.Backward(writes) {
+		if f.access.Reads() && write.seq <= f.access.AsOf && write.overlaps(f) {
+			return write
+		}
+	}
+	return nil
 }
 
 // writes counts an atomic that leaves the newest value as it found it as a read.
@@ -347,7 +356,7 @@ func (w *Witness) Join(at *event.At, child *event.Thread) { w.add(at, "call", w.
 
 // Fault implements [event.Listener].
 func (w *Witness) Fault(_ *event.At, f *core.Finding) {
-	if f.Kind != core.NoProgress || w.hung != nil {
+	if f.Kind != core.NoProgress || f.Severity != core.Error || w.hung != nil {
 		return
 	}
 	for _, j := range w.jobs {
