@@ -49,9 +49,6 @@ func TestCUDAFollowsGarbageThroughRegisters(t *testing.T) {
 }
 
 func TestCUDAThatEndsAndThatMayNot(t *testing.T) {
-	if testing.Short() {
-		t.Skip("its hangs take many steps")
-	}
 	for _, name := range []string{"neighbours", "timeout"} {
 		t.Run(name, func(t *testing.T) { assert.Equal(t, gridtest.Report{Runs: 16}, searchCUDA(t, 2, name)) })
 	}

@@ -76,9 +76,6 @@ Found on Hopper in run \d+`, r.Err().Error())
 }
 
 func TestABANeedsALongStall(t *testing.T) {
-	if testing.Short() {
-		t.Skip()
-	}
 	r := gridtest.Explore(freeList(4, 1, 4, 0))
 	require.ErrorIs(t, r.Err(), grid.Assertion)
 	assert.LessOrEqual(t, r.Failure.Preemptions, 7)
@@ -244,9 +241,6 @@ func TestArchsCrossesCards(t *testing.T) {
 }
 
 func TestCostlyRunsAreFewer(t *testing.T) {
-	if testing.Short() {
-		t.Skip()
-	}
 	r := gridtest.Explore(func(d *grid.Device) error {
 		grid.Upload(d, "large", make([]byte, 8<<20)).Download()
 		return nil

@@ -24,7 +24,7 @@ type Checker struct {
 
 	timeline
 	crowds    crowds
-	deferrals int    // the room in all lists of deferred loads
+	deferrals deferrals
 	address   uint64 // the next to give to a buffer
 	access    access // the one in hand
 	garbage   garbageWatch

@@ -1,3 +1,5 @@
+//go:build long
+
 package check
 
 import (
@@ -9,12 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/simt/simt/internal/engine/event"
-	"github.com/simt/simt/internal/longtest"
 )
 
 func TestClocksBehaveAsMaps(t *testing.T) {
 	sums, worked := 0, 0
-	for seed := uint64(0); seed < 24; seed += longtest.Pick[uint64](5, 1) {
+	for seed := range uint64(24) {
 		rng, k := rand.New(rand.NewPCG(seed, 0)), new(clocks)
 		keys := []key{0, 1 << 62, 2<<62 | 8}
 		for range 10 + 4*seed {

@@ -1,3 +1,7 @@
+//go:build long
+
+// A test file in this package makes go test compile all that imports it a second time, so there are only long ones.
+
 package check
 
 import "reflect"

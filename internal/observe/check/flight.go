@@ -205,10 +205,8 @@ func (c *Checker) checkStart(e *event.AsyncCopy, t *thread, b *event.Buffer, spa
 		record: newRecord(&e.At, t.id, how, core.Copy), thread: t, shadow: s, floor: c.floor(t, s),
 		event: &event.Access{At: e.At, Buffer: b, Offset: span.Offset, Size: span.Size, Mode: core.Copy, Op: how},
 	}
-	if b.Space == core.Shared {
-		if c.catchUp(a); t.block.cluster != nil {
-			c.visit(t, &e.At, a.record, span, b.Block)
-		}
+	if c.catchUp(a); b.Space == core.Shared && t.block.cluster != nil {
+		c.visit(t, &e.At, a.record, span, b.Block)
 	}
 	if a.class = a.record.class(); how == op.Store && e.Reduce.Op != op.None {
 		a.strengthen(op.DeviceScope, core.Relaxed, int(e.Reduce.Size))

@@ -166,9 +166,7 @@ func (c *Checker) link(write *habit, loadSlot int, a *access) *link {
 
 // ownLoad returns the stack's slot of a plain load that a's thread has made of the same cell since its last barrier, or 0.
 func (c *Checker) ownLoad(a *access) int {
-	if a.shadow.space == core.Shared {
-		c.catchUp(a)
-	}
+	c.catchUp(a)
 	cell := a.event.Offset >> a.shadow.fine.shift
 	p := a.shadow.fine.find(cell)
 	if p == nil || p.groups[plainRead] == nil {

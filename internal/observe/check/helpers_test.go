@@ -30,9 +30,6 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	if flag.Parse(); testing.Short() {
-		*seeds, *programs = 1, 40
-	}
 	debug.SetGCPercent(400) // the heap is small, and thousands of devices pass through it
 	m.Run()
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Nearly every access is a kernel's plain load or store, of a cell that no other thread has written since the floor.
-// These are shortcuts for those, in about 80 instructions. Each leaves the state as [Checker.examine] would, and
+// These are shortcuts for those. Each leaves the state as [Checker.examine] would, and
 // hands over to that as soon as there is anything to judge. A test holds them to it.
 
 // The bits of such a record, but for its thread.
@@ -33,7 +33,7 @@ func (c *Checker) Access(e *event.Access) {
 	switch n := len(e.Loaded); {
 	case n == 4:
 		value = binary.LittleEndian.Uint32(e.Loaded)
-	case n <= mostBytes:
+	case n < deferredSizes:
 		value = fold(memory.Word(e.Loaded))
 	default:
 		c.examine(e)
@@ -52,19 +52,23 @@ func (c *Checker) Access(e *event.Access) {
 	c.trail.used++
 	t.last, s.read = now, now
 	t.loaded.add(now, uint32(place), value)
-	if d := &s.deferred; d.floor == b.floor && uint(d.used) < uint(len(d.room)) {
+	if d := &s.deferred; (d.key == b.floor || d.key == b.crew.began) && uint(d.used) < uint(len(d.room)) {
 		d.room[d.used] = newDeferredLoad(r, e)
 		d.used++
 		return
 	}
 
-	floor, isSimple := b.crew.floor, s.bulkLatest <= b.crew.floor
+	floor := b.crew.floor
 	if s.space == core.Shared {
-		floor, isSimple = b.floor, s.written > b.floor // or else it may be deferred
+		floor = b.floor
+	}
+	if s.deferred.key != 0 || s.bulkLatest > floor || c.mayDefer(b, s, floor) {
+		c.shadowPlain(e, t, s, r)
+		return
 	}
 	cell := e.Offset >> (s.fine.shift & 63)
 	p, i := s.fine.find(cell), cell&(pageCells-1)
-	if !isSimple || p == nil || !s.fine.isOneCell(e.Offset, e.Size) || i >= len(p.plain[plainRead].planes[0]) ||
+	if p == nil || !s.fine.isOneCell(e.Offset, e.Size) || i >= len(p.plain[plainRead].planes[0]) ||
 		p.written > floor && (p.strong > floor || !p.plain[plainWrite].isOnlyOf(t.id, i, floor)) {
 		c.shadowPlain(e, t, s, r)
 		return
@@ -141,7 +145,7 @@ func (c *Checker) store(e *event.Access) {
 	fine := &s.fine
 	cell := e.Offset >> (fine.shift & 63)
 	p, i := fine.find(cell), cell&(pageCells-1)
-	if p == nil || p.strong > floor || s.bulkLatest > floor || s.deferred.floor != 0 || !fine.isOneCell(e.Offset, e.Size) {
+	if p == nil || p.strong > floor || s.bulkLatest > floor || s.deferred.key != 0 || !fine.isOneCell(e.Offset, e.Size) {
 		c.shadowPlain(e, t, s, r)
 		return
 	}

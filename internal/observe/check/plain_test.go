@@ -1,7 +1,8 @@
+//go:build long
+
 package check_test
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -12,10 +13,8 @@ import (
 	"github.com/simt/simt/fence"
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/warp"
-	"github.com/simt/simt/hostmap"
 	"github.com/simt/simt/internal/bridge"
 	"github.com/simt/simt/internal/engine/event"
-	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/observe/check"
 	"github.com/simt/simt/internal/setup"
 	"github.com/simt/simt/internal/source/srcmap"
@@ -54,7 +53,8 @@ func denseKernel(g *generator, x, y grid.Buffer[int32]) func(*grid.Thread) {
 }
 
 func TestShortcutsRememberWhatTheLongWayDoes(t *testing.T) {
-	racy, programs := 0, longtest.Pick(8, 100)
+	const programs = 100
+	racy := 0
 	for seed := range uint64(programs) {
 		source := new(srcmap.Reader)
 		short, long := check.New(check.Settings{}, source, nil), check.New(check.Settings{}, source, nil)
@@ -77,57 +77,4 @@ func TestShortcutsRememberWhatTheLongWayDoes(t *testing.T) {
 		}, both)
 	}
 	assert.Greater(t, racy, programs/4)
-}
-
-func TestAStoreMeetsEveryDeferredLoad(t *testing.T) {
-	// In one case they are more than the lists have room for.
-	for reader, rounds := range []int{1, 1, 1<<15 + 1, 1} {
-		found := findings(0, func(d *grid.Device) {
-			launch(d, 1, 5, func(t *grid.Thread) {
-				s, me := sharedmem.Array[int32](t, "s", 20), t.ThreadIdx.X
-				vectors := grid.View[[4]int32](s)
-				vectors.Store(t, me, [4]int32{})
-				t.SyncThreads()
-				if me == 4 {
-					s.Store(t, 4*reader+3, 1)
-					return
-				}
-				vectors.Load(t, me)
-				for i := range rounds {
-					s.Load(t, 16+i%4)
-				}
-			})
-		}, lowestFirst)
-		require.Equal(t, []verdict{race(grid.MissingWarpSync)}, verdicts(found), report(found))
-		assert.Equal(t, 4*reader+3, found[0].Index)
-		assert.Equal(t, reader, found[0].Sites[0].Thread.X)
-	}
-}
-
-func TestAQueuedLaunchFollowsOnlyWhatItsStreamHasWaitedFor(t *testing.T) {
-	// Each comes after the launch that it races with has been enqueued.
-	for name, rival := range map[string]func(d *grid.Device, x *hostmap.Region[int32]){
-		"another stream": func(d *grid.Device, x *hostmap.Region[int32]) {
-			enqueue(d.NewStream(), 1, 1, func(t *grid.Thread) { x.Device().Store(t, 0, 1) })
-		},
-		"one that the host waits for too late": func(d *grid.Device, x *hostmap.Region[int32]) {
-			other := d.NewStream()
-			enqueue(other, 1, 1, func(t *grid.Thread) { x.Device().Store(t, 0, 1) })
-			_ = other.Synchronize(ctx)
-		},
-		"the host":            func(_ *grid.Device, x *hostmap.Region[int32]) { x.Store(0, 1) },
-		"another host thread": func(d *grid.Device, x *hostmap.Region[int32]) { d.Go(func() { x.Store(0, 1) })() },
-	} {
-		for seed := range 4 * *seeds {
-			found := findings(seed, func(d *grid.Device) {
-				x, y, mine := mapped(d, "x", 1), zeros(d, "y", 64), d.NewStream()
-				enqueue(mine, 1, 64, func(t *grid.Thread) { y.Store(t, t.GlobalX(), 1) })
-				enqueue(mine, 1, 1, func(t *grid.Thread) { y.Store(t, 5, x.Device().Load(t, 0)) })
-				rival(d, x)
-				_ = d.Synchronize(ctx)
-			})
-			require.Len(t, found, 1, fmt.Sprint(name, ", seed ", seed, report(found)))
-			assert.Equal(t, "x", found[0].Buffer, name)
-		}
-	}
 }

@@ -113,12 +113,10 @@ func (c *Checker) examine(e *event.Access) {
 // shadowAccess checks an access against shadow memory, and records it there.
 func (c *Checker) shadowAccess(a *access) {
 	s, e := a.shadow, a.event
-	if s.space == core.Shared {
-		if a.class == plainRead && c.deferLoad(a) {
-			return
-		}
-		c.catchUp(a)
+	if a.class == plainRead && c.deferLoad(a) {
+		return
 	}
+	c.catchUp(a)
 	if s.bulkLatest > a.floor {
 		c.checkRange(a, &s.bulk)
 	}
@@ -206,6 +204,9 @@ func (r *record) countChanges(last record, began stamp, silent bool) {
 func (c *Checker) transfer(a *access) {
 	s, e := a.shadow, a.event
 	lo, hi := core.RoundUp(e.Offset, 1<<bulkShift), (e.Offset+e.Size)&^(1<<bulkShift-1)
+	if c.catchUp(a); a.writes() {
+		s.written = a.stamp
+	}
 	c.checkRange(a, &s.bulk)
 	if lo >= hi {
 		c.touch(a, e.Offset, e.Offset+e.Size)
@@ -291,7 +292,7 @@ func (a *access) continues(r record) bool {
 func (c *Checker) remember(a *access, t *table, p *page, first, end int) {
 	g := p.groups[a.class]
 	if g == nil {
-		g = t.newGroup(p, a.class)
+		g = p.newGroup(a.class, c.deferrals.newPlane(t))
 	}
 	// A wide access mostly finds one record in all its cells, and what becomes of that is decided once.
 	var decided record

@@ -115,14 +115,14 @@ func (t *table) newPage(cell int) *page {
 
 func (t *table) newPlane() []record { return make([]record, min(t.cells, pageCells)) }
 
-func (t *table) newGroup(p *page, k class) *group {
+func (p *page) newGroup(k class, newest []record) *group {
 	var g *group
 	if k <= plainWrite {
 		g = &p.plain[k]
 	} else {
 		g = new(group)
 	}
-	g.planes[0] = t.newPlane()
+	g.planes[0] = newest
 	p.groups[k], p.used = g, p.used|1<<k
 	return g
 }
@@ -162,7 +162,7 @@ func (t *table) group(cell int, k class) (*page, *group) {
 		p = t.newPage(cell)
 	}
 	if p.groups[k] == nil {
-		t.newGroup(p, k)
+		p.newGroup(k, t.newPlane())
 	}
 	return p, p.groups[k]
 }
@@ -193,13 +193,14 @@ type shadow struct {
 	space    core.Space
 	flights  *flights // nil unless asynchronous copies have touched it lately
 	read     stamp    // its last plain load, or a later time
-	deferred deferredLoads
+	deferred loadList
 
 	written    stamp // its last write that is in a cell, or a later time
 	bulkLatest stamp
 	fine, bulk table
 	size       int
 
+	hasDeferred  bool // it is among [deferrals.global]
 	crossesSides bool // it is mapped, or a peer has made a strong access to it
 	strongSizes  int  // a bit for each size of strong access
 	flags        map[int]*flag
@@ -231,7 +232,7 @@ func (c *Checker) Alloc(_ *event.At, b *event.Buffer) {
 	widest := max(bits.TrailingZeros(uint(b.Elem.Size())), vectorShift)
 	s.fine.reset(size, min(s.fine.shift, uint8(widest), uint8(bits.TrailingZeros(uint(size)))))
 	s.size = size
-	s.deferred.close()
+	c.deferrals.close(&s.deferred)
 	s.bulk.reset(size, bulkShift)
 	clear(s.flags)
 	s.flights = nil
@@ -245,6 +246,7 @@ func (c *Checker) Free(at *event.At, b *event.Buffer) {
 		record: newRecord(at, t.id, opFree, core.Copy), thread: t, shadow: c.shadows[b.Slot], floor: endOf(c.settled),
 		event: &event.Access{At: *at, Buffer: b, Size: len(b.Data), Op: op.Store}, class: plainWrite,
 	}
+	c.catchUp(a)
 	c.checkRange(a, &a.shadow.fine)
 	c.checkRange(a, &a.shadow.bulk)
 	if a.shadow.flights != nil {

@@ -132,6 +132,7 @@ func (c *Checker) BeginTask(at *event.At, task *event.Task) {
 	switch task.Kind {
 	case event.Kernel:
 		s.crew, s.passedOn = c.newLaunch(task.Launch), s.clock
+		c.deferrals.offer(s.crew)
 	case event.Copy, event.Fill, event.Free:
 		s.crew = c.newCrew(1, 1)
 	default:
@@ -224,6 +225,7 @@ func (c *Checker) trySettle(now event.Seq) {
 	c.main.clock = clock{}
 	c.forget()
 	c.crowds.forget()
+	c.deferrals.forget()
 	c.crews = slices.Delete(c.crews, 1, len(c.crews))
 	clear(c.tasks)
 	clear(c.turns)

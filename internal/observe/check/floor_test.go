@@ -1,0 +1,98 @@
+package check_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/simt/simt/grid"
+	"github.com/simt/simt/hostmap"
+	"github.com/simt/simt/internal/longtest"
+	"github.com/simt/simt/sharedmem"
+)
+
+func TestAStoreMeetsEveryDeferredLoad(t *testing.T) {
+	// The loads fill part of a chunk, several chunks, and more than all.
+	for reader, rounds := range []int{0, 1, 1000, longtest.Pick(2000, 150_000)} {
+		for _, isShared := range []bool{true, false} {
+			found := findings(0, func(d *grid.Device) {
+				x := zeros(d, "x", 20)
+				launch(d, 1, 5, func(t *grid.Thread) {
+					b, me := x, t.ThreadIdx.X
+					if isShared {
+						b = sharedmem.Array[int32](t, "s", 20)
+						grid.View[[4]int32](b).Store(t, me, [4]int32{})
+						t.SyncThreads()
+					}
+					if me == 4 {
+						b.Store(t, 4*reader+3, 1)
+						return
+					}
+					grid.View[[4]int32](b).Load(t, me)
+					for i := range rounds {
+						b.Load(t, 16+i%4)
+					}
+				})
+			}, lowestFirst)
+			require.Len(t, found, 1, report(found))
+			assert.Equal(t, 4*reader+3, found[0].Index)
+			assert.Equal(t, reader, found[0].Sites[0].Thread.X)
+		}
+	}
+}
+
+func TestDeferredLoadsOutlastTheirLaunch(t *testing.T) {
+	for name, rival := range map[string]func(d *grid.Device, x grid.Buffer[int32]){
+		"a kernel": func(d *grid.Device, x grid.Buffer[int32]) {
+			enqueue(d.NewNonBlockingStream(), 1, 1, func(t *grid.Thread) { x.Store(t, 70, 1) })
+		},
+		"a fill": func(d *grid.Device, x grid.Buffer[int32]) {
+			_ = grid.FillAsync(d.NewNonBlockingStream(), x.Slice(70, 71), 1)
+		},
+		"a free": func(_ *grid.Device, x grid.Buffer[int32]) { x.Free() },
+	} {
+		for seed := range 4 * *seeds {
+			found := findings(seed, func(d *grid.Device) {
+				x, s := zeros(d, "x", 96), d.NewNonBlockingStream()
+				enqueue(s, 3, 32, func(t *grid.Thread) { x.Load(t, t.GlobalX()) })
+				enqueue(s, 1, 1, func(t *grid.Thread) { x.Load(t, 0) })
+				rival(d, x)
+				_ = d.Synchronize(ctx)
+			})
+			require.NotEmpty(t, found, "%s, seed %d", name, seed)
+			if name != "a free" {
+				assert.Contains(t, report(found), "block 2, thread 6", name)
+			}
+		}
+	}
+}
+
+func TestAQueuedLaunchFollowsOnlyWhatItsStreamHasWaitedFor(t *testing.T) {
+	// Each comes after the launch that it races with has been enqueued.
+	for name, rival := range map[string]func(d *grid.Device, x *hostmap.Region[int32]){
+		"another stream": func(d *grid.Device, x *hostmap.Region[int32]) {
+			enqueue(d.NewStream(), 1, 1, func(t *grid.Thread) { x.Device().Store(t, 0, 1) })
+		},
+		"one that the host waits for too late": func(d *grid.Device, x *hostmap.Region[int32]) {
+			other := d.NewStream()
+			enqueue(other, 1, 1, func(t *grid.Thread) { x.Device().Store(t, 0, 1) })
+			_ = other.Synchronize(ctx)
+		},
+		"the host":            func(_ *grid.Device, x *hostmap.Region[int32]) { x.Store(0, 1) },
+		"another host thread": func(d *grid.Device, x *hostmap.Region[int32]) { d.Go(func() { x.Store(0, 1) })() },
+	} {
+		for seed := range 4 * *seeds {
+			found := findings(seed, func(d *grid.Device) {
+				x, y, mine := mapped(d, "x", 1), zeros(d, "y", 64), d.NewStream()
+				enqueue(mine, 1, 64, func(t *grid.Thread) { y.Store(t, t.GlobalX(), 1) })
+				enqueue(mine, 1, 1, func(t *grid.Thread) { y.Store(t, 5, x.Device().Load(t, 0)) })
+				rival(d, x)
+				_ = d.Synchronize(ctx)
+			})
+			require.Len(t, found, 1, fmt.Sprint(name, ", seed ", seed, report(found)))
+			assert.Equal(t, "x", found[0].Buffer, name)
+		}
+	}
+}
