@@ -41,7 +41,7 @@ never runs: the flags give the launch, and an ARGUMENT gives each parameter.
 			fs.Func("cluster", "the `blocks` of a cluster, unless the kernel has __cluster_dims__", func(text string) error { return parseShape(&c.config.Cluster, text) })
 			listFlag(fs, &c.after, "after", "make the kernel a programmatic dependent of this `launch`, as in 'fill<<<4, 256>>>(x, 1000)', where x is one of its own parameters")
 			listFlag(fs, &c.variables, "set", "set a __device__ or __constant__ variable: `NAME=ARGUMENT`, as in 'taps=f32[5]=rand'")
-			runsFlag(fs, &c.runs, 1, "try `N` schedules (default about a second's worth, the same on every machine)")
+			runsFlag(fs, &c.runs, 1, "try `N` schedules (default about half a second's worth, the same on every machine)")
 			seedFlag(fs, "start with the schedule of this `seed`", func(seed uint64) { c.seed = seed })
 			cardFlag(fs, "hopper", func(card grid.Arch) { c.device = append(c.device, grid.WithArch(card)) })
 			fs.Func("allow", "silence the races at a line, `FILE:LINE=REASON`; or KIND:BUFFER, as in ScheduleDependent:out, with * for every argument's; may be repeated", c.allow)

@@ -11,7 +11,7 @@ import (
 // Effort is counted and not timed, so that a search is the same everywhere.
 // The units are such that second of them take about that long, with the checkers on.
 const (
-	second = 6_000_000
+	second = 15_000_000
 
 	runCost      = 600
 	launchCost   = 100

@@ -32,7 +32,8 @@ type config struct {
 }
 
 // Runs sets how many schedules to try on each card. The default is as many as take
-// about a second, and at most 4000. It is counted in steps, so it is the same on every machine.
+// about half a second, or three seconds for the first eight, and at most 4000.
+// It is counted in steps, so it is the same on every machine.
 func Runs(n int) Option {
 	return Option{func(c *config) {
 		if c.runs = n; n < 1 {
@@ -65,7 +66,7 @@ func Parallel() Option { return Option{func(c *config) { c.parallel = true }} }
 // Exhaustive tries every schedule and every stale read, leaving out those that only reorder
 // independent steps or spin for longer. It suits kernels in which a few threads contend.
 // [Report.Coverage] says whether it finished. It gives up after [Runs] runs. By default it
-// gives up after a few seconds' worth of steps, and [Run] and [Explore] then sample as usual.
+// gives up after about two seconds' worth of steps, and [Run] and [Explore] then sample as usual.
 func Exhaustive() Option { return Option{func(c *config) { c.exhaustive = true }} }
 
 // SimulatedOnly leaves out the native run of [Run].

@@ -151,7 +151,7 @@ func (s *search) simulate(sc script, c choice.Chooser, more ...event.Listener) *
 	if sim.IsLost(engine) {
 		return &run{script: sc, err: r.err, log: r.log, findings: r.findings, lost: true, results: newResults()}
 	}
-	if r.results != nil {
+	if s.ballast.add(r.meter.cost()); r.results != nil {
 		r.results.finish()
 	}
 	return r

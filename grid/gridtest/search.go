@@ -20,16 +20,19 @@ import (
 
 // The default effort.
 const (
-	searchBudget     = 1 * second
-	exhaustiveBudget = 4 * second
-	shrinkBudget     = 2 * second
+	searchBudget     = 2 * second / 5
+	exhaustiveBudget = 4 * searchBudget
+	shrinkBudget     = 2 * searchBudget
 	maxRuns          = 4000
 	// Without atomic or volatile accesses, one schedule shows the checkers nearly all that another would.
 	maxQuietRuns = 200
 	// A costly run is still repeated, with each strategy if largeBudget can afford that.
 	strategies  = 8
-	largeBudget = 4 * second
-	shortFactor = 5
+	largeBudget = 3 * second
+	// And each strategy several times, if middleBudget can.
+	fewRuns      = 8 * strategies
+	middleBudget = 2 * second / 3
+	shortFactor  = 5
 )
 
 // A search is one call of Run, Explore or Outcomes.
@@ -60,6 +63,7 @@ type search struct {
 	cleared    map[garbageRead]bool // those whose values have been found not to matter
 	source     *srcmap.Reader
 	workers    sim.Pool
+	ballast    ballast
 }
 
 func newSearch(opts []Option, body func(*grid.Device, *run)) *search {
@@ -89,6 +93,7 @@ func (s *search) over() bool {
 
 func (s *search) search() {
 	defer s.workers.Close()
+	defer s.ballast.drop()
 	if s.tb != nil && s.flags.seed == nil && s.choices == nil && !s.over() {
 		s.replaySaved()
 	}
@@ -138,6 +143,17 @@ func (s *search) effort(n int) int {
 	return n
 }
 
+// budget returns what a search that has made some runs may spend in all.
+func budget(runs int) int {
+	switch {
+	case runs < strategies:
+		return largeBudget
+	case runs < fewRuns:
+		return middleBudget
+	}
+	return searchBudget
+}
+
 // sample runs the portfolio.
 func (s *search) sample(arch grid.Arch) {
 	total := s.effort(s.runs)
@@ -160,11 +176,7 @@ func (s *search) sample(arch grid.Arch) {
 	for r := range s.runAll(scripts) {
 		s.accept(r)
 		runs, spent, quiet = runs+1, spent+r.meter.cost(), quiet && !r.meter.strong && !s.counting
-		budget := searchBudget
-		if runs < strategies {
-			budget = largeBudget
-		}
-		enough := spent >= s.effort(budget/len(s.archs)) || quiet && runs >= s.effort(maxQuietRuns/len(s.archs))
+		enough := spent >= s.effort(budget(runs)/len(s.archs)) || quiet && runs >= s.effort(maxQuietRuns/len(s.archs))
 		if s.over() || runs == total {
 			return
 		}

@@ -101,24 +101,22 @@ func TestSpinLockInAWarpIsRightFromVolta(t *testing.T) {
 
 func TestReportsOfTheBugs(t *testing.T) {
 	needSource(t)
-	var text strings.Builder
-	for _, b := range bugs {
-		if b.runs == 0 && b.name != crowdedBug {
-			text.WriteString(b.report())
-		}
-	}
-	golden(t, "testdata/bugs.txt", text.String())
+	golden(t, "testdata/bugs.txt", reportsOfBugs(false))
 }
 
-// crowdedBug has thousands of threads, among which lowestFirst searches at every step.
-const crowdedBug = "grid_barrier_too_big"
-
-func TestReportOfTheCrowdedBug(t *testing.T) {
+func TestReportsOfTheCrowdedBugs(t *testing.T) {
 	longtest.Only(t)
 	needSource(t)
-	golden(t, "testdata/crowded.txt", bugs[slices.IndexFunc(bugs, func(b bug) bool { return b.name == crowdedBug })].report())
+	golden(t, "testdata/crowded.txt", reportsOfBugs(true))
 }
 
-func (b bug) report() string {
-	return fmt.Sprintf("== %s\n%s\n", b.name, report(findings(0, b.version(false), append(b.on, lowestFirst)...)))
+// reportsOfBugs returns those of the bugs that have thousands of threads, among which lowestFirst searches at every step; or of the rest.
+func reportsOfBugs(crowded bool) string {
+	var text strings.Builder
+	for _, b := range bugs {
+		if b.runs == 0 && crowded == (b.name == "last_block_sum" || b.name == "grid_barrier_too_big") {
+			fmt.Fprintf(&text, "== %s\n%s\n", b.name, report(findings(0, b.version(false), append(b.on, lowestFirst)...)))
+		}
+	}
+	return text.String()
 }

@@ -78,10 +78,11 @@ func checkThenAct(d *grid.Device) error {
 }
 
 func lateReader(d *grid.Device) error {
-	table, x, left := zeros(d, "table", 256), zeros(d, "x", 1), zeros(d, "left", 1)
+	x, left := zeros(d, "x", 256+160), zeros(d, "left", 1)
 	return d.LaunchFunc(shape(1, 160), func(t *grid.Thread) {
-		for i := range table.Len() {
-			table.Load(t, i)
+		x.Store(t, 256+t.Rank(), 1)
+		for i := range 255 {
+			x.Load(t, 1+i)
 		}
 		if t.SyncThreads(); t.Rank() < 8 {
 			x.Load(t, 0)
