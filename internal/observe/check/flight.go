@@ -201,8 +201,9 @@ func (bs *batches) add() *batch {
 // checkStart checks one end of a copy against the accesses and the copies before it.
 func (c *Checker) checkStart(e *event.AsyncCopy, t *thread, b *event.Buffer, span core.Access, how op.ID) {
 	a, s := &c.access, c.shadows[b.Slot]
+	r := newRecord(&e.At, t.id, how, core.Copy)
 	*a = access{
-		record: newRecord(&e.At, t.id, how, core.Copy), thread: t, shadow: s, floor: c.floor(t, s),
+		record: r, thread: t, shadow: s, floor: c.floor(t, s, r),
 		event: &event.Access{At: e.At, Buffer: b, Offset: span.Offset, Size: span.Size, Mode: core.Copy, Op: how},
 	}
 	if c.catchUp(a); b.Space == core.Shared && t.block.cluster != nil {

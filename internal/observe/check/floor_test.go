@@ -69,6 +69,20 @@ func TestDeferredLoadsOutlastTheirLaunch(t *testing.T) {
 	}
 }
 
+func TestAQueuedStoreStandsForTheLoadsBeforeIt(t *testing.T) {
+	found := findings(0, func(d *grid.Device) {
+		x, s := zeros(d, "x", 64), d.NewStream()
+		for range 2 {
+			enqueue(s, 2, 64, func(t *grid.Thread) { x.Load(t, t.GlobalX()%64) })
+			enqueue(s, 1, 64, func(t *grid.Thread) { x.Store(t, t.GlobalX(), int32(t.GlobalX())) })
+		}
+		enqueue(d.NewStream(), 1, 1, func(t *grid.Thread) { x.Store(t, 40, -1) })
+		_ = d.Synchronize(ctx)
+	}, lowestFirst)
+	require.Len(t, found, 1, report(found))
+	assert.Equal(t, "store", found[0].Sites[0].Op)
+}
+
 func TestAQueuedLaunchFollowsOnlyWhatItsStreamHasWaitedFor(t *testing.T) {
 	// Each comes after the launch that it races with has been enqueued.
 	for name, rival := range map[string]func(d *grid.Device, x *hostmap.Region[int32]){

@@ -10,7 +10,7 @@ import (
 )
 
 // Nearly every access is a kernel's plain load or store, of a cell that no other thread has written since the floor.
-// These are shortcuts for those. Each leaves the state as [Checker.examine] would, and
+// These are shortcuts for those. Each remembers what [Checker.examine] would, and
 // hands over to that as soon as there is anything to judge. A test holds them to it.
 
 // The bits of such a record, but for its thread.
@@ -125,9 +125,10 @@ func (c *Checker) store(e *event.Access) {
 		c.examine(e)
 		return
 	}
-	floor, began := b.crew.floor, b.crew.began
+	// What lies between moot and floor is of earlier launches in the stream.
+	moot, floor, began := endOf(c.settled), b.crew.floor, b.crew.began
 	if s.space == core.Shared {
-		floor, began = b.floor, b.began
+		moot, floor, began = b.floor, b.floor, b.began
 	}
 
 	r, address := record{now, uint64(t.id) | plainStoreBits}, s.address+uint64(e.Offset)
@@ -145,21 +146,35 @@ func (c *Checker) store(e *event.Access) {
 	fine := &s.fine
 	cell := e.Offset >> (fine.shift & 63)
 	p, i := fine.find(cell), cell&(pageCells-1)
-	if p == nil || p.strong > floor || s.bulkLatest > floor || s.deferred.key != 0 || !fine.isOneCell(e.Offset, e.Size) {
+	if p == nil || p.strong > moot || s.bulkLatest > floor || s.deferred.key != 0 || !fine.isOneCell(e.Offset, e.Size) {
 		c.shadowPlain(e, t, s, r)
 		return
 	}
 	reads, writes := &p.plain[plainRead], &p.plain[plainWrite]
-	isRead := reads.latest > floor
-	if i >= len(writes.planes[0]) || !writes.isOnlyOf(t.id, i, floor) || isRead && !reads.isOnlyOf(t.id, i, floor) {
+	isRead := reads.latest > moot
+	if i >= len(writes.planes[0]) || !writes.isOnlyOf(t.id, i, floor) || writes.moved > moot ||
+		isRead && (reads.spilled > moot || !reads.isOnlyOf(t.id, i, floor)) {
 		c.shadowPlain(e, t, s, r)
 		return
 	}
-	if isRead && reads.planes[0][i].stamp > floor {
-		reads.planes[0][i] = record{}
+	if isRead {
+		reads.forget(i, moot)
 	}
 	newest := &writes.planes[0][i]
 	r.countChanges(*newest, began, e.Silent)
 	*newest, writes.latest, p.latest, p.written = r, now, now, now
 	s.written = now
+}
+
+// forget drops from g's planes the accesses to a cell after a stamp.
+func (g *group) forget(i int, after stamp) {
+	planes := g.planes[:1]
+	if g.moved > after {
+		planes = g.planes[:]
+	}
+	for _, plane := range planes {
+		if plane != nil && plane[i].stamp > after {
+			plane[i] = record{}
+		}
+	}
 }

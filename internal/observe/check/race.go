@@ -27,14 +27,18 @@ type access struct {
 // take makes an access the one in hand.
 func (c *Checker) take(e *event.Access, t *thread, s *shadow, r record, k class) *access {
 	a := &c.access
-	a.record, a.event, a.thread, a.shadow, a.class, a.floor = r, e, t, s, k, c.floor(t, s)
+	a.record, a.event, a.thread, a.shadow, a.class, a.floor = r, e, t, s, k, c.floor(t, s, r)
 	return a
 }
 
-// floor returns the stamp up to which nothing in a buffer can race with t.
-func (c *Checker) floor(t *thread, s *shadow) stamp {
-	if s.space == core.Shared {
+// floor returns the stamp up to which nothing in a buffer concerns an access r by t.
+func (c *Checker) floor(t *thread, s *shadow, r record) stamp {
+	switch {
+	case s.space == core.Shared:
 		return t.block.floor
+	case r.writes():
+		// A write cannot race with what its launch follows either. But it replaces that, so that a race with both is one finding.
+		return endOf(c.settled)
 	}
 	return max(t.block.crew.floor, endOf(c.settled))
 }
