@@ -42,11 +42,12 @@ type emitter struct {
 	giveUp regalloc.Label
 
 	// The state at the current point.
-	env     map[*ir.Var]value
-	regions []region
-	exits   map[*ir.Label]*join
-	gone    bool // control does not reach it
-	inTail  bool // see tail.go
+	env        map[*ir.Var]value
+	regions    []region
+	exits      map[*ir.Label]*join
+	gone       bool // control does not reach it
+	prefetched map[regalloc.Mem]bool
+	inTail     bool // see tail.go
 }
 
 // A value is where a variable is: an integer that does not vary is a linear, and all else a vec.
@@ -71,6 +72,8 @@ func (l *loop) emit(prefix string, chunks []int) *emitter {
 		room:    map[extent]regalloc.Reg{},
 		env:     map[*ir.Var]value{},
 		exits:   map[*ir.Label]*join{},
+
+		prefetched: map[regalloc.Mem]bool{},
 	}
 	if l.unfused {
 		e.Need("NeverFuses")

@@ -9,6 +9,7 @@ import (
 
 // A block of many short rows makes more streams through memory than the processor can follow. So a loop asks for what
 // it will want when it is next run: in the next round of the block's loop around it, or else in the next block.
+// Where blocks along x run as one, a row is long, and it asks for the next row.
 
 // lineBytes is the size of a cache line.
 const lineBytes = 64
@@ -20,15 +21,24 @@ func (e *emitter) prefetch(a access) {
 	if !startsLine || !a.isContiguous() || !a.isSlice() || a.slice.Shared || !e.target.has(isa.Prefetch, 0) {
 		return
 	}
+	at := e.address(a.memory, a.first)
 	switch leap := e.leaps[a.index]; {
 	case e.lockstep && e.groups == 1:
-		e.act(isa.Prefetch, 0, e.address(a.memory, a.first).Plus(8*lineBytes))
+		at = at.Plus(8 * lineBytes)
+	case leap != nil && at.Index != 0 && at.Scale == a.size: // one register then serves all the accesses that leap alike
+		at.Index = e.register(of(at.Index).plus(e.scalar(leap)))
 	case leap != nil:
-		e.act(isa.Prefetch, 0, e.address(a.memory, a.first.plus(e.scalar(leap))))
+		at = e.address(a.memory, a.first.plus(e.scalar(leap)))
+	case e.inTail && !e.hasRows():
+		return
 	case e.hasRows():
-		e.act(isa.Prefetch, 0, e.address(a.memory, a.first).Plus(2*lineBytes))
-	case !e.inTail: // the processor's own prefetching stops at the end of each page
-		e.act(isa.Prefetch, 0, e.address(a.memory, a.first).Plus(32*lineBytes))
+		at = at.Plus(2 * lineBytes)
+	default: // the processor's own prefetching stops at the end of each page
+		at = at.Plus(32 * lineBytes)
+	}
+	if !e.prefetched[at] { // a store often goes where a load has been
+		e.prefetched[at] = true
+		e.act(isa.Prefetch, 0, at)
 	}
 }
 
@@ -41,6 +51,7 @@ func (l *loop) findLeaps(threads *ir.Threads) {
 		return
 	}
 	var c *course
+	runs := int64(2)
 	l.leaps = map[ir.Expr]*ir.Var{}
 	for s := range ir.All(l.body...) {
 		m, isAccess := l.memories[ir.MemOfAccess(s)]
@@ -49,11 +60,19 @@ func (l *loop) findLeaps(threads *ir.Threads) {
 		}
 		if c == nil {
 			c = l.courseOf(threads)
+			if l.kernel.Dims > 1 && ir.Contains(l.kernel.Body, mergesBlocks) {
+				c.steps, runs = map[*ir.Var]ir.Expr{l.kernel.Thread[1]: ir.NewInt(1)}, l.rows
+			}
 		}
 		if step := c.stepOf(reads(s)[0]); step != nil && ir.AnyVar(step, c.isPitch) {
-			l.leaps[reads(s)[0]] = l.input(ir.Mul(step, ir.NewInt(2)))
+			l.leaps[reads(s)[0]] = l.input(ir.Mul(step, ir.NewInt(runs)))
 		}
 	}
+}
+
+func mergesBlocks(s ir.Stmt) bool {
+	call, ok := s.(*ir.Op)
+	return ok && call.Routine == ir.OfferedBlocks
 }
 
 // A course says how the variables change from one run of a thread loop to the next. It is a guess, as a prefetch may be.
