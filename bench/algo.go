@@ -28,11 +28,15 @@ func (s *benchmark) algo() {
 	}
 	reduceRow("sum", algo.DeviceSum[int32])
 	reduceRow("reduce, own kernel", func(d algo.Queue, in ints) (int32, error) { return algo.DeviceReduceWith[kernels.Adding](d, in, 0) })
-	reduceRow("reduce, func value", func(d algo.Queue, in ints) (int32, error) { return algo.DeviceReduce(d, in, 0, kernels.Add) })
+	reduceRow("reduce, func value", kernels.ReduceByAdd)
+	var none int32 // an operator that captures it cannot be inlined
+	closure := func(a, b int32) int32 { return a + b + none }
+	reduceRow("reduce, closure", func(d algo.Queue, in ints) (int32, error) { return algo.DeviceReduce(d, in, 0, closure) })
 	algoRow(t, "running sum", numbers, n, plainRunningSum, algo.DeviceInclusiveSum[int32])
 	algoRow(t, "scan, own kernel", numbers, n, plainRunningSum, algo.DeviceInclusiveScanWith[kernels.Adding, int32])
-	algoRow(t, "scan, func value", numbers, n, plainRunningSum, func(d algo.Queue, in, out ints) error {
-		return algo.DeviceInclusiveScan(d, in, out, kernels.Add)
+	algoRow(t, "scan, func value", numbers, n, plainRunningSum, kernels.ScanByAdd)
+	algoRow(t, "scan, closure", numbers, n, plainRunningSum, func(d algo.Queue, in, out ints) error {
+		return algo.DeviceInclusiveScan(d, in, out, closure)
 	})
 	algoRow(t, "histogram", kernels.Random[uint32](1, n, 256), 256, kernels.PlainHistogram, algo.DeviceHistogram[uint32, uint32])
 	algoRow(t, "radix sort", kernels.Random[uint32](1, n, math.MaxInt), n, func(in, out []uint32) {

@@ -15,3 +15,13 @@ func (k *Adding) Run(t *grid.Thread) { k.Apply(t, Add) }
 
 // Add is that operator.
 func Add(a, b int32) int32 { return a + b }
+
+// ReduceByAdd gives Add to algo as a function value, in a package that "simt gen" has seen.
+func ReduceByAdd(q algo.Queue, in grid.Buffer[int32]) (int32, error) {
+	return algo.DeviceReduce(q, in, 0, Add)
+}
+
+// ScanByAdd is the same for a scan.
+func ScanByAdd(q algo.Queue, in, out grid.Buffer[int32]) error {
+	return algo.DeviceInclusiveScan(q, in, out, Add)
+}

@@ -13,7 +13,7 @@ import (
 	"github.com/simt/simt/sharedmem"
 )
 
-//simt:needs {"":["Adding.Apply","core.go","float32","float64","int","int32","int64","len","max","min","more.go","operator.go","panic","uint","uint32","uint8"],"github.com/simt/simt/grid/algo":["Pass.claim","Pass.link","any","int","iota","lookback.go","min","pass.go","quad.go","tiling.go","uint32","uint8"]}
+//simt:needs {"":["Adding.Apply","core.go","float32","float64","int","int32","int64","len","max","min","more.go","operator.go","panic","true","uint","uint32","uint8"],"github.com/simt/simt/grid/algo":["Pass.claim","Pass.link","any","int","iota","lookback.go","min","pass.go","quad.go","tiling.go","uint32","uint8"]}
 
 type (
 	simtKernels          struct{}
@@ -125,7 +125,7 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 			"2319234bea0a162f a4884e27171a72a5"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "float32 int int64 max min panic uint",
+		"": "float32 int int64 len max min panic uint",
 	},
 	Sites: genv1.Sites{{3, 104, 0}, {3, 92, 0}, {3, 180, 0}, {3, 166, 0}},
 }, genv1.Kernel{
@@ -183,7 +183,7 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 			"2319234bea0a162f a4884e27171a72a5"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "float32 float64 int64 max panic uint",
+		"": "float32 float64 int64 len max panic uint",
 	},
 	Sites: genv1.Sites{{4, 57, 0}, {4, 67, 0}, {4, 99, 0}, {4, 89, 0}, {4, 157, 0}},
 }, genv1.Kernel{
@@ -195,20 +195,28 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 		genv1.Needs("", "operator.go", simtHas_File89b8a9ba.File89b8a9ba,
 			"2319234bea0a162f 1d8a1ece602c8697 5f11332b7021c30c f06f35b931c92f93 3e6d90d6ebcc2eca 861dd2b326fcf548"),
 		genv1.Needs("github.com/simt/simt/grid/algo", "pass.go", simtHas_File0fb289fa.File0fb289fa,
-			"c1c7ebdd63a1fdc6 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca 958788ffcbe7b43a bdc83761a180d220 452f7e846dc211c1"),
+			"c1c7ebdd63a1fdc6 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca b3fe7d2aa1194fbb 939e01c2be12b4d5 452f7e846dc211c1 5f18113233c8af24"),
 		genv1.Needs("github.com/simt/simt/grid/algo", "lookback.go", simtHas_File383d9ce9.File383d9ce9,
-			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 7a2887d5363c0088 4b540cd1434657f4 e45676bf991178bf a785f5a7f3f5b3d0"),
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 7a2887d5363c0088 4b540cd1434657f4 40af38269a68a92d a785f5a7f3f5b3d0"),
 		genv1.Needs("github.com/simt/simt/grid/algo", "tiling.go", simtHas_Filed4fec30f.Filed4fec30f,
 			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990"),
 		genv1.Needs("github.com/simt/simt/grid/algo", "quad.go", simtHas_File99931440.File99931440,
-			"c1c7ebdd63a1fdc6 32312197d7e7a661 9ebed506e7b3069a 3e6d90d6ebcc2eca 4fe10ce471d9e2db"),
+			"c1c7ebdd63a1fdc6 32312197d7e7a661"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "Adding.Apply int int32 max min panic uint uint32 uint8",
+		"": "Adding.Apply int int32 int64 len max min panic true uint uint32 uint8",
 		"github.com/simt/simt/grid/algo": "Pass.claim Pass.link any int iota min uint32 uint8",
 	},
 	Sites: genv1.Sites{{3, 18, 0}},
 })
+
+// These are the package's operators for algo. If one has gone, run go generate.
+var _ = genv1.SupplyOperators[simtKernels](
+	genv1.Operator{
+		Sweep: func(simtTile *genv1.Tile[int32]) { genv1.Sweep(simtTile, Add) },
+		Func:  genv1.Func[int32](Add),
+	},
+)
 
 // simt_Empty_Run is the compiled form of Empty.
 func simt_Empty_Run(b *genv1.Block) func() {
@@ -254,9 +262,19 @@ func simt_Saxpy_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:35:1000
 				fromX, toX := 0, edge
 //line bench/kernels/core.go:35:1000
+				if b.AVX512() && toX-fromX >= 9 && genv1.NeverFuses {
+//line bench/kernels/core.go:35:1000
+					fromX = simtVectorDA8FE6DB1D(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v), int64(v2), genv1.Bits32(A))
+				}
+//line bench/kernels/core.go:35:1000
 				if b.AVX2() && toX-fromX >= 8 && genv1.NeverFuses {
 //line bench/kernels/core.go:35:1000
 					fromX = simtVectorFE3B1EE851(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v), int64(v2), genv1.Bits32(A))
+				}
+//line bench/kernels/core.go:35:1000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/core.go:35:1000
+					fromX = simtVector0E695147EF(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v), int64(v2), genv1.Bits32(A))
 				}
 //line bench/kernels/core.go:35:1000
 				for id := fromX; id < toX; id++ {
@@ -293,7 +311,7 @@ func simt_Saxpy_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:297:1
+//line simt_gen.go:315:1
 }
 
 // simt_Reduce_Run is the compiled form of Reduce.
@@ -340,9 +358,19 @@ func simt_Reduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:49:1000
 				fromX, toX := 0, threads
 //line bench/kernels/core.go:49:1000
+				if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/core.go:49:1000
+					fromX = simtVector1698219D43(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v4))
+				}
+//line bench/kernels/core.go:49:1000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:49:1000
 					fromX = simtVector804B16D79C(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v4))
+				}
+//line bench/kernels/core.go:49:1000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/core.go:49:1000
+					fromX = simtVector84D01CC49F(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v4))
 				}
 //line bench/kernels/core.go:49:1000
 				for id := fromX; id < toX; id++ {
@@ -386,9 +414,19 @@ func simt_Reduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:55:1000
 				fromX, toX := 0, edge
 //line bench/kernels/core.go:55:1000
+				if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/core.go:55:1000
+					fromX = simtVectorB5605D2C0A(fromX, toX, genv1.Start(sMem), int64(d))
+				}
+//line bench/kernels/core.go:55:1000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:55:1000
 					fromX = simtVector1DFA0B3941(fromX, toX, genv1.Start(sMem), int64(d))
+				}
+//line bench/kernels/core.go:55:1000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/core.go:55:1000
+					fromX = simtVector4F4853F8C1(fromX, toX, genv1.Start(sMem), int64(d))
 				}
 //line bench/kernels/core.go:55:1000
 				for id := fromX; id < toX; id++ {
@@ -437,7 +475,7 @@ func simt_Reduce_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:441:1
+//line simt_gen.go:479:1
 }
 
 // simt_Matmul_Run is the compiled form of Matmul.
@@ -494,9 +532,19 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:79:1000
 			fromY, toY := 0, dimY
 //line bench/kernels/core.go:79:1000
+			if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY {
+//line bench/kernels/core.go:79:1000
+				fromX = simtVector55A5EF3DD1(fromX, toX, fromY, toY, genv1.Start(accOf), int64(dimX))
+			}
+//line bench/kernels/core.go:79:1000
 			if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/core.go:79:1000
 				fromX = simtVectorAFA837F034(fromX, toX, fromY, toY, genv1.Start(accOf), int64(dimX))
+			}
+//line bench/kernels/core.go:79:1000
+			if b.NEON() && toX-fromX >= 4 && fromY < toY {
+//line bench/kernels/core.go:79:1000
+				fromX = simtVectorD9C3D87C48(fromX, toX, fromY, toY, genv1.Start(accOf), int64(dimX))
 			}
 //line bench/kernels/core.go:79:1000
 			for ty := fromY; ty < toY; ty++ {
@@ -539,9 +587,19 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:80:1000
 					fromY, toY := 0, dimY
 //line bench/kernels/core.go:80:1000
+					if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY {
+//line bench/kernels/core.go:80:1000
+						fromX = simtVectorDFE2CD6F90(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8))
+					}
+//line bench/kernels/core.go:80:1000
 					if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/core.go:80:1000
 						fromX = simtVector2F1D95216B(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8))
+					}
+//line bench/kernels/core.go:80:1000
+					if b.NEON() && toX-fromX >= 4 && fromY < toY {
+//line bench/kernels/core.go:80:1000
+						fromX = simtVector29751EA9B7(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8))
 					}
 //line bench/kernels/core.go:80:1000
 					for ty := fromY; ty < toY; ty++ {
@@ -605,6 +663,16 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:84:1000
 					fromY, toY := 0, dimY
 //line bench/kernels/core.go:84:1000
+					if b.AVX512() && toX-fromX >= 16 && fromY < toY && (toY-fromY)%2 == 0 && genv1.NeverFuses {
+//line bench/kernels/core.go:84:1000
+						fromX = simtVector36878BF6D4(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
+					}
+//line bench/kernels/core.go:84:1000
+					if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY && genv1.NeverFuses {
+//line bench/kernels/core.go:84:1000
+						fromX = simtVectorE8903BECD0(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
+					}
+//line bench/kernels/core.go:84:1000
 					if b.AVX2() && toX-fromX >= 8 && fromY < toY && (toY-fromY)%2 == 0 && genv1.NeverFuses {
 //line bench/kernels/core.go:84:1000
 						fromX = simtVector0A0E36A302(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
@@ -613,6 +681,16 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 					if b.AVX2() && toX-fromX >= 8 && fromY < toY && genv1.NeverFuses {
 //line bench/kernels/core.go:84:1000
 						fromX = simtVectorA4AAF4459A(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
+					}
+//line bench/kernels/core.go:84:1000
+					if b.NEON() && toX-fromX >= 4 && fromY < toY && (toY-fromY)%2 == 0 {
+//line bench/kernels/core.go:84:1000
+						fromX = simtVectorF05BCC1F9C(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
+					}
+//line bench/kernels/core.go:84:1000
+					if b.NEON() && toX-fromX >= 4 && fromY < toY {
+//line bench/kernels/core.go:84:1000
+						fromX = simtVector003930D7A2(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
 					}
 //line bench/kernels/core.go:84:1000
 					for ty := fromY; ty < toY; ty++ {
@@ -779,9 +857,19 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:88:1000
 				fromY, toY := 0, dimY
 //line bench/kernels/core.go:88:1000
+				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY {
+//line bench/kernels/core.go:88:1000
+					fromX = simtVector7F9643DD47(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(CMem), int64(dimX), int64(v7), int64(N))
+				}
+//line bench/kernels/core.go:88:1000
 				if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/core.go:88:1000
 					fromX = simtVector2CE59F6F0F(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(CMem), int64(dimX), int64(v7), int64(N))
+				}
+//line bench/kernels/core.go:88:1000
+				if b.NEON() && toX-fromX >= 4 && fromY < toY {
+//line bench/kernels/core.go:88:1000
+					fromX = simtVectorC6703E9EE9(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(CMem), int64(dimX), int64(v7), int64(N))
 				}
 //line bench/kernels/core.go:88:1000
 				for ty := fromY; ty < toY; ty++ {
@@ -817,7 +905,7 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:821:1
+//line simt_gen.go:909:1
 }
 
 // simt_Histogram_Run is the compiled form of Histogram.
@@ -855,9 +943,19 @@ func simt_Histogram_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:100:1000
 				fromX, toX := 0, threads
 //line bench/kernels/core.go:100:1000
+				if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/core.go:100:1000
+					fromX = simtVector00C5D7E099(fromX, toX, genv1.Start(sMem))
+				}
+//line bench/kernels/core.go:100:1000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:100:1000
 					fromX = simtVectorAF0C56FC45(fromX, toX, genv1.Start(sMem))
+				}
+//line bench/kernels/core.go:100:1000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/core.go:100:1000
+					fromX = simtVector1ACF2A47E5(fromX, toX, genv1.Start(sMem))
 				}
 //line bench/kernels/core.go:100:1000
 				for id := fromX; id < toX; id++ {
@@ -931,9 +1029,19 @@ func simt_Histogram_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:106:1000
 					fromX, toX := 0, threads
 //line bench/kernels/core.go:106:1000
+					if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/core.go:106:1000
+						fromX = simtVector2FE8F492F1(fromX, toX, genv1.Start(sMem), genv1.Start(sums), int64(BinsPos))
+					}
+//line bench/kernels/core.go:106:1000
 					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:106:1000
 						fromX = simtVector5E2A0C56D8(fromX, toX, genv1.Start(sMem), genv1.Start(sums), int64(BinsPos))
+					}
+//line bench/kernels/core.go:106:1000
+					if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/core.go:106:1000
+						fromX = simtVector66F27E3964(fromX, toX, genv1.Start(sMem), genv1.Start(sums), int64(BinsPos))
 					}
 //line bench/kernels/core.go:106:1000
 					for id := fromX; id < toX; id++ {
@@ -972,7 +1080,7 @@ func simt_Histogram_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:976:1
+//line simt_gen.go:1084:1
 }
 
 // simt_Scan_Run is the compiled form of Scan.
@@ -1018,9 +1126,19 @@ func simt_Scan_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:119:1000
 				fromX, toX := 0, threads
 //line bench/kernels/core.go:119:1000
+				if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/core.go:119:1000
+					fromX = simtVector1698219D43(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
+				}
+//line bench/kernels/core.go:119:1000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:119:1000
 					fromX = simtVector804B16D79C(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
+				}
+//line bench/kernels/core.go:119:1000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/core.go:119:1000
+					fromX = simtVector84D01CC49F(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
 				}
 //line bench/kernels/core.go:119:1000
 				for id := fromX; id < toX; id++ {
@@ -1066,9 +1184,19 @@ func simt_Scan_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:126:1000
 					fromX, toX := 0, edge
 //line bench/kernels/core.go:126:1000
+					if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/core.go:126:1000
+						fromX = simtVector00C5D7E099(fromX, toX, genv1.Start(vOf))
+					}
+//line bench/kernels/core.go:126:1000
 					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:126:1000
 						fromX = simtVectorAF0C56FC45(fromX, toX, genv1.Start(vOf))
+					}
+//line bench/kernels/core.go:126:1000
+					if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/core.go:126:1000
+						fromX = simtVector1ACF2A47E5(fromX, toX, genv1.Start(vOf))
 					}
 //line bench/kernels/core.go:126:1000
 					for id := fromX; id < toX; id++ {
@@ -1082,9 +1210,19 @@ func simt_Scan_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:126:1000
 					fromX, toX := edge, threads
 //line bench/kernels/core.go:126:1000
+					if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/core.go:126:1000
+						fromX = simtVector1698219D43(fromX, toX, genv1.Start(sMem), genv1.Start(vOf), int64(v3))
+					}
+//line bench/kernels/core.go:126:1000
 					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:126:1000
 						fromX = simtVector804B16D79C(fromX, toX, genv1.Start(sMem), genv1.Start(vOf), int64(v3))
+					}
+//line bench/kernels/core.go:126:1000
+					if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/core.go:126:1000
+						fromX = simtVector84D01CC49F(fromX, toX, genv1.Start(sMem), genv1.Start(vOf), int64(v3))
 					}
 //line bench/kernels/core.go:126:1000
 					for id := fromX; id < toX; id++ {
@@ -1118,9 +1256,19 @@ func simt_Scan_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:129:1000
 				fromX, toX := 0, threads
 //line bench/kernels/core.go:129:1000
+				if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/core.go:129:1000
+					fromX = simtVectorB4415DFFE1(fromX, toX, genv1.Start(vOf), genv1.Start(sMem))
+				}
+//line bench/kernels/core.go:129:1000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:129:1000
 					fromX = simtVector8AD9D89BEE(fromX, toX, genv1.Start(vOf), genv1.Start(sMem))
+				}
+//line bench/kernels/core.go:129:1000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/core.go:129:1000
+					fromX = simtVectorBA09623072(fromX, toX, genv1.Start(vOf), genv1.Start(sMem))
 				}
 //line bench/kernels/core.go:129:1000
 				for id := fromX; id < toX; id++ {
@@ -1145,9 +1293,19 @@ func simt_Scan_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:133:1000
 				fromX, toX := 0, edge
 //line bench/kernels/core.go:133:1000
+				if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/core.go:133:1000
+					fromX = simtVector48606A119F(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
+				}
+//line bench/kernels/core.go:133:1000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:133:1000
 					fromX = simtVectorDFFF70980A(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
+				}
+//line bench/kernels/core.go:133:1000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/core.go:133:1000
+					fromX = simtVector887512D326(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
 				}
 //line bench/kernels/core.go:133:1000
 				for id := fromX; id < toX; id++ {
@@ -1176,7 +1334,7 @@ func simt_Scan_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:1180:1
+//line simt_gen.go:1338:1
 }
 
 // simt_WarpReduce_Run is the compiled form of WarpReduce.
@@ -1213,9 +1371,19 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:149:1000
 				fromX, toX := 0, threads
 //line bench/kernels/core.go:149:1000
+				if b.AVX512() && toX-fromX >= 16 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 {
+//line bench/kernels/core.go:149:1000
+					fromX = simtVector1D859B59AA(fromX, toX, genv1.Start(InMem), genv1.Start(sums), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
+				}
+//line bench/kernels/core.go:149:1000
 				if b.AVX2() && toX-fromX >= 8 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 {
 //line bench/kernels/core.go:149:1000
 					fromX = simtVector9C425F6A93(fromX, toX, genv1.Start(InMem), genv1.Start(sums), int64(max(len(sums)-7, 0)), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
+				}
+//line bench/kernels/core.go:149:1000
+				if b.NEON() && toX-fromX >= 4 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 && len(InMem) <= 2147483639 {
+//line bench/kernels/core.go:149:1000
+					fromX = simtVectorE9E5A73B06(fromX, toX, genv1.Start(InMem), int64(max(len(InMem)-3, 0)), genv1.Start(sums), int64(max(len(sums)-3, 0)), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
 				}
 //line bench/kernels/core.go:149:1000
 				if fromX < toX {
@@ -1231,9 +1399,19 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:149:1000
 				fromX, toX := 0, threads
 //line bench/kernels/core.go:149:1000
+				if b.AVX512() && toX-fromX >= 16 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 {
+//line bench/kernels/core.go:149:1000
+					fromX = simtVector6D40F6A89F(fromX, toX, genv1.Start(InMem), genv1.Start(SumMem), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
+				}
+//line bench/kernels/core.go:149:1000
 				if b.AVX2() && toX-fromX >= 8 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 {
 //line bench/kernels/core.go:149:1000
 					fromX = simtVector71AF9E0068(fromX, toX, genv1.Start(InMem), genv1.Start(SumMem), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
+				}
+//line bench/kernels/core.go:149:1000
+				if b.NEON() && toX-fromX >= 4 && (toX-fromX)%32 == 0 && genv1.HasLSE && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 && len(InMem) <= 2147483639 {
+//line bench/kernels/core.go:149:1000
+					fromX = simtVector590A53EE94(fromX, toX, genv1.Start(InMem), int64(max(len(InMem)-3, 0)), genv1.Start(SumMem), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
 				}
 //line bench/kernels/core.go:149:1000
 				if fromX < toX {
@@ -1258,9 +1436,19 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:146:1000
 					fromX, toX := 0, threads
 //line bench/kernels/core.go:146:1000
+					if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/core.go:146:1000
+						fromX = simtVector1698219D43(fromX, toX, genv1.Start(InMem), genv1.Start(vOf), int64(v3))
+					}
+//line bench/kernels/core.go:146:1000
 					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:146:1000
 						fromX = simtVector804B16D79C(fromX, toX, genv1.Start(InMem), genv1.Start(vOf), int64(v3))
+					}
+//line bench/kernels/core.go:146:1000
+					if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/core.go:146:1000
+						fromX = simtVector84D01CC49F(fromX, toX, genv1.Start(InMem), genv1.Start(vOf), int64(v3))
 					}
 //line bench/kernels/core.go:146:1000
 					for id := fromX; id < toX; id++ {
@@ -1300,9 +1488,19 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:149:1000
 					fromX, toX := 0, threads
 //line bench/kernels/core.go:149:1000
+					if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/core.go:149:1000
+						fromX = simtVector8014949A38(fromX, toX, genv1.Start(vOf), genv1.Start(results))
+					}
+//line bench/kernels/core.go:149:1000
 					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:149:1000
 						fromX = simtVector3BCB063812(fromX, toX, genv1.Start(vOf), genv1.Start(results))
+					}
+//line bench/kernels/core.go:149:1000
+					if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/core.go:149:1000
+						fromX = simtVectorDD9E1D5709(fromX, toX, genv1.Start(vOf), genv1.Start(results))
 					}
 //line bench/kernels/core.go:149:1000
 					for id := fromX; id < toX; id++ {
@@ -1354,7 +1552,7 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:1358:1
+//line simt_gen.go:1556:1
 }
 
 // simt_Transpose_Run is the compiled form of Transpose.
@@ -1404,9 +1602,19 @@ func simt_Transpose_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:24:2000
 				fromY, toY := 0, edge2
 //line bench/kernels/more.go:24:2000
+				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY {
+//line bench/kernels/more.go:24:2000
+					fromX = simtVectorF7CA7F6112(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(sMem), int64(v2), int64(N))
+				}
+//line bench/kernels/more.go:24:2000
 				if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/more.go:24:2000
 					fromX = simtVector15E7CD340F(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(sMem), int64(v2), int64(N))
+				}
+//line bench/kernels/more.go:24:2000
+				if b.NEON() && toX-fromX >= 4 && fromY < toY {
+//line bench/kernels/more.go:24:2000
+					fromX = simtVector3B753DA5F3(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(sMem), int64(v2), int64(N))
 				}
 //line bench/kernels/more.go:24:2000
 				for ty := fromY; ty < toY; ty++ {
@@ -1467,9 +1675,19 @@ func simt_Transpose_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:29:2000
 				fromY, toY := 0, edge4
 //line bench/kernels/more.go:29:2000
+				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY && len(sMem) <= 2147483639 {
+//line bench/kernels/more.go:29:2000
+					fromX = simtVectorE6AC006F66(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N))
+				}
+//line bench/kernels/more.go:29:2000
 				if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/more.go:29:2000
 					fromX = simtVectorFA6A4B118B(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N))
+				}
+//line bench/kernels/more.go:29:2000
+				if b.NEON() && toX-fromX >= 4 && fromY < toY {
+//line bench/kernels/more.go:29:2000
+					fromX = simtVectorA842FEC985(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N))
 				}
 //line bench/kernels/more.go:29:2000
 				for ty := fromY; ty < toY; ty++ {
@@ -1517,7 +1735,7 @@ func simt_Transpose_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:1521:1
+//line simt_gen.go:1739:1
 }
 
 // simt_Stencil_Run is the compiled form of Stencil.
@@ -1580,9 +1798,19 @@ func simt_Stencil_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:48:2000
 				fromY, toY := edge2, edge4
 //line bench/kernels/more.go:48:2000
+				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY {
+//line bench/kernels/more.go:48:2000
+					fromX = simtVectorD221AAA522(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v3), int64(N), int64(v4), int64(v5), int64(v6), int64(v7), int64(v8))
+				}
+//line bench/kernels/more.go:48:2000
 				if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/more.go:48:2000
 					fromX = simtVectorB26C2707C8(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v3), int64(N), int64(v4), int64(v5), int64(v6), int64(v7), int64(v8))
+				}
+//line bench/kernels/more.go:48:2000
+				if b.NEON() && toX-fromX >= 4 && fromY < toY {
+//line bench/kernels/more.go:48:2000
+					fromX = simtVector83DA695CB7(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v3), int64(N), int64(v4), int64(v5), int64(v6), int64(v7), int64(v8))
 				}
 //line bench/kernels/more.go:48:2000
 				for ty := fromY; ty < toY; ty++ {
@@ -1655,7 +1883,7 @@ func simt_Stencil_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:1659:1
+//line simt_gen.go:1887:1
 }
 
 // simt_Bitonic_Run is the compiled form of Bitonic.
@@ -1693,9 +1921,19 @@ func simt_Bitonic_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:61:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:61:2000
+				if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/more.go:61:2000
+					fromX = simtVector1698219D43(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
+				}
+//line bench/kernels/more.go:61:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:61:2000
 					fromX = simtVector804B16D79C(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
+				}
+//line bench/kernels/more.go:61:2000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/more.go:61:2000
+					fromX = simtVector84D01CC49F(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
 				}
 //line bench/kernels/more.go:61:2000
 				for id := fromX; id < toX; id++ {
@@ -1744,9 +1982,19 @@ func simt_Bitonic_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:67:2000
 						fromX, toX := 0, threads
 //line bench/kernels/more.go:67:2000
+						if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && genv1.Between(d, -536870912, 536870912) && len(sMem) <= 2147483639 {
+//line bench/kernels/more.go:67:2000
+							fromX = simtVector34DDC171AB(fromX, toX, genv1.Start(sMem), int64(d), int64(size))
+						}
+//line bench/kernels/more.go:67:2000
 						if b.AVX2() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) && len(sMem) <= 2147483639 {
 //line bench/kernels/more.go:67:2000
 							fromX = simtVector82B9A2B0CC(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-7, 0)), int64(d), int64(size))
+						}
+//line bench/kernels/more.go:67:2000
+						if b.NEON() && toX-fromX >= 4 && genv1.Between(d, -536870912, 536870912) && len(sMem) <= 2147483639 {
+//line bench/kernels/more.go:67:2000
+							fromX = simtVectorAE21504A81(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-3, 0)), int64(d), int64(size))
 						}
 //line bench/kernels/more.go:67:2000
 						for id := fromX; id < toX; id++ {
@@ -1805,9 +2053,19 @@ func simt_Bitonic_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:75:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:75:2000
+				if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/more.go:75:2000
+					fromX = simtVector48606A119F(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
+				}
+//line bench/kernels/more.go:75:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:75:2000
 					fromX = simtVectorDFFF70980A(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
+				}
+//line bench/kernels/more.go:75:2000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/more.go:75:2000
+					fromX = simtVector887512D326(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
 				}
 //line bench/kernels/more.go:75:2000
 				for id := fromX; id < toX; id++ {
@@ -1833,7 +2091,7 @@ func simt_Bitonic_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:1837:1
+//line simt_gen.go:2095:1
 }
 
 // simt_Softmax_Run is the compiled form of Softmax.
@@ -1873,9 +2131,19 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:87:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:87:2000
+				if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/more.go:87:2000
+					fromX = simtVector70584C0652(fromX, toX, genv1.Start(InMem), genv1.Start(xOf), genv1.Start(sMem), int64(v3))
+				}
+//line bench/kernels/more.go:87:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:87:2000
 					fromX = simtVector4CB0876F89(fromX, toX, genv1.Start(InMem), genv1.Start(xOf), genv1.Start(sMem), int64(v3))
+				}
+//line bench/kernels/more.go:87:2000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/more.go:87:2000
+					fromX = simtVector3FC8050A49(fromX, toX, genv1.Start(InMem), genv1.Start(xOf), genv1.Start(sMem), int64(v3))
 				}
 //line bench/kernels/more.go:87:2000
 				for id := fromX; id < toX; id++ {
@@ -1918,9 +2186,19 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:92:2000
 				fromX, toX := 0, edge
 //line bench/kernels/more.go:92:2000
+				if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/more.go:92:2000
+					fromX = simtVectorEF5927F15C(fromX, toX, genv1.Start(sMem), int64(d))
+				}
+//line bench/kernels/more.go:92:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:92:2000
 					fromX = simtVectorA619525AA7(fromX, toX, genv1.Start(sMem), int64(d))
+				}
+//line bench/kernels/more.go:92:2000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/more.go:92:2000
+					fromX = simtVector223EB377DF(fromX, toX, genv1.Start(sMem), int64(d))
 				}
 //line bench/kernels/more.go:92:2000
 				for id := fromX; id < toX; id++ {
@@ -1941,9 +2219,19 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:96:2000
 			fromX, toX := 0, threads
 //line bench/kernels/more.go:96:2000
+			if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && genv1.KnownExp {
+//line bench/kernels/more.go:96:2000
+				fromX = simtVector438E6996AF(fromX, toX, genv1.Start(xOf), genv1.Start(eOf), genv1.Bits32(v3))
+			}
+//line bench/kernels/more.go:96:2000
 			if b.AVX2() && toX-fromX >= 8 && genv1.KnownExp {
 //line bench/kernels/more.go:96:2000
-				fromX = simtVector5478129D03(fromX, toX, genv1.Start(xOf), genv1.Start(eOf), genv1.Bits32(v3))
+				fromX = simtVectorB4E9FEBBF3(fromX, toX, genv1.Start(xOf), genv1.Start(eOf), genv1.Bits32(v3))
+			}
+//line bench/kernels/more.go:96:2000
+			if b.NEON() && toX-fromX >= 4 && genv1.KnownExp {
+//line bench/kernels/more.go:96:2000
+				fromX = simtVector14B811A5FD(fromX, toX, genv1.Start(xOf), genv1.Start(eOf), genv1.Bits32(v3))
 			}
 //line bench/kernels/more.go:96:2000
 			for id := fromX; id < toX; id++ {
@@ -1957,9 +2245,19 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:98:2000
 			fromX, toX := 0, threads
 //line bench/kernels/more.go:98:2000
+			if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/more.go:98:2000
+				fromX = simtVector965C0A1635(fromX, toX, genv1.Start(eOf), genv1.Start(sMem))
+			}
+//line bench/kernels/more.go:98:2000
 			if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:98:2000
 				fromX = simtVectorFE236A916D(fromX, toX, genv1.Start(eOf), genv1.Start(sMem))
+			}
+//line bench/kernels/more.go:98:2000
+			if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/more.go:98:2000
+				fromX = simtVector1A8CBB3510(fromX, toX, genv1.Start(eOf), genv1.Start(sMem))
 			}
 //line bench/kernels/more.go:98:2000
 			for id := fromX; id < toX; id++ {
@@ -1979,9 +2277,19 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:102:2000
 				fromX, toX := 0, edge
 //line bench/kernels/more.go:102:2000
+				if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/more.go:102:2000
+					fromX = simtVector21B3316DB6(fromX, toX, genv1.Start(sMem), int64(d2))
+				}
+//line bench/kernels/more.go:102:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:102:2000
 					fromX = simtVector0E8D5FF89D(fromX, toX, genv1.Start(sMem), int64(d2))
+				}
+//line bench/kernels/more.go:102:2000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/more.go:102:2000
+					fromX = simtVectorA177605E2E(fromX, toX, genv1.Start(sMem), int64(d2))
 				}
 //line bench/kernels/more.go:102:2000
 				for id := fromX; id < toX; id++ {
@@ -2006,9 +2314,19 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:106:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:106:2000
+				if b.AVX512() && toX-fromX >= 9 {
+//line bench/kernels/more.go:106:2000
+					fromX = simtVector43D346E126(fromX, toX, genv1.Start(eOf), genv1.Start(OutMem), genv1.Bits32(v4), int64(v5))
+				}
+//line bench/kernels/more.go:106:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:106:2000
 					fromX = simtVectorC1B4D5FEDE(fromX, toX, genv1.Start(eOf), genv1.Start(OutMem), genv1.Bits32(v4), int64(v5))
+				}
+//line bench/kernels/more.go:106:2000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/more.go:106:2000
+					fromX = simtVectorA5C8F4EE2A(fromX, toX, genv1.Start(eOf), genv1.Start(OutMem), genv1.Bits32(v4), int64(v5))
 				}
 //line bench/kernels/more.go:106:2000
 				for id := fromX; id < toX; id++ {
@@ -2034,7 +2352,7 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:2038:1
+//line simt_gen.go:2356:1
 }
 
 // simt_NBody_Run is the compiled form of NBody.
@@ -2082,9 +2400,19 @@ func simt_NBody_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:126:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:126:2000
+				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && len(BodiesMem) <= 1073741819 {
+//line bench/kernels/more.go:126:2000
+					fromX = simtVector9AE7C5B5AA(fromX, toX, genv1.Start(BodiesMem), genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), int64(v3))
+				}
+//line bench/kernels/more.go:126:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:126:2000
 					fromX = simtVector715FEDC77B(fromX, toX, genv1.Start(BodiesMem), genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), int64(v3))
+				}
+//line bench/kernels/more.go:126:2000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/more.go:126:2000
+					fromX = simtVectorF2EAADF8EB(fromX, toX, genv1.Start(BodiesMem), genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), int64(v3))
 				}
 //line bench/kernels/more.go:126:2000
 				for id := fromX; id < toX; id++ {
@@ -2143,9 +2471,19 @@ func simt_NBody_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:128:2000
 					fromX, toX := 0, threads
 //line bench/kernels/more.go:128:2000
+					if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && len(BodiesMem) <= 1073741819 && len(sMem) <= 1073741819 {
+//line bench/kernels/more.go:128:2000
+						fromX = simtVectorDA650D5A7B(fromX, toX, genv1.Start(BodiesMem), genv1.Start(sMem), int64(v3))
+					}
+//line bench/kernels/more.go:128:2000
 					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:128:2000
 						fromX = simtVector3FACCAFB43(fromX, toX, genv1.Start(BodiesMem), genv1.Start(sMem), int64(v3))
+					}
+//line bench/kernels/more.go:128:2000
+					if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/more.go:128:2000
+						fromX = simtVectorF13DCB4462(fromX, toX, genv1.Start(BodiesMem), genv1.Start(sMem), int64(v3))
 					}
 //line bench/kernels/more.go:128:2000
 					for id := fromX; id < toX; id++ {
@@ -2178,9 +2516,19 @@ func simt_NBody_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:132:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:132:2000
+				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && genv1.NeverFuses {
+//line bench/kernels/more.go:132:2000
+					fromX = simtVector66FA779310(fromX, toX, genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(sMem))
+				}
+//line bench/kernels/more.go:132:2000
 				if b.AVX2() && toX-fromX >= 8 && genv1.NeverFuses {
 //line bench/kernels/more.go:132:2000
 					fromX = simtVectorB742618547(fromX, toX, genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(sMem))
+				}
+//line bench/kernels/more.go:132:2000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/more.go:132:2000
+					fromX = simtVector2B724DC6D6(fromX, toX, genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(sMem))
 				}
 //line bench/kernels/more.go:132:2000
 				for id := fromX; id < toX; id++ {
@@ -2248,9 +2596,19 @@ func simt_NBody_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:136:2000
 				fromX, toX := 0, threads
 //line bench/kernels/more.go:136:2000
+				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && len(AccMem) <= 1073741819 {
+//line bench/kernels/more.go:136:2000
+					fromX = simtVector2C4551E3AC(fromX, toX, genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(AccMem), int64(v3))
+				}
+//line bench/kernels/more.go:136:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:136:2000
 					fromX = simtVectorE040FD24CC(fromX, toX, genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(AccMem), int64(v3))
+				}
+//line bench/kernels/more.go:136:2000
+				if b.NEON() && toX-fromX >= 4 {
+//line bench/kernels/more.go:136:2000
+					fromX = simtVector7AC7F441E7(fromX, toX, genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(AccMem), int64(v3))
 				}
 //line bench/kernels/more.go:136:2000
 				for id := fromX; id < toX; id++ {
@@ -2284,7 +2642,7 @@ func simt_NBody_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:2288:1
+//line simt_gen.go:2646:1
 }
 
 // simt_Adding_Run is the compiled form of Adding.
@@ -2337,56 +2695,34 @@ func simt_Adding_Run(b *genv1.Block) func() {
 	outStart := genv1.WindowStart(k.Pass.out)
 	outSize := genv1.WindowLen(k.Pass.out)
 	PassMode := k.Pass.mode
-	genv1.RequireLayout[struct {
-		a int32
-		b int32
-		c int32
-		d int32
-	}](4)
-	quadsMem := genv1.Cast[struct {
-		a int32
-		b int32
-		c int32
-		d int32
-	}](inMem)
-	quadsMem2 := genv1.Cast[struct {
-		a int32
-		b int32
-		c int32
-		d int32
-	}](outMem)
 	tileOf := genv1.PerThread[int](b)
-	hiOf := genv1.PerThread[int](b)
+	loOf := genv1.PerThread[int](b)
+	nOf := genv1.PerThread[int](b)
 	totalOf := genv1.PerThread[int32](b)
-	beforeOf := genv1.PerThread[int32](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
 	v := PassMode != 0
 	v2 := uint(ticketsPos) < uint(ticketsSize)
-	v3 := inSize + 1
-	v4 := inStart + (inPos+1)*4
-	v5 := tilingSize * 4
-	v6 := genv1.StartsAligned(inHandle, 4)
-	v7 := 0 - tilingSize
-	v8 := (0 - tilingSize) * 4
-	v9 := (inPos + 1) * 4
-	v10 := PassMode == 0
-	v11 := gridX == 1
-	v12 := firstLen > 0
-	v13 := uint(firstPos) < uint(firstSize)
-	v14 := PassMode == 1
-	v15 := outSize + 1
-	v16 := outStart + outPos*4
-	v17 := genv1.StartsAligned(outHandle, 4)
-	v18 := inStart + inPos*4
-	v19 := inPos * 4
-	v20 := outPos * 4
+	v3 := 0 - tilingSize
+	v4 := inSize + 1
+	v5 := firstLen > 0
+	v6 := uint(firstPos) < uint(firstSize)
+	v7 := outSize + 1
+	v8 := PassMode == 1
+	v9 := gridX == 1
 //line bench/kernels/operator.go:14:3000
 	return func() {
 //line bench/kernels/operator.go:14:3000
 		t := b.Thread()
 //line bench/kernels/operator.go:14:3000
 		blockX := t.BlockIdx.X
+//line bench/kernels/operator.go:14:3000
+		first := 0
+//line bench/kernels/operator.go:14:3000
+		end := threads
+//line bench/kernels/operator.go:14:3000
+		dense := true
 //line bench/kernels/operator.go:14:3000
 		for id := 0; id < threads; id++ {
 //line bench/kernels/operator.go:14:3000
@@ -2410,598 +2746,282 @@ func simt_Adding_Run(b *genv1.Block) func() {
 //line bench/kernels/operator.go:14:3000
 			hi := min(tilingSize+tile*tilingSize, tilingN)
 //line bench/kernels/operator.go:14:3000
-			*hiOf.At(id) = hi
+			*loOf.At(id) = tile * tilingSize
 //line bench/kernels/operator.go:14:3000
-			if uint(inPos+tile*tilingSize) >= uint(inSize) {
-				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
+			*nOf.At(id) = hi + tile*v3
+//line bench/kernels/operator.go:14:3000
+			if uint(inPos+hi) >= uint(v4) {
+//line bench/kernels/operator.go:14:3000
+				b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+				genv1.Window[int32](inHandle, inStart, inSize, inPos+tile*tilingSize).Slice(0, hi-tile*tilingSize)
+//line bench/kernels/operator.go:14:3000
+				panic(genv1.Unreachable)
+			}
+//line bench/kernels/operator.go:14:3000
+			if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
+//line bench/kernels/operator.go:14:3000
+				b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+				genv1.Window[int32](inHandle, inStart, inSize, inPos+tile*tilingSize).Slice(0, hi-tile*tilingSize)
+//line bench/kernels/operator.go:14:3000
+				panic(genv1.Unreachable)
+			}
+//line bench/kernels/operator.go:14:3000
+			if 0 >= uint(hi+tile*v3) {
+				panic(genv1.BadLoad(b.At(0, id), genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 0), 0))
 			}
 //line bench/kernels/operator.go:14:3000
 			total := *inMem.At(inPos + tile*tilingSize)
 //line bench/kernels/operator.go:14:3000
-			if uint(inPos+hi) >= uint(v3) {
+			done := 1
 //line bench/kernels/operator.go:14:3000
-				b.At(0, id)
+			if hi+tile*v3 >= 4 {
 //line bench/kernels/operator.go:14:3000
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
+				n := (hi + tile*v3) / 4
 //line bench/kernels/operator.go:14:3000
-				panic(genv1.Unreachable)
+				if uint(n) >= uint(hi+tile*v3+1) {
+//line bench/kernels/operator.go:14:3000
+					b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+					genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 0).Slice(0, n)
+//line bench/kernels/operator.go:14:3000
+					panic(genv1.Unreachable)
+				}
+//line bench/kernels/operator.go:14:3000
+				if uint(n*2) >= uint(hi+tile*v3+1) {
+//line bench/kernels/operator.go:14:3000
+					b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+					genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, n).Slice(0, n)
+//line bench/kernels/operator.go:14:3000
+					panic(genv1.Unreachable)
+				}
+//line bench/kernels/operator.go:14:3000
+				if uint(n) >= uint(n*2+1) {
+//line bench/kernels/operator.go:14:3000
+					b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+					genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, n).Slice(0, n)
+//line bench/kernels/operator.go:14:3000
+					panic(genv1.Unreachable)
+				}
+//line bench/kernels/operator.go:14:3000
+				if uint(n*3) >= uint(hi+tile*v3+1) {
+//line bench/kernels/operator.go:14:3000
+					b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+					genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 2*n).Slice(0, n)
+//line bench/kernels/operator.go:14:3000
+					panic(genv1.Unreachable)
+				}
+//line bench/kernels/operator.go:14:3000
+				if uint(n*2) >= uint(n*3+1) {
+//line bench/kernels/operator.go:14:3000
+					b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+					genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 2*n).Slice(0, n)
+//line bench/kernels/operator.go:14:3000
+					panic(genv1.Unreachable)
+				}
+//line bench/kernels/operator.go:14:3000
+				if uint(n*4) >= uint(hi+tile*v3+1) {
+//line bench/kernels/operator.go:14:3000
+					b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+					genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 3*n).Slice(0, n)
+//line bench/kernels/operator.go:14:3000
+					panic(genv1.Unreachable)
+				}
+//line bench/kernels/operator.go:14:3000
+				if uint(n*3) >= uint(n*4+1) {
+//line bench/kernels/operator.go:14:3000
+					b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+					genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 3*n).Slice(0, n)
+//line bench/kernels/operator.go:14:3000
+					panic(genv1.Unreachable)
+				}
+//line bench/kernels/operator.go:14:3000
+				w := *inMem.At(inPos + tile*tilingSize)
+//line bench/kernels/operator.go:14:3000
+				x := *inMem.At(inPos + tile*tilingSize + n)
+//line bench/kernels/operator.go:14:3000
+				y := *inMem.At(inPos + tile*tilingSize + n*2)
+//line bench/kernels/operator.go:14:3000
+				z := *inMem.At(inPos + tile*tilingSize + n*3)
+//line bench/kernels/operator.go:14:3000
+				w2 := w
+//line bench/kernels/operator.go:14:3000
+				x2 := x
+//line bench/kernels/operator.go:14:3000
+				y2 := y
+//line bench/kernels/operator.go:14:3000
+				z2 := z
+//line bench/kernels/operator.go:14:3000
+				i := 1
+//line bench/kernels/operator.go:14:3000
+				v10 := inPos + tile*tilingSize
+//line bench/kernels/operator.go:14:3000
+				v11 := inPos + tile*tilingSize + n
+//line bench/kernels/operator.go:14:3000
+				v12 := inPos + tile*tilingSize + n*2
+//line bench/kernels/operator.go:14:3000
+				v13 := inPos + tile*tilingSize + n*3
+//line bench/kernels/operator.go:14:3000
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+//line bench/kernels/operator.go:14:3000
+				for i < n {
+//line bench/kernels/operator.go:14:3000
+					b2 := *inMem.At(v10 + i)
+//line bench/kernels/operator.go:14:3000
+					b3 := *inMem.At(v11 + i)
+//line bench/kernels/operator.go:14:3000
+					b4 := *inMem.At(v12 + i)
+//line bench/kernels/operator.go:14:3000
+					b5 := *inMem.At(v13 + i)
+//line bench/kernels/operator.go:14:3000
+					w2 += b2
+//line bench/kernels/operator.go:14:3000
+					x2 += b3
+//line bench/kernels/operator.go:14:3000
+					y2 += b4
+//line bench/kernels/operator.go:14:3000
+					z2 += b5
+//line bench/kernels/operator.go:14:3000
+					i++
+				}
+//line bench/kernels/operator.go:14:3000
+				total = w2 + x2 + y2 + z2
+//line bench/kernels/operator.go:14:3000
+				done = (hi + tile*v3) &^ 3
 			}
 //line bench/kernels/operator.go:14:3000
-			if uint(inPos+tile*tilingSize+1) >= uint(inPos+hi+1) {
+			i := done
 //line bench/kernels/operator.go:14:3000
-				b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
-//line bench/kernels/operator.go:14:3000
-				panic(genv1.Unreachable)
-			}
-//line bench/kernels/operator.go:14:3000
-			if ((v4+tile*v5)&3 != 0 || !v6) && hi+tile*v7-1 != 0 {
-//line bench/kernels/operator.go:14:3000
-				b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-				grid.View[struct {
-//line bench/kernels/operator.go:14:3000
-					a int32
-//line bench/kernels/operator.go:14:3000
-					b int32
-//line bench/kernels/operator.go:14:3000
-					c int32
-//line bench/kernels/operator.go:14:3000
-					d int32
-//line bench/kernels/operator.go:14:3000
-				}](genv1.Window[int32](inHandle, inStart+(inPos+(tile*tilingSize+1))*4, hi-(tile*tilingSize+1), 0))
-//line bench/kernels/operator.go:14:3000
-				panic(genv1.Unreachable)
-			}
-//line bench/kernels/operator.go:14:3000
-			quadsSize := (hi*4 + tile*v8 - 4) >> 4
-//line bench/kernels/operator.go:14:3000
-			i := 0
-//line bench/kernels/operator.go:14:3000
-			v21 := v9 + tile*v5
+			v10 := inPos + tile*tilingSize
 //line bench/kernels/operator.go:14:3000
 			if b.Stopped() {
 				panic(b.Stop(0, id))
 			}
 //line bench/kernels/operator.go:14:3000
-			for i < quadsSize {
+			for i < hi+tile*v3 {
 //line bench/kernels/operator.go:14:3000
-				v22 := *quadsMem.At(v21 + i*16)
+				b2 := *inMem.At(v10 + i)
 //line bench/kernels/operator.go:14:3000
-				total = total + v22.a + v22.b + v22.c + v22.d
+				total += b2
 //line bench/kernels/operator.go:14:3000
 				i++
 			}
 //line bench/kernels/operator.go:14:3000
-			i2 := quadsSize * 4
-//line bench/kernels/operator.go:14:3000
-			v22 := hi + tile*v7 - 1
-//line bench/kernels/operator.go:14:3000
-			v23 := inPos + tile*tilingSize + 1
-//line bench/kernels/operator.go:14:3000
-			if b.Stopped() {
-				panic(b.Stop(0, id))
-			}
-//line bench/kernels/operator.go:14:3000
-			for i2 < hi+tile*v7-1 {
-//line bench/kernels/operator.go:14:3000
-				if uint(i2) >= uint(v22) {
-					panic(genv1.BadLoad(b.At(0, id), genv1.Window[int32](inHandle, inStart+(inPos+(tile*tilingSize+1))*4, hi-(tile*tilingSize+1), 0), i2))
-				}
-//line bench/kernels/operator.go:14:3000
-				x := *inMem.At(v23 + i2)
-//line bench/kernels/operator.go:14:3000
-				total += x
-//line bench/kernels/operator.go:14:3000
-				i2++
-			}
-//line bench/kernels/operator.go:14:3000
 			*totalOf.At(id) = total
 		}
 //line bench/kernels/operator.go:14:3000
-		for id := 0; id < threads; id++ {
-//line bench/kernels/operator.go:14:3000
-			total := *totalOf.At(id)
-//line bench/kernels/operator.go:14:3000
-			tile := *tileOf.At(id)
-//line bench/kernels/operator.go:14:3000
-			before := *beforeOf.At(id)
-//line bench/kernels/operator.go:14:3000
-			from := *fromOf.At(id)
-//line bench/kernels/operator.go:14:3000
-			status := *statusOf.At(id)
-//line bench/kernels/operator.go:14:3000
-			hi := *hiOf.At(id)
+		if v {
 			{
 //line bench/kernels/operator.go:14:3000
-				if v10 {
+				fromX, toX := 0, threads
 //line bench/kernels/operator.go:14:3000
-					if v11 {
+				if b.AVX512() && toX-fromX >= 9 {
 //line bench/kernels/operator.go:14:3000
-						total = lookBackInitial + total
-					}
+					fromX = simtVectorECB7B05EE0(fromX, toX, genv1.Start(fromOf))
+				}
 //line bench/kernels/operator.go:14:3000
-					if uint(outPos+tile) >= uint(outSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
-					}
+				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/operator.go:14:3000
-					*outMem.At(outPos + tile) = total
+					fromX = simtVectorED74EA6A42(fromX, toX, genv1.Start(fromOf))
+				}
 //line bench/kernels/operator.go:14:3000
-				} else {
+				if b.NEON() && toX-fromX >= 4 {
 //line bench/kernels/operator.go:14:3000
-					before = lookBackInitial
+					fromX = simtVector2B544FC9F2(fromX, toX, genv1.Start(fromOf))
+				}
 //line bench/kernels/operator.go:14:3000
-					if tile == 0 && v12 {
+				for id := fromX; id < toX; id++ {
 //line bench/kernels/operator.go:14:3000
-						if !v13 {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-						}
-//line bench/kernels/operator.go:14:3000
-						before2 := *firstMem.At(firstPos)
-//line bench/kernels/operator.go:14:3000
-						before = before2
-					}
-//line bench/kernels/operator.go:14:3000
-					if tile > 0 {
-//line bench/kernels/operator.go:14:3000
-						if uint(ownPos+tile) >= uint(ownSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
-						}
-//line bench/kernels/operator.go:14:3000
-						*ownMem.At(ownPos + tile) = total
-//line bench/kernels/operator.go:14:3000
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-//line bench/kernels/operator.go:14:3000
-						from = tile - 1
-//line bench/kernels/operator.go:14:3000
-						status = 0
-//line bench/kernels/operator.go:14:3000
-						rounds := 0
-//line bench/kernels/operator.go:14:3000
-						for status != 2 {
-//line bench/kernels/operator.go:14:3000
-							status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
-//line bench/kernels/operator.go:14:3000
-							status = status2
-//line bench/kernels/operator.go:14:3000
-							if status2 == 1 {
-//line bench/kernels/operator.go:14:3000
-								from -= 1
-							}
-//line bench/kernels/operator.go:14:3000
-							stalled := b.Stall(id, 1, rounds)
-//line bench/kernels/operator.go:14:3000
-							if stalled {
-								goto threadEnd
-							}
-//line bench/kernels/operator.go:14:3000
-							rounds++
-						}
-//line bench/kernels/operator.go:14:3000
-						if uint(runningPos+from) >= uint(runningSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-						}
-//line bench/kernels/operator.go:14:3000
-						before = *runningMem.At(runningPos + from)
-//line bench/kernels/operator.go:14:3000
-						i := from + 1
-//line bench/kernels/operator.go:14:3000
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-//line bench/kernels/operator.go:14:3000
-						for i < tile {
-//line bench/kernels/operator.go:14:3000
-							if uint(ownPos+i) >= uint(ownSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-							}
-//line bench/kernels/operator.go:14:3000
-							b2 := *ownMem.At(ownPos + i)
-//line bench/kernels/operator.go:14:3000
-							before += b2
-//line bench/kernels/operator.go:14:3000
-							i++
-						}
-					}
-//line bench/kernels/operator.go:14:3000
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
-					}
-//line bench/kernels/operator.go:14:3000
-					*runningMem.At(runningPos + tile) = before + total
-//line bench/kernels/operator.go:14:3000
-					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-//line bench/kernels/operator.go:14:3000
-					v21 := before
-//line bench/kernels/operator.go:14:3000
-					if v14 {
-//line bench/kernels/operator.go:14:3000
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-//line bench/kernels/operator.go:14:3000
-							b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-							k.Pass.in.Slice(tile*tilingSize, hi)
-//line bench/kernels/operator.go:14:3000
-							panic(genv1.Unreachable)
-						}
-//line bench/kernels/operator.go:14:3000
-						if uint(outPos+hi) >= uint(v15) {
-//line bench/kernels/operator.go:14:3000
-							b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-							k.Pass.out.Slice(tile*tilingSize, hi)
-//line bench/kernels/operator.go:14:3000
-							panic(genv1.Unreachable)
-						}
-//line bench/kernels/operator.go:14:3000
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-//line bench/kernels/operator.go:14:3000
-							b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-							k.Pass.out.Slice(tile*tilingSize, hi)
-//line bench/kernels/operator.go:14:3000
-							panic(genv1.Unreachable)
-						}
-//line bench/kernels/operator.go:14:3000
-						if ((v16+tile*v5)&3 != 0 || !v17) && hi+tile*v7 != 0 {
-//line bench/kernels/operator.go:14:3000
-							b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-							grid.View[struct {
-//line bench/kernels/operator.go:14:3000
-								a int32
-//line bench/kernels/operator.go:14:3000
-								b int32
-//line bench/kernels/operator.go:14:3000
-								c int32
-//line bench/kernels/operator.go:14:3000
-								d int32
-//line bench/kernels/operator.go:14:3000
-							}](genv1.Window[int32](outHandle, outStart+(outPos+tile*tilingSize)*4, hi-tile*tilingSize, 0))
-//line bench/kernels/operator.go:14:3000
-							panic(genv1.Unreachable)
-						}
-//line bench/kernels/operator.go:14:3000
-						quadsSize := (hi*4 + tile*v8) >> 4
-//line bench/kernels/operator.go:14:3000
-						if ((v18+tile*v5)&3 != 0 || !v6) && hi+tile*v7 != 0 {
-//line bench/kernels/operator.go:14:3000
-							b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-							grid.View[struct {
-//line bench/kernels/operator.go:14:3000
-								a int32
-//line bench/kernels/operator.go:14:3000
-								b int32
-//line bench/kernels/operator.go:14:3000
-								c int32
-//line bench/kernels/operator.go:14:3000
-								d int32
-//line bench/kernels/operator.go:14:3000
-							}](genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 0))
-//line bench/kernels/operator.go:14:3000
-							panic(genv1.Unreachable)
-						}
-//line bench/kernels/operator.go:14:3000
-						quadsSize2 := (hi*4 + tile*v8) >> 4
-//line bench/kernels/operator.go:14:3000
-						i := 0
-//line bench/kernels/operator.go:14:3000
-						v22 := v19 + tile*v5
-//line bench/kernels/operator.go:14:3000
-						v23 := v20 + tile*v5
-//line bench/kernels/operator.go:14:3000
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-//line bench/kernels/operator.go:14:3000
-						for i < quadsSize2 {
-//line bench/kernels/operator.go:14:3000
-							v24 := *quadsMem.At(v22 + i*16)
-//line bench/kernels/operator.go:14:3000
-							v21 += v24.a
-//line bench/kernels/operator.go:14:3000
-							v25 := v21
-//line bench/kernels/operator.go:14:3000
-							v21 += v24.b
-//line bench/kernels/operator.go:14:3000
-							v26 := v21
-//line bench/kernels/operator.go:14:3000
-							v21 += v24.c
-//line bench/kernels/operator.go:14:3000
-							v27 := v21
-//line bench/kernels/operator.go:14:3000
-							v21 += v24.d
-//line bench/kernels/operator.go:14:3000
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), genv1.Window[struct {
-//line bench/kernels/operator.go:14:3000
-									a int32
-//line bench/kernels/operator.go:14:3000
-									b int32
-//line bench/kernels/operator.go:14:3000
-									c int32
-//line bench/kernels/operator.go:14:3000
-									d int32
-//line bench/kernels/operator.go:14:3000
-								}](outHandle, outStart+(outPos+tile*tilingSize)*4, quadsSize, 0), i))
-							}
-//line bench/kernels/operator.go:14:3000
-							*quadsMem2.At(v23 + i*16) = struct {
-//line bench/kernels/operator.go:14:3000
-								a int32
-//line bench/kernels/operator.go:14:3000
-								b int32
-//line bench/kernels/operator.go:14:3000
-								c int32
-//line bench/kernels/operator.go:14:3000
-								d int32
-//line bench/kernels/operator.go:14:3000
-							}{a: v25, b: v26, c: v27, d: v21}
-//line bench/kernels/operator.go:14:3000
-							i++
-						}
-//line bench/kernels/operator.go:14:3000
-						i2 := quadsSize2 * 4
-//line bench/kernels/operator.go:14:3000
-						v24 := hi + tile*v7
-//line bench/kernels/operator.go:14:3000
-						v25 := inPos + tile*tilingSize
-//line bench/kernels/operator.go:14:3000
-						v26 := outPos + tile*tilingSize
-//line bench/kernels/operator.go:14:3000
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-//line bench/kernels/operator.go:14:3000
-						for i2 < hi+tile*v7 {
-//line bench/kernels/operator.go:14:3000
-							if uint(i2) >= uint(v24) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 0), i2))
-							}
-//line bench/kernels/operator.go:14:3000
-							x := *inMem.At(v25 + i2)
-//line bench/kernels/operator.go:14:3000
-							v21 += x
-//line bench/kernels/operator.go:14:3000
-							*outMem.At(v26 + i2) = v21
-//line bench/kernels/operator.go:14:3000
-							i2++
-						}
-//line bench/kernels/operator.go:14:3000
-					} else {
-//line bench/kernels/operator.go:14:3000
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-//line bench/kernels/operator.go:14:3000
-							b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-							k.Pass.in.Slice(tile*tilingSize, hi)
-//line bench/kernels/operator.go:14:3000
-							panic(genv1.Unreachable)
-						}
-//line bench/kernels/operator.go:14:3000
-						if uint(outPos+hi) >= uint(v15) {
-//line bench/kernels/operator.go:14:3000
-							b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-							k.Pass.out.Slice(tile*tilingSize, hi)
-//line bench/kernels/operator.go:14:3000
-							panic(genv1.Unreachable)
-						}
-//line bench/kernels/operator.go:14:3000
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-//line bench/kernels/operator.go:14:3000
-							b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-							k.Pass.out.Slice(tile*tilingSize, hi)
-//line bench/kernels/operator.go:14:3000
-							panic(genv1.Unreachable)
-						}
-//line bench/kernels/operator.go:14:3000
-						if ((v16+tile*v5)&3 != 0 || !v17) && hi+tile*v7 != 0 {
-//line bench/kernels/operator.go:14:3000
-							b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-							grid.View[struct {
-//line bench/kernels/operator.go:14:3000
-								a int32
-//line bench/kernels/operator.go:14:3000
-								b int32
-//line bench/kernels/operator.go:14:3000
-								c int32
-//line bench/kernels/operator.go:14:3000
-								d int32
-//line bench/kernels/operator.go:14:3000
-							}](genv1.Window[int32](outHandle, outStart+(outPos+tile*tilingSize)*4, hi-tile*tilingSize, 0))
-//line bench/kernels/operator.go:14:3000
-							panic(genv1.Unreachable)
-						}
-//line bench/kernels/operator.go:14:3000
-						quadsSize := (hi*4 + tile*v8) >> 4
-//line bench/kernels/operator.go:14:3000
-						if ((v18+tile*v5)&3 != 0 || !v6) && hi+tile*v7 != 0 {
-//line bench/kernels/operator.go:14:3000
-							b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-							grid.View[struct {
-//line bench/kernels/operator.go:14:3000
-								a int32
-//line bench/kernels/operator.go:14:3000
-								b int32
-//line bench/kernels/operator.go:14:3000
-								c int32
-//line bench/kernels/operator.go:14:3000
-								d int32
-//line bench/kernels/operator.go:14:3000
-							}](genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 0))
-//line bench/kernels/operator.go:14:3000
-							panic(genv1.Unreachable)
-						}
-//line bench/kernels/operator.go:14:3000
-						quadsSize2 := (hi*4 + tile*v8) >> 4
-//line bench/kernels/operator.go:14:3000
-						i := 0
-//line bench/kernels/operator.go:14:3000
-						v22 := v19 + tile*v5
-//line bench/kernels/operator.go:14:3000
-						v23 := v20 + tile*v5
-//line bench/kernels/operator.go:14:3000
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-//line bench/kernels/operator.go:14:3000
-						for i < quadsSize2 {
-//line bench/kernels/operator.go:14:3000
-							v24 := *quadsMem.At(v22 + i*16)
-//line bench/kernels/operator.go:14:3000
-							before2 := v21
-//line bench/kernels/operator.go:14:3000
-							v21 += v24.a
-//line bench/kernels/operator.go:14:3000
-							before3 := v21
-//line bench/kernels/operator.go:14:3000
-							v21 += v24.b
-//line bench/kernels/operator.go:14:3000
-							before4 := v21
-//line bench/kernels/operator.go:14:3000
-							v21 += v24.c
-//line bench/kernels/operator.go:14:3000
-							before5 := v21
-//line bench/kernels/operator.go:14:3000
-							v21 += v24.d
-//line bench/kernels/operator.go:14:3000
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), genv1.Window[struct {
-//line bench/kernels/operator.go:14:3000
-									a int32
-//line bench/kernels/operator.go:14:3000
-									b int32
-//line bench/kernels/operator.go:14:3000
-									c int32
-//line bench/kernels/operator.go:14:3000
-									d int32
-//line bench/kernels/operator.go:14:3000
-								}](outHandle, outStart+(outPos+tile*tilingSize)*4, quadsSize, 0), i))
-							}
-//line bench/kernels/operator.go:14:3000
-							*quadsMem2.At(v23 + i*16) = struct {
-//line bench/kernels/operator.go:14:3000
-								a int32
-//line bench/kernels/operator.go:14:3000
-								b int32
-//line bench/kernels/operator.go:14:3000
-								c int32
-//line bench/kernels/operator.go:14:3000
-								d int32
-//line bench/kernels/operator.go:14:3000
-							}{a: before2, b: before3, c: before4, d: before5}
-//line bench/kernels/operator.go:14:3000
-							i++
-						}
-//line bench/kernels/operator.go:14:3000
-						i2 := quadsSize2 * 4
-//line bench/kernels/operator.go:14:3000
-						v24 := hi + tile*v7
-//line bench/kernels/operator.go:14:3000
-						v25 := inPos + tile*tilingSize
-//line bench/kernels/operator.go:14:3000
-						v26 := outPos + tile*tilingSize
-//line bench/kernels/operator.go:14:3000
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-//line bench/kernels/operator.go:14:3000
-						for i2 < hi+tile*v7 {
-//line bench/kernels/operator.go:14:3000
-							if uint(i2) >= uint(v24) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 0), i2))
-							}
-//line bench/kernels/operator.go:14:3000
-							x := *inMem.At(v25 + i2)
-//line bench/kernels/operator.go:14:3000
-							before2 := v21
-//line bench/kernels/operator.go:14:3000
-							v21 += x
-//line bench/kernels/operator.go:14:3000
-							*outMem.At(v26 + i2) = before2
-//line bench/kernels/operator.go:14:3000
-							i2++
-						}
-					}
+					*fromOf.At(id) = 0
 				}
 			}
-		threadEnd:
 //line bench/kernels/operator.go:14:3000
-			;
-//line bench/kernels/operator.go:14:3000
-			*statusOf.At(id) = status
-//line bench/kernels/operator.go:14:3000
-			*fromOf.At(id) = from
-//line bench/kernels/operator.go:14:3000
-			*beforeOf.At(id) = before
-//line bench/kernels/operator.go:14:3000
-			*totalOf.At(id) = total
-		}
-//line bench/kernels/operator.go:14:3000
-		stalled := b.Stalled()
-//line bench/kernels/operator.go:14:3000
-		if stalled {
-			// Each pass runs one thread from where it waited to its next wait.
-//line bench/kernels/operator.go:14:3000
-			for b.Start(); b.Next(); {
-//line bench/kernels/operator.go:14:3000
-				id := b.Rank()
-//line bench/kernels/operator.go:14:3000
-				total := *totalOf.At(id)
+			for id := 0; id < threads; id++ {
 //line bench/kernels/operator.go:14:3000
 				tile := *tileOf.At(id)
 //line bench/kernels/operator.go:14:3000
-				before := *beforeOf.At(id)
-//line bench/kernels/operator.go:14:3000
 				from := *fromOf.At(id)
+//line bench/kernels/operator.go:14:3000
+				total := *totalOf.At(id)
 //line bench/kernels/operator.go:14:3000
 				status := *statusOf.At(id)
 //line bench/kernels/operator.go:14:3000
-				hi := *hiOf.At(id)
+				if tile > 0 {
 //line bench/kernels/operator.go:14:3000
-				at := b.Resumed()
-				{
+					from = tile - 1
 //line bench/kernels/operator.go:14:3000
-					if (at == 0 && v10) || (at != 0 && at <= 0) {
+					if uint(ownPos+tile) >= uint(ownSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
+					}
 //line bench/kernels/operator.go:14:3000
-						if v11 {
+					*ownMem.At(ownPos + tile) = total
 //line bench/kernels/operator.go:14:3000
-							total = lookBackInitial + total
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
+//line bench/kernels/operator.go:14:3000
+					status = 0
+//line bench/kernels/operator.go:14:3000
+					rounds := 0
+//line bench/kernels/operator.go:14:3000
+					for status != 2 {
+//line bench/kernels/operator.go:14:3000
+						status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
+//line bench/kernels/operator.go:14:3000
+						status = status2
+//line bench/kernels/operator.go:14:3000
+						if status2 == 1 {
+//line bench/kernels/operator.go:14:3000
+							from -= 1
 						}
 //line bench/kernels/operator.go:14:3000
-						if uint(outPos+tile) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+						stalled := b.Stall(id, 1, rounds)
+//line bench/kernels/operator.go:14:3000
+						if stalled {
+							break
 						}
 //line bench/kernels/operator.go:14:3000
-						*outMem.At(outPos + tile) = total
+						rounds++
+					}
+				}
 //line bench/kernels/operator.go:14:3000
-					} else {
+				*statusOf.At(id) = status
 //line bench/kernels/operator.go:14:3000
-						if at == 0 {
+				*fromOf.At(id) = from
+			}
 //line bench/kernels/operator.go:14:3000
-							before = lookBackInitial
+			stalled := b.Stalled()
 //line bench/kernels/operator.go:14:3000
-							if tile == 0 && v12 {
+			if stalled {
+				// Each pass runs one thread from where it waited to its next wait.
 //line bench/kernels/operator.go:14:3000
-								if !v13 {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-								}
+				for b.Start(); b.Next(); {
 //line bench/kernels/operator.go:14:3000
-								before2 := *firstMem.At(firstPos)
+					id := b.Rank()
 //line bench/kernels/operator.go:14:3000
-								before = before2
-							}
-						}
+					tile := *tileOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					from := *fromOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					total := *totalOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					status := *statusOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					at := b.Resumed()
+					{
 //line bench/kernels/operator.go:14:3000
 						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
 //line bench/kernels/operator.go:14:3000
 							if at == 0 {
+//line bench/kernels/operator.go:14:3000
+								from = tile - 1
 //line bench/kernels/operator.go:14:3000
 								if uint(ownPos+tile) >= uint(ownSize) {
 									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
@@ -3010,8 +3030,6 @@ func simt_Adding_Run(b *genv1.Block) func() {
 								*ownMem.At(ownPos + tile) = total
 //line bench/kernels/operator.go:14:3000
 								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-//line bench/kernels/operator.go:14:3000
-								from = tile - 1
 //line bench/kernels/operator.go:14:3000
 								status = 0
 							}
@@ -3037,379 +3055,402 @@ func simt_Adding_Run(b *genv1.Block) func() {
 //line bench/kernels/operator.go:14:3000
 									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
 //line bench/kernels/operator.go:14:3000
-									goto threadEnd2
+									goto threadEnd
 								}
 //line bench/kernels/operator.go:14:3000
 								at = 0
 							}
-//line bench/kernels/operator.go:14:3000
-							if uint(runningPos+from) >= uint(runningSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-							}
-//line bench/kernels/operator.go:14:3000
-							before = *runningMem.At(runningPos + from)
-//line bench/kernels/operator.go:14:3000
-							i := from + 1
-//line bench/kernels/operator.go:14:3000
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-//line bench/kernels/operator.go:14:3000
-							for i < tile {
-//line bench/kernels/operator.go:14:3000
-								if uint(ownPos+i) >= uint(ownSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-								}
-//line bench/kernels/operator.go:14:3000
-								b2 := *ownMem.At(ownPos + i)
-//line bench/kernels/operator.go:14:3000
-								before += b2
-//line bench/kernels/operator.go:14:3000
-								i++
-							}
 						}
 //line bench/kernels/operator.go:14:3000
-						if uint(runningPos+tile) >= uint(runningSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+						b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+						b.Leave(genv1.SyncThreads)
+					}
+				threadEnd:
+//line bench/kernels/operator.go:14:3000
+					;
+//line bench/kernels/operator.go:14:3000
+					*statusOf.At(id) = status
+//line bench/kernels/operator.go:14:3000
+					*fromOf.At(id) = from
+				}
+//line bench/kernels/operator.go:14:3000
+				first, end, dense = b.Live()
+//line bench/kernels/operator.go:14:3000
+				if first == end {
+//line bench/kernels/operator.go:14:3000
+					return
+				}
+			}
+//line bench/kernels/operator.go:14:3000
+			if dense {
+//line bench/kernels/operator.go:14:3000
+				for id := first; id < end; id++ {
+//line bench/kernels/operator.go:14:3000
+					tile := *tileOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					from := *fromOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					total := *totalOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					lo := *loOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					n := *nOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					before := lookBackInitial
+//line bench/kernels/operator.go:14:3000
+					if tile > 0 {
+//line bench/kernels/operator.go:14:3000
+						if uint(runningPos+from) >= uint(runningSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
 						}
 //line bench/kernels/operator.go:14:3000
-						*runningMem.At(runningPos + tile) = before + total
+						before = *runningMem.At(runningPos + from)
 //line bench/kernels/operator.go:14:3000
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+						i := from + 1
 //line bench/kernels/operator.go:14:3000
-						v21 := before
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
 //line bench/kernels/operator.go:14:3000
-						if v14 {
+						for i < tile {
 //line bench/kernels/operator.go:14:3000
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-//line bench/kernels/operator.go:14:3000
-								b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-								k.Pass.in.Slice(tile*tilingSize, hi)
-//line bench/kernels/operator.go:14:3000
-								panic(genv1.Unreachable)
+							if uint(ownPos+i) >= uint(ownSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
 							}
 //line bench/kernels/operator.go:14:3000
-							if uint(outPos+hi) >= uint(v15) {
+							b2 := *ownMem.At(ownPos + i)
 //line bench/kernels/operator.go:14:3000
-								b.At(0, id)
+							before += b2
 //line bench/kernels/operator.go:14:3000
-								k.Pass.out.Slice(tile*tilingSize, hi)
+							i++
+						}
 //line bench/kernels/operator.go:14:3000
-								panic(genv1.Unreachable)
-							}
+					} else if v5 {
 //line bench/kernels/operator.go:14:3000
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
+						if !v6 {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
+						}
 //line bench/kernels/operator.go:14:3000
-								b.At(0, id)
+						before2 := *firstMem.At(firstPos)
 //line bench/kernels/operator.go:14:3000
-								k.Pass.out.Slice(tile*tilingSize, hi)
+						before = before2
+					}
 //line bench/kernels/operator.go:14:3000
-								panic(genv1.Unreachable)
-							}
+					if uint(runningPos+tile) >= uint(runningSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+					}
 //line bench/kernels/operator.go:14:3000
-							if ((outStart+(outPos+tile*tilingSize)*4)&3 != 0 || !v17) && hi-tile*tilingSize != 0 {
+					*runningMem.At(runningPos + tile) = before + total
 //line bench/kernels/operator.go:14:3000
-								b.At(0, id)
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
 //line bench/kernels/operator.go:14:3000
-								grid.View[struct {
+					if uint(inPos+lo+n) >= uint(v4) {
 //line bench/kernels/operator.go:14:3000
-									a int32
+						b.At(0, id)
 //line bench/kernels/operator.go:14:3000
-									b int32
+						genv1.Window[int32](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
 //line bench/kernels/operator.go:14:3000
-									c int32
+						panic(genv1.Unreachable)
+					}
 //line bench/kernels/operator.go:14:3000
-									d int32
+					if uint(inPos+lo) >= uint(inPos+lo+n+1) {
 //line bench/kernels/operator.go:14:3000
-								}](genv1.Window[int32](outHandle, outStart+(outPos+tile*tilingSize)*4, hi-tile*tilingSize, 0))
+						b.At(0, id)
 //line bench/kernels/operator.go:14:3000
-								panic(genv1.Unreachable)
-							}
+						genv1.Window[int32](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
 //line bench/kernels/operator.go:14:3000
-							quadsSize := (hi - tile*tilingSize) * 4 >> 4
+						panic(genv1.Unreachable)
+					}
 //line bench/kernels/operator.go:14:3000
-							if ((inStart+(inPos+tile*tilingSize)*4)&3 != 0 || !v6) && hi-tile*tilingSize != 0 {
+					if uint(outPos+lo+n) >= uint(v7) {
 //line bench/kernels/operator.go:14:3000
-								b.At(0, id)
+						b.At(0, id)
 //line bench/kernels/operator.go:14:3000
-								grid.View[struct {
+						genv1.Window[int32](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
 //line bench/kernels/operator.go:14:3000
-									a int32
+						panic(genv1.Unreachable)
+					}
 //line bench/kernels/operator.go:14:3000
-									b int32
+					if uint(outPos+lo) >= uint(outPos+lo+n+1) {
 //line bench/kernels/operator.go:14:3000
-									c int32
+						b.At(0, id)
 //line bench/kernels/operator.go:14:3000
-									d int32
+						genv1.Window[int32](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
 //line bench/kernels/operator.go:14:3000
-								}](genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 0))
+						panic(genv1.Unreachable)
+					}
 //line bench/kernels/operator.go:14:3000
-								panic(genv1.Unreachable)
-							}
+					v10 := before
 //line bench/kernels/operator.go:14:3000
-							quadsSize2 := (hi - tile*tilingSize) * 4 >> 4
+					if v8 {
 //line bench/kernels/operator.go:14:3000
-							i := 0
+						i := 0
 //line bench/kernels/operator.go:14:3000
-							v22 := (inPos + tile*tilingSize) * 4
+						v11 := inPos + lo
 //line bench/kernels/operator.go:14:3000
-							v23 := (outPos + tile*tilingSize) * 4
+						v12 := outPos + lo
 //line bench/kernels/operator.go:14:3000
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
 //line bench/kernels/operator.go:14:3000
-							for i < quadsSize2 {
+						for i < n {
 //line bench/kernels/operator.go:14:3000
-								v24 := *quadsMem.At(v22 + i*16)
+							b2 := *inMem.At(v11 + i)
 //line bench/kernels/operator.go:14:3000
-								v21 += v24.a
+							v10 += b2
 //line bench/kernels/operator.go:14:3000
-								v25 := v21
+							*outMem.At(v12 + i) = v10
 //line bench/kernels/operator.go:14:3000
-								v21 += v24.b
+							i++
+						}
 //line bench/kernels/operator.go:14:3000
-								v26 := v21
+					} else {
 //line bench/kernels/operator.go:14:3000
-								v21 += v24.c
+						i := 0
 //line bench/kernels/operator.go:14:3000
-								v27 := v21
+						v11 := inPos + lo
 //line bench/kernels/operator.go:14:3000
-								v21 += v24.d
+						v12 := outPos + lo
 //line bench/kernels/operator.go:14:3000
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), genv1.Window[struct {
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
 //line bench/kernels/operator.go:14:3000
-										a int32
+						for i < n {
 //line bench/kernels/operator.go:14:3000
-										b int32
+							x := *inMem.At(v11 + i)
 //line bench/kernels/operator.go:14:3000
-										c int32
+							*outMem.At(v12 + i) = v10
 //line bench/kernels/operator.go:14:3000
-										d int32
+							v10 += x
 //line bench/kernels/operator.go:14:3000
-									}](outHandle, outStart+(outPos+tile*tilingSize)*4, quadsSize, 0), i))
-								}
+							i++
+						}
+					}
+				}
 //line bench/kernels/operator.go:14:3000
-								*quadsMem2.At(v23 + i*16) = struct {
+			} else {
+				// The same with every check, for what the fast code does not cover.
 //line bench/kernels/operator.go:14:3000
-									a int32
+				for id := first; id < end; id++ {
 //line bench/kernels/operator.go:14:3000
-									b int32
+					if !dense {
 //line bench/kernels/operator.go:14:3000
-									c int32
+						gone := *exited.At(id)
 //line bench/kernels/operator.go:14:3000
-									d int32
-//line bench/kernels/operator.go:14:3000
-								}{a: v25, b: v26, c: v27, d: v21}
-//line bench/kernels/operator.go:14:3000
-								i++
-							}
-//line bench/kernels/operator.go:14:3000
-							i2 := 4 * quadsSize2
-//line bench/kernels/operator.go:14:3000
-							v24 := hi - tile*tilingSize
-//line bench/kernels/operator.go:14:3000
-							v25 := inPos + tile*tilingSize
-//line bench/kernels/operator.go:14:3000
-							v26 := outPos + tile*tilingSize
-//line bench/kernels/operator.go:14:3000
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-//line bench/kernels/operator.go:14:3000
-							for i2 < hi-tile*tilingSize {
-//line bench/kernels/operator.go:14:3000
-								if uint(i2) >= uint(v24) {
-									panic(genv1.BadLoad(b.At(0, id), genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 0), i2))
-								}
-//line bench/kernels/operator.go:14:3000
-								x := *inMem.At(v25 + i2)
-//line bench/kernels/operator.go:14:3000
-								v21 += x
-//line bench/kernels/operator.go:14:3000
-								*outMem.At(v26 + i2) = v21
-//line bench/kernels/operator.go:14:3000
-								i2++
-							}
-//line bench/kernels/operator.go:14:3000
-						} else {
-//line bench/kernels/operator.go:14:3000
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-//line bench/kernels/operator.go:14:3000
-								b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-								k.Pass.in.Slice(tile*tilingSize, hi)
-//line bench/kernels/operator.go:14:3000
-								panic(genv1.Unreachable)
-							}
-//line bench/kernels/operator.go:14:3000
-							if uint(outPos+hi) >= uint(v15) {
-//line bench/kernels/operator.go:14:3000
-								b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-								k.Pass.out.Slice(tile*tilingSize, hi)
-//line bench/kernels/operator.go:14:3000
-								panic(genv1.Unreachable)
-							}
-//line bench/kernels/operator.go:14:3000
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-//line bench/kernels/operator.go:14:3000
-								b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-								k.Pass.out.Slice(tile*tilingSize, hi)
-//line bench/kernels/operator.go:14:3000
-								panic(genv1.Unreachable)
-							}
-//line bench/kernels/operator.go:14:3000
-							if ((outStart+(outPos+tile*tilingSize)*4)&3 != 0 || !v17) && hi-tile*tilingSize != 0 {
-//line bench/kernels/operator.go:14:3000
-								b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-								grid.View[struct {
-//line bench/kernels/operator.go:14:3000
-									a int32
-//line bench/kernels/operator.go:14:3000
-									b int32
-//line bench/kernels/operator.go:14:3000
-									c int32
-//line bench/kernels/operator.go:14:3000
-									d int32
-//line bench/kernels/operator.go:14:3000
-								}](genv1.Window[int32](outHandle, outStart+(outPos+tile*tilingSize)*4, hi-tile*tilingSize, 0))
-//line bench/kernels/operator.go:14:3000
-								panic(genv1.Unreachable)
-							}
-//line bench/kernels/operator.go:14:3000
-							quadsSize := (hi - tile*tilingSize) * 4 >> 4
-//line bench/kernels/operator.go:14:3000
-							if ((inStart+(inPos+tile*tilingSize)*4)&3 != 0 || !v6) && hi-tile*tilingSize != 0 {
-//line bench/kernels/operator.go:14:3000
-								b.At(0, id)
-//line bench/kernels/operator.go:14:3000
-								grid.View[struct {
-//line bench/kernels/operator.go:14:3000
-									a int32
-//line bench/kernels/operator.go:14:3000
-									b int32
-//line bench/kernels/operator.go:14:3000
-									c int32
-//line bench/kernels/operator.go:14:3000
-									d int32
-//line bench/kernels/operator.go:14:3000
-								}](genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 0))
-//line bench/kernels/operator.go:14:3000
-								panic(genv1.Unreachable)
-							}
-//line bench/kernels/operator.go:14:3000
-							quadsSize2 := (hi - tile*tilingSize) * 4 >> 4
-//line bench/kernels/operator.go:14:3000
-							i := 0
-//line bench/kernels/operator.go:14:3000
-							v22 := (inPos + tile*tilingSize) * 4
-//line bench/kernels/operator.go:14:3000
-							v23 := (outPos + tile*tilingSize) * 4
-//line bench/kernels/operator.go:14:3000
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-//line bench/kernels/operator.go:14:3000
-							for i < quadsSize2 {
-//line bench/kernels/operator.go:14:3000
-								v24 := *quadsMem.At(v22 + i*16)
-//line bench/kernels/operator.go:14:3000
-								before2 := v21
-//line bench/kernels/operator.go:14:3000
-								v21 += v24.a
-//line bench/kernels/operator.go:14:3000
-								before3 := v21
-//line bench/kernels/operator.go:14:3000
-								v21 += v24.b
-//line bench/kernels/operator.go:14:3000
-								before4 := v21
-//line bench/kernels/operator.go:14:3000
-								v21 += v24.c
-//line bench/kernels/operator.go:14:3000
-								before5 := v21
-//line bench/kernels/operator.go:14:3000
-								v21 += v24.d
-//line bench/kernels/operator.go:14:3000
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), genv1.Window[struct {
-//line bench/kernels/operator.go:14:3000
-										a int32
-//line bench/kernels/operator.go:14:3000
-										b int32
-//line bench/kernels/operator.go:14:3000
-										c int32
-//line bench/kernels/operator.go:14:3000
-										d int32
-//line bench/kernels/operator.go:14:3000
-									}](outHandle, outStart+(outPos+tile*tilingSize)*4, quadsSize, 0), i))
-								}
-//line bench/kernels/operator.go:14:3000
-								*quadsMem2.At(v23 + i*16) = struct {
-//line bench/kernels/operator.go:14:3000
-									a int32
-//line bench/kernels/operator.go:14:3000
-									b int32
-//line bench/kernels/operator.go:14:3000
-									c int32
-//line bench/kernels/operator.go:14:3000
-									d int32
-//line bench/kernels/operator.go:14:3000
-								}{a: before2, b: before3, c: before4, d: before5}
-//line bench/kernels/operator.go:14:3000
-								i++
-							}
-//line bench/kernels/operator.go:14:3000
-							i2 := 4 * quadsSize2
-//line bench/kernels/operator.go:14:3000
-							v24 := hi - tile*tilingSize
-//line bench/kernels/operator.go:14:3000
-							v25 := inPos + tile*tilingSize
-//line bench/kernels/operator.go:14:3000
-							v26 := outPos + tile*tilingSize
-//line bench/kernels/operator.go:14:3000
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-//line bench/kernels/operator.go:14:3000
-							for i2 < hi-tile*tilingSize {
-//line bench/kernels/operator.go:14:3000
-								if uint(i2) >= uint(v24) {
-									panic(genv1.BadLoad(b.At(0, id), genv1.Window[int32](inHandle, inStart+(inPos+tile*tilingSize)*4, hi-tile*tilingSize, 0), i2))
-								}
-//line bench/kernels/operator.go:14:3000
-								x := *inMem.At(v25 + i2)
-//line bench/kernels/operator.go:14:3000
-								before2 := v21
-//line bench/kernels/operator.go:14:3000
-								v21 += x
-//line bench/kernels/operator.go:14:3000
-								*outMem.At(v26 + i2) = before2
-//line bench/kernels/operator.go:14:3000
-								i2++
-							}
+						if gone != 0 {
+							continue
 						}
 					}
 //line bench/kernels/operator.go:14:3000
-					b.Exit()
+					tile := *tileOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					from := *fromOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					total := *totalOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					lo := *loOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					n := *nOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					before := lookBackInitial
+//line bench/kernels/operator.go:14:3000
+					if tile > 0 {
+//line bench/kernels/operator.go:14:3000
+						if uint(runningPos+from) >= uint(runningSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
+						}
+//line bench/kernels/operator.go:14:3000
+						before = *runningMem.At(runningPos + from)
+//line bench/kernels/operator.go:14:3000
+						i := from + 1
+//line bench/kernels/operator.go:14:3000
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+//line bench/kernels/operator.go:14:3000
+						for i < tile {
+//line bench/kernels/operator.go:14:3000
+							if uint(ownPos+i) >= uint(ownSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
+							}
+//line bench/kernels/operator.go:14:3000
+							b2 := *ownMem.At(ownPos + i)
+//line bench/kernels/operator.go:14:3000
+							before += b2
+//line bench/kernels/operator.go:14:3000
+							i++
+						}
+//line bench/kernels/operator.go:14:3000
+					} else if firstLen > 0 {
+//line bench/kernels/operator.go:14:3000
+						if uint(firstPos) >= uint(firstSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
+						}
+//line bench/kernels/operator.go:14:3000
+						before2 := *firstMem.At(firstPos)
+//line bench/kernels/operator.go:14:3000
+						before = before2
+					}
+//line bench/kernels/operator.go:14:3000
+					if uint(runningPos+tile) >= uint(runningSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+					}
+//line bench/kernels/operator.go:14:3000
+					*runningMem.At(runningPos + tile) = before + total
+//line bench/kernels/operator.go:14:3000
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+//line bench/kernels/operator.go:14:3000
+					if uint(inPos+lo+n) >= uint(inSize+1) {
+//line bench/kernels/operator.go:14:3000
+						b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+						genv1.Window[int32](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+//line bench/kernels/operator.go:14:3000
+						panic(genv1.Unreachable)
+					}
+//line bench/kernels/operator.go:14:3000
+					if uint(inPos+lo) >= uint(inPos+lo+n+1) {
+//line bench/kernels/operator.go:14:3000
+						b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+						genv1.Window[int32](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+//line bench/kernels/operator.go:14:3000
+						panic(genv1.Unreachable)
+					}
+//line bench/kernels/operator.go:14:3000
+					if uint(outPos+lo+n) >= uint(outSize+1) {
+//line bench/kernels/operator.go:14:3000
+						b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+						genv1.Window[int32](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+//line bench/kernels/operator.go:14:3000
+						panic(genv1.Unreachable)
+					}
+//line bench/kernels/operator.go:14:3000
+					if uint(outPos+lo) >= uint(outPos+lo+n+1) {
+//line bench/kernels/operator.go:14:3000
+						b.At(0, id)
+//line bench/kernels/operator.go:14:3000
+						genv1.Window[int32](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+//line bench/kernels/operator.go:14:3000
+						panic(genv1.Unreachable)
+					}
+//line bench/kernels/operator.go:14:3000
+					v10 := before
+//line bench/kernels/operator.go:14:3000
+					if PassMode == 1 {
+//line bench/kernels/operator.go:14:3000
+						i := 0
+//line bench/kernels/operator.go:14:3000
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+//line bench/kernels/operator.go:14:3000
+						for i < n {
+//line bench/kernels/operator.go:14:3000
+							b2 := *inMem.At(inPos + lo + i)
+//line bench/kernels/operator.go:14:3000
+							v10 += b2
+//line bench/kernels/operator.go:14:3000
+							*outMem.At(outPos + lo + i) = v10
+//line bench/kernels/operator.go:14:3000
+							i++
+						}
+//line bench/kernels/operator.go:14:3000
+					} else {
+//line bench/kernels/operator.go:14:3000
+						i := 0
+//line bench/kernels/operator.go:14:3000
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+//line bench/kernels/operator.go:14:3000
+						for i < n {
+//line bench/kernels/operator.go:14:3000
+							x := *inMem.At(inPos + lo + i)
+//line bench/kernels/operator.go:14:3000
+							*outMem.At(outPos + lo + i) = v10
+//line bench/kernels/operator.go:14:3000
+							v10 += x
+//line bench/kernels/operator.go:14:3000
+							i++
+						}
+					}
 				}
-			threadEnd2:
+			}
 //line bench/kernels/operator.go:14:3000
-				;
+		} else if dense {
+			{
 //line bench/kernels/operator.go:14:3000
-				*statusOf.At(id) = status
+				fromX, toX := first, end
 //line bench/kernels/operator.go:14:3000
-				*fromOf.At(id) = from
+				if b.AVX512() && toX-fromX >= 9 && len(outMem) <= 2147483639 {
 //line bench/kernels/operator.go:14:3000
-				*beforeOf.At(id) = before
+					fromX = simtVector8E25BCA0D3(fromX, toX, genv1.Start(totalOf), genv1.Start(tileOf), genv1.Start(outMem), genv1.Mask(v9), int64(lookBackInitial), int64(outPos), int64(outSize))
+				}
 //line bench/kernels/operator.go:14:3000
-				*totalOf.At(id) = total
+				if b.AVX2() && toX-fromX >= 8 && len(outMem) <= 2147483639 {
+//line bench/kernels/operator.go:14:3000
+					fromX = simtVector791091E0B8(fromX, toX, genv1.Start(totalOf), genv1.Start(tileOf), genv1.Start(outMem), genv1.Mask(v9), int64(lookBackInitial), int64(outPos), int64(outSize))
+				}
+//line bench/kernels/operator.go:14:3000
+				if b.NEON() && toX-fromX >= 4 && len(outMem) <= 2147483639 {
+//line bench/kernels/operator.go:14:3000
+					fromX = simtVectorD849F531AB(fromX, toX, genv1.Start(totalOf), genv1.Start(tileOf), genv1.Start(outMem), genv1.Mask(v9), int64(lookBackInitial), int64(outPos), int64(outSize))
+				}
+//line bench/kernels/operator.go:14:3000
+				for id := fromX; id < toX; id++ {
+//line bench/kernels/operator.go:14:3000
+					total := *totalOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					tile := *tileOf.At(id)
+//line bench/kernels/operator.go:14:3000
+					if v9 {
+//line bench/kernels/operator.go:14:3000
+						total = lookBackInitial + total
+					}
+//line bench/kernels/operator.go:14:3000
+					if uint(outPos+tile) >= uint(outSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+					}
+//line bench/kernels/operator.go:14:3000
+					*outMem.At(outPos + tile) = total
+				}
+			}
+//line bench/kernels/operator.go:14:3000
+		} else {
+			// The same with every check, for what the fast code does not cover.
+//line bench/kernels/operator.go:14:3000
+			for id := first; id < end; id++ {
+//line bench/kernels/operator.go:14:3000
+				if !dense {
+//line bench/kernels/operator.go:14:3000
+					gone := *exited.At(id)
+//line bench/kernels/operator.go:14:3000
+					if gone != 0 {
+						continue
+					}
+				}
+//line bench/kernels/operator.go:14:3000
+				total := *totalOf.At(id)
+//line bench/kernels/operator.go:14:3000
+				tile := *tileOf.At(id)
+//line bench/kernels/operator.go:14:3000
+				if gridX == 1 {
+//line bench/kernels/operator.go:14:3000
+					total = lookBackInitial + total
+				}
+//line bench/kernels/operator.go:14:3000
+				if uint(outPos+tile) >= uint(outSize) {
+					panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+				}
+//line bench/kernels/operator.go:14:3000
+				*outMem.At(outPos + tile) = total
 			}
 		}
 	}
-//line simt_gen.go:3415:1
+//line simt_gen.go:3456:1
 }

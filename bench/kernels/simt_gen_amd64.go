@@ -6,60 +6,240 @@ package kernels
 
 import simtRuntime "github.com/simt/simt/grid/genv1"
 
+func simtVectorDA8FE6DB1D(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+
 func simtVectorFE3B1EE851(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+
+func simtVector1698219D43(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
 func simtVector804B16D79C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
+func simtVectorB5605D2C0A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int
+
 func simtVector1DFA0B3941(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int
+
+func simtVector55A5EF3DD1(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, in0 int64) int
 
 func simtVectorAFA837F034(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, in0 int64) int
 
+func simtVectorDFE2CD6F90(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+
 func simtVector2F1D95216B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+
+func simtVector36878BF6D4(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int
+
+func simtVectorE8903BECD0(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int
 
 func simtVector0A0E36A302(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int
 
 func simtVectorA4AAF4459A(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int
 
+func simtVector7F9643DD47(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+
 func simtVector2CE59F6F0F(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+
+func simtVector00C5D7E099(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
 
 func simtVectorAF0C56FC45(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
 
+func simtVector2FE8F492F1(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
 func simtVector5E2A0C56D8(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
+func simtVectorB4415DFFE1(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int
 
 func simtVector8AD9D89BEE(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int
 
+func simtVector48606A119F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
 func simtVectorDFFF70980A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
+func simtVector1D859B59AA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
 
 func simtVector9C425F6A93(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
 
+func simtVector6D40F6A89F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
+
 func simtVector71AF9E0068(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
+
+func simtVector8014949A38(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int
 
 func simtVector3BCB063812(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int
 
+func simtVectorF7CA7F6112(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
+
 func simtVector15E7CD340F(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
+
+func simtVectorE6AC006F66(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
 
 func simtVectorFA6A4B118B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
 
+func simtVectorD221AAA522(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int
+
 func simtVectorB26C2707C8(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int
+
+func simtVector34DDC171AB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64, in1 int64) int
 
 func simtVector82B9A2B0CC(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64) int
 
+func simtVector70584C0652(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int
+
 func simtVector4CB0876F89(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int
+
+func simtVectorEF5927F15C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int
 
 func simtVectorA619525AA7(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int
 
-func simtVector5478129D03(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+func simtVector438E6996AF(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
+func simtVectorB4E9FEBBF3(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
+func simtVector965C0A1635(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int
 
 func simtVectorFE236A916D(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int
 
+func simtVector21B3316DB6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int
+
 func simtVector0E8D5FF89D(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int
+
+func simtVector43D346E126(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
 
 func simtVectorC1B4D5FEDE(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
 
+func simtVector9AE7C5B5AA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, mem4 simtRuntime.Pointer, mem5 simtRuntime.Pointer, mem6 simtRuntime.Pointer, in0 int64) int
+
 func simtVector715FEDC77B(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, mem4 simtRuntime.Pointer, mem5 simtRuntime.Pointer, mem6 simtRuntime.Pointer, in0 int64) int
+
+func simtVectorDA650D5A7B(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
 func simtVector3FACCAFB43(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
+func simtVector66FA779310(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, mem4 simtRuntime.Pointer, mem5 simtRuntime.Pointer, mem6 simtRuntime.Pointer) int
+
 func simtVectorB742618547(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, mem4 simtRuntime.Pointer, mem5 simtRuntime.Pointer, mem6 simtRuntime.Pointer) int
 
+func simtVector2C4551E3AC(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int
+
 func simtVectorE040FD24CC(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int
+
+func simtVectorECB7B05EE0(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
+
+func simtVectorED74EA6A42(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
+
+func simtVector8E25BCA0D3(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+
+func simtVector791091E0B8(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+
+func simtVector0E695147EF(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+	return lo0
+}
+
+func simtVector84D01CC49F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector4F4853F8C1(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int { return lo0 }
+
+func simtVectorD9C3D87C48(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector29751EA9B7(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+	return lo0
+}
+
+func simtVectorF05BCC1F9C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector003930D7A2(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVectorC6703E9EE9(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+	return lo0
+}
+
+func simtVector1ACF2A47E5(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { return lo0 }
+
+func simtVector66F27E3964(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVectorBA09623072(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int {
+	return lo0
+}
+
+func simtVector887512D326(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVectorE9E5A73B06(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, room1 int64, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+	return lo0
+}
+
+func simtVector590A53EE94(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+	return lo0
+}
+
+func simtVectorDD9E1D5709(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int {
+	return lo0
+}
+
+func simtVector3B753DA5F3(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
+	return lo0
+}
+
+func simtVectorA842FEC985(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
+	return lo0
+}
+
+func simtVector83DA695CB7(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int {
+	return lo0
+}
+
+func simtVectorAE21504A81(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64) int {
+	return lo0
+}
+
+func simtVector3FC8050A49(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector223EB377DF(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int { return lo0 }
+
+func simtVector14B811A5FD(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector1A8CBB3510(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int {
+	return lo0
+}
+
+func simtVectorA177605E2E(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int { return lo0 }
+
+func simtVectorA5C8F4EE2A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
+	return lo0
+}
+
+func simtVectorF2EAADF8EB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, mem4 simtRuntime.Pointer, mem5 simtRuntime.Pointer, mem6 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVectorF13DCB4462(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector2B724DC6D6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, mem4 simtRuntime.Pointer, mem5 simtRuntime.Pointer, mem6 simtRuntime.Pointer) int {
+	return lo0
+}
+
+func simtVector7AC7F441E7(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector2B544FC9F2(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { return lo0 }
+
+func simtVectorD849F531AB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
+	return lo0
+}

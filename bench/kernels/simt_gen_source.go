@@ -13,6 +13,7 @@ import (
 // Kernels need Go's own meaning of these names. If the package now declares one, run go generate.
 import (
 	panic "github.com/simt/simt/grid/genv1/helpers"
+	true "github.com/simt/simt/grid/genv1/helpers"
 )
 
 // With what simtSource gives, the program can tell when generated code is out of date.
@@ -41,8 +42,9 @@ type simtSourceMarker1 struct{}
 func (simtSourceMarker1) Apply(simtSourceMarker1) {}
 
 func (simtSource) Undeclared() simtHelpers.Facts {
-//line simt_gen_source.go (out of date; run go generate):45:1
+//line simt_gen_source.go (out of date; run go generate):46:1
 	var _ panic.Text
+	var _ true.Text
 	return simtHelpers.Facts{
 		"Adding.Apply": simtHelpers.Has[*struct {
 			simtSourceSubject0
@@ -57,6 +59,7 @@ func (simtSource) Undeclared() simtHelpers.Facts {
 		"max":     simtHelpers.Predeclared("int", max(0, 0), 1<<(simtHelpers.Count(max(0, 0))+8)>>8),
 		"min":     simtHelpers.Predeclared("int", min(0, 0), 1<<(simtHelpers.Count(min(0, 0))+8)>>8),
 		"panic":   simtHelpers.Holds,
+		"true":    simtHelpers.Holds,
 		"uint":    simtHelpers.Predeclared("uint", uint(0), 1<<(simtHelpers.Count(uint(0))+8)>>8),
 		"uint32":  simtHelpers.Predeclared("uint32", uint32(0), 1<<(simtHelpers.Count(uint32(0))+8)>>8),
 		"uint8":   simtHelpers.Predeclared("uint8", uint8(0), 1<<(simtHelpers.Count(uint8(0))+8)>>8),

@@ -47,6 +47,11 @@ for as long as it is fresh.`,
 					return err
 				}
 				reportKernels(r.Reports, *verbose, call.stdout, call.stderr)
+				for _, operator := range r.Operators {
+					if *verbose {
+						fmt.Fprintln(call.stdout, operator.Where)
+					}
+				}
 				for _, warning := range r.Warnings {
 					fmt.Fprintln(call.stderr, warning)
 				}

@@ -1,3 +1,5 @@
+//go:build long
+
 package algo_test
 
 import (
@@ -17,15 +19,12 @@ import (
 // eachShape runs body for blocks of awkward sizes. One of more than 256 or 512 threads scans in another way.
 func eachShape(t *testing.T, body func(x trial, c grid.Config, n int)) {
 	for _, block := range []grid.Dim3{grid.Dim(1), grid.Dim(7), grid.Dim(32), grid.Dim(11, 3), grid.Dim(65), grid.Dim(257), grid.Dim(19, 9, 3), grid.Dim(1024)} {
-		if testing.Short() && block.Count() > 257 {
-			break
-		}
 		run := func(x trial, n int) { body(x, grid.Config{Grid: grid.Dim(1), Block: block}, n) }
 		native(t, block.Count(), run)
 		switch n := block.Count(); {
-		case n <= 65 && !testing.Short() || *schedules > 1:
+		case n <= 65 || *schedules > 1:
 			simulated(t, n, run)
-		case n == 33 || n == 257 && !testing.Short():
+		case n == 257:
 			simulated(t, n, run, grid.Hopper)
 		}
 	}
@@ -207,9 +206,8 @@ func TestBlockSorts(t *testing.T) {
 			slices.SortStableFunc(host, compareKeys)
 			same(x, host, k.stable.Download(), "the records")
 		}
-		if native(t, n, body); !testing.Short() {
-			simulated(t, n, body)
-		}
+		native(t, n, body)
+		simulated(t, n, body)
 	}
 }
 

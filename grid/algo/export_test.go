@@ -1,3 +1,5 @@
+//go:build long
+
 package algo
 
 import (
@@ -29,12 +31,7 @@ type function func(*grid.Thread)
 func (f function) Run(t *grid.Thread) { f(t) }
 
 // ApplyAsOnGPU is for a test's own kernels.
-func ApplyAsOnGPU[T any](t *grid.Thread, p *Pass[T], op func(a, b T) T) { p.applyOnGPU(t, op, nil) }
-
-func (k *sumKernel[T]) Emulate(t *grid.Thread)  { k.applyOnGPU(t, coop.Plus[T], nil) }
-func (k *minKernel[T]) Emulate(t *grid.Thread)  { k.applyOnGPU(t, coop.Min[T], nil) }
-func (k *maxKernel[T]) Emulate(t *grid.Thread)  { k.applyOnGPU(t, coop.Max[T], nil) }
-func (k *funcKernel[T]) Emulate(t *grid.Thread) { k.applyOnGPU(t, k.op.applyOnGPU, nil) }
+func ApplyAsOnGPU[T any](t *grid.Thread, p *Pass[T], op func(a, b T) T) { p.applyOnGPU(t, op) }
 
 func (k *valueBinsKernel[T]) Emulate(t *grid.Thread) {
 	k.runOnGPU(t, func(v T) uint64 { return k.bin(t, v) })

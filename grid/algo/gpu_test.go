@@ -1,3 +1,5 @@
+//go:build long
+
 package algo_test
 
 import (
@@ -16,9 +18,6 @@ import (
 
 // asOnGPU runs body with a GPU's shapes: simulated at the first size, and natively at the others.
 func asOnGPU(t *testing.T, body func(x trial, n int), checked int, sizes ...int) {
-	if testing.Short() {
-		t.Skip("these shapes are not compiled")
-	}
 	algo.AsOnGPU(t)
 	simulated(t, checked, body, grid.Hopper)
 	for _, n := range sizes {

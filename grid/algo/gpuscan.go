@@ -37,7 +37,7 @@ func newTree[T any](c *call, g tiling, initial T) lookBack[T] {
 }
 
 // reduceOnGPU takes one launch, with the tree of a scan's totals.
-func reduceOnGPU[K, T any, O Operator[K, T]](c *call, k O, in grid.Buffer[T], initial T) (total T) {
+func reduceOnGPU[T any](c *call, k passKernel[T], in grid.Buffer[T], initial T) (total T) {
 	p := k.pass()
 	*p = Pass[T]{lookBack: newTree(c, passTiling[T](c, in.Len()), initial), in: in, mode: reducing}
 	if c.launchTiles(p.tiling, k); c.workspace == nil || !grid.Overlap(p.running, c.workspace.result.Device()) {
@@ -189,7 +189,7 @@ func (l *lookBack[T]) scanOnGPU(t *grid.Thread, item func(i int) T, op func(a, b
 func stagedRun[T any]() int { return (124/max(sizeOf[T](), 4)-1)/2*2 + 1 }
 
 // applyOnGPU moves the tile through shared memory, so that accesses are coalesced though each thread combines a run.
-func (p *Pass[T]) applyOnGPU(t *grid.Thread, op func(a, b T) T, _ func(T, quad[T]) T) {
+func (p *Pass[T]) applyOnGPU(t *grid.Thread, op func(a, b T) T) {
 	run := stagedRun[T]()
 	w, lane := t.ThreadIdx.X/warp.Size, t.ThreadIdx.X%warp.Size
 	staged := sharedmem.PerType[T](t, "algo tile", gpuThreads*run).Offset(w * warp.Size * run)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/gridtest"
+	"github.com/simt/simt/internal/longtest"
 )
 
 var schedules = flag.Int("schedules", 1, "simulated runs of each case on each card")
@@ -58,7 +59,7 @@ func simulated(t *testing.T, n int, body func(x trial, n int), cards ...grid.Arc
 
 // eachSize runs body natively and simulated. The size that is one past a tile meets every card, and the others take turns.
 func eachSize(t *testing.T, body func(x trial, n int)) {
-	if testing.Short() {
+	if longtest.Pick(true, false) {
 		native(t, 4097, body)
 		simulated(t, 33, body, grid.Hopper)
 		return
@@ -85,10 +86,6 @@ func (x trial) affine() affine { return affine{x.rand.Uint32() | 1, x.rand.Uint3
 
 // A record shows whether a sort by key is stable.
 type record struct{ key, place int32 }
-
-func byKey(a, b record) bool { return a.key < b.key }
-
-func compareKeys(a, b record) int { return int(a.key - b.key) }
 
 func (x trial) records(n int) []record {
 	place := int32(0)

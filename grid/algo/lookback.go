@@ -59,24 +59,30 @@ func (l *lookBack[T]) scan(t *grid.Thread, item func(i int) T, op func(a, b T) T
 
 // link publishes a tile's totals, and returns the running total of the tile before.
 func (l *lookBack[T]) link(t *grid.Thread, tile int, total T, op func(a, b T) T) T {
-	before := l.initial
-	if tile == 0 && l.first.Len() > 0 {
-		before = l.first.Load(t, 0)
-	}
+	var from int
 	if tile > 0 {
+		from = tile - 1
 		l.own.Store(t, tile, total)
 		atomics.Store(t, l.status, tile, ownTotal, atomics.Release)
-		from := tile - 1
 		for status := nothing; status != runningTotal; {
 			if status = atomics.Load(t, l.status, from, atomics.Acquire); status == ownTotal {
 				from--
 			}
 		}
+	}
+	// A block has one thread. But "simt gen" writes all the code from a loop that polls to the next barrier twice.
+	t.SyncThreads()
+
+	before := l.initial
+	switch {
+	case tile > 0:
 		// Going forwards groups the operands the same way wherever the search ended.
 		before = l.running.Load(t, from)
 		for i := from + 1; i < tile; i++ {
 			before = op(before, l.own.Load(t, i))
 		}
+	case l.first.Len() > 0:
+		before = l.first.Load(t, 0)
 	}
 	l.running.Store(t, tile, op(before, total))
 	atomics.Store(t, l.status, tile, runningTotal, atomics.Release)

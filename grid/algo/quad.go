@@ -25,11 +25,3 @@ func each[T any](t *grid.Thread, in grid.Buffer[T], f func(T)) {
 		f(q.d)
 	}, func(_ int, x T) { f(x) })
 }
-
-// mapInOrder stores f of each item in out, which may be in itself.
-func mapInOrder[T any](t *grid.Thread, in, out grid.Buffer[T], f func(T) T) {
-	quads := grid.View[quad[T]](out)
-	byQuads(t, in,
-		func(i int, q quad[T]) { quads.Store(t, i, quad[T]{f(q.a), f(q.b), f(q.c), f(q.d)}) },
-		func(i int, x T) { out.Store(t, i, f(x)) })
-}

@@ -110,7 +110,7 @@ func sortBits[U unsigned, V any](c *call, e encoding, keys, keysOut grid.Buffer[
 	p.table = temp[int64](c, "digit table", digits*p.tiling.tiles())
 	eachPass(c, p, keysOut, values, valuesOut, func(p radixPass[U]) {
 		c.launchTiles(p.tiling, &countDigitsKernel[U]{p})
-		scan(c, new(sumKernel[int64]), p.table, p.table, 0, exclusive)
+		scan(c, sumOf[int64](c), p.table, p.table, 0, exclusive)
 	})
 }
 

@@ -8,19 +8,19 @@ import (
 // DeviceReduce is cub::DeviceReduce::Reduce: the combination of initial and all of in.
 func DeviceReduce[T any](q Queue, in grid.Buffer[T], initial T, op func(a, b T) T) (T, error) {
 	c := begin("DeviceReduce", q)
-	return reduce(c, newFuncKernel(c, op), in, initial), c.end()
+	return reduce(c, passOf(c, op), in, initial), c.end()
 }
 
 // DeviceReduceWith is [DeviceReduce] with the operator of a kernel K; see [Pass].
 func DeviceReduceWith[K, T any, O Operator[K, T]](q Queue, in grid.Buffer[T], initial T) (T, error) {
 	c := begin("DeviceReduceWith", q)
-	return reduce(c, O(new(K)), in, initial), c.end()
+	return reduce(c, passKernel[T](O(new(K))), in, initial), c.end()
 }
 
 // DeviceTransformReduce is cub::DeviceReduce::TransformReduce: [DeviceReduce] of what f makes of each element.
 func DeviceTransformReduce[T, U any](q Queue, in grid.Buffer[T], initial U, op func(a, b U) U, f func(T) U) (U, error) {
 	c := begin("DeviceTransformReduce", q)
-	k := newFuncKernel(c, op)
+	k := passOf(c, op)
 	c.require(f != nil, "the function is nil")
 	c.requireCallable("the function")
 	g := newTiling(in.Len())
@@ -32,39 +32,39 @@ func DeviceTransformReduce[T, U any](q Queue, in grid.Buffer[T], initial U, op f
 // DeviceSum is cub::DeviceReduce::Sum. It adds in T, so integers wrap.
 func DeviceSum[T coop.Number](q Queue, in grid.Buffer[T]) (T, error) {
 	c := begin("DeviceSum", q)
-	return reduce(c, new(sumKernel[T]), in, 0), c.end()
+	return reduce(c, sumOf[T](c), in, 0), c.end()
 }
 
 // DeviceMin is cub::DeviceReduce::Min. A NaN loses to a number. An empty input gives
 // the greatest finite T.
 func DeviceMin[T coop.Number](q Queue, in grid.Buffer[T]) (T, error) {
 	c := begin("DeviceMin", q)
-	return extreme(c, new(minKernel[T]), in, greatest[T]()), c.end()
+	return extreme(c, minOf[T](c), in, greatest[T]()), c.end()
 }
 
 // DeviceMax is cub::DeviceReduce::Max, with the rules of [DeviceMin]. An empty input gives the least finite T.
 func DeviceMax[T coop.Number](q Queue, in grid.Buffer[T]) (T, error) {
 	c := begin("DeviceMax", q)
-	return extreme(c, new(maxKernel[T]), in, least[T]()), c.end()
+	return extreme(c, maxOf[T](c), in, least[T]()), c.end()
 }
 
 // DeviceArgMin is cub::DeviceReduce::ArgMin: [DeviceMin], and where it first occurs.
 // As in CUB, the index for an empty input is 1.
 func DeviceArgMin[T coop.Number](q Queue, in grid.Buffer[T]) (index int, value T, err error) {
 	c := begin("DeviceArgMin", q)
-	value = extreme(c, new(minKernel[T]), in, greatest[T]())
+	value = extreme(c, minOf[T](c), in, greatest[T]())
 	return locate(c, in, value), value, c.end()
 }
 
 // DeviceArgMax is cub::DeviceReduce::ArgMax: [DeviceMax], and where it first occurs.
 func DeviceArgMax[T coop.Number](q Queue, in grid.Buffer[T]) (index int, value T, err error) {
 	c := begin("DeviceArgMax", q)
-	value = extreme(c, new(maxKernel[T]), in, least[T]())
+	value = extreme(c, maxOf[T](c), in, least[T]())
 	return locate(c, in, value), value, c.end()
 }
 
 // reduce launches k, each time on the totals of the last, until one total is left.
-func reduce[K, T any, O Operator[K, T]](c *call, k O, in grid.Buffer[T], initial T) T {
+func reduce[T any](c *call, k passKernel[T], in grid.Buffer[T], initial T) T {
 	if c.gpu && in.Len() > 0 {
 		return reduceOnGPU(c, k, in, initial)
 	}
@@ -81,7 +81,7 @@ func reduce[K, T any, O Operator[K, T]](c *call, k O, in grid.Buffer[T], initial
 }
 
 // extreme reduces with an operator to which a repeated element makes no difference.
-func extreme[K, T any, O Operator[K, T]](c *call, k O, in grid.Buffer[T], ofNothing T) T {
+func extreme[T any](c *call, k passKernel[T], in grid.Buffer[T], ofNothing T) T {
 	if in.Len() == 0 {
 		return ofNothing
 	}
@@ -99,7 +99,7 @@ func locate[T coop.Number](c *call, in grid.Buffer[T], value T) int {
 		fill(c, firsts, int64(in.Len()))
 	}
 	c.launchTiles(g, &findKernel[T]{g, in, value, firsts})
-	if index := int(reduce(c, new(minKernel[int64]), firsts, int64(in.Len()))); index < in.Len() {
+	if index := int(reduce(c, minOf[int64](c), firsts, int64(in.Len()))); index < in.Len() {
 		return index
 	}
 	return 0

@@ -13,11 +13,12 @@ import (
 	"github.com/simt/simt/grid/genv1"
 )
 
-//simt:needs {"":["Pass.claim","Pass.link","any","blocksort.go","bool","bykey.go","call.go","countDigitsKernel.eachKey","countDigitsKernel.entry","false","float32","float64","floatBinsKernel.run","funcKernel.Apply","gpuradix.go","histogram.go","int","int32","int64","integerBinsKernel.run","iota","keyedScan.scan","levelBinsKernel.run","lookback.go","max","maxKernel.Apply","merge.go","mergepath.go","min","minKernel.Apply","moveKeysKernel.move","movePairsKernel.move","new","operator.go","panic","pass.go","quad.go","radix.go","radixpass.go","reduce.go","reduceByKeyKernel.run","scaledBinsKernel.run","scanByKeyKernel.run","segmented.go","select.go","selectFlaggedKernel.run","selectIfKernel.run","selectUniqueKernel.run","selection.scan","string","sumKernel.apply","tiling.go","transform.go","true","uint","uint16","uint32","uint64","uint8","valueBinsKernel.run"],"github.com/simt/simt/grid/coop":["float32","float64","group.go","int","int16","int32","int64","int8","reduce.go","uint","uint16","uint32","uint64","uint8"]}
+//simt:needs {"":["Pass.claim","Pass.link","any","blocksort.go","bool","bykey.go","call.go","countDigitsKernel.eachKey","countDigitsKernel.entry","false","float32","float64","floatBinsKernel.run","gpuradix.go","histogram.go","int","int32","int64","integerBinsKernel.run","iota","keyedScan.scan","levelBinsKernel.run","lookback.go","max","merge.go","mergepath.go","min","moveKeysKernel.move","movePairsKernel.move","nativePass.run","new","nil","operator.go","panic","pass.go","passkernels.go","quad.go","radix.go","radixpass.go","reduce.go","reduceByKeyKernel.run","scaledBinsKernel.run","scanByKeyKernel.run","segmented.go","select.go","selectFlaggedKernel.run","selectIfKernel.run","selectUniqueKernel.run","selection.scan","string","tiling.go","transform.go","true","uint","uint16","uint32","uint64","uint8","valueBinsKernel.run"],"github.com/simt/simt/grid/coop":["float32","float64","group.go","int","int16","int32","int64","int8","reduce.go","uint","uint16","uint32","uint64","uint8"]}
 
 type (
 	simtKernels          struct{}
 	simtHas_File07d70a3a interface{ File07d70a3a() genv1.Text }
+	simtHas_File0ca6a1bd interface{ File0ca6a1bd() genv1.Text }
 	simtHas_File0e7011cd interface{ File0e7011cd() genv1.Text }
 	simtHas_File0fb289fa interface{ File0fb289fa() genv1.Text }
 	simtHas_File20071ac9 interface{ File20071ac9() genv1.Text }
@@ -48,7 +49,7 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 		genv1.Needs("", "bykey.go", simtHas_File540f16f8.File540f16f8,
 			"c1c7ebdd63a1fdc6 27d16358aa6272d8 933ffdb9222bdcf3 7ea425314f9af404 3e6d90d6ebcc2eca e61f0049bbebce02 36bd1a2ef09754a4"),
 		genv1.Needs("", "lookback.go", simtHas_File383d9ce9.File383d9ce9,
-			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 3a82ecd356e8a046 7a2887d5363c0088 4b540cd1434657f4 e45676bf991178bf a785f5a7f3f5b3d0"),
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 3a82ecd356e8a046 7a2887d5363c0088 4b540cd1434657f4 40af38269a68a92d a785f5a7f3f5b3d0"),
 		genv1.Needs("", "tiling.go", simtHas_Filed4fec30f.Filed4fec30f,
 			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990 8932ab47b1840448"),
 		genv1.Needs("", "operator.go", simtHas_Filecaa8e482.Filecaa8e482,
@@ -68,7 +69,7 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 		genv1.Needs("", "bykey.go", simtHas_File540f16f8.File540f16f8,
 			"c1c7ebdd63a1fdc6 e01960e2c27490fb 933ffdb9222bdcf3 7ea425314f9af404 3e6d90d6ebcc2eca 54a1103d7a20bab1 36bd1a2ef09754a4"),
 		genv1.Needs("", "lookback.go", simtHas_File383d9ce9.File383d9ce9,
-			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 3a82ecd356e8a046 7a2887d5363c0088 4b540cd1434657f4 e45676bf991178bf a785f5a7f3f5b3d0"),
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 3a82ecd356e8a046 7a2887d5363c0088 4b540cd1434657f4 40af38269a68a92d a785f5a7f3f5b3d0"),
 		genv1.Needs("", "tiling.go", simtHas_Filed4fec30f.Filed4fec30f,
 			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990 8932ab47b1840448"),
 		genv1.Needs("", "operator.go", simtHas_Filecaa8e482.Filecaa8e482,
@@ -249,88 +250,108 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 	},
 	Sites: genv1.Sites{{3, 32, 0}},
 }, genv1.Kernel{
+	Type:   "nativePass",
+	Fields: "Pass op foldQuarters scan",
+	Setup:  genv1.Generic(simtHas_simt_Run.simt_Run),
+	Files: genv1.Files{
+		genv1.Needs("", "passkernels.go", simtHas_File0ca6a1bd.File0ca6a1bd,
+			"c1c7ebdd63a1fdc6 8870c6c44aaa8365 3e6d90d6ebcc2eca e8de7cde991f63c9"),
+		genv1.Needs("", "pass.go", simtHas_File0fb289fa.File0fb289fa,
+			"c1c7ebdd63a1fdc6 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca 5f18113233c8af24 452f7e846dc211c1"),
+		genv1.Needs("", "lookback.go", simtHas_File383d9ce9.File383d9ce9,
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 7a2887d5363c0088 4b540cd1434657f4 40af38269a68a92d a785f5a7f3f5b3d0"),
+		genv1.Needs("", "tiling.go", simtHas_Filed4fec30f.Filed4fec30f,
+			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990"),
+		genv1.Needs("", "quad.go", simtHas_File99931440.File99931440,
+			"c1c7ebdd63a1fdc6 32312197d7e7a661"),
+	},
+	Undeclared: genv1.Undeclared{
+		"": "Pass.claim Pass.link any int int64 iota max min nativePass.run nil panic true uint uint32 uint8",
+	},
+	Sites: genv1.Sites{{3, 50, 0}},
+}, genv1.Kernel{
 	Type:   "funcKernel",
 	Fields: "Pass op",
 	Setup:  genv1.Generic(simtHas_simt_Run.simt_Run),
 	Files: genv1.Files{
+		genv1.Needs("", "passkernels.go", simtHas_File0ca6a1bd.File0ca6a1bd,
+			"c1c7ebdd63a1fdc6 dd07297854b7dfb6 6ef4667013bb2f15 3e6d90d6ebcc2eca fe3fe08c6c9e063f"),
 		genv1.Needs("", "pass.go", simtHas_File0fb289fa.File0fb289fa,
-			"c1c7ebdd63a1fdc6 dd07297854b7dfb6 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca 7d6d0780c7772cca 958788ffcbe7b43a bdc83761a180d220 452f7e846dc211c1"),
+			"c1c7ebdd63a1fdc6 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca"),
 		genv1.Needs("", "lookback.go", simtHas_File383d9ce9.File383d9ce9,
-			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 7a2887d5363c0088 4b540cd1434657f4 e45676bf991178bf a785f5a7f3f5b3d0"),
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca"),
 		genv1.Needs("", "tiling.go", simtHas_Filed4fec30f.Filed4fec30f,
-			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990"),
+			"c1c7ebdd63a1fdc6 aec767f7fc1ad117"),
 		genv1.Needs("", "operator.go", simtHas_Filecaa8e482.Filecaa8e482,
-			"c1c7ebdd63a1fdc6 d982ee7f5d1c133f be8546bad39a0666 9c194d32f4013f92"),
-		genv1.Needs("", "quad.go", simtHas_File99931440.File99931440,
-			"c1c7ebdd63a1fdc6 32312197d7e7a661 9ebed506e7b3069a 3e6d90d6ebcc2eca 4fe10ce471d9e2db"),
+			"c1c7ebdd63a1fdc6 d982ee7f5d1c133f be8546bad39a0666"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "Pass.claim Pass.link any funcKernel.Apply int iota max min panic uint uint32 uint8",
+		"": "any int panic uint32 uint8",
 	},
-	Sites: genv1.Sites{{5, 21, 0}},
+	Sites: genv1.Sites{{2, 18, 0}},
 }, genv1.Kernel{
 	Type:   "sumKernel",
 	Fields: "Pass",
 	Setup:  genv1.Generic(simtHas_simt_Run.simt_Run),
 	Files: genv1.Files{
-		genv1.Needs("", "pass.go", simtHas_File0fb289fa.File0fb289fa,
-			"c1c7ebdd63a1fdc6 dd07297854b7dfb6 afb67f4512586a7a 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca 48d64767042429ee bdc83761a180d220 452f7e846dc211c1"),
+		genv1.Needs("", "passkernels.go", simtHas_File0ca6a1bd.File0ca6a1bd,
+			"c1c7ebdd63a1fdc6 dd07297854b7dfb6 afb67f4512586a7a 6a21d63449cb268c 3e6d90d6ebcc2eca fe3fe08c6c9e063f"),
 		genv1.Needs("github.com/simt/simt/grid/coop", "reduce.go", simtHas_File996f4c65.File996f4c65,
-			"b6decfa41cd7533c d87ee75b9dce3aa6 18c4693b624ab247 f6bd2d9161d93156"),
+			"b6decfa41cd7533c d87ee75b9dce3aa6 18c4693b624ab247"),
+		genv1.Needs("", "pass.go", simtHas_File0fb289fa.File0fb289fa,
+			"c1c7ebdd63a1fdc6 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca"),
 		genv1.Needs("", "lookback.go", simtHas_File383d9ce9.File383d9ce9,
-			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 7a2887d5363c0088 4b540cd1434657f4 e45676bf991178bf a785f5a7f3f5b3d0"),
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca"),
 		genv1.Needs("", "tiling.go", simtHas_Filed4fec30f.Filed4fec30f,
-			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990"),
-		genv1.Needs("", "quad.go", simtHas_File99931440.File99931440,
-			"c1c7ebdd63a1fdc6 32312197d7e7a661 9ebed506e7b3069a 3e6d90d6ebcc2eca 4fe10ce471d9e2db"),
+			"c1c7ebdd63a1fdc6 aec767f7fc1ad117"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "Pass.claim Pass.link any int iota max min panic sumKernel.apply uint uint32 uint8",
+		"": "any int panic uint32 uint8",
 		"github.com/simt/simt/grid/coop": "float32 float64 int int16 int32 int64 int8 uint uint16 uint32 uint64 uint8",
 	},
-	Sites: genv1.Sites{{6, 21, 0}},
+	Sites: genv1.Sites{{3, 18, 0}},
 }, genv1.Kernel{
 	Type:   "minKernel",
 	Fields: "Pass",
 	Setup:  genv1.Generic(simtHas_simt_Run.simt_Run),
 	Files: genv1.Files{
-		genv1.Needs("", "pass.go", simtHas_File0fb289fa.File0fb289fa,
-			"c1c7ebdd63a1fdc6 dd07297854b7dfb6 afb67f4512586a7a 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca 5fd0ab6bc4e14d77 958788ffcbe7b43a bdc83761a180d220 452f7e846dc211c1"),
+		genv1.Needs("", "passkernels.go", simtHas_File0ca6a1bd.File0ca6a1bd,
+			"c1c7ebdd63a1fdc6 dd07297854b7dfb6 afb67f4512586a7a 091eb8b66efea593 3e6d90d6ebcc2eca fe3fe08c6c9e063f"),
 		genv1.Needs("github.com/simt/simt/grid/coop", "reduce.go", simtHas_File996f4c65.File996f4c65,
-			"b6decfa41cd7533c d87ee75b9dce3aa6 18c4693b624ab247 b98406599b64069e"),
+			"b6decfa41cd7533c d87ee75b9dce3aa6 18c4693b624ab247"),
+		genv1.Needs("", "pass.go", simtHas_File0fb289fa.File0fb289fa,
+			"c1c7ebdd63a1fdc6 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca"),
 		genv1.Needs("", "lookback.go", simtHas_File383d9ce9.File383d9ce9,
-			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 7a2887d5363c0088 4b540cd1434657f4 e45676bf991178bf a785f5a7f3f5b3d0"),
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca"),
 		genv1.Needs("", "tiling.go", simtHas_Filed4fec30f.Filed4fec30f,
-			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990"),
-		genv1.Needs("", "quad.go", simtHas_File99931440.File99931440,
-			"c1c7ebdd63a1fdc6 32312197d7e7a661 9ebed506e7b3069a 3e6d90d6ebcc2eca 4fe10ce471d9e2db"),
+			"c1c7ebdd63a1fdc6 aec767f7fc1ad117"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "Pass.claim Pass.link any int iota max min minKernel.Apply panic uint uint32 uint8",
+		"": "any int panic uint32 uint8",
 		"github.com/simt/simt/grid/coop": "float32 float64 int int16 int32 int64 int8 uint uint16 uint32 uint64 uint8",
 	},
-	Sites: genv1.Sites{{6, 21, 0}},
+	Sites: genv1.Sites{{3, 18, 0}},
 }, genv1.Kernel{
 	Type:   "maxKernel",
 	Fields: "Pass",
 	Setup:  genv1.Generic(simtHas_simt_Run.simt_Run),
 	Files: genv1.Files{
-		genv1.Needs("", "pass.go", simtHas_File0fb289fa.File0fb289fa,
-			"c1c7ebdd63a1fdc6 dd07297854b7dfb6 afb67f4512586a7a 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca d7b9e5748c2545c7 958788ffcbe7b43a bdc83761a180d220 452f7e846dc211c1"),
+		genv1.Needs("", "passkernels.go", simtHas_File0ca6a1bd.File0ca6a1bd,
+			"c1c7ebdd63a1fdc6 dd07297854b7dfb6 afb67f4512586a7a 990b7f0fb7327d95 3e6d90d6ebcc2eca fe3fe08c6c9e063f"),
 		genv1.Needs("github.com/simt/simt/grid/coop", "reduce.go", simtHas_File996f4c65.File996f4c65,
-			"b6decfa41cd7533c d87ee75b9dce3aa6 18c4693b624ab247 0cca1ab335dbe752"),
+			"b6decfa41cd7533c d87ee75b9dce3aa6 18c4693b624ab247"),
+		genv1.Needs("", "pass.go", simtHas_File0fb289fa.File0fb289fa,
+			"c1c7ebdd63a1fdc6 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca"),
 		genv1.Needs("", "lookback.go", simtHas_File383d9ce9.File383d9ce9,
-			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 7a2887d5363c0088 4b540cd1434657f4 e45676bf991178bf a785f5a7f3f5b3d0"),
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca"),
 		genv1.Needs("", "tiling.go", simtHas_Filed4fec30f.Filed4fec30f,
-			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990"),
-		genv1.Needs("", "quad.go", simtHas_File99931440.File99931440,
-			"c1c7ebdd63a1fdc6 32312197d7e7a661 9ebed506e7b3069a 3e6d90d6ebcc2eca 4fe10ce471d9e2db"),
+			"c1c7ebdd63a1fdc6 aec767f7fc1ad117"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "Pass.claim Pass.link any int iota max maxKernel.Apply min panic uint uint32 uint8",
+		"": "any int panic uint32 uint8",
 		"github.com/simt/simt/grid/coop": "float32 float64 int int16 int32 int64 int8 uint uint16 uint32 uint64 uint8",
 	},
-	Sites: genv1.Sites{{6, 21, 0}},
+	Sites: genv1.Sites{{3, 18, 0}},
 }, genv1.Kernel{
 	Type:   "compareKeysKernel",
 	Fields: "radixPass differing",
@@ -490,14 +511,14 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 		genv1.Needs("", "select.go", simtHas_Filea8b84aab.Filea8b84aab,
 			"c1c7ebdd63a1fdc6 71f6fe828290477f 5966da0524bf64f3 3e6d90d6ebcc2eca 22bc344835142b50 9fe73817035ddac3 afb67f4512586a7a 4d87cbbcd9a2b6ff b86300af238cfe6c"),
 		genv1.Needs("", "lookback.go", simtHas_File383d9ce9.File383d9ce9,
-			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 3a82ecd356e8a046 7a2887d5363c0088 4b540cd1434657f4 e45676bf991178bf a785f5a7f3f5b3d0"),
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 3a82ecd356e8a046 7a2887d5363c0088 4b540cd1434657f4 40af38269a68a92d a785f5a7f3f5b3d0"),
 		genv1.Needs("", "tiling.go", simtHas_Filed4fec30f.Filed4fec30f,
 			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990 8932ab47b1840448"),
 		genv1.Needs("github.com/simt/simt/grid/coop", "reduce.go", simtHas_File996f4c65.File996f4c65,
 			"b6decfa41cd7533c f6bd2d9161d93156 d87ee75b9dce3aa6 18c4693b624ab247"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "any bool int int64 iota max min panic selectIfKernel.run selection.scan uint uint32",
+		"": "any bool int int64 iota max min panic selectIfKernel.run selection.scan true uint uint32",
 		"github.com/simt/simt/grid/coop": "float32 float64 int int16 int32 int64 int8 uint uint16 uint32 uint64 uint8",
 	},
 	Sites: genv1.Sites{{4, 21, 0}},
@@ -509,14 +530,14 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 		genv1.Needs("", "select.go", simtHas_Filea8b84aab.Filea8b84aab,
 			"c1c7ebdd63a1fdc6 71f6fe828290477f 5966da0524bf64f3 3e6d90d6ebcc2eca cb3416d86ae1aaee 9fe73817035ddac3 afb67f4512586a7a 4d87cbbcd9a2b6ff b86300af238cfe6c"),
 		genv1.Needs("", "lookback.go", simtHas_File383d9ce9.File383d9ce9,
-			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 3a82ecd356e8a046 7a2887d5363c0088 4b540cd1434657f4 e45676bf991178bf a785f5a7f3f5b3d0"),
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 3a82ecd356e8a046 7a2887d5363c0088 4b540cd1434657f4 40af38269a68a92d a785f5a7f3f5b3d0"),
 		genv1.Needs("", "tiling.go", simtHas_Filed4fec30f.Filed4fec30f,
 			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990 8932ab47b1840448"),
 		genv1.Needs("github.com/simt/simt/grid/coop", "reduce.go", simtHas_File996f4c65.File996f4c65,
 			"b6decfa41cd7533c f6bd2d9161d93156 d87ee75b9dce3aa6 18c4693b624ab247"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "any bool int int64 iota max min new panic selectFlaggedKernel.run selection.scan uint uint32",
+		"": "any bool int int64 iota max min new panic selectFlaggedKernel.run selection.scan true uint uint32",
 		"github.com/simt/simt/grid/coop": "float32 float64 int int16 int32 int64 int8 uint uint16 uint32 uint64 uint8",
 	},
 	Sites: genv1.Sites{{4, 27, 0}},
@@ -528,7 +549,7 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 		genv1.Needs("", "select.go", simtHas_Filea8b84aab.Filea8b84aab,
 			"c1c7ebdd63a1fdc6 71f6fe828290477f 5966da0524bf64f3 3e6d90d6ebcc2eca 2f5c0bf1c6a9200b 9fe73817035ddac3 afb67f4512586a7a 1828a758a7150d1b 4d87cbbcd9a2b6ff b86300af238cfe6c"),
 		genv1.Needs("", "lookback.go", simtHas_File383d9ce9.File383d9ce9,
-			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 3a82ecd356e8a046 7a2887d5363c0088 4b540cd1434657f4 e45676bf991178bf a785f5a7f3f5b3d0"),
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 3a82ecd356e8a046 7a2887d5363c0088 4b540cd1434657f4 40af38269a68a92d a785f5a7f3f5b3d0"),
 		genv1.Needs("", "tiling.go", simtHas_Filed4fec30f.Filed4fec30f,
 			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990 8932ab47b1840448"),
 		genv1.Needs("github.com/simt/simt/grid/coop", "reduce.go", simtHas_File996f4c65.File996f4c65,
@@ -641,6 +662,7 @@ func (*reduceByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 	room := min(keysOutLen, outLen)
 	tileOf := genv1.PerThread[int](b)
 	hiOf := genv1.PerThread[int](b)
+	loOf := genv1.PerThread[int](b)
 	vGroupsOf := genv1.PerThread[int64](b)
 	vValueOf := genv1.PerThread[T](b)
 	fromOf := genv1.PerThread[int](b)
@@ -650,6 +672,9 @@ func (*reduceByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 	v2 := firstLen > 0
 	v3 := uint(firstPos) < uint(firstSize)
 	return func() {
+		first := 0
+		end := threads
+		dense := true
 		if !v {
 			atomics.Add[uint32](b.At(0, b.First()), k.keyedScan.lookBack.tickets, 0, uint32(0))
 			panic(genv1.Unreachable)
@@ -660,6 +685,7 @@ func (*reduceByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 			*tileOf.At(id) = tile
 			hi := min(tilingSize+tile*tilingSize, tilingN)
 			*hiOf.At(id) = hi
+			*loOf.At(id) = tile * tilingSize
 			var p bool
 			if tile*tilingSize != 0 {
 				if uint(keysPos+tile*tilingSize) >= uint(keysSize) {
@@ -727,19 +753,138 @@ func (*reduceByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 			}
 			*vValueOf.At(id) = vValue
 			*vGroupsOf.At(id) = vGroups
-			beforeGroups := initialGroups
-			beforeValue := k.keyedScan.lookBack.initial.value
-			if tile == 0 && v2 {
-				if !v3 {
-					panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.first, 0))
+			*fromOf.At(id) = 0
+		}
+		for id := 0; id < threads; id++ {
+			tile := *tileOf.At(id)
+			from := *fromOf.At(id)
+			vGroups := *vGroupsOf.At(id)
+			vValue := *vValueOf.At(id)
+			status := *statusOf.At(id)
+			if tile > 0 {
+				from = tile - 1
+				if uint(ownPos+tile) >= uint(ownSize) {
+					panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.own, tile))
 				}
-				v4 := *firstMem.At(firstPos)
-				groups := v4.groups
-				value2 := v4.value
-				beforeGroups = groups
-				beforeValue = value2
+				*ownMem.At(ownPos + tile) = stretch[T]{groups: vGroups, value: vValue}
+				atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(1), atomics.Option(10))
+				status = 0
+				rounds := 0
+				for status != 2 {
+					status2 := atomics.Load[uint32](b.At(0, id), k.keyedScan.lookBack.status, from, atomics.Option(9))
+					status = status2
+					if status2 == 1 {
+						from -= 1
+					}
+					stalled := b.Stall(id, 1, rounds)
+					if stalled {
+						break
+					}
+					rounds++
+				}
 			}
-			if tile <= 0 {
+			*statusOf.At(id) = status
+			*fromOf.At(id) = from
+		}
+		stalled := b.Stalled()
+		if stalled {
+			// Each pass runs one thread from where it waited to its next wait.
+			for b.Start(); b.Next(); {
+				id := b.Rank()
+				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
+				vGroups := *vGroupsOf.At(id)
+				vValue := *vValueOf.At(id)
+				status := *statusOf.At(id)
+				at := b.Resumed()
+				{
+					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							from = tile - 1
+							if uint(ownPos+tile) >= uint(ownSize) {
+								panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.own, tile))
+							}
+							*ownMem.At(ownPos + tile) = stretch[T]{groups: vGroups, value: vValue}
+							atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(1), atomics.Option(10))
+							status = 0
+						}
+						for at != 0 || status != 2 {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							if at == 0 {
+								status2 := atomics.Load[uint32](b.At(0, id), k.keyedScan.lookBack.status, from, atomics.Option(9))
+								status = status2
+								if status2 == 1 {
+									from -= 1
+								}
+								b.At(0, id)
+								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+								goto threadEnd
+							}
+							at = 0
+						}
+					}
+					b.At(0, id)
+					b.Leave(genv1.SyncThreads)
+				}
+			threadEnd:
+				;
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+			}
+			first, end, dense = b.Live()
+			if first == end {
+				return
+			}
+		}
+		if dense {
+			for id := first; id < end; id++ {
+				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
+				vValue := *vValueOf.At(id)
+				vGroups := *vGroupsOf.At(id)
+				lo := *loOf.At(id)
+				hi := *hiOf.At(id)
+				beforeGroups := initialGroups
+				beforeValue := k.keyedScan.lookBack.initial.value
+				if tile > 0 {
+					if uint(runningPos+from) >= uint(runningSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.running, from))
+					}
+					v4 := *runningMem.At(runningPos + from)
+					beforeGroups = v4.groups
+					beforeValue = v4.value
+					i := from + 1
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < tile {
+						if uint(ownPos+i) >= uint(ownSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.own, i))
+						}
+						v5 := *ownMem.At(ownPos + i)
+						bGroups := v5.groups
+						bValue := v5.value
+						if bGroups == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, bValue)
+							bValue = bValue2
+						}
+						beforeGroups += bGroups
+						beforeValue = bValue
+						i++
+					}
+				} else if v2 {
+					if !v3 {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.first, 0))
+					}
+					v4 := *firstMem.At(firstPos)
+					groups := v4.groups
+					value := v4.value
+					beforeGroups = groups
+					beforeValue = value
+				}
 				bValue := vValue
 				if vGroups == 0 {
 					b.At(0, id)
@@ -753,57 +898,57 @@ func (*reduceByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 				atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(2), atomics.Option(10))
 				beforeGroups2 := beforeGroups
 				beforeValue2 := beforeValue
-				i2 := tile * tilingSize
+				i := lo
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i2 < hi {
-					var p2 bool
-					if i2 != 0 {
-						if uint(keysPos+i2) >= uint(keysSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
+				for i < hi {
+					var p bool
+					if i != 0 {
+						if uint(keysPos+i) >= uint(keysSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
 						}
-						v4 := *keysMem.At(keysPos + i2)
-						if uint(keysPos+i2-1) >= uint(keysSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2-1))
+						v4 := *keysMem.At(keysPos + i)
+						if uint(keysPos+i-1) >= uint(keysSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
 						}
-						v5 := *keysMem.At(keysPos + i2 - 1)
+						v5 := *keysMem.At(keysPos + i - 1)
 						b.At(0, id)
-						p3 := v4 != v5
-						p2 = p3
+						p2 := v4 != v5
+						p = p2
 					} else {
-						p2 = true
+						p = true
 					}
-					n2 := int64(0)
-					if p2 {
-						n2 = 1
+					n := int64(0)
+					if p {
+						n = 1
 					}
-					if uint(inPos+i2) >= uint(inSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i2))
+					if uint(inPos+i) >= uint(inSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
 					}
-					value2 := *inMem.At(inPos + i2)
-					bValue2 := value2
-					if n2 == 0 {
+					value := *inMem.At(inPos + i)
+					bValue2 := value
+					if n == 0 {
 						b.At(0, id)
-						bValue3 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue2, value2)
+						bValue3 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue2, value)
 						bValue2 = bValue3
 					}
-					withGroups := beforeGroups2 + n2
+					withGroups := beforeGroups2 + n
 					group := int(withGroups) - 1
 					var v4 bool
 					if group < room {
 						var v5 bool
-						if i2+1 != keysLen {
+						if i+1 != keysLen {
 							var v6 bool
-							if i2+1 != 0 {
-								if uint(keysPos+i2+1) >= uint(keysSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2+1))
+							if i+1 != 0 {
+								if uint(keysPos+i+1) >= uint(keysSize) {
+									panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+1))
 								}
-								v7 := *keysMem.At(keysPos + i2 + 1)
-								if uint(keysPos+i2) >= uint(keysSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
+								v7 := *keysMem.At(keysPos + i + 1)
+								if uint(keysPos+i) >= uint(keysSize) {
+									panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
 								}
-								v8 := *keysMem.At(keysPos + i2)
+								v8 := *keysMem.At(keysPos + i)
 								b.At(0, id)
 								v9 := v7 != v8
 								v6 = v9
@@ -819,10 +964,10 @@ func (*reduceByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 						v4 = false
 					}
 					if v4 {
-						if uint(keysPos+i2) >= uint(keysSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
+						if uint(keysPos+i) >= uint(keysSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
 						}
-						v5 := *keysMem.At(keysPos + i2)
+						v5 := *keysMem.At(keysPos + i)
 						if uint(keysOutPos+group) >= uint(keysOutSize) {
 							panic(genv1.BadStore(b.At(0, id), k.keysOut, group))
 						}
@@ -834,172 +979,8 @@ func (*reduceByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 					}
 					beforeGroups2 = withGroups
 					beforeValue2 = bValue2
-					i2++
+					i++
 				}
-				*exited.At(id) = 1
-			} else {
-				if uint(ownPos+tile) >= uint(ownSize) {
-					panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.own, tile))
-				}
-				*ownMem.At(ownPos + tile) = stretch[T]{groups: vGroups, value: vValue}
-				atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(1), atomics.Option(10))
-				*fromOf.At(id) = tile - 1
-				*statusOf.At(id) = 0
-			}
-		}
-		first, end, dense := b.Live()
-		if first == end {
-			return
-		}
-		if dense {
-			for id := first; id < end; id++ {
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
-				tile := *tileOf.At(id)
-				vValue := *vValueOf.At(id)
-				vGroups := *vGroupsOf.At(id)
-				hi := *hiOf.At(id)
-				rounds := 0
-				{
-					for status != 2 {
-						status2 := atomics.Load[uint32](b.At(0, id), k.keyedScan.lookBack.status, from, atomics.Option(9))
-						status = status2
-						if status2 == 1 {
-							from -= 1
-						}
-						stalled := b.Stall(id, 1, rounds)
-						if stalled {
-							goto threadEnd
-						}
-						rounds++
-					}
-					if uint(runningPos+from) >= uint(runningSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.running, from))
-					}
-					v4 := *runningMem.At(runningPos + from)
-					beforeGroups := v4.groups
-					beforeValue := v4.value
-					i := from + 1
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i < tile {
-						if uint(ownPos+i) >= uint(ownSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.own, i))
-						}
-						v5 := *ownMem.At(ownPos + i)
-						bGroups := v5.groups
-						bValue := v5.value
-						if bGroups == 0 {
-							b.At(0, id)
-							bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, bValue)
-							bValue = bValue2
-						}
-						beforeGroups += bGroups
-						beforeValue = bValue
-						i++
-					}
-					bValue := vValue
-					if vGroups == 0 {
-						b.At(0, id)
-						bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, vValue)
-						bValue = bValue2
-					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = stretch[T]{groups: beforeGroups + vGroups, value: bValue}
-					atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(2), atomics.Option(10))
-					beforeGroups2 := beforeGroups
-					beforeValue2 := beforeValue
-					i2 := tile * tilingSize
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i2 < hi {
-						var p bool
-						if i2 != 0 {
-							if uint(keysPos+i2) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
-							}
-							v5 := *keysMem.At(keysPos + i2)
-							if uint(keysPos+i2-1) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2-1))
-							}
-							v6 := *keysMem.At(keysPos + i2 - 1)
-							b.At(0, id)
-							p2 := v5 != v6
-							p = p2
-						} else {
-							p = true
-						}
-						n := int64(0)
-						if p {
-							n = 1
-						}
-						if uint(inPos+i2) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i2))
-						}
-						value := *inMem.At(inPos + i2)
-						bValue2 := value
-						if n == 0 {
-							b.At(0, id)
-							bValue3 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue2, value)
-							bValue2 = bValue3
-						}
-						withGroups := beforeGroups2 + n
-						group := int(withGroups) - 1
-						var v5 bool
-						if group < room {
-							var v6 bool
-							if i2+1 != keysLen {
-								var v7 bool
-								if i2+1 != 0 {
-									if uint(keysPos+i2+1) >= uint(keysSize) {
-										panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2+1))
-									}
-									v8 := *keysMem.At(keysPos + i2 + 1)
-									if uint(keysPos+i2) >= uint(keysSize) {
-										panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
-									}
-									v9 := *keysMem.At(keysPos + i2)
-									b.At(0, id)
-									v10 := v8 != v9
-									v7 = v10
-								} else {
-									v7 = true
-								}
-								v6 = v7
-							} else {
-								v6 = true
-							}
-							v5 = v6
-						} else {
-							v5 = false
-						}
-						if v5 {
-							if uint(keysPos+i2) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
-							}
-							v6 := *keysMem.At(keysPos + i2)
-							if uint(keysOutPos+group) >= uint(keysOutSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keysOut, group))
-							}
-							*keysOutMem.At(keysOutPos + group) = v6
-							if uint(outPos+group) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, group))
-							}
-							*outMem.At(outPos + group) = bValue2
-						}
-						beforeGroups2 = withGroups
-						beforeValue2 = bValue2
-						i2++
-					}
-				}
-			threadEnd:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -1010,32 +991,21 @@ func (*reduceByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 						continue
 					}
 				}
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
 				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
 				vValue := *vValueOf.At(id)
 				vGroups := *vGroupsOf.At(id)
+				lo := *loOf.At(id)
 				hi := *hiOf.At(id)
-				rounds := 0
-				{
-					for status != 2 {
-						status2 := atomics.Load[uint32](b.At(0, id), k.keyedScan.lookBack.status, from, atomics.Option(9))
-						status = status2
-						if status2 == 1 {
-							from -= 1
-						}
-						stalled := b.Stall(id, 1, rounds)
-						if stalled {
-							goto threadEnd2
-						}
-						rounds++
-					}
+				beforeGroups := initialGroups
+				beforeValue := k.keyedScan.lookBack.initial.value
+				if tile > 0 {
 					if uint(runningPos+from) >= uint(runningSize) {
 						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.running, from))
 					}
 					v4 := *runningMem.At(runningPos + from)
-					beforeGroups := v4.groups
-					beforeValue := v4.value
+					beforeGroups = v4.groups
+					beforeValue = v4.value
 					i := from + 1
 					if b.Stopped() {
 						panic(b.Stop(0, id))
@@ -1056,266 +1026,112 @@ func (*reduceByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 						beforeValue = bValue
 						i++
 					}
-					bValue := vValue
-					if vGroups == 0 {
+				} else if firstLen > 0 {
+					if uint(firstPos) >= uint(firstSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.first, 0))
+					}
+					v4 := *firstMem.At(firstPos)
+					groups := v4.groups
+					value := v4.value
+					beforeGroups = groups
+					beforeValue = value
+				}
+				bValue := vValue
+				if vGroups == 0 {
+					b.At(0, id)
+					bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, vValue)
+					bValue = bValue2
+				}
+				if uint(runningPos+tile) >= uint(runningSize) {
+					panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.running, tile))
+				}
+				*runningMem.At(runningPos + tile) = stretch[T]{groups: beforeGroups + vGroups, value: bValue}
+				atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(2), atomics.Option(10))
+				beforeGroups2 := beforeGroups
+				beforeValue2 := beforeValue
+				i := lo
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					var p bool
+					if i != 0 {
+						if uint(keysPos+i) >= uint(keysSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+						}
+						v4 := *keysMem.At(keysPos + i)
+						if uint(keysPos+(i-1)) >= uint(keysSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
+						}
+						v5 := *keysMem.At(keysPos + (i - 1))
 						b.At(0, id)
-						bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, vValue)
-						bValue = bValue2
+						p2 := v4 != v5
+						p = p2
+					} else {
+						p = true
 					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.running, tile))
+					n := int64(0)
+					if p {
+						n = 1
 					}
-					*runningMem.At(runningPos + tile) = stretch[T]{groups: beforeGroups + vGroups, value: bValue}
-					atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(2), atomics.Option(10))
-					beforeGroups2 := beforeGroups
-					beforeValue2 := beforeValue
-					i2 := tile * tilingSize
-					if b.Stopped() {
-						panic(b.Stop(0, id))
+					if uint(inPos+i) >= uint(inSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
 					}
-					for i2 < hi {
-						var p bool
-						if i2 != 0 {
-							if uint(keysPos+i2) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
-							}
-							v5 := *keysMem.At(keysPos + i2)
-							if uint(keysPos+(i2-1)) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2-1))
-							}
-							v6 := *keysMem.At(keysPos + (i2 - 1))
-							b.At(0, id)
-							p2 := v5 != v6
-							p = p2
-						} else {
-							p = true
-						}
-						n := int64(0)
-						if p {
-							n = 1
-						}
-						if uint(inPos+i2) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i2))
-						}
-						value := *inMem.At(inPos + i2)
-						bValue2 := value
-						if n == 0 {
-							b.At(0, id)
-							bValue3 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue2, value)
-							bValue2 = bValue3
-						}
-						withGroups := beforeGroups2 + n
-						group := int(withGroups) - 1
+					value := *inMem.At(inPos + i)
+					bValue2 := value
+					if n == 0 {
+						b.At(0, id)
+						bValue3 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue2, value)
+						bValue2 = bValue3
+					}
+					withGroups := beforeGroups2 + n
+					group := int(withGroups) - 1
+					var v4 bool
+					if group < room {
 						var v5 bool
-						if group < room {
+						if i+1 != keysLen {
 							var v6 bool
-							if i2+1 != keysLen {
-								var v7 bool
-								if i2+1 != 0 {
-									if uint(keysPos+(i2+1)) >= uint(keysSize) {
-										panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2+1))
-									}
-									v8 := *keysMem.At(keysPos + (i2 + 1))
-									if uint(keysPos+i2) >= uint(keysSize) {
-										panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
-									}
-									v9 := *keysMem.At(keysPos + i2)
-									b.At(0, id)
-									v10 := v8 != v9
-									v7 = v10
-								} else {
-									v7 = true
+							if i+1 != 0 {
+								if uint(keysPos+(i+1)) >= uint(keysSize) {
+									panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+1))
 								}
-								v6 = v7
+								v7 := *keysMem.At(keysPos + (i + 1))
+								if uint(keysPos+i) >= uint(keysSize) {
+									panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+								}
+								v8 := *keysMem.At(keysPos + i)
+								b.At(0, id)
+								v9 := v7 != v8
+								v6 = v9
 							} else {
 								v6 = true
 							}
 							v5 = v6
 						} else {
-							v5 = false
+							v5 = true
 						}
-						if v5 {
-							if uint(keysPos+i2) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
-							}
-							v6 := *keysMem.At(keysPos + i2)
-							if uint(keysOutPos+group) >= uint(keysOutSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keysOut, group))
-							}
-							*keysOutMem.At(keysOutPos + group) = v6
-							if uint(outPos+group) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, group))
-							}
-							*outMem.At(outPos + group) = bValue2
-						}
-						beforeGroups2 = withGroups
-						beforeValue2 = bValue2
-						i2++
+						v4 = v5
+					} else {
+						v4 = false
 					}
+					if v4 {
+						if uint(keysPos+i) >= uint(keysSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+						}
+						v5 := *keysMem.At(keysPos + i)
+						if uint(keysOutPos+group) >= uint(keysOutSize) {
+							panic(genv1.BadStore(b.At(0, id), k.keysOut, group))
+						}
+						*keysOutMem.At(keysOutPos + group) = v5
+						if uint(outPos+group) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, group))
+						}
+						*outMem.At(outPos + group) = bValue2
+					}
+					beforeGroups2 = withGroups
+					beforeValue2 = bValue2
+					i++
 				}
-			threadEnd2:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
-			}
-		}
-		stalled := b.Stalled()
-		if stalled {
-			// Each pass runs one thread from where it waited to its next wait.
-			for b.Start(); b.Next(); {
-				id := b.Rank()
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
-				tile := *tileOf.At(id)
-				vValue := *vValueOf.At(id)
-				vGroups := *vGroupsOf.At(id)
-				hi := *hiOf.At(id)
-				at := b.Resumed()
-				{
-					for at != 0 || status != 2 {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						if at == 0 {
-							status2 := atomics.Load[uint32](b.At(0, id), k.keyedScan.lookBack.status, from, atomics.Option(9))
-							status = status2
-							if status2 == 1 {
-								from -= 1
-							}
-							b.At(0, id)
-							b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-							goto threadEnd3
-						}
-						at = 0
-					}
-					if uint(runningPos+from) >= uint(runningSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.running, from))
-					}
-					v4 := *runningMem.At(runningPos + from)
-					beforeGroups := v4.groups
-					beforeValue := v4.value
-					i := from + 1
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i < tile {
-						if uint(ownPos+i) >= uint(ownSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.own, i))
-						}
-						v5 := *ownMem.At(ownPos + i)
-						bGroups := v5.groups
-						bValue := v5.value
-						if bGroups == 0 {
-							b.At(0, id)
-							bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, bValue)
-							bValue = bValue2
-						}
-						beforeGroups += bGroups
-						beforeValue = bValue
-						i++
-					}
-					bValue := vValue
-					if vGroups == 0 {
-						b.At(0, id)
-						bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, vValue)
-						bValue = bValue2
-					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = stretch[T]{groups: beforeGroups + vGroups, value: bValue}
-					atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(2), atomics.Option(10))
-					beforeGroups2 := beforeGroups
-					beforeValue2 := beforeValue
-					i2 := tile * tilingSize
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i2 < hi {
-						var p bool
-						if i2 != 0 {
-							if uint(keysPos+i2) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
-							}
-							v5 := *keysMem.At(keysPos + i2)
-							if uint(keysPos+i2-1) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2-1))
-							}
-							v6 := *keysMem.At(keysPos + i2 - 1)
-							b.At(0, id)
-							p2 := v5 != v6
-							p = p2
-						} else {
-							p = true
-						}
-						n := int64(0)
-						if p {
-							n = 1
-						}
-						if uint(inPos+i2) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i2))
-						}
-						value := *inMem.At(inPos + i2)
-						bValue2 := value
-						if n == 0 {
-							b.At(0, id)
-							bValue3 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue2, value)
-							bValue2 = bValue3
-						}
-						withGroups := beforeGroups2 + n
-						group := int(withGroups) - 1
-						var v5 bool
-						if group < room {
-							var v6 bool
-							if i2+1 != keysLen {
-								var v7 bool
-								if i2+1 != 0 {
-									if uint(keysPos+i2+1) >= uint(keysSize) {
-										panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2+1))
-									}
-									v8 := *keysMem.At(keysPos + i2 + 1)
-									if uint(keysPos+i2) >= uint(keysSize) {
-										panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
-									}
-									v9 := *keysMem.At(keysPos + i2)
-									b.At(0, id)
-									v10 := v8 != v9
-									v7 = v10
-								} else {
-									v7 = true
-								}
-								v6 = v7
-							} else {
-								v6 = true
-							}
-							v5 = v6
-						} else {
-							v5 = false
-						}
-						if v5 {
-							if uint(keysPos+i2) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
-							}
-							v6 := *keysMem.At(keysPos + i2)
-							if uint(keysOutPos+group) >= uint(keysOutSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keysOut, group))
-							}
-							*keysOutMem.At(keysOutPos + group) = v6
-							if uint(outPos+group) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, group))
-							}
-							*outMem.At(outPos + group) = bValue2
-						}
-						beforeGroups2 = withGroups
-						beforeValue2 = bValue2
-						i2++
-					}
-					b.Exit()
-				}
-			threadEnd3:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
 			}
 		}
 	}
@@ -1380,6 +1196,7 @@ func (*scanByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 	inclusive := k.inclusive
 	tileOf := genv1.PerThread[int](b)
 	hiOf := genv1.PerThread[int](b)
+	loOf := genv1.PerThread[int](b)
 	vGroupsOf := genv1.PerThread[int64](b)
 	vValueOf := genv1.PerThread[T](b)
 	fromOf := genv1.PerThread[int](b)
@@ -1389,6 +1206,9 @@ func (*scanByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 	v2 := firstLen > 0
 	v3 := uint(firstPos) < uint(firstSize)
 	return func() {
+		first := 0
+		end := threads
+		dense := true
 		if !v {
 			atomics.Add[uint32](b.At(0, b.First()), k.keyedScan.lookBack.tickets, 0, uint32(0))
 			panic(genv1.Unreachable)
@@ -1399,6 +1219,7 @@ func (*scanByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 			*tileOf.At(id) = tile
 			hi := min(tilingSize+tile*tilingSize, tilingN)
 			*hiOf.At(id) = hi
+			*loOf.At(id) = tile * tilingSize
 			var p bool
 			if tile*tilingSize != 0 {
 				if uint(keysPos+tile*tilingSize) >= uint(keysSize) {
@@ -1466,19 +1287,138 @@ func (*scanByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 			}
 			*vValueOf.At(id) = vValue
 			*vGroupsOf.At(id) = vGroups
-			beforeGroups := initialGroups
-			beforeValue := k.keyedScan.lookBack.initial.value
-			if tile == 0 && v2 {
-				if !v3 {
-					panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.first, 0))
+			*fromOf.At(id) = 0
+		}
+		for id := 0; id < threads; id++ {
+			tile := *tileOf.At(id)
+			from := *fromOf.At(id)
+			vGroups := *vGroupsOf.At(id)
+			vValue := *vValueOf.At(id)
+			status := *statusOf.At(id)
+			if tile > 0 {
+				from = tile - 1
+				if uint(ownPos+tile) >= uint(ownSize) {
+					panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.own, tile))
 				}
-				v4 := *firstMem.At(firstPos)
-				groups := v4.groups
-				value2 := v4.value
-				beforeGroups = groups
-				beforeValue = value2
+				*ownMem.At(ownPos + tile) = stretch[T]{groups: vGroups, value: vValue}
+				atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(1), atomics.Option(10))
+				status = 0
+				rounds := 0
+				for status != 2 {
+					status2 := atomics.Load[uint32](b.At(0, id), k.keyedScan.lookBack.status, from, atomics.Option(9))
+					status = status2
+					if status2 == 1 {
+						from -= 1
+					}
+					stalled := b.Stall(id, 1, rounds)
+					if stalled {
+						break
+					}
+					rounds++
+				}
 			}
-			if tile <= 0 {
+			*statusOf.At(id) = status
+			*fromOf.At(id) = from
+		}
+		stalled := b.Stalled()
+		if stalled {
+			// Each pass runs one thread from where it waited to its next wait.
+			for b.Start(); b.Next(); {
+				id := b.Rank()
+				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
+				vGroups := *vGroupsOf.At(id)
+				vValue := *vValueOf.At(id)
+				status := *statusOf.At(id)
+				at := b.Resumed()
+				{
+					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							from = tile - 1
+							if uint(ownPos+tile) >= uint(ownSize) {
+								panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.own, tile))
+							}
+							*ownMem.At(ownPos + tile) = stretch[T]{groups: vGroups, value: vValue}
+							atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(1), atomics.Option(10))
+							status = 0
+						}
+						for at != 0 || status != 2 {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							if at == 0 {
+								status2 := atomics.Load[uint32](b.At(0, id), k.keyedScan.lookBack.status, from, atomics.Option(9))
+								status = status2
+								if status2 == 1 {
+									from -= 1
+								}
+								b.At(0, id)
+								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+								goto threadEnd
+							}
+							at = 0
+						}
+					}
+					b.At(0, id)
+					b.Leave(genv1.SyncThreads)
+				}
+			threadEnd:
+				;
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+			}
+			first, end, dense = b.Live()
+			if first == end {
+				return
+			}
+		}
+		if dense {
+			for id := first; id < end; id++ {
+				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
+				vValue := *vValueOf.At(id)
+				vGroups := *vGroupsOf.At(id)
+				lo := *loOf.At(id)
+				hi := *hiOf.At(id)
+				beforeGroups := initialGroups
+				beforeValue := k.keyedScan.lookBack.initial.value
+				if tile > 0 {
+					if uint(runningPos+from) >= uint(runningSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.running, from))
+					}
+					v4 := *runningMem.At(runningPos + from)
+					beforeGroups = v4.groups
+					beforeValue = v4.value
+					i := from + 1
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					for i < tile {
+						if uint(ownPos+i) >= uint(ownSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.own, i))
+						}
+						v5 := *ownMem.At(ownPos + i)
+						bGroups := v5.groups
+						bValue := v5.value
+						if bGroups == 0 {
+							b.At(0, id)
+							bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, bValue)
+							bValue = bValue2
+						}
+						beforeGroups += bGroups
+						beforeValue = bValue
+						i++
+					}
+				} else if v2 {
+					if !v3 {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.first, 0))
+					}
+					v4 := *firstMem.At(firstPos)
+					groups := v4.groups
+					value := v4.value
+					beforeGroups = groups
+					beforeValue = value
+				}
 				bValue := vValue
 				if vGroups == 0 {
 					b.At(0, id)
@@ -1492,203 +1432,64 @@ func (*scanByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 				atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(2), atomics.Option(10))
 				beforeGroups2 := beforeGroups
 				beforeValue2 := beforeValue
-				i2 := tile * tilingSize
+				i := lo
 				if b.Stopped() {
 					panic(b.Stop(0, id))
 				}
-				for i2 < hi {
-					var p2 bool
-					if i2 != 0 {
-						if uint(keysPos+i2) >= uint(keysSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
+				for i < hi {
+					var p bool
+					if i != 0 {
+						if uint(keysPos+i) >= uint(keysSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
 						}
-						v4 := *keysMem.At(keysPos + i2)
-						if uint(keysPos+i2-1) >= uint(keysSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2-1))
+						v4 := *keysMem.At(keysPos + i)
+						if uint(keysPos+i-1) >= uint(keysSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
 						}
-						v5 := *keysMem.At(keysPos + i2 - 1)
+						v5 := *keysMem.At(keysPos + i - 1)
 						b.At(0, id)
-						p3 := v4 != v5
-						p2 = p3
+						p2 := v4 != v5
+						p = p2
 					} else {
-						p2 = true
+						p = true
 					}
-					n2 := int64(0)
-					if p2 {
-						n2 = 1
+					n := int64(0)
+					if p {
+						n = 1
 					}
-					if uint(inPos+i2) >= uint(inSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i2))
+					if uint(inPos+i) >= uint(inSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
 					}
-					value2 := *inMem.At(inPos + i2)
-					bValue2 := value2
-					if n2 == 0 {
+					value := *inMem.At(inPos + i)
+					bValue2 := value
+					if n == 0 {
 						b.At(0, id)
-						bValue3 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue2, value2)
+						bValue3 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue2, value)
 						bValue2 = bValue3
 					}
-					withGroups := beforeGroups2 + n2
+					withGroups := beforeGroups2 + n
 					if inclusive {
-						if uint(outPos+i2) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i2))
+						if uint(outPos+i) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i))
 						}
-						*outMem.At(outPos + i2) = bValue2
+						*outMem.At(outPos + i) = bValue2
 					} else if withGroups > beforeGroups2 {
-						if uint(outPos+i2) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i2))
+						if uint(outPos+i) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i))
 						}
-						*outMem.At(outPos + i2) = k.first
+						*outMem.At(outPos + i) = k.first
 					} else {
 						b.At(0, id)
 						v4 := genv1.Dynamic(k.keyedScan.op.f)(k.first, beforeValue2)
-						if uint(outPos+i2) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i2))
+						if uint(outPos+i) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i))
 						}
-						*outMem.At(outPos + i2) = v4
+						*outMem.At(outPos + i) = v4
 					}
 					beforeGroups2 = withGroups
 					beforeValue2 = bValue2
-					i2++
+					i++
 				}
-				*exited.At(id) = 1
-			} else {
-				if uint(ownPos+tile) >= uint(ownSize) {
-					panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.own, tile))
-				}
-				*ownMem.At(ownPos + tile) = stretch[T]{groups: vGroups, value: vValue}
-				atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(1), atomics.Option(10))
-				*fromOf.At(id) = tile - 1
-				*statusOf.At(id) = 0
-			}
-		}
-		first, end, dense := b.Live()
-		if first == end {
-			return
-		}
-		if dense {
-			for id := first; id < end; id++ {
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
-				tile := *tileOf.At(id)
-				vValue := *vValueOf.At(id)
-				vGroups := *vGroupsOf.At(id)
-				hi := *hiOf.At(id)
-				rounds := 0
-				{
-					for status != 2 {
-						status2 := atomics.Load[uint32](b.At(0, id), k.keyedScan.lookBack.status, from, atomics.Option(9))
-						status = status2
-						if status2 == 1 {
-							from -= 1
-						}
-						stalled := b.Stall(id, 1, rounds)
-						if stalled {
-							goto threadEnd
-						}
-						rounds++
-					}
-					if uint(runningPos+from) >= uint(runningSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.running, from))
-					}
-					v4 := *runningMem.At(runningPos + from)
-					beforeGroups := v4.groups
-					beforeValue := v4.value
-					i := from + 1
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i < tile {
-						if uint(ownPos+i) >= uint(ownSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.own, i))
-						}
-						v5 := *ownMem.At(ownPos + i)
-						bGroups := v5.groups
-						bValue := v5.value
-						if bGroups == 0 {
-							b.At(0, id)
-							bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, bValue)
-							bValue = bValue2
-						}
-						beforeGroups += bGroups
-						beforeValue = bValue
-						i++
-					}
-					bValue := vValue
-					if vGroups == 0 {
-						b.At(0, id)
-						bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, vValue)
-						bValue = bValue2
-					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = stretch[T]{groups: beforeGroups + vGroups, value: bValue}
-					atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(2), atomics.Option(10))
-					beforeGroups2 := beforeGroups
-					beforeValue2 := beforeValue
-					i2 := tile * tilingSize
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i2 < hi {
-						var p bool
-						if i2 != 0 {
-							if uint(keysPos+i2) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
-							}
-							v5 := *keysMem.At(keysPos + i2)
-							if uint(keysPos+i2-1) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2-1))
-							}
-							v6 := *keysMem.At(keysPos + i2 - 1)
-							b.At(0, id)
-							p2 := v5 != v6
-							p = p2
-						} else {
-							p = true
-						}
-						n := int64(0)
-						if p {
-							n = 1
-						}
-						if uint(inPos+i2) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i2))
-						}
-						value := *inMem.At(inPos + i2)
-						bValue2 := value
-						if n == 0 {
-							b.At(0, id)
-							bValue3 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue2, value)
-							bValue2 = bValue3
-						}
-						withGroups := beforeGroups2 + n
-						if inclusive {
-							if uint(outPos+i2) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i2))
-							}
-							*outMem.At(outPos + i2) = bValue2
-						} else if withGroups > beforeGroups2 {
-							if uint(outPos+i2) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i2))
-							}
-							*outMem.At(outPos + i2) = k.first
-						} else {
-							b.At(0, id)
-							v5 := genv1.Dynamic(k.keyedScan.op.f)(k.first, beforeValue2)
-							if uint(outPos+i2) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i2))
-							}
-							*outMem.At(outPos + i2) = v5
-						}
-						beforeGroups2 = withGroups
-						beforeValue2 = bValue2
-						i2++
-					}
-				}
-			threadEnd:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -1699,32 +1500,21 @@ func (*scanByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 						continue
 					}
 				}
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
 				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
 				vValue := *vValueOf.At(id)
 				vGroups := *vGroupsOf.At(id)
+				lo := *loOf.At(id)
 				hi := *hiOf.At(id)
-				rounds := 0
-				{
-					for status != 2 {
-						status2 := atomics.Load[uint32](b.At(0, id), k.keyedScan.lookBack.status, from, atomics.Option(9))
-						status = status2
-						if status2 == 1 {
-							from -= 1
-						}
-						stalled := b.Stall(id, 1, rounds)
-						if stalled {
-							goto threadEnd2
-						}
-						rounds++
-					}
+				beforeGroups := initialGroups
+				beforeValue := k.keyedScan.lookBack.initial.value
+				if tile > 0 {
 					if uint(runningPos+from) >= uint(runningSize) {
 						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.running, from))
 					}
 					v4 := *runningMem.At(runningPos + from)
-					beforeGroups := v4.groups
-					beforeValue := v4.value
+					beforeGroups = v4.groups
+					beforeValue = v4.value
 					i := from + 1
 					if b.Stopped() {
 						panic(b.Stop(0, id))
@@ -1745,216 +1535,87 @@ func (*scanByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 						beforeValue = bValue
 						i++
 					}
-					bValue := vValue
-					if vGroups == 0 {
-						b.At(0, id)
-						bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, vValue)
-						bValue = bValue2
+				} else if firstLen > 0 {
+					if uint(firstPos) >= uint(firstSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.first, 0))
 					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = stretch[T]{groups: beforeGroups + vGroups, value: bValue}
-					atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(2), atomics.Option(10))
-					beforeGroups2 := beforeGroups
-					beforeValue2 := beforeValue
-					i2 := tile * tilingSize
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i2 < hi {
-						var p bool
-						if i2 != 0 {
-							if uint(keysPos+i2) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
-							}
-							v5 := *keysMem.At(keysPos + i2)
-							if uint(keysPos+(i2-1)) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2-1))
-							}
-							v6 := *keysMem.At(keysPos + (i2 - 1))
-							b.At(0, id)
-							p2 := v5 != v6
-							p = p2
-						} else {
-							p = true
-						}
-						n := int64(0)
-						if p {
-							n = 1
-						}
-						if uint(inPos+i2) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i2))
-						}
-						value := *inMem.At(inPos + i2)
-						bValue2 := value
-						if n == 0 {
-							b.At(0, id)
-							bValue3 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue2, value)
-							bValue2 = bValue3
-						}
-						withGroups := beforeGroups2 + n
-						if inclusive {
-							if uint(outPos+i2) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i2))
-							}
-							*outMem.At(outPos + i2) = bValue2
-						} else if withGroups > beforeGroups2 {
-							if uint(outPos+i2) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i2))
-							}
-							*outMem.At(outPos + i2) = k.first
-						} else {
-							b.At(0, id)
-							v5 := genv1.Dynamic(k.keyedScan.op.f)(k.first, beforeValue2)
-							if uint(outPos+i2) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i2))
-							}
-							*outMem.At(outPos + i2) = v5
-						}
-						beforeGroups2 = withGroups
-						beforeValue2 = bValue2
-						i2++
-					}
+					v4 := *firstMem.At(firstPos)
+					groups := v4.groups
+					value := v4.value
+					beforeGroups = groups
+					beforeValue = value
 				}
-			threadEnd2:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
-			}
-		}
-		stalled := b.Stalled()
-		if stalled {
-			// Each pass runs one thread from where it waited to its next wait.
-			for b.Start(); b.Next(); {
-				id := b.Rank()
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
-				tile := *tileOf.At(id)
-				vValue := *vValueOf.At(id)
-				vGroups := *vGroupsOf.At(id)
-				hi := *hiOf.At(id)
-				at := b.Resumed()
-				{
-					for at != 0 || status != 2 {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						if at == 0 {
-							status2 := atomics.Load[uint32](b.At(0, id), k.keyedScan.lookBack.status, from, atomics.Option(9))
-							status = status2
-							if status2 == 1 {
-								from -= 1
-							}
-							b.At(0, id)
-							b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-							goto threadEnd3
-						}
-						at = 0
-					}
-					if uint(runningPos+from) >= uint(runningSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.running, from))
-					}
-					v4 := *runningMem.At(runningPos + from)
-					beforeGroups := v4.groups
-					beforeValue := v4.value
-					i := from + 1
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i < tile {
-						if uint(ownPos+i) >= uint(ownSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.lookBack.own, i))
-						}
-						v5 := *ownMem.At(ownPos + i)
-						bGroups := v5.groups
-						bValue := v5.value
-						if bGroups == 0 {
-							b.At(0, id)
-							bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, bValue)
-							bValue = bValue2
-						}
-						beforeGroups += bGroups
-						beforeValue = bValue
-						i++
-					}
-					bValue := vValue
-					if vGroups == 0 {
-						b.At(0, id)
-						bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, vValue)
-						bValue = bValue2
-					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = stretch[T]{groups: beforeGroups + vGroups, value: bValue}
-					atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(2), atomics.Option(10))
-					beforeGroups2 := beforeGroups
-					beforeValue2 := beforeValue
-					i2 := tile * tilingSize
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i2 < hi {
-						var p bool
-						if i2 != 0 {
-							if uint(keysPos+i2) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2))
-							}
-							v5 := *keysMem.At(keysPos + i2)
-							if uint(keysPos+i2-1) >= uint(keysSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i2-1))
-							}
-							v6 := *keysMem.At(keysPos + i2 - 1)
-							b.At(0, id)
-							p2 := v5 != v6
-							p = p2
-						} else {
-							p = true
-						}
-						n := int64(0)
-						if p {
-							n = 1
-						}
-						if uint(inPos+i2) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i2))
-						}
-						value := *inMem.At(inPos + i2)
-						bValue2 := value
-						if n == 0 {
-							b.At(0, id)
-							bValue3 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue2, value)
-							bValue2 = bValue3
-						}
-						withGroups := beforeGroups2 + n
-						if inclusive {
-							if uint(outPos+i2) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i2))
-							}
-							*outMem.At(outPos + i2) = bValue2
-						} else if withGroups > beforeGroups2 {
-							if uint(outPos+i2) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i2))
-							}
-							*outMem.At(outPos + i2) = k.first
-						} else {
-							b.At(0, id)
-							v5 := genv1.Dynamic(k.keyedScan.op.f)(k.first, beforeValue2)
-							if uint(outPos+i2) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i2))
-							}
-							*outMem.At(outPos + i2) = v5
-						}
-						beforeGroups2 = withGroups
-						beforeValue2 = bValue2
-						i2++
-					}
-					b.Exit()
+				bValue := vValue
+				if vGroups == 0 {
+					b.At(0, id)
+					bValue2 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue, vValue)
+					bValue = bValue2
 				}
-			threadEnd3:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
+				if uint(runningPos+tile) >= uint(runningSize) {
+					panic(genv1.BadStore(b.At(0, id), k.keyedScan.lookBack.running, tile))
+				}
+				*runningMem.At(runningPos + tile) = stretch[T]{groups: beforeGroups + vGroups, value: bValue}
+				atomics.Store[uint32](b.At(0, id), k.keyedScan.lookBack.status, tile, uint32(2), atomics.Option(10))
+				beforeGroups2 := beforeGroups
+				beforeValue2 := beforeValue
+				i := lo
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					var p bool
+					if i != 0 {
+						if uint(keysPos+i) >= uint(keysSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+						}
+						v4 := *keysMem.At(keysPos + i)
+						if uint(keysPos+(i-1)) >= uint(keysSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i-1))
+						}
+						v5 := *keysMem.At(keysPos + (i - 1))
+						b.At(0, id)
+						p2 := v4 != v5
+						p = p2
+					} else {
+						p = true
+					}
+					n := int64(0)
+					if p {
+						n = 1
+					}
+					if uint(inPos+i) >= uint(inSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.keyedScan.in, i))
+					}
+					value := *inMem.At(inPos + i)
+					bValue2 := value
+					if n == 0 {
+						b.At(0, id)
+						bValue3 := genv1.Dynamic(k.keyedScan.op.f)(beforeValue2, value)
+						bValue2 = bValue3
+					}
+					withGroups := beforeGroups2 + n
+					if inclusive {
+						if uint(outPos+i) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i))
+						}
+						*outMem.At(outPos + i) = bValue2
+					} else if withGroups > beforeGroups2 {
+						if uint(outPos+i) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i))
+						}
+						*outMem.At(outPos + i) = k.first
+					} else {
+						b.At(0, id)
+						v4 := genv1.Dynamic(k.keyedScan.op.f)(k.first, beforeValue2)
+						if uint(outPos+i) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, i))
+						}
+						*outMem.At(outPos + i) = v4
+					}
+					beforeGroups2 = withGroups
+					beforeValue2 = bValue2
+					i++
+				}
 			}
 		}
 	}
@@ -2075,8 +1736,14 @@ func simt_addRowsKernel_Run(b *genv1.Block) func() {
 			v4 := countsPos + baseX
 			{
 				fromX, toX := 0, edge
+				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 {
+					fromX = simtVectorC77B1EDCE4(fromX, toX, b, genv1.Start(rowsMem), genv1.Start(countsMem), int64(v3), int64(rowsLen), int64(stride), int64(v4))
+				}
 				if b.AVX2() && toX-fromX >= 8 {
-					fromX = simtVectorA4893BAE8C(fromX, toX, b, genv1.Start(rowsMem), genv1.Start(countsMem), int64(v3), int64(rowsLen), int64(stride), int64(v4))
+					fromX = simtVectorD4F2C9BEEF(fromX, toX, b, genv1.Start(rowsMem), genv1.Start(countsMem), int64(v3), int64(rowsLen), int64(stride), int64(v4))
+				}
+				if b.NEON() && toX-fromX >= 4 {
+					fromX = simtVectorF4E9DB0BD6(fromX, toX, b, genv1.Start(rowsMem), genv1.Start(countsMem), int64(v3), int64(rowsLen), int64(stride), int64(v4))
 				}
 				for id := fromX; id < toX; id++ {
 					n := uint32(0)
@@ -2723,6 +2390,7 @@ func (*levelBinsKernel[T]) simt_Run(b *genv1.Block) func() {
 	histogramStride := k.histogram.stride
 	levelsSize := genv1.WindowLen(k.levels)
 	quadsMem := genv1.Cast[quad[T]](inMem)
+	genv1.RequirePlain(k.levels)
 	v := inSize + 1
 	v2 := rowsSize + 1
 	return func() {
@@ -2928,6 +2596,8 @@ func (*mergeKernel[T]) simt_Run(b *genv1.Block) func() {
 	bSize := genv1.WindowLen(k.b)
 	outSize := genv1.WindowLen(k.out)
 	b.RequireDims(1)
+	genv1.RequirePlain(k.a)
+	genv1.RequirePlain(k.b)
 	v := threads - 1
 	above := aLen + bLen
 	return func() {
@@ -3290,6 +2960,7 @@ func (*mergePassKernel[T]) simt_Run(b *genv1.Block) func() {
 	outSize := genv1.WindowLen(k.out)
 	width := k.width
 	b.RequireDims(1)
+	genv1.RequirePlain(k.in)
 	v := 2*width - 1
 	v2 := 2 * width
 	return func() {
@@ -3478,8 +3149,426 @@ func (*mergePassKernel[T]) simt_Run(b *genv1.Block) func() {
 	}
 }
 
-// simt_Run is the compiled form of funcKernel.
-func (*funcKernel[T]) simt_Run(b *genv1.Block) func() {
+// simt_nativePass_Run_1 is the compiled form of nativePass.
+func simt_nativePass_Run_1(b *genv1.Block) func() {
+	k := genv1.Args[struct {
+		Pass struct {
+			lookBack struct {
+				tiling struct {
+					n    int
+					size int
+				}
+				initial int64
+				first   grid.Buffer[int64]
+				tickets grid.Buffer[uint32]
+				status  grid.Buffer[uint32]
+				own     grid.Buffer[int64]
+				running grid.Buffer[int64]
+			}
+			in   grid.Buffer[int64]
+			out  grid.Buffer[int64]
+			mode mode
+		}
+		op           func(a int64, b int64) int64
+		foldQuarters func(in grid.Buffer[int64]) quad[int64]
+		scan         func(v int64, in grid.Buffer[int64], out grid.Buffer[int64], m mode)
+	}](b)
+	threads := b.Size()
+	gridX := b.Thread().GridDim.X
+	firstMem := genv1.Plain(b, k.Pass.lookBack.first)
+	firstPos := genv1.ArgumentPos(k.Pass.lookBack.first)
+	firstLen := max(genv1.WindowLen(k.Pass.lookBack.first)-firstPos, 0)
+	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
+	ticketsPos := genv1.ArgumentPos(k.Pass.lookBack.tickets)
+	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
+	ownPos := genv1.ArgumentPos(k.Pass.lookBack.own)
+	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
+	runningPos := genv1.ArgumentPos(k.Pass.lookBack.running)
+	inMem := genv1.Plain(b, k.Pass.in)
+	inPos := genv1.ArgumentPos(k.Pass.in)
+	outMem := genv1.Writable(b, k.Pass.out)
+	outPos := genv1.ArgumentPos(k.Pass.out)
+	tilingN := k.Pass.lookBack.tiling.n
+	tilingSize := k.Pass.lookBack.tiling.size
+	lookBackInitial := k.Pass.lookBack.initial
+	firstSize := genv1.WindowLen(k.Pass.lookBack.first)
+	ticketsSize := genv1.WindowLen(k.Pass.lookBack.tickets)
+	ownSize := genv1.WindowLen(k.Pass.lookBack.own)
+	runningSize := genv1.WindowLen(k.Pass.lookBack.running)
+	inHandle := genv1.HandleOf(k.Pass.in)
+	inStart := genv1.WindowStart(k.Pass.in)
+	inSize := genv1.WindowLen(k.Pass.in)
+	outHandle := genv1.HandleOf(k.Pass.out)
+	outStart := genv1.WindowStart(k.Pass.out)
+	outSize := genv1.WindowLen(k.Pass.out)
+	PassMode := k.Pass.mode
+	tileOf := genv1.PerThread[int](b)
+	loOf := genv1.PerThread[int](b)
+	nOf := genv1.PerThread[int](b)
+	totalOf := genv1.PerThread[int64](b)
+	fromOf := genv1.PerThread[int](b)
+	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
+	v := PassMode != 0
+	v2 := uint(ticketsPos) < uint(ticketsSize)
+	v3 := 0 - tilingSize
+	v4 := inSize + 1
+	v5 := inStart + inPos*8
+	v6 := tilingSize * 8
+	v7 := firstLen > 0
+	v8 := uint(firstPos) < uint(firstSize)
+	v9 := outSize + 1
+	v10 := outStart + outPos*8
+	v11 := gridX == 1
+	return func() {
+		t := b.Thread()
+		blockX := t.BlockIdx.X
+		first := 0
+		end := threads
+		dense := true
+		for id := 0; id < threads; id++ {
+			tile := blockX
+			if v {
+				if !v2 {
+					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
+					panic(genv1.Unreachable)
+				}
+				old := genv1.Add(ticketsMem.At(ticketsPos), 1)
+				tile = int(old)
+			}
+			*tileOf.At(id) = tile
+			hi := min(tilingSize+tile*tilingSize, tilingN)
+			*loOf.At(id) = tile * tilingSize
+			*nOf.At(id) = hi + tile*v3
+			if uint(inPos+hi) >= uint(v4) {
+				b.At(0, id)
+				genv1.Window[int64](inHandle, inStart, inSize, inPos+tile*tilingSize).Slice(0, hi-tile*tilingSize)
+				panic(genv1.Unreachable)
+			}
+			if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
+				b.At(0, id)
+				genv1.Window[int64](inHandle, inStart, inSize, inPos+tile*tilingSize).Slice(0, hi-tile*tilingSize)
+				panic(genv1.Unreachable)
+			}
+			if 0 >= uint(hi+tile*v3) {
+				panic(genv1.BadLoad(b.At(0, id), genv1.Window[int64](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0), 0))
+			}
+			total := *inMem.At(inPos + tile*tilingSize)
+			done := 1
+			if hi+tile*v3 >= 4 {
+				b.At(0, id)
+				v12 := genv1.Dynamic(k.foldQuarters)(genv1.Window[int64](inHandle, v5+tile*v6, hi+tile*v3, 0))
+				b.At(0, id)
+				v13 := genv1.Dynamic(k.op)(v12.a, v12.b)
+				b.At(0, id)
+				v14 := genv1.Dynamic(k.op)(v13, v12.c)
+				b.At(0, id)
+				total2 := genv1.Dynamic(k.op)(v14, v12.d)
+				total = total2
+				done = (hi + tile*v3) &^ 3
+			}
+			i := done
+			v12 := inPos + tile*tilingSize
+			if b.Stopped() {
+				panic(b.Stop(0, id))
+			}
+			for i < hi+tile*v3 {
+				v13 := *inMem.At(v12 + i)
+				b.At(0, id)
+				total2 := genv1.Dynamic(k.op)(total, v13)
+				total = total2
+				i++
+			}
+			*totalOf.At(id) = total
+		}
+		if v {
+			{
+				fromX, toX := 0, threads
+				if b.AVX512() && toX-fromX >= 9 {
+					fromX = simtVectorECB7B05EE0(fromX, toX, genv1.Start(fromOf))
+				}
+				if b.AVX2() && toX-fromX >= 8 {
+					fromX = simtVectorED74EA6A42(fromX, toX, genv1.Start(fromOf))
+				}
+				if b.NEON() && toX-fromX >= 4 {
+					fromX = simtVector2B544FC9F2(fromX, toX, genv1.Start(fromOf))
+				}
+				for id := fromX; id < toX; id++ {
+					*fromOf.At(id) = 0
+				}
+			}
+			for id := 0; id < threads; id++ {
+				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
+				total := *totalOf.At(id)
+				status := *statusOf.At(id)
+				if tile > 0 {
+					from = tile - 1
+					if uint(ownPos+tile) >= uint(ownSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
+					}
+					*ownMem.At(ownPos + tile) = total
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
+					status = 0
+					rounds := 0
+					for status != 2 {
+						status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
+						status = status2
+						if status2 == 1 {
+							from -= 1
+						}
+						stalled := b.Stall(id, 1, rounds)
+						if stalled {
+							break
+						}
+						rounds++
+					}
+				}
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+			}
+			stalled := b.Stalled()
+			if stalled {
+				// Each pass runs one thread from where it waited to its next wait.
+				for b.Start(); b.Next(); {
+					id := b.Rank()
+					tile := *tileOf.At(id)
+					from := *fromOf.At(id)
+					total := *totalOf.At(id)
+					status := *statusOf.At(id)
+					at := b.Resumed()
+					{
+						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+							if at == 0 {
+								from = tile - 1
+								if uint(ownPos+tile) >= uint(ownSize) {
+									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
+								}
+								*ownMem.At(ownPos + tile) = total
+								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
+								status = 0
+							}
+							for at != 0 || status != 2 {
+								if b.Stopped() {
+									panic(b.Stop(0, id))
+								}
+								if at == 0 {
+									status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
+									status = status2
+									if status2 == 1 {
+										from -= 1
+									}
+									b.At(0, id)
+									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+									goto threadEnd
+								}
+								at = 0
+							}
+						}
+						b.At(0, id)
+						b.Leave(genv1.SyncThreads)
+					}
+				threadEnd:
+					;
+					*statusOf.At(id) = status
+					*fromOf.At(id) = from
+				}
+				first, end, dense = b.Live()
+				if first == end {
+					return
+				}
+			}
+			if dense {
+				for id := first; id < end; id++ {
+					tile := *tileOf.At(id)
+					from := *fromOf.At(id)
+					total := *totalOf.At(id)
+					lo := *loOf.At(id)
+					n := *nOf.At(id)
+					before := lookBackInitial
+					if tile > 0 {
+						if uint(runningPos+from) >= uint(runningSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
+						}
+						before = *runningMem.At(runningPos + from)
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(ownPos+i) >= uint(ownSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
+							}
+							v12 := *ownMem.At(ownPos + i)
+							b.At(0, id)
+							before2 := genv1.Dynamic(k.op)(before, v12)
+							before = before2
+							i++
+						}
+					} else if v7 {
+						if !v8 {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
+						}
+						before2 := *firstMem.At(firstPos)
+						before = before2
+					}
+					b.At(0, id)
+					v12 := genv1.Dynamic(k.op)(before, total)
+					if uint(runningPos+tile) >= uint(runningSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+					}
+					*runningMem.At(runningPos + tile) = v12
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+					if uint(inPos+lo+n) >= uint(v4) {
+						b.At(0, id)
+						genv1.Window[int64](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(inPos+lo) >= uint(inPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[int64](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo+n) >= uint(v9) {
+						b.At(0, id)
+						genv1.Window[int64](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo) >= uint(outPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[int64](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if 0 >= uint(n) {
+						panic(genv1.BadLoad(b.At(0, id), genv1.Window[int64](inHandle, inStart+(inPos+lo)*8, n, 0), 0))
+					}
+					v13 := *inMem.At(inPos + lo)
+					*outMem.At(outPos + lo) = v13
+					b.At(0, id)
+					genv1.Dynamic(k.scan)(before, genv1.Window[int64](inHandle, v5+lo*8, n, 0), genv1.Window[int64](outHandle, v10+lo*8, n, 0), PassMode)
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := first; id < end; id++ {
+					if !dense {
+						gone := *exited.At(id)
+						if gone != 0 {
+							continue
+						}
+					}
+					tile := *tileOf.At(id)
+					from := *fromOf.At(id)
+					total := *totalOf.At(id)
+					lo := *loOf.At(id)
+					n := *nOf.At(id)
+					before := lookBackInitial
+					if tile > 0 {
+						if uint(runningPos+from) >= uint(runningSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
+						}
+						before = *runningMem.At(runningPos + from)
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(ownPos+i) >= uint(ownSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
+							}
+							v12 := *ownMem.At(ownPos + i)
+							b.At(0, id)
+							before2 := genv1.Dynamic(k.op)(before, v12)
+							before = before2
+							i++
+						}
+					} else if firstLen > 0 {
+						if uint(firstPos) >= uint(firstSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
+						}
+						before2 := *firstMem.At(firstPos)
+						before = before2
+					}
+					b.At(0, id)
+					v12 := genv1.Dynamic(k.op)(before, total)
+					if uint(runningPos+tile) >= uint(runningSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+					}
+					*runningMem.At(runningPos + tile) = v12
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+					if uint(inPos+lo+n) >= uint(inSize+1) {
+						b.At(0, id)
+						genv1.Window[int64](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(inPos+lo) >= uint(inPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[int64](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo+n) >= uint(outSize+1) {
+						b.At(0, id)
+						genv1.Window[int64](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo) >= uint(outPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[int64](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if 0 >= uint(n) {
+						panic(genv1.BadLoad(b.At(0, id), genv1.Window[int64](inHandle, inStart+(inPos+lo)*8, n, 0), 0))
+					}
+					v13 := *inMem.At(inPos + lo)
+					*outMem.At(outPos + lo) = v13
+					b.At(0, id)
+					genv1.Dynamic(k.scan)(before, genv1.Window[int64](inHandle, inStart+(inPos+lo)*8, n, 0), genv1.Window[int64](outHandle, outStart+(outPos+lo)*8, n, 0), PassMode)
+				}
+			}
+		} else if dense {
+			for id := first; id < end; id++ {
+				total := *totalOf.At(id)
+				tile := *tileOf.At(id)
+				if v11 {
+					b.At(0, id)
+					total2 := genv1.Dynamic(k.op)(lookBackInitial, total)
+					total = total2
+				}
+				if uint(outPos+tile) >= uint(outSize) {
+					panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+				}
+				*outMem.At(outPos + tile) = total
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := first; id < end; id++ {
+				if !dense {
+					gone := *exited.At(id)
+					if gone != 0 {
+						continue
+					}
+				}
+				total := *totalOf.At(id)
+				tile := *tileOf.At(id)
+				if gridX == 1 {
+					b.At(0, id)
+					total2 := genv1.Dynamic(k.op)(lookBackInitial, total)
+					total = total2
+				}
+				if uint(outPos+tile) >= uint(outSize) {
+					panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+				}
+				*outMem.At(outPos + tile) = total
+			}
+		}
+	}
+}
+
+// simt_Run is the compiled form of nativePass.
+func (*nativePass[T]) simt_Run(b *genv1.Block) func() {
+	switch interface{}((*nativePass[T])(nil)).(type) {
+	case *nativePass[int64]:
+		return simt_nativePass_Run_1(b)
+	}
 	k := genv1.Args[struct {
 		Pass struct {
 			lookBack struct {
@@ -3498,10 +3587,9 @@ func (*funcKernel[T]) simt_Run(b *genv1.Block) func() {
 			out  grid.Buffer[T]
 			mode mode
 		}
-		op struct {
-			f        func(a T, b T) T
-			standard standard
-		}
+		op           func(a T, b T) T
+		foldQuarters func(in grid.Buffer[T]) quad[T]
+		scan         func(v T, in grid.Buffer[T], out grid.Buffer[T], m mode)
 	}](b)
 	threads := b.Size()
 	gridX := b.Thread().GridDim.X
@@ -3531,31 +3619,30 @@ func (*funcKernel[T]) simt_Run(b *genv1.Block) func() {
 	outStart := genv1.WindowStart(k.Pass.out)
 	outSize := genv1.WindowLen(k.Pass.out)
 	PassMode := k.Pass.mode
-	quadsMem := genv1.Cast[quad[T]](inMem)
-	quadsMem2 := genv1.Cast[quad[T]](outMem)
 	tileOf := genv1.PerThread[int](b)
-	hiOf := genv1.PerThread[int](b)
+	loOf := genv1.PerThread[int](b)
+	nOf := genv1.PerThread[int](b)
 	totalOf := genv1.PerThread[T](b)
-	beforeOf := genv1.PerThread[T](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
 	v := PassMode != 0
 	v2 := uint(ticketsPos) < uint(ticketsSize)
-	v3 := inSize + 1
-	v4 := inStart + (inPos+1)*genv1.SizeOf[T]()
-	v5 := tilingSize * genv1.SizeOf[T]()
-	v6 := 0 - tilingSize
-	v7 := PassMode == 0
-	v8 := gridX == 1
-	v9 := firstLen > 0
-	v10 := uint(firstPos) < uint(firstSize)
-	v11 := PassMode == 1
-	v12 := outSize + 1
-	v13 := outStart + outPos*genv1.SizeOf[T]()
-	v14 := inStart + inPos*genv1.SizeOf[T]()
+	v3 := 0 - tilingSize
+	v4 := inSize + 1
+	v5 := inStart + inPos*genv1.SizeOf[T]()
+	v6 := tilingSize * genv1.SizeOf[T]()
+	v7 := firstLen > 0
+	v8 := uint(firstPos) < uint(firstSize)
+	v9 := outSize + 1
+	v10 := outStart + outPos*genv1.SizeOf[T]()
+	v11 := gridX == 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
+		first := 0
+		end := threads
+		dense := true
 		for id := 0; id < threads; id++ {
 			tile := blockX
 			if v {
@@ -3568,303 +3655,114 @@ func (*funcKernel[T]) simt_Run(b *genv1.Block) func() {
 			}
 			*tileOf.At(id) = tile
 			hi := min(tilingSize+tile*tilingSize, tilingN)
-			*hiOf.At(id) = hi
-			if uint(inPos+tile*tilingSize) >= uint(inSize) {
-				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
+			*loOf.At(id) = tile * tilingSize
+			*nOf.At(id) = hi + tile*v3
+			if uint(inPos+hi) >= uint(v4) {
+				b.At(0, id)
+				genv1.Window[T](inHandle, inStart, inSize, inPos+tile*tilingSize).Slice(0, hi-tile*tilingSize)
+				panic(genv1.Unreachable)
+			}
+			if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
+				b.At(0, id)
+				genv1.Window[T](inHandle, inStart, inSize, inPos+tile*tilingSize).Slice(0, hi-tile*tilingSize)
+				panic(genv1.Unreachable)
+			}
+			if 0 >= uint(hi+tile*v3) {
+				panic(genv1.BadLoad(b.At(0, id), genv1.Window[T](inHandle, inStart+(inPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0), 0))
 			}
 			total := *inMem.At(inPos + tile*tilingSize)
-			if uint(inPos+hi) >= uint(v3) {
+			done := 1
+			if hi+tile*v3 >= 4 {
 				b.At(0, id)
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
-				panic(genv1.Unreachable)
-			}
-			if uint(inPos+tile*tilingSize+1) >= uint(inPos+hi+1) {
+				v12 := genv1.Dynamic(k.foldQuarters)(genv1.Window[T](inHandle, v5+tile*v6, hi+tile*v3, 0))
 				b.At(0, id)
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
-				panic(genv1.Unreachable)
+				v13 := genv1.Dynamic(k.op)(v12.a, v12.b)
+				b.At(0, id)
+				v14 := genv1.Dynamic(k.op)(v13, v12.c)
+				b.At(0, id)
+				total2 := genv1.Dynamic(k.op)(v14, v12.d)
+				total = total2
+				done = (hi + tile*v3) &^ 3
 			}
-			b.At(0, id)
-			view := grid.View[quad[T]](genv1.Window[T](inHandle, v4+tile*v5, hi+tile*v6-1, 0))
-			at := genv1.WindowStart(view) - inStart
-			quadsSize := genv1.WindowLen(view)
-			i := 0
+			i := done
+			v12 := inPos + tile*tilingSize
 			if b.Stopped() {
 				panic(b.Stop(0, id))
 			}
-			for i < quadsSize {
-				v15 := *quadsMem.At(at + i*genv1.SizeOf[quad[T]]())
+			for i < hi+tile*v3 {
+				v13 := *inMem.At(v12 + i)
 				b.At(0, id)
-				a := genv1.Dynamic(k.op.f)(total, v15.a)
-				b.At(0, id)
-				a2 := genv1.Dynamic(k.op.f)(a, v15.b)
-				b.At(0, id)
-				a3 := genv1.Dynamic(k.op.f)(a2, v15.c)
-				b.At(0, id)
-				total2 := genv1.Dynamic(k.op.f)(a3, v15.d)
+				total2 := genv1.Dynamic(k.op)(total, v13)
 				total = total2
 				i++
 			}
-			i2 := quadsSize * 4
-			v15 := inPos + tile*tilingSize + 1
-			if b.Stopped() {
-				panic(b.Stop(0, id))
-			}
-			for i2 < hi+tile*v6-1 {
-				x := *inMem.At(v15 + i2)
-				b.At(0, id)
-				total2 := genv1.Dynamic(k.op.f)(total, x)
-				total = total2
-				i2++
-			}
 			*totalOf.At(id) = total
 		}
-		for id := 0; id < threads; id++ {
-			total := *totalOf.At(id)
-			tile := *tileOf.At(id)
-			before := *beforeOf.At(id)
-			from := *fromOf.At(id)
-			status := *statusOf.At(id)
-			hi := *hiOf.At(id)
+		if v {
 			{
-				if v7 {
-					if v8 {
-						b.At(0, id)
-						total2 := genv1.Dynamic(k.op.f)(k.Pass.lookBack.initial, total)
-						total = total2
-					}
-					if uint(outPos+tile) >= uint(outSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
-					}
-					*outMem.At(outPos + tile) = total
-				} else {
-					before = k.Pass.lookBack.initial
-					if tile == 0 && v9 {
-						if !v10 {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-						}
-						before2 := *firstMem.At(firstPos)
-						before = before2
-					}
-					if tile > 0 {
-						if uint(ownPos+tile) >= uint(ownSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
-						}
-						*ownMem.At(ownPos + tile) = total
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-						from = tile - 1
-						status = 0
-						rounds := 0
-						for status != 2 {
-							status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
-							status = status2
-							if status2 == 1 {
-								from -= 1
-							}
-							stalled := b.Stall(id, 1, rounds)
-							if stalled {
-								goto threadEnd
-							}
-							rounds++
-						}
-						if uint(runningPos+from) >= uint(runningSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-						}
-						before = *runningMem.At(runningPos + from)
-						i := from + 1
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < tile {
-							if uint(ownPos+i) >= uint(ownSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-							}
-							b2 := *ownMem.At(ownPos + i)
-							b.At(0, id)
-							before2 := genv1.Dynamic(k.op.f)(before, b2)
-							before = before2
-							i++
-						}
-					}
-					b.At(0, id)
-					v15 := genv1.Dynamic(k.op.f)(before, total)
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = v15
-					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-					v16 := before
-					if v11 {
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+hi) >= uint(v12) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						b.At(0, id)
-						view := grid.View[quad[T]](genv1.Window[T](outHandle, v13+tile*v5, hi+tile*v6, 0))
-						quadsSize := genv1.WindowLen(view)
-						quadsAt := genv1.WindowStart(view) - outStart
-						b.At(0, id)
-						view2 := grid.View[quad[T]](genv1.Window[T](inHandle, v14+tile*v5, hi+tile*v6, 0))
-						quadsSize2 := genv1.WindowLen(view2)
-						quadsAt2 := genv1.WindowStart(view2) - inStart
-						i := 0
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsSize2 {
-							v17 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-							b.At(0, id)
-							v18 := genv1.Dynamic(k.op.f)(v16, v17.a)
-							b.At(0, id)
-							v19 := genv1.Dynamic(k.op.f)(v18, v17.b)
-							b.At(0, id)
-							v20 := genv1.Dynamic(k.op.f)(v19, v17.c)
-							b.At(0, id)
-							v21 := genv1.Dynamic(k.op.f)(v20, v17.d)
-							v16 = v21
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), view, i))
-							}
-							*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: v18, b: v19, c: v20, d: v21}
-							i++
-						}
-						i2 := quadsSize2 * 4
-						v17 := inPos + tile*tilingSize
-						v18 := outPos + tile*tilingSize
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i2 < hi+tile*v6 {
-							x := *inMem.At(v17 + i2)
-							b.At(0, id)
-							v19 := genv1.Dynamic(k.op.f)(v16, x)
-							v16 = v19
-							*outMem.At(v18 + i2) = v19
-							i2++
-						}
-					} else {
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+hi) >= uint(v12) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						b.At(0, id)
-						view := grid.View[quad[T]](genv1.Window[T](outHandle, v13+tile*v5, hi+tile*v6, 0))
-						quadsSize := genv1.WindowLen(view)
-						quadsAt := genv1.WindowStart(view) - outStart
-						b.At(0, id)
-						view2 := grid.View[quad[T]](genv1.Window[T](inHandle, v14+tile*v5, hi+tile*v6, 0))
-						quadsSize2 := genv1.WindowLen(view2)
-						quadsAt2 := genv1.WindowStart(view2) - inStart
-						i := 0
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsSize2 {
-							v17 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-							b.At(0, id)
-							v18 := genv1.Dynamic(k.op.f)(v16, v17.a)
-							before2 := v16
-							b.At(0, id)
-							v19 := genv1.Dynamic(k.op.f)(v18, v17.b)
-							b.At(0, id)
-							v20 := genv1.Dynamic(k.op.f)(v19, v17.c)
-							b.At(0, id)
-							v21 := genv1.Dynamic(k.op.f)(v20, v17.d)
-							v16 = v21
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), view, i))
-							}
-							*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: before2, b: v18, c: v19, d: v20}
-							i++
-						}
-						i2 := quadsSize2 * 4
-						v17 := inPos + tile*tilingSize
-						v18 := outPos + tile*tilingSize
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i2 < hi+tile*v6 {
-							x := *inMem.At(v17 + i2)
-							b.At(0, id)
-							v19 := genv1.Dynamic(k.op.f)(v16, x)
-							before2 := v16
-							v16 = v19
-							*outMem.At(v18 + i2) = before2
-							i2++
-						}
-					}
+				fromX, toX := 0, threads
+				if b.AVX512() && toX-fromX >= 9 {
+					fromX = simtVectorECB7B05EE0(fromX, toX, genv1.Start(fromOf))
+				}
+				if b.AVX2() && toX-fromX >= 8 {
+					fromX = simtVectorED74EA6A42(fromX, toX, genv1.Start(fromOf))
+				}
+				if b.NEON() && toX-fromX >= 4 {
+					fromX = simtVector2B544FC9F2(fromX, toX, genv1.Start(fromOf))
+				}
+				for id := fromX; id < toX; id++ {
+					*fromOf.At(id) = 0
 				}
 			}
-		threadEnd:
-			;
-			*statusOf.At(id) = status
-			*fromOf.At(id) = from
-			*beforeOf.At(id) = before
-			*totalOf.At(id) = total
-		}
-		stalled := b.Stalled()
-		if stalled {
-			// Each pass runs one thread from where it waited to its next wait.
-			for b.Start(); b.Next(); {
-				id := b.Rank()
-				total := *totalOf.At(id)
+			for id := 0; id < threads; id++ {
 				tile := *tileOf.At(id)
-				before := *beforeOf.At(id)
 				from := *fromOf.At(id)
+				total := *totalOf.At(id)
 				status := *statusOf.At(id)
-				hi := *hiOf.At(id)
-				at := b.Resumed()
-				{
-					if (at == 0 && v7) || (at != 0 && at <= 0) {
-						if v8 {
-							b.At(0, id)
-							total2 := genv1.Dynamic(k.op.f)(k.Pass.lookBack.initial, total)
-							total = total2
+				if tile > 0 {
+					from = tile - 1
+					if uint(ownPos+tile) >= uint(ownSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
+					}
+					*ownMem.At(ownPos + tile) = total
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
+					status = 0
+					rounds := 0
+					for status != 2 {
+						status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
+						status = status2
+						if status2 == 1 {
+							from -= 1
 						}
-						if uint(outPos+tile) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+						stalled := b.Stall(id, 1, rounds)
+						if stalled {
+							break
 						}
-						*outMem.At(outPos + tile) = total
-					} else {
-						if at == 0 {
-							before = k.Pass.lookBack.initial
-							if tile == 0 && v9 {
-								if !v10 {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-								}
-								before2 := *firstMem.At(firstPos)
-								before = before2
-							}
-						}
+						rounds++
+					}
+				}
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+			}
+			stalled := b.Stalled()
+			if stalled {
+				// Each pass runs one thread from where it waited to its next wait.
+				for b.Start(); b.Next(); {
+					id := b.Rank()
+					tile := *tileOf.At(id)
+					from := *fromOf.At(id)
+					total := *totalOf.At(id)
+					status := *statusOf.At(id)
+					at := b.Resumed()
+					{
 						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
 							if at == 0 {
+								from = tile - 1
 								if uint(ownPos+tile) >= uint(ownSize) {
 									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
 								}
 								*ownMem.At(ownPos + tile) = total
 								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-								from = tile - 1
 								status = 0
 							}
 							for at != 0 || status != 2 {
@@ -3879,2110 +3777,238 @@ func (*funcKernel[T]) simt_Run(b *genv1.Block) func() {
 									}
 									b.At(0, id)
 									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-									goto threadEnd2
+									goto threadEnd
 								}
 								at = 0
 							}
-							if uint(runningPos+from) >= uint(runningSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-							}
-							before = *runningMem.At(runningPos + from)
-							i := from + 1
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < tile {
-								if uint(ownPos+i) >= uint(ownSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-								}
-								b2 := *ownMem.At(ownPos + i)
-								b.At(0, id)
-								before2 := genv1.Dynamic(k.op.f)(before, b2)
-								before = before2
-								i++
-							}
 						}
 						b.At(0, id)
-						v15 := genv1.Dynamic(k.op.f)(before, total)
-						if uint(runningPos+tile) >= uint(runningSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+						b.Leave(genv1.SyncThreads)
+					}
+				threadEnd:
+					;
+					*statusOf.At(id) = status
+					*fromOf.At(id) = from
+				}
+				first, end, dense = b.Live()
+				if first == end {
+					return
+				}
+			}
+			if dense {
+				for id := first; id < end; id++ {
+					tile := *tileOf.At(id)
+					from := *fromOf.At(id)
+					total := *totalOf.At(id)
+					lo := *loOf.At(id)
+					n := *nOf.At(id)
+					before := k.Pass.lookBack.initial
+					if tile > 0 {
+						if uint(runningPos+from) >= uint(runningSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
 						}
-						*runningMem.At(runningPos + tile) = v15
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-						v16 := before
-						if v11 {
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-								b.At(0, id)
-								k.Pass.in.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
+						before = *runningMem.At(runningPos + from)
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(ownPos+i) >= uint(ownSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
 							}
-							if uint(outPos+hi) >= uint(v12) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
+							v12 := *ownMem.At(ownPos + i)
 							b.At(0, id)
-							view := grid.View[quad[T]](genv1.Window[T](outHandle, outStart+(outPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize := genv1.WindowLen(view)
-							quadsAt := genv1.WindowStart(view) - outStart
-							b.At(0, id)
-							view2 := grid.View[quad[T]](genv1.Window[T](inHandle, inStart+(inPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize2 := genv1.WindowLen(view2)
-							quadsAt2 := genv1.WindowStart(view2) - inStart
-							i := 0
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < quadsSize2 {
-								v17 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-								b.At(0, id)
-								v18 := genv1.Dynamic(k.op.f)(v16, v17.a)
-								b.At(0, id)
-								v19 := genv1.Dynamic(k.op.f)(v18, v17.b)
-								b.At(0, id)
-								v20 := genv1.Dynamic(k.op.f)(v19, v17.c)
-								b.At(0, id)
-								v21 := genv1.Dynamic(k.op.f)(v20, v17.d)
-								v16 = v21
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), view, i))
-								}
-								*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: v18, b: v19, c: v20, d: v21}
-								i++
-							}
-							i2 := 4 * quadsSize2
-							v17 := inPos + tile*tilingSize
-							v18 := outPos + tile*tilingSize
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i2 < hi-tile*tilingSize {
-								x := *inMem.At(v17 + i2)
-								b.At(0, id)
-								v19 := genv1.Dynamic(k.op.f)(v16, x)
-								v16 = v19
-								*outMem.At(v18 + i2) = v19
-								i2++
-							}
-						} else {
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-								b.At(0, id)
-								k.Pass.in.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+hi) >= uint(v12) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							b.At(0, id)
-							view := grid.View[quad[T]](genv1.Window[T](outHandle, outStart+(outPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize := genv1.WindowLen(view)
-							quadsAt := genv1.WindowStart(view) - outStart
-							b.At(0, id)
-							view2 := grid.View[quad[T]](genv1.Window[T](inHandle, inStart+(inPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize2 := genv1.WindowLen(view2)
-							quadsAt2 := genv1.WindowStart(view2) - inStart
-							i := 0
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < quadsSize2 {
-								v17 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-								b.At(0, id)
-								v18 := genv1.Dynamic(k.op.f)(v16, v17.a)
-								before2 := v16
-								b.At(0, id)
-								v19 := genv1.Dynamic(k.op.f)(v18, v17.b)
-								b.At(0, id)
-								v20 := genv1.Dynamic(k.op.f)(v19, v17.c)
-								b.At(0, id)
-								v21 := genv1.Dynamic(k.op.f)(v20, v17.d)
-								v16 = v21
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), view, i))
-								}
-								*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: before2, b: v18, c: v19, d: v20}
-								i++
-							}
-							i2 := 4 * quadsSize2
-							v17 := inPos + tile*tilingSize
-							v18 := outPos + tile*tilingSize
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i2 < hi-tile*tilingSize {
-								x := *inMem.At(v17 + i2)
-								b.At(0, id)
-								v19 := genv1.Dynamic(k.op.f)(v16, x)
-								before2 := v16
-								v16 = v19
-								*outMem.At(v18 + i2) = before2
-								i2++
-							}
+							before2 := genv1.Dynamic(k.op)(before, v12)
+							before = before2
+							i++
+						}
+					} else if v7 {
+						if !v8 {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
+						}
+						before2 := *firstMem.At(firstPos)
+						before = before2
+					}
+					b.At(0, id)
+					v12 := genv1.Dynamic(k.op)(before, total)
+					if uint(runningPos+tile) >= uint(runningSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+					}
+					*runningMem.At(runningPos + tile) = v12
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+					if uint(inPos+lo+n) >= uint(v4) {
+						b.At(0, id)
+						genv1.Window[T](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(inPos+lo) >= uint(inPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[T](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo+n) >= uint(v9) {
+						b.At(0, id)
+						genv1.Window[T](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo) >= uint(outPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[T](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if 0 >= uint(n) {
+						panic(genv1.BadLoad(b.At(0, id), genv1.Window[T](inHandle, inStart+(inPos+lo)*genv1.SizeOf[T](), n, 0), 0))
+					}
+					v13 := *inMem.At(inPos + lo)
+					*outMem.At(outPos + lo) = v13
+					b.At(0, id)
+					genv1.Dynamic(k.scan)(before, genv1.Window[T](inHandle, v5+lo*genv1.SizeOf[T](), n, 0), genv1.Window[T](outHandle, v10+lo*genv1.SizeOf[T](), n, 0), PassMode)
+				}
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := first; id < end; id++ {
+					if !dense {
+						gone := *exited.At(id)
+						if gone != 0 {
+							continue
 						}
 					}
-					b.Exit()
+					tile := *tileOf.At(id)
+					from := *fromOf.At(id)
+					total := *totalOf.At(id)
+					lo := *loOf.At(id)
+					n := *nOf.At(id)
+					before := k.Pass.lookBack.initial
+					if tile > 0 {
+						if uint(runningPos+from) >= uint(runningSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
+						}
+						before = *runningMem.At(runningPos + from)
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(ownPos+i) >= uint(ownSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
+							}
+							v12 := *ownMem.At(ownPos + i)
+							b.At(0, id)
+							before2 := genv1.Dynamic(k.op)(before, v12)
+							before = before2
+							i++
+						}
+					} else if firstLen > 0 {
+						if uint(firstPos) >= uint(firstSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
+						}
+						before2 := *firstMem.At(firstPos)
+						before = before2
+					}
+					b.At(0, id)
+					v12 := genv1.Dynamic(k.op)(before, total)
+					if uint(runningPos+tile) >= uint(runningSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+					}
+					*runningMem.At(runningPos + tile) = v12
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+					if uint(inPos+lo+n) >= uint(inSize+1) {
+						b.At(0, id)
+						genv1.Window[T](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(inPos+lo) >= uint(inPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[T](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo+n) >= uint(outSize+1) {
+						b.At(0, id)
+						genv1.Window[T](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo) >= uint(outPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[T](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if 0 >= uint(n) {
+						panic(genv1.BadLoad(b.At(0, id), genv1.Window[T](inHandle, inStart+(inPos+lo)*genv1.SizeOf[T](), n, 0), 0))
+					}
+					v13 := *inMem.At(inPos + lo)
+					*outMem.At(outPos + lo) = v13
+					b.At(0, id)
+					genv1.Dynamic(k.scan)(before, genv1.Window[T](inHandle, inStart+(inPos+lo)*genv1.SizeOf[T](), n, 0), genv1.Window[T](outHandle, outStart+(outPos+lo)*genv1.SizeOf[T](), n, 0), PassMode)
 				}
-			threadEnd2:
-				;
-				*statusOf.At(id) = status
-				*fromOf.At(id) = from
-				*beforeOf.At(id) = before
-				*totalOf.At(id) = total
+			}
+		} else if dense {
+			for id := first; id < end; id++ {
+				total := *totalOf.At(id)
+				tile := *tileOf.At(id)
+				if v11 {
+					b.At(0, id)
+					total2 := genv1.Dynamic(k.op)(k.Pass.lookBack.initial, total)
+					total = total2
+				}
+				if uint(outPos+tile) >= uint(outSize) {
+					panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+				}
+				*outMem.At(outPos + tile) = total
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := first; id < end; id++ {
+				if !dense {
+					gone := *exited.At(id)
+					if gone != 0 {
+						continue
+					}
+				}
+				total := *totalOf.At(id)
+				tile := *tileOf.At(id)
+				if gridX == 1 {
+					b.At(0, id)
+					total2 := genv1.Dynamic(k.op)(k.Pass.lookBack.initial, total)
+					total = total2
+				}
+				if uint(outPos+tile) >= uint(outSize) {
+					panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+				}
+				*outMem.At(outPos + tile) = total
 			}
 		}
+	}
+}
+
+// simt_Run is the compiled form of funcKernel.
+func (*funcKernel[T]) simt_Run(b *genv1.Block) func() {
+	return func() {
+		b.At(0, b.First())
+		panic(any("algo: the kernel is for a GPU"))
 	}
 }
 
 // simt_Run is the compiled form of sumKernel.
 func (*sumKernel[T]) simt_Run(b *genv1.Block) func() {
-	k := genv1.Args[struct {
-		Pass struct {
-			lookBack struct {
-				tiling struct {
-					n    int
-					size int
-				}
-				initial T
-				first   grid.Buffer[T]
-				tickets grid.Buffer[uint32]
-				status  grid.Buffer[uint32]
-				own     grid.Buffer[T]
-				running grid.Buffer[T]
-			}
-			in   grid.Buffer[T]
-			out  grid.Buffer[T]
-			mode mode
-		}
-	}](b)
-	threads := b.Size()
-	gridX := b.Thread().GridDim.X
-	firstMem := genv1.Plain(b, k.Pass.lookBack.first)
-	firstPos := genv1.ArgumentPos(k.Pass.lookBack.first)
-	firstLen := max(genv1.WindowLen(k.Pass.lookBack.first)-firstPos, 0)
-	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
-	ticketsPos := genv1.ArgumentPos(k.Pass.lookBack.tickets)
-	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
-	ownPos := genv1.ArgumentPos(k.Pass.lookBack.own)
-	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
-	runningPos := genv1.ArgumentPos(k.Pass.lookBack.running)
-	inMem := genv1.Plain(b, k.Pass.in)
-	inPos := genv1.ArgumentPos(k.Pass.in)
-	outMem := genv1.Writable(b, k.Pass.out)
-	outPos := genv1.ArgumentPos(k.Pass.out)
-	tilingN := k.Pass.lookBack.tiling.n
-	tilingSize := k.Pass.lookBack.tiling.size
-	firstSize := genv1.WindowLen(k.Pass.lookBack.first)
-	ticketsSize := genv1.WindowLen(k.Pass.lookBack.tickets)
-	ownSize := genv1.WindowLen(k.Pass.lookBack.own)
-	runningSize := genv1.WindowLen(k.Pass.lookBack.running)
-	inHandle := genv1.HandleOf(k.Pass.in)
-	inStart := genv1.WindowStart(k.Pass.in)
-	inSize := genv1.WindowLen(k.Pass.in)
-	outHandle := genv1.HandleOf(k.Pass.out)
-	outStart := genv1.WindowStart(k.Pass.out)
-	outSize := genv1.WindowLen(k.Pass.out)
-	PassMode := k.Pass.mode
-	quadsMem := genv1.Cast[quad[T]](inMem)
-	quadsMem2 := genv1.Cast[quad[T]](outMem)
-	tileOf := genv1.PerThread[int](b)
-	hiOf := genv1.PerThread[int](b)
-	totalOf := genv1.PerThread[T](b)
-	beforeOf := genv1.PerThread[T](b)
-	fromOf := genv1.PerThread[int](b)
-	statusOf := genv1.PerThread[uint32](b)
-	v := PassMode != 0
-	v2 := uint(ticketsPos) < uint(ticketsSize)
-	v3 := inSize + 1
-	v4 := inStart + (inPos+1)*genv1.SizeOf[T]()
-	v5 := tilingSize * genv1.SizeOf[T]()
-	v6 := 0 - tilingSize
-	v7 := PassMode == 0
-	v8 := gridX == 1
-	v9 := firstLen > 0
-	v10 := uint(firstPos) < uint(firstSize)
-	v11 := PassMode == 1
-	v12 := outSize + 1
-	v13 := outStart + outPos*genv1.SizeOf[T]()
-	v14 := inStart + inPos*genv1.SizeOf[T]()
 	return func() {
-		t := b.Thread()
-		blockX := t.BlockIdx.X
-		for id := 0; id < threads; id++ {
-			tile := blockX
-			if v {
-				if !v2 {
-					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
-					panic(genv1.Unreachable)
-				}
-				old := genv1.Add(ticketsMem.At(ticketsPos), 1)
-				tile = int(old)
-			}
-			*tileOf.At(id) = tile
-			hi := min(tilingSize+tile*tilingSize, tilingN)
-			*hiOf.At(id) = hi
-			if uint(inPos+tile*tilingSize) >= uint(inSize) {
-				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-			}
-			total := *inMem.At(inPos + tile*tilingSize)
-			if uint(inPos+hi) >= uint(v3) {
-				b.At(0, id)
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
-				panic(genv1.Unreachable)
-			}
-			if uint(inPos+tile*tilingSize+1) >= uint(inPos+hi+1) {
-				b.At(0, id)
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
-				panic(genv1.Unreachable)
-			}
-			b.At(0, id)
-			view := grid.View[quad[T]](genv1.Window[T](inHandle, v4+tile*v5, hi+tile*v6-1, 0))
-			at := genv1.WindowStart(view) - inStart
-			quadsSize := genv1.WindowLen(view)
-			i := 0
-			if b.Stopped() {
-				panic(b.Stop(0, id))
-			}
-			for i < quadsSize {
-				v15 := *quadsMem.At(at + i*genv1.SizeOf[quad[T]]())
-				total += v15.a + v15.b + (v15.c + v15.d)
-				i++
-			}
-			i2 := quadsSize * 4
-			v15 := inPos + tile*tilingSize + 1
-			if b.Stopped() {
-				panic(b.Stop(0, id))
-			}
-			for i2 < hi+tile*v6-1 {
-				x := *inMem.At(v15 + i2)
-				total += x
-				i2++
-			}
-			*totalOf.At(id) = total
-		}
-		for id := 0; id < threads; id++ {
-			total := *totalOf.At(id)
-			tile := *tileOf.At(id)
-			before := *beforeOf.At(id)
-			from := *fromOf.At(id)
-			status := *statusOf.At(id)
-			hi := *hiOf.At(id)
-			{
-				if v7 {
-					if v8 {
-						total = k.Pass.lookBack.initial + total
-					}
-					if uint(outPos+tile) >= uint(outSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
-					}
-					*outMem.At(outPos + tile) = total
-				} else {
-					before = k.Pass.lookBack.initial
-					if tile == 0 && v9 {
-						if !v10 {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-						}
-						before2 := *firstMem.At(firstPos)
-						before = before2
-					}
-					if tile > 0 {
-						if uint(ownPos+tile) >= uint(ownSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
-						}
-						*ownMem.At(ownPos + tile) = total
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-						from = tile - 1
-						status = 0
-						rounds := 0
-						for status != 2 {
-							status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
-							status = status2
-							if status2 == 1 {
-								from -= 1
-							}
-							stalled := b.Stall(id, 1, rounds)
-							if stalled {
-								goto threadEnd
-							}
-							rounds++
-						}
-						if uint(runningPos+from) >= uint(runningSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-						}
-						before = *runningMem.At(runningPos + from)
-						i := from + 1
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < tile {
-							if uint(ownPos+i) >= uint(ownSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-							}
-							b2 := *ownMem.At(ownPos + i)
-							before += b2
-							i++
-						}
-					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = before + total
-					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-					v15 := before
-					if v11 {
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+hi) >= uint(v12) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						b.At(0, id)
-						view := grid.View[quad[T]](genv1.Window[T](outHandle, v13+tile*v5, hi+tile*v6, 0))
-						quadsSize := genv1.WindowLen(view)
-						quadsAt := genv1.WindowStart(view) - outStart
-						b.At(0, id)
-						view2 := grid.View[quad[T]](genv1.Window[T](inHandle, v14+tile*v5, hi+tile*v6, 0))
-						quadsSize2 := genv1.WindowLen(view2)
-						quadsAt2 := genv1.WindowStart(view2) - inStart
-						i := 0
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsSize2 {
-							v16 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-							v15 += v16.a
-							v17 := v15
-							v15 += v16.b
-							v18 := v15
-							v15 += v16.c
-							v19 := v15
-							v15 += v16.d
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), view, i))
-							}
-							*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: v17, b: v18, c: v19, d: v15}
-							i++
-						}
-						i2 := quadsSize2 * 4
-						v16 := inPos + tile*tilingSize
-						v17 := outPos + tile*tilingSize
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i2 < hi+tile*v6 {
-							x := *inMem.At(v16 + i2)
-							v15 += x
-							*outMem.At(v17 + i2) = v15
-							i2++
-						}
-					} else {
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+hi) >= uint(v12) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						b.At(0, id)
-						view := grid.View[quad[T]](genv1.Window[T](outHandle, v13+tile*v5, hi+tile*v6, 0))
-						quadsSize := genv1.WindowLen(view)
-						quadsAt := genv1.WindowStart(view) - outStart
-						b.At(0, id)
-						view2 := grid.View[quad[T]](genv1.Window[T](inHandle, v14+tile*v5, hi+tile*v6, 0))
-						quadsSize2 := genv1.WindowLen(view2)
-						quadsAt2 := genv1.WindowStart(view2) - inStart
-						i := 0
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsSize2 {
-							v16 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-							before2 := v15
-							v15 += v16.a
-							before3 := v15
-							v15 += v16.b
-							before4 := v15
-							v15 += v16.c
-							before5 := v15
-							v15 += v16.d
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), view, i))
-							}
-							*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: before2, b: before3, c: before4, d: before5}
-							i++
-						}
-						i2 := quadsSize2 * 4
-						v16 := inPos + tile*tilingSize
-						v17 := outPos + tile*tilingSize
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i2 < hi+tile*v6 {
-							x := *inMem.At(v16 + i2)
-							before2 := v15
-							v15 += x
-							*outMem.At(v17 + i2) = before2
-							i2++
-						}
-					}
-				}
-			}
-		threadEnd:
-			;
-			*statusOf.At(id) = status
-			*fromOf.At(id) = from
-			*beforeOf.At(id) = before
-			*totalOf.At(id) = total
-		}
-		stalled := b.Stalled()
-		if stalled {
-			// Each pass runs one thread from where it waited to its next wait.
-			for b.Start(); b.Next(); {
-				id := b.Rank()
-				total := *totalOf.At(id)
-				tile := *tileOf.At(id)
-				before := *beforeOf.At(id)
-				from := *fromOf.At(id)
-				status := *statusOf.At(id)
-				hi := *hiOf.At(id)
-				at := b.Resumed()
-				{
-					if (at == 0 && v7) || (at != 0 && at <= 0) {
-						if v8 {
-							total = k.Pass.lookBack.initial + total
-						}
-						if uint(outPos+tile) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
-						}
-						*outMem.At(outPos + tile) = total
-					} else {
-						if at == 0 {
-							before = k.Pass.lookBack.initial
-							if tile == 0 && v9 {
-								if !v10 {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-								}
-								before2 := *firstMem.At(firstPos)
-								before = before2
-							}
-						}
-						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
-							if at == 0 {
-								if uint(ownPos+tile) >= uint(ownSize) {
-									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
-								}
-								*ownMem.At(ownPos + tile) = total
-								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-								from = tile - 1
-								status = 0
-							}
-							for at != 0 || status != 2 {
-								if b.Stopped() {
-									panic(b.Stop(0, id))
-								}
-								if at == 0 {
-									status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
-									status = status2
-									if status2 == 1 {
-										from -= 1
-									}
-									b.At(0, id)
-									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-									goto threadEnd2
-								}
-								at = 0
-							}
-							if uint(runningPos+from) >= uint(runningSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-							}
-							before = *runningMem.At(runningPos + from)
-							i := from + 1
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < tile {
-								if uint(ownPos+i) >= uint(ownSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-								}
-								b2 := *ownMem.At(ownPos + i)
-								before += b2
-								i++
-							}
-						}
-						if uint(runningPos+tile) >= uint(runningSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
-						}
-						*runningMem.At(runningPos + tile) = before + total
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-						v15 := before
-						if v11 {
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-								b.At(0, id)
-								k.Pass.in.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+hi) >= uint(v12) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							b.At(0, id)
-							view := grid.View[quad[T]](genv1.Window[T](outHandle, outStart+(outPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize := genv1.WindowLen(view)
-							quadsAt := genv1.WindowStart(view) - outStart
-							b.At(0, id)
-							view2 := grid.View[quad[T]](genv1.Window[T](inHandle, inStart+(inPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize2 := genv1.WindowLen(view2)
-							quadsAt2 := genv1.WindowStart(view2) - inStart
-							i := 0
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < quadsSize2 {
-								v16 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-								v15 += v16.a
-								v17 := v15
-								v15 += v16.b
-								v18 := v15
-								v15 += v16.c
-								v19 := v15
-								v15 += v16.d
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), view, i))
-								}
-								*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: v17, b: v18, c: v19, d: v15}
-								i++
-							}
-							i2 := 4 * quadsSize2
-							v16 := inPos + tile*tilingSize
-							v17 := outPos + tile*tilingSize
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i2 < hi-tile*tilingSize {
-								x := *inMem.At(v16 + i2)
-								v15 += x
-								*outMem.At(v17 + i2) = v15
-								i2++
-							}
-						} else {
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-								b.At(0, id)
-								k.Pass.in.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+hi) >= uint(v12) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							b.At(0, id)
-							view := grid.View[quad[T]](genv1.Window[T](outHandle, outStart+(outPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize := genv1.WindowLen(view)
-							quadsAt := genv1.WindowStart(view) - outStart
-							b.At(0, id)
-							view2 := grid.View[quad[T]](genv1.Window[T](inHandle, inStart+(inPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize2 := genv1.WindowLen(view2)
-							quadsAt2 := genv1.WindowStart(view2) - inStart
-							i := 0
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < quadsSize2 {
-								v16 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-								before2 := v15
-								v15 += v16.a
-								before3 := v15
-								v15 += v16.b
-								before4 := v15
-								v15 += v16.c
-								before5 := v15
-								v15 += v16.d
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), view, i))
-								}
-								*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: before2, b: before3, c: before4, d: before5}
-								i++
-							}
-							i2 := 4 * quadsSize2
-							v16 := inPos + tile*tilingSize
-							v17 := outPos + tile*tilingSize
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i2 < hi-tile*tilingSize {
-								x := *inMem.At(v16 + i2)
-								before2 := v15
-								v15 += x
-								*outMem.At(v17 + i2) = before2
-								i2++
-							}
-						}
-					}
-					b.Exit()
-				}
-			threadEnd2:
-				;
-				*statusOf.At(id) = status
-				*fromOf.At(id) = from
-				*beforeOf.At(id) = before
-				*totalOf.At(id) = total
-			}
-		}
+		b.At(0, b.First())
+		panic(any("algo: the kernel is for a GPU"))
 	}
 }
 
 // simt_Run is the compiled form of minKernel.
 func (*minKernel[T]) simt_Run(b *genv1.Block) func() {
-	k := genv1.Args[struct {
-		Pass struct {
-			lookBack struct {
-				tiling struct {
-					n    int
-					size int
-				}
-				initial T
-				first   grid.Buffer[T]
-				tickets grid.Buffer[uint32]
-				status  grid.Buffer[uint32]
-				own     grid.Buffer[T]
-				running grid.Buffer[T]
-			}
-			in   grid.Buffer[T]
-			out  grid.Buffer[T]
-			mode mode
-		}
-	}](b)
-	threads := b.Size()
-	gridX := b.Thread().GridDim.X
-	firstMem := genv1.Plain(b, k.Pass.lookBack.first)
-	firstPos := genv1.ArgumentPos(k.Pass.lookBack.first)
-	firstLen := max(genv1.WindowLen(k.Pass.lookBack.first)-firstPos, 0)
-	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
-	ticketsPos := genv1.ArgumentPos(k.Pass.lookBack.tickets)
-	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
-	ownPos := genv1.ArgumentPos(k.Pass.lookBack.own)
-	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
-	runningPos := genv1.ArgumentPos(k.Pass.lookBack.running)
-	inMem := genv1.Plain(b, k.Pass.in)
-	inPos := genv1.ArgumentPos(k.Pass.in)
-	outMem := genv1.Writable(b, k.Pass.out)
-	outPos := genv1.ArgumentPos(k.Pass.out)
-	tilingN := k.Pass.lookBack.tiling.n
-	tilingSize := k.Pass.lookBack.tiling.size
-	firstSize := genv1.WindowLen(k.Pass.lookBack.first)
-	ticketsSize := genv1.WindowLen(k.Pass.lookBack.tickets)
-	ownSize := genv1.WindowLen(k.Pass.lookBack.own)
-	runningSize := genv1.WindowLen(k.Pass.lookBack.running)
-	inHandle := genv1.HandleOf(k.Pass.in)
-	inStart := genv1.WindowStart(k.Pass.in)
-	inSize := genv1.WindowLen(k.Pass.in)
-	outHandle := genv1.HandleOf(k.Pass.out)
-	outStart := genv1.WindowStart(k.Pass.out)
-	outSize := genv1.WindowLen(k.Pass.out)
-	PassMode := k.Pass.mode
-	quadsMem := genv1.Cast[quad[T]](inMem)
-	quadsMem2 := genv1.Cast[quad[T]](outMem)
-	tileOf := genv1.PerThread[int](b)
-	hiOf := genv1.PerThread[int](b)
-	totalOf := genv1.PerThread[T](b)
-	beforeOf := genv1.PerThread[T](b)
-	fromOf := genv1.PerThread[int](b)
-	statusOf := genv1.PerThread[uint32](b)
-	v := PassMode != 0
-	v2 := uint(ticketsPos) < uint(ticketsSize)
-	v3 := inSize + 1
-	v4 := inStart + (inPos+1)*genv1.SizeOf[T]()
-	v5 := tilingSize * genv1.SizeOf[T]()
-	v6 := 0 - tilingSize
-	v7 := PassMode == 0
-	v8 := gridX == 1
-	v9 := k.Pass.lookBack.initial != k.Pass.lookBack.initial
-	v10 := firstLen > 0
-	v11 := uint(firstPos) < uint(firstSize)
-	v12 := PassMode == 1
-	v13 := outSize + 1
-	v14 := outStart + outPos*genv1.SizeOf[T]()
-	v15 := inStart + inPos*genv1.SizeOf[T]()
 	return func() {
-		t := b.Thread()
-		blockX := t.BlockIdx.X
-		for id := 0; id < threads; id++ {
-			tile := blockX
-			if v {
-				if !v2 {
-					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
-					panic(genv1.Unreachable)
-				}
-				old := genv1.Add(ticketsMem.At(ticketsPos), 1)
-				tile = int(old)
-			}
-			*tileOf.At(id) = tile
-			hi := min(tilingSize+tile*tilingSize, tilingN)
-			*hiOf.At(id) = hi
-			if uint(inPos+tile*tilingSize) >= uint(inSize) {
-				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-			}
-			total := *inMem.At(inPos + tile*tilingSize)
-			if uint(inPos+hi) >= uint(v3) {
-				b.At(0, id)
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
-				panic(genv1.Unreachable)
-			}
-			if uint(inPos+tile*tilingSize+1) >= uint(inPos+hi+1) {
-				b.At(0, id)
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
-				panic(genv1.Unreachable)
-			}
-			b.At(0, id)
-			view := grid.View[quad[T]](genv1.Window[T](inHandle, v4+tile*v5, hi+tile*v6-1, 0))
-			at := genv1.WindowStart(view) - inStart
-			quadsSize := genv1.WindowLen(view)
-			i := 0
-			if b.Stopped() {
-				panic(b.Stop(0, id))
-			}
-			for i < quadsSize {
-				v16 := *quadsMem.At(at + i*genv1.SizeOf[quad[T]]())
-				b2 := v16.a
-				var a T
-				if b2 < total || total != total {
-					a = b2
-				} else {
-					a = total
-				}
-				b3 := v16.b
-				var a2 T
-				if b3 < a || a != a {
-					a2 = b3
-				} else {
-					a2 = a
-				}
-				b4 := v16.c
-				var a3 T
-				if b4 < a2 || a2 != a2 {
-					a3 = b4
-				} else {
-					a3 = a2
-				}
-				b5 := v16.d
-				var total2 T
-				if b5 < a3 || a3 != a3 {
-					total2 = b5
-				} else {
-					total2 = a3
-				}
-				total = total2
-				i++
-			}
-			i2 := quadsSize * 4
-			v16 := inPos + tile*tilingSize + 1
-			if b.Stopped() {
-				panic(b.Stop(0, id))
-			}
-			for i2 < hi+tile*v6-1 {
-				x := *inMem.At(v16 + i2)
-				var total2 T
-				if x < total || total != total {
-					total2 = x
-				} else {
-					total2 = total
-				}
-				total = total2
-				i2++
-			}
-			*totalOf.At(id) = total
-		}
-		for id := 0; id < threads; id++ {
-			total := *totalOf.At(id)
-			tile := *tileOf.At(id)
-			before := *beforeOf.At(id)
-			from := *fromOf.At(id)
-			status := *statusOf.At(id)
-			hi := *hiOf.At(id)
-			{
-				if v7 {
-					if v8 {
-						var total2 T
-						if total < k.Pass.lookBack.initial || v9 {
-							total2 = total
-						} else {
-							total2 = k.Pass.lookBack.initial
-						}
-						total = total2
-					}
-					if uint(outPos+tile) >= uint(outSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
-					}
-					*outMem.At(outPos + tile) = total
-				} else {
-					before = k.Pass.lookBack.initial
-					if tile == 0 && v10 {
-						if !v11 {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-						}
-						before2 := *firstMem.At(firstPos)
-						before = before2
-					}
-					if tile > 0 {
-						if uint(ownPos+tile) >= uint(ownSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
-						}
-						*ownMem.At(ownPos + tile) = total
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-						from = tile - 1
-						status = 0
-						rounds := 0
-						for status != 2 {
-							status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
-							status = status2
-							if status2 == 1 {
-								from -= 1
-							}
-							stalled := b.Stall(id, 1, rounds)
-							if stalled {
-								goto threadEnd
-							}
-							rounds++
-						}
-						if uint(runningPos+from) >= uint(runningSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-						}
-						before = *runningMem.At(runningPos + from)
-						i := from + 1
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < tile {
-							if uint(ownPos+i) >= uint(ownSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-							}
-							b2 := *ownMem.At(ownPos + i)
-							var before2 T
-							if b2 < before || before != before {
-								before2 = b2
-							} else {
-								before2 = before
-							}
-							before = before2
-							i++
-						}
-					}
-					var v16 T
-					if total < before || before != before {
-						v16 = total
-					} else {
-						v16 = before
-					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = v16
-					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-					v17 := before
-					if v12 {
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+hi) >= uint(v13) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						b.At(0, id)
-						view := grid.View[quad[T]](genv1.Window[T](outHandle, v14+tile*v5, hi+tile*v6, 0))
-						quadsSize := genv1.WindowLen(view)
-						quadsAt := genv1.WindowStart(view) - outStart
-						b.At(0, id)
-						view2 := grid.View[quad[T]](genv1.Window[T](inHandle, v15+tile*v5, hi+tile*v6, 0))
-						quadsSize2 := genv1.WindowLen(view2)
-						quadsAt2 := genv1.WindowStart(view2) - inStart
-						i := 0
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsSize2 {
-							v18 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-							b2 := v18.a
-							var v19 T
-							if b2 < v17 || v17 != v17 {
-								v19 = b2
-							} else {
-								v19 = v17
-							}
-							b3 := v18.b
-							var v20 T
-							if b3 < v19 || v19 != v19 {
-								v20 = b3
-							} else {
-								v20 = v19
-							}
-							b4 := v18.c
-							var v21 T
-							if b4 < v20 || v20 != v20 {
-								v21 = b4
-							} else {
-								v21 = v20
-							}
-							b5 := v18.d
-							var v22 T
-							if b5 < v21 || v21 != v21 {
-								v22 = b5
-							} else {
-								v22 = v21
-							}
-							v17 = v22
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), view, i))
-							}
-							*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: v19, b: v20, c: v21, d: v22}
-							i++
-						}
-						i2 := quadsSize2 * 4
-						v18 := inPos + tile*tilingSize
-						v19 := outPos + tile*tilingSize
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i2 < hi+tile*v6 {
-							x := *inMem.At(v18 + i2)
-							var v20 T
-							if x < v17 || v17 != v17 {
-								v20 = x
-							} else {
-								v20 = v17
-							}
-							v17 = v20
-							*outMem.At(v19 + i2) = v20
-							i2++
-						}
-					} else {
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+hi) >= uint(v13) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						b.At(0, id)
-						view := grid.View[quad[T]](genv1.Window[T](outHandle, v14+tile*v5, hi+tile*v6, 0))
-						quadsSize := genv1.WindowLen(view)
-						quadsAt := genv1.WindowStart(view) - outStart
-						b.At(0, id)
-						view2 := grid.View[quad[T]](genv1.Window[T](inHandle, v15+tile*v5, hi+tile*v6, 0))
-						quadsSize2 := genv1.WindowLen(view2)
-						quadsAt2 := genv1.WindowStart(view2) - inStart
-						i := 0
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsSize2 {
-							v18 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-							b2 := v18.a
-							var v19 T
-							if b2 < v17 || v17 != v17 {
-								v19 = b2
-							} else {
-								v19 = v17
-							}
-							before2 := v17
-							b3 := v18.b
-							var v20 T
-							if b3 < v19 || v19 != v19 {
-								v20 = b3
-							} else {
-								v20 = v19
-							}
-							b4 := v18.c
-							var v21 T
-							if b4 < v20 || v20 != v20 {
-								v21 = b4
-							} else {
-								v21 = v20
-							}
-							b5 := v18.d
-							var v22 T
-							if b5 < v21 || v21 != v21 {
-								v22 = b5
-							} else {
-								v22 = v21
-							}
-							v17 = v22
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), view, i))
-							}
-							*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: before2, b: v19, c: v20, d: v21}
-							i++
-						}
-						i2 := quadsSize2 * 4
-						v18 := inPos + tile*tilingSize
-						v19 := outPos + tile*tilingSize
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i2 < hi+tile*v6 {
-							x := *inMem.At(v18 + i2)
-							var v20 T
-							if x < v17 || v17 != v17 {
-								v20 = x
-							} else {
-								v20 = v17
-							}
-							before2 := v17
-							v17 = v20
-							*outMem.At(v19 + i2) = before2
-							i2++
-						}
-					}
-				}
-			}
-		threadEnd:
-			;
-			*statusOf.At(id) = status
-			*fromOf.At(id) = from
-			*beforeOf.At(id) = before
-			*totalOf.At(id) = total
-		}
-		stalled := b.Stalled()
-		if stalled {
-			// Each pass runs one thread from where it waited to its next wait.
-			for b.Start(); b.Next(); {
-				id := b.Rank()
-				total := *totalOf.At(id)
-				tile := *tileOf.At(id)
-				before := *beforeOf.At(id)
-				from := *fromOf.At(id)
-				status := *statusOf.At(id)
-				hi := *hiOf.At(id)
-				at := b.Resumed()
-				{
-					if (at == 0 && v7) || (at != 0 && at <= 0) {
-						if v8 {
-							var total2 T
-							if total < k.Pass.lookBack.initial || v9 {
-								total2 = total
-							} else {
-								total2 = k.Pass.lookBack.initial
-							}
-							total = total2
-						}
-						if uint(outPos+tile) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
-						}
-						*outMem.At(outPos + tile) = total
-					} else {
-						if at == 0 {
-							before = k.Pass.lookBack.initial
-							if tile == 0 && v10 {
-								if !v11 {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-								}
-								before2 := *firstMem.At(firstPos)
-								before = before2
-							}
-						}
-						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
-							if at == 0 {
-								if uint(ownPos+tile) >= uint(ownSize) {
-									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
-								}
-								*ownMem.At(ownPos + tile) = total
-								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-								from = tile - 1
-								status = 0
-							}
-							for at != 0 || status != 2 {
-								if b.Stopped() {
-									panic(b.Stop(0, id))
-								}
-								if at == 0 {
-									status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
-									status = status2
-									if status2 == 1 {
-										from -= 1
-									}
-									b.At(0, id)
-									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-									goto threadEnd2
-								}
-								at = 0
-							}
-							if uint(runningPos+from) >= uint(runningSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-							}
-							before = *runningMem.At(runningPos + from)
-							i := from + 1
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < tile {
-								if uint(ownPos+i) >= uint(ownSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-								}
-								b2 := *ownMem.At(ownPos + i)
-								var before2 T
-								if b2 < before || before != before {
-									before2 = b2
-								} else {
-									before2 = before
-								}
-								before = before2
-								i++
-							}
-						}
-						var v16 T
-						if total < before || before != before {
-							v16 = total
-						} else {
-							v16 = before
-						}
-						if uint(runningPos+tile) >= uint(runningSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
-						}
-						*runningMem.At(runningPos + tile) = v16
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-						v17 := before
-						if v12 {
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-								b.At(0, id)
-								k.Pass.in.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+hi) >= uint(v13) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							b.At(0, id)
-							view := grid.View[quad[T]](genv1.Window[T](outHandle, outStart+(outPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize := genv1.WindowLen(view)
-							quadsAt := genv1.WindowStart(view) - outStart
-							b.At(0, id)
-							view2 := grid.View[quad[T]](genv1.Window[T](inHandle, inStart+(inPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize2 := genv1.WindowLen(view2)
-							quadsAt2 := genv1.WindowStart(view2) - inStart
-							i := 0
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < quadsSize2 {
-								v18 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-								b2 := v18.a
-								var v19 T
-								if b2 < v17 || v17 != v17 {
-									v19 = b2
-								} else {
-									v19 = v17
-								}
-								b3 := v18.b
-								var v20 T
-								if b3 < v19 || v19 != v19 {
-									v20 = b3
-								} else {
-									v20 = v19
-								}
-								b4 := v18.c
-								var v21 T
-								if b4 < v20 || v20 != v20 {
-									v21 = b4
-								} else {
-									v21 = v20
-								}
-								b5 := v18.d
-								var v22 T
-								if b5 < v21 || v21 != v21 {
-									v22 = b5
-								} else {
-									v22 = v21
-								}
-								v17 = v22
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), view, i))
-								}
-								*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: v19, b: v20, c: v21, d: v22}
-								i++
-							}
-							i2 := 4 * quadsSize2
-							v18 := inPos + tile*tilingSize
-							v19 := outPos + tile*tilingSize
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i2 < hi-tile*tilingSize {
-								x := *inMem.At(v18 + i2)
-								var v20 T
-								if x < v17 || v17 != v17 {
-									v20 = x
-								} else {
-									v20 = v17
-								}
-								v17 = v20
-								*outMem.At(v19 + i2) = v20
-								i2++
-							}
-						} else {
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-								b.At(0, id)
-								k.Pass.in.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+hi) >= uint(v13) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							b.At(0, id)
-							view := grid.View[quad[T]](genv1.Window[T](outHandle, outStart+(outPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize := genv1.WindowLen(view)
-							quadsAt := genv1.WindowStart(view) - outStart
-							b.At(0, id)
-							view2 := grid.View[quad[T]](genv1.Window[T](inHandle, inStart+(inPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize2 := genv1.WindowLen(view2)
-							quadsAt2 := genv1.WindowStart(view2) - inStart
-							i := 0
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < quadsSize2 {
-								v18 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-								b2 := v18.a
-								var v19 T
-								if b2 < v17 || v17 != v17 {
-									v19 = b2
-								} else {
-									v19 = v17
-								}
-								before2 := v17
-								b3 := v18.b
-								var v20 T
-								if b3 < v19 || v19 != v19 {
-									v20 = b3
-								} else {
-									v20 = v19
-								}
-								b4 := v18.c
-								var v21 T
-								if b4 < v20 || v20 != v20 {
-									v21 = b4
-								} else {
-									v21 = v20
-								}
-								b5 := v18.d
-								var v22 T
-								if b5 < v21 || v21 != v21 {
-									v22 = b5
-								} else {
-									v22 = v21
-								}
-								v17 = v22
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), view, i))
-								}
-								*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: before2, b: v19, c: v20, d: v21}
-								i++
-							}
-							i2 := 4 * quadsSize2
-							v18 := inPos + tile*tilingSize
-							v19 := outPos + tile*tilingSize
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i2 < hi-tile*tilingSize {
-								x := *inMem.At(v18 + i2)
-								var v20 T
-								if x < v17 || v17 != v17 {
-									v20 = x
-								} else {
-									v20 = v17
-								}
-								before2 := v17
-								v17 = v20
-								*outMem.At(v19 + i2) = before2
-								i2++
-							}
-						}
-					}
-					b.Exit()
-				}
-			threadEnd2:
-				;
-				*statusOf.At(id) = status
-				*fromOf.At(id) = from
-				*beforeOf.At(id) = before
-				*totalOf.At(id) = total
-			}
-		}
+		b.At(0, b.First())
+		panic(any("algo: the kernel is for a GPU"))
 	}
 }
 
 // simt_Run is the compiled form of maxKernel.
 func (*maxKernel[T]) simt_Run(b *genv1.Block) func() {
-	k := genv1.Args[struct {
-		Pass struct {
-			lookBack struct {
-				tiling struct {
-					n    int
-					size int
-				}
-				initial T
-				first   grid.Buffer[T]
-				tickets grid.Buffer[uint32]
-				status  grid.Buffer[uint32]
-				own     grid.Buffer[T]
-				running grid.Buffer[T]
-			}
-			in   grid.Buffer[T]
-			out  grid.Buffer[T]
-			mode mode
-		}
-	}](b)
-	threads := b.Size()
-	gridX := b.Thread().GridDim.X
-	firstMem := genv1.Plain(b, k.Pass.lookBack.first)
-	firstPos := genv1.ArgumentPos(k.Pass.lookBack.first)
-	firstLen := max(genv1.WindowLen(k.Pass.lookBack.first)-firstPos, 0)
-	ticketsMem := genv1.Writable(b, k.Pass.lookBack.tickets)
-	ticketsPos := genv1.ArgumentPos(k.Pass.lookBack.tickets)
-	ownMem := genv1.Writable(b, k.Pass.lookBack.own)
-	ownPos := genv1.ArgumentPos(k.Pass.lookBack.own)
-	runningMem := genv1.Writable(b, k.Pass.lookBack.running)
-	runningPos := genv1.ArgumentPos(k.Pass.lookBack.running)
-	inMem := genv1.Plain(b, k.Pass.in)
-	inPos := genv1.ArgumentPos(k.Pass.in)
-	outMem := genv1.Writable(b, k.Pass.out)
-	outPos := genv1.ArgumentPos(k.Pass.out)
-	tilingN := k.Pass.lookBack.tiling.n
-	tilingSize := k.Pass.lookBack.tiling.size
-	firstSize := genv1.WindowLen(k.Pass.lookBack.first)
-	ticketsSize := genv1.WindowLen(k.Pass.lookBack.tickets)
-	ownSize := genv1.WindowLen(k.Pass.lookBack.own)
-	runningSize := genv1.WindowLen(k.Pass.lookBack.running)
-	inHandle := genv1.HandleOf(k.Pass.in)
-	inStart := genv1.WindowStart(k.Pass.in)
-	inSize := genv1.WindowLen(k.Pass.in)
-	outHandle := genv1.HandleOf(k.Pass.out)
-	outStart := genv1.WindowStart(k.Pass.out)
-	outSize := genv1.WindowLen(k.Pass.out)
-	PassMode := k.Pass.mode
-	quadsMem := genv1.Cast[quad[T]](inMem)
-	quadsMem2 := genv1.Cast[quad[T]](outMem)
-	tileOf := genv1.PerThread[int](b)
-	hiOf := genv1.PerThread[int](b)
-	totalOf := genv1.PerThread[T](b)
-	beforeOf := genv1.PerThread[T](b)
-	fromOf := genv1.PerThread[int](b)
-	statusOf := genv1.PerThread[uint32](b)
-	v := PassMode != 0
-	v2 := uint(ticketsPos) < uint(ticketsSize)
-	v3 := inSize + 1
-	v4 := inStart + (inPos+1)*genv1.SizeOf[T]()
-	v5 := tilingSize * genv1.SizeOf[T]()
-	v6 := 0 - tilingSize
-	v7 := PassMode == 0
-	v8 := gridX == 1
-	v9 := k.Pass.lookBack.initial != k.Pass.lookBack.initial
-	v10 := firstLen > 0
-	v11 := uint(firstPos) < uint(firstSize)
-	v12 := PassMode == 1
-	v13 := outSize + 1
-	v14 := outStart + outPos*genv1.SizeOf[T]()
-	v15 := inStart + inPos*genv1.SizeOf[T]()
 	return func() {
-		t := b.Thread()
-		blockX := t.BlockIdx.X
-		for id := 0; id < threads; id++ {
-			tile := blockX
-			if v {
-				if !v2 {
-					atomics.Add[uint32](b.At(0, id), k.Pass.lookBack.tickets, 0, uint32(0))
-					panic(genv1.Unreachable)
-				}
-				old := genv1.Add(ticketsMem.At(ticketsPos), 1)
-				tile = int(old)
-			}
-			*tileOf.At(id) = tile
-			hi := min(tilingSize+tile*tilingSize, tilingN)
-			*hiOf.At(id) = hi
-			if uint(inPos+tile*tilingSize) >= uint(inSize) {
-				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-			}
-			total := *inMem.At(inPos + tile*tilingSize)
-			if uint(inPos+hi) >= uint(v3) {
-				b.At(0, id)
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
-				panic(genv1.Unreachable)
-			}
-			if uint(inPos+tile*tilingSize+1) >= uint(inPos+hi+1) {
-				b.At(0, id)
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
-				panic(genv1.Unreachable)
-			}
-			b.At(0, id)
-			view := grid.View[quad[T]](genv1.Window[T](inHandle, v4+tile*v5, hi+tile*v6-1, 0))
-			at := genv1.WindowStart(view) - inStart
-			quadsSize := genv1.WindowLen(view)
-			i := 0
-			if b.Stopped() {
-				panic(b.Stop(0, id))
-			}
-			for i < quadsSize {
-				v16 := *quadsMem.At(at + i*genv1.SizeOf[quad[T]]())
-				b2 := v16.a
-				var a T
-				if b2 > total || total != total {
-					a = b2
-				} else {
-					a = total
-				}
-				b3 := v16.b
-				var a2 T
-				if b3 > a || a != a {
-					a2 = b3
-				} else {
-					a2 = a
-				}
-				b4 := v16.c
-				var a3 T
-				if b4 > a2 || a2 != a2 {
-					a3 = b4
-				} else {
-					a3 = a2
-				}
-				b5 := v16.d
-				var total2 T
-				if b5 > a3 || a3 != a3 {
-					total2 = b5
-				} else {
-					total2 = a3
-				}
-				total = total2
-				i++
-			}
-			i2 := quadsSize * 4
-			v16 := inPos + tile*tilingSize + 1
-			if b.Stopped() {
-				panic(b.Stop(0, id))
-			}
-			for i2 < hi+tile*v6-1 {
-				x := *inMem.At(v16 + i2)
-				var total2 T
-				if x > total || total != total {
-					total2 = x
-				} else {
-					total2 = total
-				}
-				total = total2
-				i2++
-			}
-			*totalOf.At(id) = total
-		}
-		for id := 0; id < threads; id++ {
-			total := *totalOf.At(id)
-			tile := *tileOf.At(id)
-			before := *beforeOf.At(id)
-			from := *fromOf.At(id)
-			status := *statusOf.At(id)
-			hi := *hiOf.At(id)
-			{
-				if v7 {
-					if v8 {
-						var total2 T
-						if total > k.Pass.lookBack.initial || v9 {
-							total2 = total
-						} else {
-							total2 = k.Pass.lookBack.initial
-						}
-						total = total2
-					}
-					if uint(outPos+tile) >= uint(outSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
-					}
-					*outMem.At(outPos + tile) = total
-				} else {
-					before = k.Pass.lookBack.initial
-					if tile == 0 && v10 {
-						if !v11 {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-						}
-						before2 := *firstMem.At(firstPos)
-						before = before2
-					}
-					if tile > 0 {
-						if uint(ownPos+tile) >= uint(ownSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
-						}
-						*ownMem.At(ownPos + tile) = total
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-						from = tile - 1
-						status = 0
-						rounds := 0
-						for status != 2 {
-							status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
-							status = status2
-							if status2 == 1 {
-								from -= 1
-							}
-							stalled := b.Stall(id, 1, rounds)
-							if stalled {
-								goto threadEnd
-							}
-							rounds++
-						}
-						if uint(runningPos+from) >= uint(runningSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-						}
-						before = *runningMem.At(runningPos + from)
-						i := from + 1
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < tile {
-							if uint(ownPos+i) >= uint(ownSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-							}
-							b2 := *ownMem.At(ownPos + i)
-							var before2 T
-							if b2 > before || before != before {
-								before2 = b2
-							} else {
-								before2 = before
-							}
-							before = before2
-							i++
-						}
-					}
-					var v16 T
-					if total > before || before != before {
-						v16 = total
-					} else {
-						v16 = before
-					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = v16
-					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-					v17 := before
-					if v12 {
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+hi) >= uint(v13) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						b.At(0, id)
-						view := grid.View[quad[T]](genv1.Window[T](outHandle, v14+tile*v5, hi+tile*v6, 0))
-						quadsSize := genv1.WindowLen(view)
-						quadsAt := genv1.WindowStart(view) - outStart
-						b.At(0, id)
-						view2 := grid.View[quad[T]](genv1.Window[T](inHandle, v15+tile*v5, hi+tile*v6, 0))
-						quadsSize2 := genv1.WindowLen(view2)
-						quadsAt2 := genv1.WindowStart(view2) - inStart
-						i := 0
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsSize2 {
-							v18 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-							b2 := v18.a
-							var v19 T
-							if b2 > v17 || v17 != v17 {
-								v19 = b2
-							} else {
-								v19 = v17
-							}
-							b3 := v18.b
-							var v20 T
-							if b3 > v19 || v19 != v19 {
-								v20 = b3
-							} else {
-								v20 = v19
-							}
-							b4 := v18.c
-							var v21 T
-							if b4 > v20 || v20 != v20 {
-								v21 = b4
-							} else {
-								v21 = v20
-							}
-							b5 := v18.d
-							var v22 T
-							if b5 > v21 || v21 != v21 {
-								v22 = b5
-							} else {
-								v22 = v21
-							}
-							v17 = v22
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), view, i))
-							}
-							*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: v19, b: v20, c: v21, d: v22}
-							i++
-						}
-						i2 := quadsSize2 * 4
-						v18 := inPos + tile*tilingSize
-						v19 := outPos + tile*tilingSize
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i2 < hi+tile*v6 {
-							x := *inMem.At(v18 + i2)
-							var v20 T
-							if x > v17 || v17 != v17 {
-								v20 = x
-							} else {
-								v20 = v17
-							}
-							v17 = v20
-							*outMem.At(v19 + i2) = v20
-							i2++
-						}
-					} else {
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+hi) >= uint(v13) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						b.At(0, id)
-						view := grid.View[quad[T]](genv1.Window[T](outHandle, v14+tile*v5, hi+tile*v6, 0))
-						quadsSize := genv1.WindowLen(view)
-						quadsAt := genv1.WindowStart(view) - outStart
-						b.At(0, id)
-						view2 := grid.View[quad[T]](genv1.Window[T](inHandle, v15+tile*v5, hi+tile*v6, 0))
-						quadsSize2 := genv1.WindowLen(view2)
-						quadsAt2 := genv1.WindowStart(view2) - inStart
-						i := 0
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsSize2 {
-							v18 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-							b2 := v18.a
-							var v19 T
-							if b2 > v17 || v17 != v17 {
-								v19 = b2
-							} else {
-								v19 = v17
-							}
-							before2 := v17
-							b3 := v18.b
-							var v20 T
-							if b3 > v19 || v19 != v19 {
-								v20 = b3
-							} else {
-								v20 = v19
-							}
-							b4 := v18.c
-							var v21 T
-							if b4 > v20 || v20 != v20 {
-								v21 = b4
-							} else {
-								v21 = v20
-							}
-							b5 := v18.d
-							var v22 T
-							if b5 > v21 || v21 != v21 {
-								v22 = b5
-							} else {
-								v22 = v21
-							}
-							v17 = v22
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), view, i))
-							}
-							*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: before2, b: v19, c: v20, d: v21}
-							i++
-						}
-						i2 := quadsSize2 * 4
-						v18 := inPos + tile*tilingSize
-						v19 := outPos + tile*tilingSize
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i2 < hi+tile*v6 {
-							x := *inMem.At(v18 + i2)
-							var v20 T
-							if x > v17 || v17 != v17 {
-								v20 = x
-							} else {
-								v20 = v17
-							}
-							before2 := v17
-							v17 = v20
-							*outMem.At(v19 + i2) = before2
-							i2++
-						}
-					}
-				}
-			}
-		threadEnd:
-			;
-			*statusOf.At(id) = status
-			*fromOf.At(id) = from
-			*beforeOf.At(id) = before
-			*totalOf.At(id) = total
-		}
-		stalled := b.Stalled()
-		if stalled {
-			// Each pass runs one thread from where it waited to its next wait.
-			for b.Start(); b.Next(); {
-				id := b.Rank()
-				total := *totalOf.At(id)
-				tile := *tileOf.At(id)
-				before := *beforeOf.At(id)
-				from := *fromOf.At(id)
-				status := *statusOf.At(id)
-				hi := *hiOf.At(id)
-				at := b.Resumed()
-				{
-					if (at == 0 && v7) || (at != 0 && at <= 0) {
-						if v8 {
-							var total2 T
-							if total > k.Pass.lookBack.initial || v9 {
-								total2 = total
-							} else {
-								total2 = k.Pass.lookBack.initial
-							}
-							total = total2
-						}
-						if uint(outPos+tile) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
-						}
-						*outMem.At(outPos + tile) = total
-					} else {
-						if at == 0 {
-							before = k.Pass.lookBack.initial
-							if tile == 0 && v10 {
-								if !v11 {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-								}
-								before2 := *firstMem.At(firstPos)
-								before = before2
-							}
-						}
-						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
-							if at == 0 {
-								if uint(ownPos+tile) >= uint(ownSize) {
-									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
-								}
-								*ownMem.At(ownPos + tile) = total
-								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-								from = tile - 1
-								status = 0
-							}
-							for at != 0 || status != 2 {
-								if b.Stopped() {
-									panic(b.Stop(0, id))
-								}
-								if at == 0 {
-									status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
-									status = status2
-									if status2 == 1 {
-										from -= 1
-									}
-									b.At(0, id)
-									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-									goto threadEnd2
-								}
-								at = 0
-							}
-							if uint(runningPos+from) >= uint(runningSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-							}
-							before = *runningMem.At(runningPos + from)
-							i := from + 1
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < tile {
-								if uint(ownPos+i) >= uint(ownSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-								}
-								b2 := *ownMem.At(ownPos + i)
-								var before2 T
-								if b2 > before || before != before {
-									before2 = b2
-								} else {
-									before2 = before
-								}
-								before = before2
-								i++
-							}
-						}
-						var v16 T
-						if total > before || before != before {
-							v16 = total
-						} else {
-							v16 = before
-						}
-						if uint(runningPos+tile) >= uint(runningSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
-						}
-						*runningMem.At(runningPos + tile) = v16
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-						v17 := before
-						if v12 {
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-								b.At(0, id)
-								k.Pass.in.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+hi) >= uint(v13) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							b.At(0, id)
-							view := grid.View[quad[T]](genv1.Window[T](outHandle, outStart+(outPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize := genv1.WindowLen(view)
-							quadsAt := genv1.WindowStart(view) - outStart
-							b.At(0, id)
-							view2 := grid.View[quad[T]](genv1.Window[T](inHandle, inStart+(inPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize2 := genv1.WindowLen(view2)
-							quadsAt2 := genv1.WindowStart(view2) - inStart
-							i := 0
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < quadsSize2 {
-								v18 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-								b2 := v18.a
-								var v19 T
-								if b2 > v17 || v17 != v17 {
-									v19 = b2
-								} else {
-									v19 = v17
-								}
-								b3 := v18.b
-								var v20 T
-								if b3 > v19 || v19 != v19 {
-									v20 = b3
-								} else {
-									v20 = v19
-								}
-								b4 := v18.c
-								var v21 T
-								if b4 > v20 || v20 != v20 {
-									v21 = b4
-								} else {
-									v21 = v20
-								}
-								b5 := v18.d
-								var v22 T
-								if b5 > v21 || v21 != v21 {
-									v22 = b5
-								} else {
-									v22 = v21
-								}
-								v17 = v22
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), view, i))
-								}
-								*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: v19, b: v20, c: v21, d: v22}
-								i++
-							}
-							i2 := 4 * quadsSize2
-							v18 := inPos + tile*tilingSize
-							v19 := outPos + tile*tilingSize
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i2 < hi-tile*tilingSize {
-								x := *inMem.At(v18 + i2)
-								var v20 T
-								if x > v17 || v17 != v17 {
-									v20 = x
-								} else {
-									v20 = v17
-								}
-								v17 = v20
-								*outMem.At(v19 + i2) = v20
-								i2++
-							}
-						} else {
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-								b.At(0, id)
-								k.Pass.in.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+hi) >= uint(v13) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							b.At(0, id)
-							view := grid.View[quad[T]](genv1.Window[T](outHandle, outStart+(outPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize := genv1.WindowLen(view)
-							quadsAt := genv1.WindowStart(view) - outStart
-							b.At(0, id)
-							view2 := grid.View[quad[T]](genv1.Window[T](inHandle, inStart+(inPos+tile*tilingSize)*genv1.SizeOf[T](), hi-tile*tilingSize, 0))
-							quadsSize2 := genv1.WindowLen(view2)
-							quadsAt2 := genv1.WindowStart(view2) - inStart
-							i := 0
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < quadsSize2 {
-								v18 := *quadsMem.At(quadsAt2 + i*genv1.SizeOf[quad[T]]())
-								b2 := v18.a
-								var v19 T
-								if b2 > v17 || v17 != v17 {
-									v19 = b2
-								} else {
-									v19 = v17
-								}
-								before2 := v17
-								b3 := v18.b
-								var v20 T
-								if b3 > v19 || v19 != v19 {
-									v20 = b3
-								} else {
-									v20 = v19
-								}
-								b4 := v18.c
-								var v21 T
-								if b4 > v20 || v20 != v20 {
-									v21 = b4
-								} else {
-									v21 = v20
-								}
-								b5 := v18.d
-								var v22 T
-								if b5 > v21 || v21 != v21 {
-									v22 = b5
-								} else {
-									v22 = v21
-								}
-								v17 = v22
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), view, i))
-								}
-								*quadsMem2.At(quadsAt + i*genv1.SizeOf[quad[T]]()) = quad[T]{a: before2, b: v19, c: v20, d: v21}
-								i++
-							}
-							i2 := 4 * quadsSize2
-							v18 := inPos + tile*tilingSize
-							v19 := outPos + tile*tilingSize
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i2 < hi-tile*tilingSize {
-								x := *inMem.At(v18 + i2)
-								var v20 T
-								if x > v17 || v17 != v17 {
-									v20 = x
-								} else {
-									v20 = v17
-								}
-								before2 := v17
-								v17 = v20
-								*outMem.At(v19 + i2) = before2
-								i2++
-							}
-						}
-					}
-					b.Exit()
-				}
-			threadEnd2:
-				;
-				*statusOf.At(id) = status
-				*fromOf.At(id) = from
-				*beforeOf.At(id) = before
-				*totalOf.At(id) = total
-			}
-		}
+		b.At(0, b.First())
+		panic(any("algo: the kernel is for a GPU"))
 	}
 }
 
@@ -6112,8 +4138,14 @@ func (*compareKeysKernel[U]) simt_Run(b *genv1.Block) func() {
 		}
 		{
 			fromX, toX := 0, threads
+			if b.AVX512() && toX-fromX >= 9 {
+				fromX = simtVector3AF2B7B2E8(fromX, toX, genv1.Start(differingMem), int64(differingPos), int64(bits2))
+			}
 			if b.AVX2() && toX-fromX >= 8 {
 				fromX = simtVector6AB5438381(fromX, toX, genv1.Start(differingMem), int64(differingPos), int64(bits2))
+			}
+			if b.NEON() && toX-fromX >= 4 && genv1.HasLSE {
+				fromX = simtVector62AC4DB2F4(fromX, toX, genv1.Start(differingMem), int64(differingPos), int64(bits2))
 			}
 			for id := fromX; id < toX; id++ {
 				genv1.Or(differingMem.At(differingPos), bits2)
@@ -6249,8 +4281,14 @@ func (*countDigitsKernel[U]) simt_Run(b *genv1.Block) func() {
 		if v3 && uint(tablePos+blockX) < uint(tableSize) && uint(tablePos+(v4+blockX)) < uint(tableSize) {
 			{
 				fromX, toX := 0, threads
+				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 {
+					fromX = simtVectorEE3FFEBF12(fromX, toX, genv1.Start(counts[:]), genv1.Start(tableMem), int64(tablePos), int64(v5), int64(gridX), int64(blockX))
+				}
 				if b.AVX2() && toX-fromX >= 8 {
 					fromX = simtVectorA7227B4F17(fromX, toX, genv1.Start(counts[:]), genv1.Start(tableMem), int64(tablePos), int64(v5), int64(gridX), int64(blockX))
+				}
+				if b.NEON() && toX-fromX >= 4 {
+					fromX = simtVector5AF0A4E3F7(fromX, toX, genv1.Start(counts[:]), genv1.Start(tableMem), int64(tablePos), int64(v5), int64(gridX), int64(blockX))
 				}
 				for id := fromX; id < toX; id++ {
 					digit := 0
@@ -6316,6 +4354,8 @@ func (*moveKeysKernel[U]) simt_Run(b *genv1.Block) func() {
 	outSize := genv1.WindowLen(k.radixPass.out)
 	tableSize := genv1.WindowLen(k.radixPass.table)
 	quadsMem := genv1.Cast[quad[U]](inMem)
+	genv1.RequirePlain(k.radixPass.in)
+	genv1.RequirePlain(k.radixPass.table)
 	digitOut := genv1.PerThread[int](b)
 	v := uint(gridX) < 16777216
 	v2 := genv1.Ones(255|int(uint8(encodingFlip>>radixPassShift))) * gridX
@@ -6591,6 +4631,9 @@ func (*movePairsKernel[U, V]) simt_Run(b *genv1.Block) func() {
 	valuesSize := genv1.WindowLen(k.values)
 	valuesOutSize := genv1.WindowLen(k.valuesOut)
 	quadsMem := genv1.Cast[quad[U]](inMem)
+	genv1.RequirePlain(k.radixPass.in)
+	genv1.RequirePlain(k.radixPass.table)
+	genv1.RequirePlain(k.values)
 	digitOut := genv1.PerThread[int](b)
 	v := uint(gridX) < 16777216
 	v2 := genv1.Ones(255|int(uint8(encodingFlip>>radixPassShift))) * gridX
@@ -7052,8 +5095,14 @@ func (*findKernel[T]) simt_Run(b *genv1.Block) func() {
 		v2 := int64(i)
 		{
 			fromX, toX := 0, threads
+			if b.AVX512() && toX-fromX >= 9 {
+				fromX = simtVector523561D73C(fromX, toX, genv1.Start(firstsMem), int64(v2), int64(v))
+			}
 			if b.AVX2() && toX-fromX >= 8 {
 				fromX = simtVectorE3D5989CEB(fromX, toX, genv1.Start(firstsMem), int64(v2), int64(v))
+			}
+			if b.NEON() && toX-fromX >= 4 {
+				fromX = simtVectorD08C5A8DB6(fromX, toX, genv1.Start(firstsMem), int64(v2), int64(v))
 			}
 			for id := fromX; id < toX; id++ {
 				*firstsMem.At(v) = v2
@@ -7152,6 +5201,8 @@ func (*sortSegmentsKernel[T, N]) simt_Run(b *genv1.Block) func() {
 	spareStart := genv1.WindowStart(k.spare)
 	spareSize := genv1.WindowLen(k.spare)
 	offsetsSize := genv1.WindowLen(k.offsets)
+	genv1.RequirePlain(k.keys)
+	genv1.RequirePlain(k.spare)
 	v := keysSize + 1
 	v2 := spareSize + 1
 	return func() {
@@ -7634,6 +5685,7 @@ func (*selectIfKernel[T]) simt_Run(b *genv1.Block) func() {
 	selectionPartition := k.selection.partition
 	tileOf := genv1.PerThread[int](b)
 	hiOf := genv1.PerThread[int](b)
+	loOf := genv1.PerThread[int](b)
 	vOf := genv1.PerThread[int64](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
@@ -7643,6 +5695,9 @@ func (*selectIfKernel[T]) simt_Run(b *genv1.Block) func() {
 	v3 := uint(firstPos) < uint(firstSize)
 	v4 := outPos + (outLen - 1)
 	return func() {
+		first := 0
+		end := threads
+		dense := true
 		if !v {
 			atomics.Add[uint32](b.At(0, b.First()), k.selection.lookBack.tickets, 0, uint32(0))
 			panic(genv1.Unreachable)
@@ -7653,6 +5708,7 @@ func (*selectIfKernel[T]) simt_Run(b *genv1.Block) func() {
 			*tileOf.At(id) = tile
 			hi := min(tilingSize+tile*tilingSize, tilingN)
 			*hiOf.At(id) = hi
+			*loOf.At(id) = tile * tilingSize
 			if uint(inPos+tile*tilingSize) >= uint(inSize) {
 				panic(genv1.BadLoad(b.At(0, id), k.selection.in, tile*tilingSize))
 			}
@@ -7683,90 +5739,102 @@ func (*selectIfKernel[T]) simt_Run(b *genv1.Block) func() {
 				i++
 			}
 			*vOf.At(id) = v6
-			before := lookBackInitial
-			if tile == 0 && v2 {
-				if !v3 {
-					panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.first, 0))
-				}
-				before2 := *firstMem.At(firstPos)
-				before = before2
-			}
-			if tile <= 0 {
-				if uint(runningPos+tile) >= uint(runningSize) {
-					panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
-				}
-				*runningMem.At(runningPos + tile) = before + v6
-				atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
-				kept := int(before)
-				i2 := tile * tilingSize
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i2 < hi {
-					if uint(inPos+i2) >= uint(inSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-					}
-					v7 := *inMem.At(inPos + i2)
-					b.At(0, id)
-					v8 := genv1.Dynamic(k.keep)(v7)
-					if v8 {
-						if kept < outLen {
-							v9 := *inMem.At(inPos + i2)
-							if uint(outPos+kept) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
-							}
-							*outMem.At(outPos + kept) = v9
-						}
-						kept++
-					} else if selectionPartition {
-						v9 := *inMem.At(inPos + i2)
-						if uint(v4-i2+kept) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i2-kept)))
-						}
-						*outMem.At(v4 - i2 + kept) = v9
-					}
-					i2++
-				}
-				*exited.At(id) = 1
-			} else {
+			*fromOf.At(id) = 0
+		}
+		for id := 0; id < threads; id++ {
+			tile := *tileOf.At(id)
+			from := *fromOf.At(id)
+			v5 := *vOf.At(id)
+			status := *statusOf.At(id)
+			if tile > 0 {
+				from = tile - 1
 				if uint(ownPos+tile) >= uint(ownSize) {
 					panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.own, tile))
 				}
-				*ownMem.At(ownPos + tile) = v6
+				*ownMem.At(ownPos + tile) = v5
 				atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(1), atomics.Option(10))
-				*fromOf.At(id) = tile - 1
-				*statusOf.At(id) = 0
+				status = 0
+				rounds := 0
+				for status != 2 {
+					status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
+					status = status2
+					if status2 == 1 {
+						from -= 1
+					}
+					stalled := b.Stall(id, 1, rounds)
+					if stalled {
+						break
+					}
+					rounds++
+				}
 			}
+			*statusOf.At(id) = status
+			*fromOf.At(id) = from
 		}
-		first, end, dense := b.Live()
-		if first == end {
-			return
+		stalled := b.Stalled()
+		if stalled {
+			// Each pass runs one thread from where it waited to its next wait.
+			for b.Start(); b.Next(); {
+				id := b.Rank()
+				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
+				v5 := *vOf.At(id)
+				status := *statusOf.At(id)
+				at := b.Resumed()
+				{
+					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							from = tile - 1
+							if uint(ownPos+tile) >= uint(ownSize) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.own, tile))
+							}
+							*ownMem.At(ownPos + tile) = v5
+							atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(1), atomics.Option(10))
+							status = 0
+						}
+						for at != 0 || status != 2 {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							if at == 0 {
+								status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
+								status = status2
+								if status2 == 1 {
+									from -= 1
+								}
+								b.At(0, id)
+								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+								goto threadEnd
+							}
+							at = 0
+						}
+					}
+					b.At(0, id)
+					b.Leave(genv1.SyncThreads)
+				}
+			threadEnd:
+				;
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+			}
+			first, end, dense = b.Live()
+			if first == end {
+				return
+			}
 		}
 		if dense {
 			for id := first; id < end; id++ {
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
 				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
 				v5 := *vOf.At(id)
+				lo := *loOf.At(id)
 				hi := *hiOf.At(id)
-				rounds := 0
-				{
-					for status != 2 {
-						status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
-						status = status2
-						if status2 == 1 {
-							from -= 1
-						}
-						stalled := b.Stall(id, 1, rounds)
-						if stalled {
-							goto threadEnd
-						}
-						rounds++
-					}
+				before := lookBackInitial
+				if tile > 0 {
 					if uint(runningPos+from) >= uint(runningSize) {
 						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.running, from))
 					}
-					before := *runningMem.At(runningPos + from)
+					before = *runningMem.At(runningPos + from)
 					i := from + 1
 					if b.Stopped() {
 						panic(b.Stop(0, id))
@@ -7779,46 +5847,48 @@ func (*selectIfKernel[T]) simt_Run(b *genv1.Block) func() {
 						before += b2
 						i++
 					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+				} else if v2 {
+					if !v3 {
+						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.first, 0))
 					}
-					*runningMem.At(runningPos + tile) = before + v5
-					atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
-					kept := int(before)
-					i2 := tile * tilingSize
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i2 < hi {
-						if uint(inPos+i2) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-						}
-						v6 := *inMem.At(inPos + i2)
-						b.At(0, id)
-						v7 := genv1.Dynamic(k.keep)(v6)
-						if v7 {
-							if kept < outLen {
-								v8 := *inMem.At(inPos + i2)
-								if uint(outPos+kept) >= uint(outSize) {
-									panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
-								}
-								*outMem.At(outPos + kept) = v8
-							}
-							kept++
-						} else if selectionPartition {
-							v8 := *inMem.At(inPos + i2)
-							if uint(v4-i2+kept) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i2-kept)))
-							}
-							*outMem.At(v4 - i2 + kept) = v8
-						}
-						i2++
-					}
+					before2 := *firstMem.At(firstPos)
+					before = before2
 				}
-			threadEnd:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
+				if uint(runningPos+tile) >= uint(runningSize) {
+					panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+				}
+				*runningMem.At(runningPos + tile) = before + v5
+				atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
+				kept := int(before)
+				i := lo
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					if uint(inPos+i) >= uint(inSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+					}
+					v6 := *inMem.At(inPos + i)
+					b.At(0, id)
+					v7 := genv1.Dynamic(k.keep)(v6)
+					if v7 {
+						if kept < outLen {
+							v8 := *inMem.At(inPos + i)
+							if uint(outPos+kept) >= uint(outSize) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
+							}
+							*outMem.At(outPos + kept) = v8
+						}
+						kept++
+					} else if selectionPartition {
+						v8 := *inMem.At(inPos + i)
+						if uint(v4-i+kept) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept)))
+						}
+						*outMem.At(v4 - i + kept) = v8
+					}
+					i++
+				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -7829,29 +5899,17 @@ func (*selectIfKernel[T]) simt_Run(b *genv1.Block) func() {
 						continue
 					}
 				}
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
 				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
 				v5 := *vOf.At(id)
+				lo := *loOf.At(id)
 				hi := *hiOf.At(id)
-				rounds := 0
-				{
-					for status != 2 {
-						status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
-						status = status2
-						if status2 == 1 {
-							from -= 1
-						}
-						stalled := b.Stall(id, 1, rounds)
-						if stalled {
-							goto threadEnd2
-						}
-						rounds++
-					}
+				before := lookBackInitial
+				if tile > 0 {
 					if uint(runningPos+from) >= uint(runningSize) {
 						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.running, from))
 					}
-					before := *runningMem.At(runningPos + from)
+					before = *runningMem.At(runningPos + from)
 					i := from + 1
 					if b.Stopped() {
 						panic(b.Stop(0, id))
@@ -7864,133 +5922,48 @@ func (*selectIfKernel[T]) simt_Run(b *genv1.Block) func() {
 						before += b2
 						i++
 					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+				} else if firstLen > 0 {
+					if uint(firstPos) >= uint(firstSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.first, 0))
 					}
-					*runningMem.At(runningPos + tile) = before + v5
-					atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
-					kept := int(before)
-					i2 := tile * tilingSize
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i2 < hi {
-						if uint(inPos+i2) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-						}
-						v6 := *inMem.At(inPos + i2)
-						b.At(0, id)
-						v7 := genv1.Dynamic(k.keep)(v6)
-						if v7 {
-							if kept < outLen {
-								v8 := *inMem.At(inPos + i2)
-								if uint(outPos+kept) >= uint(outSize) {
-									panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
-								}
-								*outMem.At(outPos + kept) = v8
-							}
-							kept++
-						} else if selectionPartition {
-							v8 := *inMem.At(inPos + i2)
-							if uint(outPos+(outLen-1-(i2-kept))) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i2-kept)))
-							}
-							*outMem.At(outPos + (outLen - 1 - (i2 - kept))) = v8
-						}
-						i2++
-					}
+					before2 := *firstMem.At(firstPos)
+					before = before2
 				}
-			threadEnd2:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
-			}
-		}
-		stalled := b.Stalled()
-		if stalled {
-			// Each pass runs one thread from where it waited to its next wait.
-			for b.Start(); b.Next(); {
-				id := b.Rank()
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
-				tile := *tileOf.At(id)
-				v5 := *vOf.At(id)
-				hi := *hiOf.At(id)
-				at := b.Resumed()
-				{
-					for at != 0 || status != 2 {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						if at == 0 {
-							status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
-							status = status2
-							if status2 == 1 {
-								from -= 1
-							}
-							b.At(0, id)
-							b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-							goto threadEnd3
-						}
-						at = 0
-					}
-					if uint(runningPos+from) >= uint(runningSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.running, from))
-					}
-					before := *runningMem.At(runningPos + from)
-					i := from + 1
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i < tile {
-						if uint(ownPos+i) >= uint(ownSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.own, i))
-						}
-						b2 := *ownMem.At(ownPos + i)
-						before += b2
-						i++
-					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = before + v5
-					atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
-					kept := int(before)
-					i2 := tile * tilingSize
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i2 < hi {
-						if uint(inPos+i2) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-						}
-						v6 := *inMem.At(inPos + i2)
-						b.At(0, id)
-						v7 := genv1.Dynamic(k.keep)(v6)
-						if v7 {
-							if kept < outLen {
-								v8 := *inMem.At(inPos + i2)
-								if uint(outPos+kept) >= uint(outSize) {
-									panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
-								}
-								*outMem.At(outPos + kept) = v8
-							}
-							kept++
-						} else if selectionPartition {
-							v8 := *inMem.At(inPos + i2)
-							if uint(v4-i2+kept) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i2-kept)))
-							}
-							*outMem.At(v4 - i2 + kept) = v8
-						}
-						i2++
-					}
-					b.Exit()
+				if uint(runningPos+tile) >= uint(runningSize) {
+					panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
 				}
-			threadEnd3:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
+				*runningMem.At(runningPos + tile) = before + v5
+				atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
+				kept := int(before)
+				i := lo
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					if uint(inPos+i) >= uint(inSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+					}
+					v6 := *inMem.At(inPos + i)
+					b.At(0, id)
+					v7 := genv1.Dynamic(k.keep)(v6)
+					if v7 {
+						if kept < outLen {
+							v8 := *inMem.At(inPos + i)
+							if uint(outPos+kept) >= uint(outSize) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
+							}
+							*outMem.At(outPos + kept) = v8
+						}
+						kept++
+					} else if selectionPartition {
+						v8 := *inMem.At(inPos + i)
+						if uint(outPos+(outLen-1-(i-kept))) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept)))
+						}
+						*outMem.At(outPos + (outLen - 1 - (i - kept))) = v8
+					}
+					i++
+				}
 			}
 		}
 	}
@@ -8049,6 +6022,7 @@ func (*selectFlaggedKernel[T, F]) simt_Run(b *genv1.Block) func() {
 	flagsSize := genv1.WindowLen(k.flags)
 	tileOf := genv1.PerThread[int](b)
 	hiOf := genv1.PerThread[int](b)
+	loOf := genv1.PerThread[int](b)
 	vOf := genv1.PerThread[int64](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
@@ -8058,6 +6032,9 @@ func (*selectFlaggedKernel[T, F]) simt_Run(b *genv1.Block) func() {
 	v3 := uint(firstPos) < uint(firstSize)
 	v4 := outPos + (outLen - 1)
 	return func() {
+		first := 0
+		end := threads
+		dense := true
 		if !v {
 			atomics.Add[uint32](b.At(0, b.First()), k.selection.lookBack.tickets, 0, uint32(0))
 			panic(genv1.Unreachable)
@@ -8068,6 +6045,7 @@ func (*selectFlaggedKernel[T, F]) simt_Run(b *genv1.Block) func() {
 			*tileOf.At(id) = tile
 			hi := min(tilingSize+tile*tilingSize, tilingN)
 			*hiOf.At(id) = hi
+			*loOf.At(id) = tile * tilingSize
 			if uint(flagsPos+tile*tilingSize) >= uint(flagsSize) {
 				panic(genv1.BadLoad(b.At(0, id), k.flags, tile*tilingSize))
 			}
@@ -8098,96 +6076,102 @@ func (*selectFlaggedKernel[T, F]) simt_Run(b *genv1.Block) func() {
 				i++
 			}
 			*vOf.At(id) = v6
-			before := lookBackInitial
-			if tile == 0 && v2 {
-				if !v3 {
-					panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.first, 0))
-				}
-				before2 := *firstMem.At(firstPos)
-				before = before2
-			}
-			if tile <= 0 {
-				if uint(runningPos+tile) >= uint(runningSize) {
-					panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
-				}
-				*runningMem.At(runningPos + tile) = before + v6
-				atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
-				kept := int(before)
-				i2 := tile * tilingSize
-				if b.Stopped() {
-					panic(b.Stop(0, id))
-				}
-				for i2 < hi {
-					if uint(flagsPos+i2) >= uint(flagsSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.flags, i2))
-					}
-					v7 := *flagsMem.At(flagsPos + i2)
-					b.At(0, id)
-					v8 := v7 != (*new(F))
-					if v8 {
-						if kept < outLen {
-							if uint(inPos+i2) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-							}
-							v9 := *inMem.At(inPos + i2)
-							if uint(outPos+kept) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
-							}
-							*outMem.At(outPos + kept) = v9
-						}
-						kept++
-					} else if selectionPartition {
-						if uint(inPos+i2) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-						}
-						v9 := *inMem.At(inPos + i2)
-						if uint(v4-i2+kept) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i2-kept)))
-						}
-						*outMem.At(v4 - i2 + kept) = v9
-					}
-					i2++
-				}
-				*exited.At(id) = 1
-			} else {
+			*fromOf.At(id) = 0
+		}
+		for id := 0; id < threads; id++ {
+			tile := *tileOf.At(id)
+			from := *fromOf.At(id)
+			v5 := *vOf.At(id)
+			status := *statusOf.At(id)
+			if tile > 0 {
+				from = tile - 1
 				if uint(ownPos+tile) >= uint(ownSize) {
 					panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.own, tile))
 				}
-				*ownMem.At(ownPos + tile) = v6
+				*ownMem.At(ownPos + tile) = v5
 				atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(1), atomics.Option(10))
-				*fromOf.At(id) = tile - 1
-				*statusOf.At(id) = 0
+				status = 0
+				rounds := 0
+				for status != 2 {
+					status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
+					status = status2
+					if status2 == 1 {
+						from -= 1
+					}
+					stalled := b.Stall(id, 1, rounds)
+					if stalled {
+						break
+					}
+					rounds++
+				}
 			}
+			*statusOf.At(id) = status
+			*fromOf.At(id) = from
 		}
-		first, end, dense := b.Live()
-		if first == end {
-			return
+		stalled := b.Stalled()
+		if stalled {
+			// Each pass runs one thread from where it waited to its next wait.
+			for b.Start(); b.Next(); {
+				id := b.Rank()
+				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
+				v5 := *vOf.At(id)
+				status := *statusOf.At(id)
+				at := b.Resumed()
+				{
+					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							from = tile - 1
+							if uint(ownPos+tile) >= uint(ownSize) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.own, tile))
+							}
+							*ownMem.At(ownPos + tile) = v5
+							atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(1), atomics.Option(10))
+							status = 0
+						}
+						for at != 0 || status != 2 {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							if at == 0 {
+								status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
+								status = status2
+								if status2 == 1 {
+									from -= 1
+								}
+								b.At(0, id)
+								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+								goto threadEnd
+							}
+							at = 0
+						}
+					}
+					b.At(0, id)
+					b.Leave(genv1.SyncThreads)
+				}
+			threadEnd:
+				;
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+			}
+			first, end, dense = b.Live()
+			if first == end {
+				return
+			}
 		}
 		if dense {
 			for id := first; id < end; id++ {
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
 				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
 				v5 := *vOf.At(id)
+				lo := *loOf.At(id)
 				hi := *hiOf.At(id)
-				rounds := 0
-				{
-					for status != 2 {
-						status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
-						status = status2
-						if status2 == 1 {
-							from -= 1
-						}
-						stalled := b.Stall(id, 1, rounds)
-						if stalled {
-							goto threadEnd
-						}
-						rounds++
-					}
+				before := lookBackInitial
+				if tile > 0 {
 					if uint(runningPos+from) >= uint(runningSize) {
 						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.running, from))
 					}
-					before := *runningMem.At(runningPos + from)
+					before = *runningMem.At(runningPos + from)
 					i := from + 1
 					if b.Stopped() {
 						panic(b.Stop(0, id))
@@ -8200,52 +6184,54 @@ func (*selectFlaggedKernel[T, F]) simt_Run(b *genv1.Block) func() {
 						before += b2
 						i++
 					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+				} else if v2 {
+					if !v3 {
+						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.first, 0))
 					}
-					*runningMem.At(runningPos + tile) = before + v5
-					atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
-					kept := int(before)
-					i2 := tile * tilingSize
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i2 < hi {
-						if uint(flagsPos+i2) >= uint(flagsSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.flags, i2))
-						}
-						v6 := *flagsMem.At(flagsPos + i2)
-						b.At(0, id)
-						v7 := v6 != (*new(F))
-						if v7 {
-							if kept < outLen {
-								if uint(inPos+i2) >= uint(inSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-								}
-								v8 := *inMem.At(inPos + i2)
-								if uint(outPos+kept) >= uint(outSize) {
-									panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
-								}
-								*outMem.At(outPos + kept) = v8
-							}
-							kept++
-						} else if selectionPartition {
-							if uint(inPos+i2) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-							}
-							v8 := *inMem.At(inPos + i2)
-							if uint(v4-i2+kept) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i2-kept)))
-							}
-							*outMem.At(v4 - i2 + kept) = v8
-						}
-						i2++
-					}
+					before2 := *firstMem.At(firstPos)
+					before = before2
 				}
-			threadEnd:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
+				if uint(runningPos+tile) >= uint(runningSize) {
+					panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+				}
+				*runningMem.At(runningPos + tile) = before + v5
+				atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
+				kept := int(before)
+				i := lo
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					if uint(flagsPos+i) >= uint(flagsSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.flags, i))
+					}
+					v6 := *flagsMem.At(flagsPos + i)
+					b.At(0, id)
+					v7 := v6 != (*new(F))
+					if v7 {
+						if kept < outLen {
+							if uint(inPos+i) >= uint(inSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+							}
+							v8 := *inMem.At(inPos + i)
+							if uint(outPos+kept) >= uint(outSize) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
+							}
+							*outMem.At(outPos + kept) = v8
+						}
+						kept++
+					} else if selectionPartition {
+						if uint(inPos+i) >= uint(inSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+						}
+						v8 := *inMem.At(inPos + i)
+						if uint(v4-i+kept) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept)))
+						}
+						*outMem.At(v4 - i + kept) = v8
+					}
+					i++
+				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -8256,29 +6242,17 @@ func (*selectFlaggedKernel[T, F]) simt_Run(b *genv1.Block) func() {
 						continue
 					}
 				}
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
 				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
 				v5 := *vOf.At(id)
+				lo := *loOf.At(id)
 				hi := *hiOf.At(id)
-				rounds := 0
-				{
-					for status != 2 {
-						status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
-						status = status2
-						if status2 == 1 {
-							from -= 1
-						}
-						stalled := b.Stall(id, 1, rounds)
-						if stalled {
-							goto threadEnd2
-						}
-						rounds++
-					}
+				before := lookBackInitial
+				if tile > 0 {
 					if uint(runningPos+from) >= uint(runningSize) {
 						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.running, from))
 					}
-					before := *runningMem.At(runningPos + from)
+					before = *runningMem.At(runningPos + from)
 					i := from + 1
 					if b.Stopped() {
 						panic(b.Stop(0, id))
@@ -8291,145 +6265,54 @@ func (*selectFlaggedKernel[T, F]) simt_Run(b *genv1.Block) func() {
 						before += b2
 						i++
 					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+				} else if firstLen > 0 {
+					if uint(firstPos) >= uint(firstSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.first, 0))
 					}
-					*runningMem.At(runningPos + tile) = before + v5
-					atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
-					kept := int(before)
-					i2 := tile * tilingSize
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i2 < hi {
-						if uint(flagsPos+i2) >= uint(flagsSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.flags, i2))
-						}
-						v6 := *flagsMem.At(flagsPos + i2)
-						b.At(0, id)
-						v7 := v6 != (*new(F))
-						if v7 {
-							if kept < outLen {
-								if uint(inPos+i2) >= uint(inSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-								}
-								v8 := *inMem.At(inPos + i2)
-								if uint(outPos+kept) >= uint(outSize) {
-									panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
-								}
-								*outMem.At(outPos + kept) = v8
-							}
-							kept++
-						} else if selectionPartition {
-							if uint(inPos+i2) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-							}
-							v8 := *inMem.At(inPos + i2)
-							if uint(outPos+(outLen-1-(i2-kept))) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i2-kept)))
-							}
-							*outMem.At(outPos + (outLen - 1 - (i2 - kept))) = v8
-						}
-						i2++
-					}
+					before2 := *firstMem.At(firstPos)
+					before = before2
 				}
-			threadEnd2:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
-			}
-		}
-		stalled := b.Stalled()
-		if stalled {
-			// Each pass runs one thread from where it waited to its next wait.
-			for b.Start(); b.Next(); {
-				id := b.Rank()
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
-				tile := *tileOf.At(id)
-				v5 := *vOf.At(id)
-				hi := *hiOf.At(id)
-				at := b.Resumed()
-				{
-					for at != 0 || status != 2 {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						if at == 0 {
-							status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
-							status = status2
-							if status2 == 1 {
-								from -= 1
-							}
-							b.At(0, id)
-							b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-							goto threadEnd3
-						}
-						at = 0
-					}
-					if uint(runningPos+from) >= uint(runningSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.running, from))
-					}
-					before := *runningMem.At(runningPos + from)
-					i := from + 1
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i < tile {
-						if uint(ownPos+i) >= uint(ownSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.own, i))
-						}
-						b2 := *ownMem.At(ownPos + i)
-						before += b2
-						i++
-					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = before + v5
-					atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
-					kept := int(before)
-					i2 := tile * tilingSize
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					for i2 < hi {
-						if uint(flagsPos+i2) >= uint(flagsSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.flags, i2))
-						}
-						v6 := *flagsMem.At(flagsPos + i2)
-						b.At(0, id)
-						v7 := v6 != (*new(F))
-						if v7 {
-							if kept < outLen {
-								if uint(inPos+i2) >= uint(inSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-								}
-								v8 := *inMem.At(inPos + i2)
-								if uint(outPos+kept) >= uint(outSize) {
-									panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
-								}
-								*outMem.At(outPos + kept) = v8
-							}
-							kept++
-						} else if selectionPartition {
-							if uint(inPos+i2) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-							}
-							v8 := *inMem.At(inPos + i2)
-							if uint(v4-i2+kept) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i2-kept)))
-							}
-							*outMem.At(v4 - i2 + kept) = v8
-						}
-						i2++
-					}
-					b.Exit()
+				if uint(runningPos+tile) >= uint(runningSize) {
+					panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
 				}
-			threadEnd3:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
+				*runningMem.At(runningPos + tile) = before + v5
+				atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
+				kept := int(before)
+				i := lo
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < hi {
+					if uint(flagsPos+i) >= uint(flagsSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.flags, i))
+					}
+					v6 := *flagsMem.At(flagsPos + i)
+					b.At(0, id)
+					v7 := v6 != (*new(F))
+					if v7 {
+						if kept < outLen {
+							if uint(inPos+i) >= uint(inSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+							}
+							v8 := *inMem.At(inPos + i)
+							if uint(outPos+kept) >= uint(outSize) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
+							}
+							*outMem.At(outPos + kept) = v8
+						}
+						kept++
+					} else if selectionPartition {
+						if uint(inPos+i) >= uint(inSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+						}
+						v8 := *inMem.At(inPos + i)
+						if uint(outPos+(outLen-1-(i-kept))) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept)))
+						}
+						*outMem.At(outPos + (outLen - 1 - (i - kept))) = v8
+					}
+					i++
+				}
 			}
 		}
 	}
@@ -8484,6 +6367,7 @@ func (*selectUniqueKernel[T]) simt_Run(b *genv1.Block) func() {
 	selectionPartition := k.selection.partition
 	tileOf := genv1.PerThread[int](b)
 	hiOf := genv1.PerThread[int](b)
+	loOf := genv1.PerThread[int](b)
 	vOf := genv1.PerThread[int64](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
@@ -8493,6 +6377,9 @@ func (*selectUniqueKernel[T]) simt_Run(b *genv1.Block) func() {
 	v3 := uint(firstPos) < uint(firstSize)
 	v4 := outPos + (outLen - 1)
 	return func() {
+		first := 0
+		end := threads
+		dense := true
 		if !v {
 			atomics.Add[uint32](b.At(0, b.First()), k.selection.lookBack.tickets, 0, uint32(0))
 			panic(genv1.Unreachable)
@@ -8503,6 +6390,7 @@ func (*selectUniqueKernel[T]) simt_Run(b *genv1.Block) func() {
 			*tileOf.At(id) = tile
 			hi := min(tilingSize+tile*tilingSize, tilingN)
 			*hiOf.At(id) = hi
+			*loOf.At(id) = tile * tilingSize
 			var p bool
 			if tile*tilingSize != 0 {
 				if uint(inPos+tile*tilingSize) >= uint(inSize) {
@@ -8553,106 +6441,102 @@ func (*selectUniqueKernel[T]) simt_Run(b *genv1.Block) func() {
 				i++
 			}
 			*vOf.At(id) = v5
-			before := lookBackInitial
-			if tile == 0 && v2 {
-				if !v3 {
-					panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.first, 0))
-				}
-				before2 := *firstMem.At(firstPos)
-				before = before2
-			}
-			if tile <= 0 {
-				if uint(runningPos+tile) >= uint(runningSize) {
-					panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
-				}
-				*runningMem.At(runningPos + tile) = before + v5
-				atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
-				kept := int(before)
-				i2 := tile * tilingSize
-				for i2 < hi {
-					if b.Stopped() {
-						panic(b.Stop(0, id))
-					}
-					var v6 bool
-					if i2 != 0 {
-						if uint(inPos+i2) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-						}
-						v7 := *inMem.At(inPos + i2)
-						if uint(inPos+i2-1) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2-1))
-						}
-						v8 := *inMem.At(inPos + i2 - 1)
-						b.At(0, id)
-						v9 := v7 != v8
-						v6 = v9
-					} else {
-						v6 = true
-					}
-					if v6 {
-						if kept < outLen {
-							if uint(inPos+i2) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-							}
-							v7 := *inMem.At(inPos + i2)
-							if uint(outPos+kept) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
-							}
-							*outMem.At(outPos + kept) = v7
-						}
-						kept++
-					} else if selectionPartition {
-						if uint(inPos+i2) >= uint(inSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-						}
-						v7 := *inMem.At(inPos + i2)
-						if uint(v4-i2+kept) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i2-kept)))
-						}
-						*outMem.At(v4 - i2 + kept) = v7
-					}
-					i2++
-				}
-				*exited.At(id) = 1
-			} else {
+			*fromOf.At(id) = 0
+		}
+		for id := 0; id < threads; id++ {
+			tile := *tileOf.At(id)
+			from := *fromOf.At(id)
+			v5 := *vOf.At(id)
+			status := *statusOf.At(id)
+			if tile > 0 {
+				from = tile - 1
 				if uint(ownPos+tile) >= uint(ownSize) {
 					panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.own, tile))
 				}
 				*ownMem.At(ownPos + tile) = v5
 				atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(1), atomics.Option(10))
-				*fromOf.At(id) = tile - 1
-				*statusOf.At(id) = 0
+				status = 0
+				rounds := 0
+				for status != 2 {
+					status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
+					status = status2
+					if status2 == 1 {
+						from -= 1
+					}
+					stalled := b.Stall(id, 1, rounds)
+					if stalled {
+						break
+					}
+					rounds++
+				}
 			}
+			*statusOf.At(id) = status
+			*fromOf.At(id) = from
 		}
-		first, end, dense := b.Live()
-		if first == end {
-			return
+		stalled := b.Stalled()
+		if stalled {
+			// Each pass runs one thread from where it waited to its next wait.
+			for b.Start(); b.Next(); {
+				id := b.Rank()
+				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
+				v5 := *vOf.At(id)
+				status := *statusOf.At(id)
+				at := b.Resumed()
+				{
+					if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
+						if at == 0 {
+							from = tile - 1
+							if uint(ownPos+tile) >= uint(ownSize) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.own, tile))
+							}
+							*ownMem.At(ownPos + tile) = v5
+							atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(1), atomics.Option(10))
+							status = 0
+						}
+						for at != 0 || status != 2 {
+							if b.Stopped() {
+								panic(b.Stop(0, id))
+							}
+							if at == 0 {
+								status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
+								status = status2
+								if status2 == 1 {
+									from -= 1
+								}
+								b.At(0, id)
+								b.Wait(1, genv1.Yield, uint32(0), uint32(0))
+								goto threadEnd
+							}
+							at = 0
+						}
+					}
+					b.At(0, id)
+					b.Leave(genv1.SyncThreads)
+				}
+			threadEnd:
+				;
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+			}
+			first, end, dense = b.Live()
+			if first == end {
+				return
+			}
 		}
 		if dense {
 			for id := first; id < end; id++ {
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
 				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
 				v5 := *vOf.At(id)
+				lo := *loOf.At(id)
 				hi := *hiOf.At(id)
-				rounds := 0
-				{
-					for status != 2 {
-						status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
-						status = status2
-						if status2 == 1 {
-							from -= 1
-						}
-						stalled := b.Stall(id, 1, rounds)
-						if stalled {
-							goto threadEnd
-						}
-						rounds++
-					}
+				before := lookBackInitial
+				if tile > 0 {
 					if uint(runningPos+from) >= uint(runningSize) {
 						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.running, from))
 					}
-					before := *runningMem.At(runningPos + from)
+					before = *runningMem.At(runningPos + from)
 					i := from + 1
 					if b.Stopped() {
 						panic(b.Stop(0, id))
@@ -8665,62 +6549,64 @@ func (*selectUniqueKernel[T]) simt_Run(b *genv1.Block) func() {
 						before += b2
 						i++
 					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+				} else if v2 {
+					if !v3 {
+						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.first, 0))
 					}
-					*runningMem.At(runningPos + tile) = before + v5
-					atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
-					kept := int(before)
-					i2 := tile * tilingSize
-					for i2 < hi {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						var v6 bool
-						if i2 != 0 {
-							if uint(inPos+i2) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-							}
-							v7 := *inMem.At(inPos + i2)
-							if uint(inPos+i2-1) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2-1))
-							}
-							v8 := *inMem.At(inPos + i2 - 1)
-							b.At(0, id)
-							v9 := v7 != v8
-							v6 = v9
-						} else {
-							v6 = true
-						}
-						if v6 {
-							if kept < outLen {
-								if uint(inPos+i2) >= uint(inSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-								}
-								v7 := *inMem.At(inPos + i2)
-								if uint(outPos+kept) >= uint(outSize) {
-									panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
-								}
-								*outMem.At(outPos + kept) = v7
-							}
-							kept++
-						} else if selectionPartition {
-							if uint(inPos+i2) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-							}
-							v7 := *inMem.At(inPos + i2)
-							if uint(v4-i2+kept) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i2-kept)))
-							}
-							*outMem.At(v4 - i2 + kept) = v7
-						}
-						i2++
-					}
+					before2 := *firstMem.At(firstPos)
+					before = before2
 				}
-			threadEnd:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
+				if uint(runningPos+tile) >= uint(runningSize) {
+					panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+				}
+				*runningMem.At(runningPos + tile) = before + v5
+				atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
+				kept := int(before)
+				i := lo
+				for i < hi {
+					if b.Stopped() {
+						panic(b.Stop(0, id))
+					}
+					var v6 bool
+					if i != 0 {
+						if uint(inPos+i) >= uint(inSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+						}
+						v7 := *inMem.At(inPos + i)
+						if uint(inPos+i-1) >= uint(inSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i-1))
+						}
+						v8 := *inMem.At(inPos + i - 1)
+						b.At(0, id)
+						v9 := v7 != v8
+						v6 = v9
+					} else {
+						v6 = true
+					}
+					if v6 {
+						if kept < outLen {
+							if uint(inPos+i) >= uint(inSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+							}
+							v7 := *inMem.At(inPos + i)
+							if uint(outPos+kept) >= uint(outSize) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
+							}
+							*outMem.At(outPos + kept) = v7
+						}
+						kept++
+					} else if selectionPartition {
+						if uint(inPos+i) >= uint(inSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+						}
+						v7 := *inMem.At(inPos + i)
+						if uint(v4-i+kept) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept)))
+						}
+						*outMem.At(v4 - i + kept) = v7
+					}
+					i++
+				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -8731,29 +6617,17 @@ func (*selectUniqueKernel[T]) simt_Run(b *genv1.Block) func() {
 						continue
 					}
 				}
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
 				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
 				v5 := *vOf.At(id)
+				lo := *loOf.At(id)
 				hi := *hiOf.At(id)
-				rounds := 0
-				{
-					for status != 2 {
-						status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
-						status = status2
-						if status2 == 1 {
-							from -= 1
-						}
-						stalled := b.Stall(id, 1, rounds)
-						if stalled {
-							goto threadEnd2
-						}
-						rounds++
-					}
+				before := lookBackInitial
+				if tile > 0 {
 					if uint(runningPos+from) >= uint(runningSize) {
 						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.running, from))
 					}
-					before := *runningMem.At(runningPos + from)
+					before = *runningMem.At(runningPos + from)
 					i := from + 1
 					if b.Stopped() {
 						panic(b.Stop(0, id))
@@ -8766,165 +6640,64 @@ func (*selectUniqueKernel[T]) simt_Run(b *genv1.Block) func() {
 						before += b2
 						i++
 					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+				} else if firstLen > 0 {
+					if uint(firstPos) >= uint(firstSize) {
+						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.first, 0))
 					}
-					*runningMem.At(runningPos + tile) = before + v5
-					atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
-					kept := int(before)
-					i2 := tile * tilingSize
-					for i2 < hi {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						var v6 bool
-						if i2 != 0 {
-							if uint(inPos+i2) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-							}
-							v7 := *inMem.At(inPos + i2)
-							if uint(inPos+(i2-1)) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2-1))
-							}
-							v8 := *inMem.At(inPos + (i2 - 1))
-							b.At(0, id)
-							v9 := v7 != v8
-							v6 = v9
-						} else {
-							v6 = true
-						}
-						if v6 {
-							if kept < outLen {
-								if uint(inPos+i2) >= uint(inSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-								}
-								v7 := *inMem.At(inPos + i2)
-								if uint(outPos+kept) >= uint(outSize) {
-									panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
-								}
-								*outMem.At(outPos + kept) = v7
-							}
-							kept++
-						} else if selectionPartition {
-							if uint(inPos+i2) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-							}
-							v7 := *inMem.At(inPos + i2)
-							if uint(outPos+(outLen-1-(i2-kept))) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i2-kept)))
-							}
-							*outMem.At(outPos + (outLen - 1 - (i2 - kept))) = v7
-						}
-						i2++
-					}
+					before2 := *firstMem.At(firstPos)
+					before = before2
 				}
-			threadEnd2:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
-			}
-		}
-		stalled := b.Stalled()
-		if stalled {
-			// Each pass runs one thread from where it waited to its next wait.
-			for b.Start(); b.Next(); {
-				id := b.Rank()
-				status := *statusOf.At(id)
-				from := *fromOf.At(id)
-				tile := *tileOf.At(id)
-				v5 := *vOf.At(id)
-				hi := *hiOf.At(id)
-				at := b.Resumed()
-				{
-					for at != 0 || status != 2 {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						if at == 0 {
-							status2 := atomics.Load[uint32](b.At(0, id), k.selection.lookBack.status, from, atomics.Option(9))
-							status = status2
-							if status2 == 1 {
-								from -= 1
-							}
-							b.At(0, id)
-							b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-							goto threadEnd3
-						}
-						at = 0
-					}
-					if uint(runningPos+from) >= uint(runningSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.running, from))
-					}
-					before := *runningMem.At(runningPos + from)
-					i := from + 1
+				if uint(runningPos+tile) >= uint(runningSize) {
+					panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+				}
+				*runningMem.At(runningPos + tile) = before + v5
+				atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
+				kept := int(before)
+				i := lo
+				for i < hi {
 					if b.Stopped() {
 						panic(b.Stop(0, id))
 					}
-					for i < tile {
-						if uint(ownPos+i) >= uint(ownSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.selection.lookBack.own, i))
+					var v6 bool
+					if i != 0 {
+						if uint(inPos+i) >= uint(inSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
 						}
-						b2 := *ownMem.At(ownPos + i)
-						before += b2
-						i++
+						v7 := *inMem.At(inPos + i)
+						if uint(inPos+(i-1)) >= uint(inSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i-1))
+						}
+						v8 := *inMem.At(inPos + (i - 1))
+						b.At(0, id)
+						v9 := v7 != v8
+						v6 = v9
+					} else {
+						v6 = true
 					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.selection.lookBack.running, tile))
+					if v6 {
+						if kept < outLen {
+							if uint(inPos+i) >= uint(inSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+							}
+							v7 := *inMem.At(inPos + i)
+							if uint(outPos+kept) >= uint(outSize) {
+								panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
+							}
+							*outMem.At(outPos + kept) = v7
+						}
+						kept++
+					} else if selectionPartition {
+						if uint(inPos+i) >= uint(inSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.selection.in, i))
+						}
+						v7 := *inMem.At(inPos + i)
+						if uint(outPos+(outLen-1-(i-kept))) >= uint(outSize) {
+							panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i-kept)))
+						}
+						*outMem.At(outPos + (outLen - 1 - (i - kept))) = v7
 					}
-					*runningMem.At(runningPos + tile) = before + v5
-					atomics.Store[uint32](b.At(0, id), k.selection.lookBack.status, tile, uint32(2), atomics.Option(10))
-					kept := int(before)
-					i2 := tile * tilingSize
-					for i2 < hi {
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						var v6 bool
-						if i2 != 0 {
-							if uint(inPos+i2) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-							}
-							v7 := *inMem.At(inPos + i2)
-							if uint(inPos+i2-1) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2-1))
-							}
-							v8 := *inMem.At(inPos + i2 - 1)
-							b.At(0, id)
-							v9 := v7 != v8
-							v6 = v9
-						} else {
-							v6 = true
-						}
-						if v6 {
-							if kept < outLen {
-								if uint(inPos+i2) >= uint(inSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-								}
-								v7 := *inMem.At(inPos + i2)
-								if uint(outPos+kept) >= uint(outSize) {
-									panic(genv1.BadStore(b.At(0, id), k.selection.out, kept))
-								}
-								*outMem.At(outPos + kept) = v7
-							}
-							kept++
-						} else if selectionPartition {
-							if uint(inPos+i2) >= uint(inSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.selection.in, i2))
-							}
-							v7 := *inMem.At(inPos + i2)
-							if uint(v4-i2+kept) >= uint(outSize) {
-								panic(genv1.BadStore(b.At(0, id), k.selection.out, outLen-1-(i2-kept)))
-							}
-							*outMem.At(v4 - i2 + kept) = v7
-						}
-						i2++
-					}
-					b.Exit()
+					i++
 				}
-			threadEnd3:
-				;
-				*fromOf.At(id) = from
-				*statusOf.At(id) = status
 			}
 		}
 	}

@@ -6,13 +6,43 @@ package algo
 
 import simtRuntime "github.com/simt/simt/grid/genv1"
 
-func simtVectorA4893BAE8C(lo0 int, hi0 int, b *simtRuntime.Block, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+func simtVectorC77B1EDCE4(lo0 int, hi0 int, b *simtRuntime.Block, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+
+func simtVectorD4F2C9BEEF(lo0 int, hi0 int, b *simtRuntime.Block, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+
+func simtVectorECB7B05EE0(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
+
+func simtVectorED74EA6A42(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
+
+func simtVector3AF2B7B2E8(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64, in1 int64) int
 
 func simtVector6AB5438381(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64, in1 int64) int
 
+func simtVectorEE3FFEBF12(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+
 func simtVectorA7227B4F17(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+
+func simtVector523561D73C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64, in1 int64) int
 
 func simtVectorE3D5989CEB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64, in1 int64) int
 
 // simtVectorPause is called by the assembly.
 func simtVectorPause(b *simtRuntime.Block) { b.Poll() }
+
+func simtVectorF4E9DB0BD6(lo0 int, hi0 int, b *simtRuntime.Block, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
+	return lo0
+}
+
+func simtVector2B544FC9F2(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { return lo0 }
+
+func simtVector62AC4DB2F4(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64, in1 int64) int {
+	return lo0
+}
+
+func simtVector5AF0A4E3F7(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
+	return lo0
+}
+
+func simtVectorD08C5A8DB6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64, in1 int64) int {
+	return lo0
+}

@@ -5,194 +5,29 @@
 package algo_test
 
 import (
-	"math/bits"
-
 	"github.com/simt/simt/atomics"
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/coop"
 	"github.com/simt/simt/grid/genv1"
-	"github.com/simt/simt/sharedmem"
 )
 
-//simt:needs {"":["block_test.go","bool","composing.Apply","example_test.go","false","float32","helpers_test.go","int","int32","max","merging.Apply","min","panic","reduce_test.go","true","uint","uint32","uint8"],"github.com/simt/simt/grid/algo":["Pass.claim","Pass.link","any","block.go","blocksort.go","bool","exchange.go","float64","histogram.go","int","int32","int64","iota","items.go","len","lookback.go","max","mergepath.go","min","order.go","pass.go","quad.go","rake.go","tiling.go","uint","uint32","uint8","warp.go"],"github.com/simt/simt/grid/coop":["any","bool","float32","float64","group.go","int","int16","int32","int64","int8","max","min","reduce.go","shuffle.go","tile.go","true","uint","uint16","uint32","uint64","uint8"]}
+//simt:needs {"":["call_test.go","composing.Apply","example_test.go","float32","helpers_test.go","int","max","merging.Apply","min","operator_test.go","panic","reduce_test.go","select_test.go","true","uint","uint32","uint8"],"github.com/simt/simt/grid/algo":["Pass.claim","Pass.link","any","int","iota","lookback.go","min","pass.go","quad.go","tiling.go","uint32","uint8"]}
 
 type (
 	simtKernels_external          struct{}
 	simt_externalHas_File0fb289fa interface{ File0fb289fa() genv1.Text }
-	simt_externalHas_File0fde2655 interface{ File0fde2655() genv1.Text }
-	simt_externalHas_File164443b4 interface{ File164443b4() genv1.Text }
-	simt_externalHas_File31fccb60 interface{ File31fccb60() genv1.Text }
 	simt_externalHas_File337d887e interface{ File337d887e() genv1.Text }
-	simt_externalHas_File343f988e interface{ File343f988e() genv1.Text }
 	simt_externalHas_File383d9ce9 interface{ File383d9ce9() genv1.Text }
+	simt_externalHas_File3edf2ba6 interface{ File3edf2ba6() genv1.Text }
 	simt_externalHas_File4ea4bd08 interface{ File4ea4bd08() genv1.Text }
-	simt_externalHas_File592d7eb8 interface{ File592d7eb8() genv1.Text }
-	simt_externalHas_File66e2daec interface{ File66e2daec() genv1.Text }
-	simt_externalHas_File67b5998c interface{ File67b5998c() genv1.Text }
-	simt_externalHas_File75d338d4 interface{ File75d338d4() genv1.Text }
-	simt_externalHas_File9121cc1e interface{ File9121cc1e() genv1.Text }
-	simt_externalHas_File996f4c65 interface{ File996f4c65() genv1.Text }
+	simt_externalHas_File8499dc3e interface{ File8499dc3e() genv1.Text }
 	simt_externalHas_File99931440 interface{ File99931440() genv1.Text }
-	simt_externalHas_Filea3bde434 interface{ Filea3bde434() genv1.Text }
-	simt_externalHas_Fileaa078c89 interface{ Fileaa078c89() genv1.Text }
-	simt_externalHas_Fileb20570b3 interface{ Fileb20570b3() genv1.Text }
-	simt_externalHas_Filebede7252 interface{ Filebede7252() genv1.Text }
+	simt_externalHas_Filed0caad83 interface{ Filed0caad83() genv1.Text }
 	simt_externalHas_Filed34e7764 interface{ Filed34e7764() genv1.Text }
 	simt_externalHas_Filed4fec30f interface{ Filed4fec30f() genv1.Text }
 )
 
 var _ = genv1.Supply[simtKernels_external](genv1.Kernel{
-	Type:   "blockCalls",
-	Fields: "collection",
-	Layout: "4ad93a51da466d58",
-	Setup:  simt_external_blockCalls_Run,
-	Files: genv1.Files{
-		genv1.Needs("", "block_test.go", simt_externalHas_File9121cc1e.File9121cc1e,
-			"0aa80e790a8873a9 2e8a7861c9e48b86 8fc41d4035b91db2 3f7075557a00cb89 3e6d90d6ebcc2eca 0309afb138e4e71c 5f11332b7021c30c"),
-		genv1.Needs("", "helpers_test.go", simt_externalHas_File337d887e.File337d887e,
-			"0aa80e790a8873a9 acabfb6aba3c6a90 114c1f8d639a6bb9"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "block.go", simt_externalHas_File66e2daec.File66e2daec,
-			"c1c7ebdd63a1fdc6 35e60129f0339d73 3e6d90d6ebcc2eca 223c6b5d629b6187 afb67f4512586a7a 02a579f1b8927d45 3787d3cf865eba58 326d81c85e655fe8 6f04a1085920c766 1aeb519050af3d77 6e0b6beae9702321 144fd77a421a0f29"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "rake.go", simt_externalHas_File0fde2655.File0fde2655,
-			"c1c7ebdd63a1fdc6 dbbf7c0986029f8b 3e6d90d6ebcc2eca d741ceecd85d0823 e8c16f2af747c27c 89840df9c5c9b0f8 d04062b049c8491b 3f43306ba13600ce b6fa7d284120af12"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "group.go", simt_externalHas_Fileb20570b3.Fileb20570b3,
-			"b6decfa41cd7533c 85d0a27fa7409bb1 3e6d90d6ebcc2eca 18fdc196b7da9747 f524647ad36446ae 1d1af9b85bcb4c3c 14e6202b2525ab5a"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "exchange.go", simt_externalHas_File31fccb60.File31fccb60,
-			"c1c7ebdd63a1fdc6 af4cac55c187bd9b 3e6d90d6ebcc2eca 7c3ce44c5fe26974 e8c16f2af747c27c 02a579f1b8927d45 afb67f4512586a7a b68d578a9c817351"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "tile.go", simt_externalHas_Filebede7252.Filebede7252,
-			"b6decfa41cd7533c dfe4b163b282e879 3e6d90d6ebcc2eca 1a11071c64b837be a8608756931f68ca dc3ca2ef6ead5aef 9dd039f55f47a971 02a579f1b8927d45 76b71154033dd611 dcab790d2a227638 f63cf6d25e22917d"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "warp.go", simt_externalHas_Fileaa078c89.Fileaa078c89,
-			"c1c7ebdd63a1fdc6 f6c28271fddbab1d 3e6d90d6ebcc2eca afb67f4512586a7a 02a579f1b8927d45"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "shuffle.go", simt_externalHas_File343f988e.File343f988e,
-			"b6decfa41cd7533c c9398b0873973b99 e614fd6d54e5b5c5 02a579f1b8927d45 dcc8fd37eeddfdda"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "reduce.go", simt_externalHas_File996f4c65.File996f4c65,
-			"b6decfa41cd7533c d87ee75b9dce3aa6 18c4693b624ab247 f6bd2d9161d93156"),
-	},
-	Undeclared: genv1.Undeclared{
-		"": "bool false int max min panic uint uint32",
-		"github.com/simt/simt/grid/algo": "any int min uint",
-		"github.com/simt/simt/grid/coop": "any bool float32 float64 int int16 int32 int64 int8 max min true uint uint16 uint32 uint64 uint8",
-	},
-	Unchanged: simtUnchanged_external_blockCalls,
-	Sites: genv1.Sites{
-		{5, 22, 0}, {5, 57, 0}, {5, 72, 0}, {5, 94, 0}, {5, 114, 0}, {5, 150, 0}, {5, 170, 0}, {5, 190, 0},
-		{5, 206, 0}, {5, 215, 0}, {5, 201, 0}, {5, 246, 0},
-	},
-}, genv1.Kernel{
-	Type:   "warpCalls",
-	Fields: "collection",
-	Layout: "c114275dc349d595",
-	Setup:  simt_external_warpCalls_Run,
-	Files: genv1.Files{
-		genv1.Needs("", "block_test.go", simt_externalHas_File9121cc1e.File9121cc1e,
-			"0aa80e790a8873a9 8a726fe678bcdbfb 8fc41d4035b91db2 3f7075557a00cb89 3e6d90d6ebcc2eca 2de87b481bbde693 5f11332b7021c30c 52c870035b1210be"),
-		genv1.Needs("", "helpers_test.go", simt_externalHas_File337d887e.File337d887e,
-			"0aa80e790a8873a9 acabfb6aba3c6a90 114c1f8d639a6bb9"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "warp.go", simt_externalHas_Fileaa078c89.Fileaa078c89,
-			"c1c7ebdd63a1fdc6 3e686db054cb96bd 3e6d90d6ebcc2eca afb67f4512586a7a f6c28271fddbab1d 02a579f1b8927d45 ed048372ecae3229 b4f9a6bf44423cce 75b96c2663c85141 86ec37c40f8351c2 dcc8fd37eeddfdda 3fea51f2bd9f6119 90267fb8ccc85616 4fa1fb37197037da"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "tile.go", simt_externalHas_Filebede7252.Filebede7252,
-			"b6decfa41cd7533c dfe4b163b282e879 3e6d90d6ebcc2eca 1a11071c64b837be a8608756931f68ca dc3ca2ef6ead5aef 9dd039f55f47a971 02a579f1b8927d45 76b71154033dd611 f63cf6d25e22917d dcab790d2a227638 976114b65f704a1b 5a4ca24491ae8931 dcc8fd37eeddfdda a275e91864135f34"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "group.go", simt_externalHas_Fileb20570b3.Fileb20570b3,
-			"b6decfa41cd7533c 85d0a27fa7409bb1 3e6d90d6ebcc2eca 18fdc196b7da9747 1d1af9b85bcb4c3c 14e6202b2525ab5a f524647ad36446ae"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "reduce.go", simt_externalHas_File996f4c65.File996f4c65,
-			"b6decfa41cd7533c 4d5cbace2591d1ff 9d03bc636f4d8e26 9cd71eca16ff6cbe d87ee75b9dce3aa6 18c4693b624ab247 f6bd2d9161d93156"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "shuffle.go", simt_externalHas_File343f988e.File343f988e,
-			"b6decfa41cd7533c cb6a6b72601f678d 02a579f1b8927d45 e614fd6d54e5b5c5 dcc8fd37eeddfdda e07980c5b2b16ba0 b7300dbd594e48fe d8978a8b5a6d47bb 76313264862d9f6c"),
-	},
-	Undeclared: genv1.Undeclared{
-		"": "bool int min panic uint uint32",
-		"github.com/simt/simt/grid/algo": "any bool min uint",
-		"github.com/simt/simt/grid/coop": "any bool float32 float64 int int16 int32 int64 int8 max min true uint uint16 uint32 uint64 uint8",
-	},
-	Sites: genv1.Sites{{5, 22, 0}, {5, 96, 0}, {5, 37, 0}},
-}, genv1.Kernel{
-	Type:   "blockItems",
-	Fields: "in inclusive exclusive turned totals",
-	Layout: "08a011209c5c0d7e",
-	Setup:  simt_external_blockItems_Run,
-	Files: genv1.Files{
-		genv1.Needs("", "block_test.go", simt_externalHas_File9121cc1e.File9121cc1e,
-			"0aa80e790a8873a9 beb6d7466bf4d724 3e6d90d6ebcc2eca 091074d17fb8a748 e230144d0d731da3 5f11332b7021c30c"),
-		genv1.Needs("", "helpers_test.go", simt_externalHas_File337d887e.File337d887e,
-			"0aa80e790a8873a9 acabfb6aba3c6a90 114c1f8d639a6bb9"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "items.go", simt_externalHas_File164443b4.File164443b4,
-			"c1c7ebdd63a1fdc6 f46764962f91238a 3e6d90d6ebcc2eca 85d4dcd43fd43686 0fd969bfd39319e8 ed48ebaf6b83e56b f5adcce933efeedb afb67f4512586a7a 8f8b2d813b6cef16 4e18381c4d9d3259 fefeb82215685eb2 012b1016d42059ff 05cde78b959385f6"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "tiling.go", simt_externalHas_Filed4fec30f.Filed4fec30f,
-			"c1c7ebdd63a1fdc6 8932ab47b1840448"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "block.go", simt_externalHas_File66e2daec.File66e2daec,
-			"c1c7ebdd63a1fdc6 35e60129f0339d73 3e6d90d6ebcc2eca 223c6b5d629b6187 afb67f4512586a7a 02a579f1b8927d45 3787d3cf865eba58 326d81c85e655fe8 6f04a1085920c766"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "rake.go", simt_externalHas_File0fde2655.File0fde2655,
-			"c1c7ebdd63a1fdc6 dbbf7c0986029f8b 3e6d90d6ebcc2eca d741ceecd85d0823 e8c16f2af747c27c 89840df9c5c9b0f8 d04062b049c8491b 3f43306ba13600ce b6fa7d284120af12"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "group.go", simt_externalHas_Fileb20570b3.Fileb20570b3,
-			"b6decfa41cd7533c 85d0a27fa7409bb1 3e6d90d6ebcc2eca 18fdc196b7da9747 f524647ad36446ae 1d1af9b85bcb4c3c 14e6202b2525ab5a"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "exchange.go", simt_externalHas_File31fccb60.File31fccb60,
-			"c1c7ebdd63a1fdc6 af4cac55c187bd9b 3e6d90d6ebcc2eca 7c3ce44c5fe26974 e8c16f2af747c27c 02a579f1b8927d45 afb67f4512586a7a"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "tile.go", simt_externalHas_Filebede7252.Filebede7252,
-			"b6decfa41cd7533c dfe4b163b282e879 3e6d90d6ebcc2eca 1a11071c64b837be a8608756931f68ca dc3ca2ef6ead5aef 9dd039f55f47a971 02a579f1b8927d45 76b71154033dd611 dcab790d2a227638 f63cf6d25e22917d"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "warp.go", simt_externalHas_Fileaa078c89.Fileaa078c89,
-			"c1c7ebdd63a1fdc6 f6c28271fddbab1d 3e6d90d6ebcc2eca afb67f4512586a7a 02a579f1b8927d45"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "shuffle.go", simt_externalHas_File343f988e.File343f988e,
-			"b6decfa41cd7533c c9398b0873973b99 e614fd6d54e5b5c5 02a579f1b8927d45 dcc8fd37eeddfdda"),
-	},
-	Undeclared: genv1.Undeclared{
-		"": "false int max min panic uint uint32",
-		"github.com/simt/simt/grid/algo": "any int len min uint",
-		"github.com/simt/simt/grid/coop": "any bool int max min true uint uint32",
-	},
-	Unchanged: simtUnchanged_external_blockItems,
-	Sites: genv1.Sites{
-		{3, 25, 0}, {3, 50, 0}, {3, 66, 0}, {3, 81, 0}, {3, 101, 0}, {3, 111, 0}, {3, 97, 0}, {3, 120, 0},
-		{3, 136, 0}, {3, 160, 0}, {3, 177, 0}, {3, 156, 0}, {3, 186, 0},
-	},
-}, genv1.Kernel{
-	Type:   "blockSorts",
-	Fields: "stable keys paired values",
-	Layout: "1d937a66af31b4db",
-	Setup:  simt_external_blockSorts_Run,
-	Files: genv1.Files{
-		genv1.Needs("", "block_test.go", simt_externalHas_File9121cc1e.File9121cc1e,
-			"0aa80e790a8873a9 88975c09f6b71ca6 3e6d90d6ebcc2eca 13e6e3c7aa0f19e1 e8c16f2af747c27c ecedfcc87e63660a afb67f4512586a7a 5f11332b7021c30c"),
-		genv1.Needs("", "helpers_test.go", simt_externalHas_File337d887e.File337d887e,
-			"0aa80e790a8873a9 36f9c9b788d3e2b3 7e586363e7789985"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "group.go", simt_externalHas_Fileb20570b3.Fileb20570b3,
-			"b6decfa41cd7533c 85d0a27fa7409bb1 3e6d90d6ebcc2eca 18fdc196b7da9747 aa6fa9ad684aea7c 1d1af9b85bcb4c3c 14e6202b2525ab5a f524647ad36446ae 7849f33ad6b6172e"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "blocksort.go", simt_externalHas_File67b5998c.File67b5998c,
-			"c1c7ebdd63a1fdc6 2645d1f7a1efb731 3e6d90d6ebcc2eca de22e3d512b5ae35 afb67f4512586a7a 2bf9511035e2bfce 0d2c8c02ec6c069a 253a7bb49273c409 132c1addde4dc9c4 11a02c16886abe0c 000706aa0c6b973a"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "order.go", simt_externalHas_File592d7eb8.File592d7eb8,
-			"c1c7ebdd63a1fdc6 7af842f20f52ee14 afb67f4512586a7a d7b5c9c3e3751760 cc069f22ace386a1 7c6afb3623af0af5"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "reduce.go", simt_externalHas_File996f4c65.File996f4c65,
-			"b6decfa41cd7533c d87ee75b9dce3aa6 18c4693b624ab247"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "mergepath.go", simt_externalHas_File75d338d4.File75d338d4,
-			"c1c7ebdd63a1fdc6 5185dec357770a42 cebdce8b871ce8c3 3e6d90d6ebcc2eca 0484aeaa01396752 f4755ca7a453c923 772e2982246e8725 dcc8fd37eeddfdda ca6a5091b5ec481e"),
-	},
-	Undeclared: genv1.Undeclared{
-		"": "bool false int int32 max min panic true uint",
-		"github.com/simt/simt/grid/algo": "any bool float64 int int64 max min uint",
-		"github.com/simt/simt/grid/coop": "any float32 float64 int int16 int32 int64 int8 uint uint16 uint32 uint64 uint8",
-	},
-	Sites: genv1.Sites{{3, 32, 0}, {3, 47, 0}, {3, 67, 0}, {3, 80, 0}, {3, 100, 0}, {3, 119, 0}},
-}, genv1.Kernel{
-	Type:   "blockHistogram",
-	Fields: "in counts",
-	Layout: "f9d27ac75e0c419b",
-	Setup:  simt_external_blockHistogram_Run,
-	Files: genv1.Files{
-		genv1.Needs("", "block_test.go", simt_externalHas_File9121cc1e.File9121cc1e,
-			"0aa80e790a8873a9 a0970c62fd1fda9e 3e6d90d6ebcc2eca 7b3836f90ece763d e8c16f2af747c27c 5f11332b7021c30c afb67f4512586a7a"),
-		genv1.Needs("github.com/simt/simt/grid/coop", "group.go", simt_externalHas_Fileb20570b3.Fileb20570b3,
-			"b6decfa41cd7533c 85d0a27fa7409bb1 3e6d90d6ebcc2eca 18fdc196b7da9747 f524647ad36446ae aa6fa9ad684aea7c 1d1af9b85bcb4c3c 14e6202b2525ab5a 7849f33ad6b6172e"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "exchange.go", simt_externalHas_File31fccb60.File31fccb60,
-			"c1c7ebdd63a1fdc6 db0d7b0ea7d2626a 3e6d90d6ebcc2eca afb67f4512586a7a 4b540cd1434657f4"),
-		genv1.Needs("github.com/simt/simt/grid/algo", "histogram.go", simt_externalHas_Filea3bde434.Filea3bde434,
-			"c1c7ebdd63a1fdc6 b7a7839f98c3ecf9"),
-	},
-	Undeclared: genv1.Undeclared{
-		"": "int int32 max min panic uint",
-		"github.com/simt/simt/grid/algo": "int int32 uint uint32",
-		"github.com/simt/simt/grid/coop": "any int",
-	},
-	Sites: genv1.Sites{{3, 48, 0}, {3, 38, 0}, {3, 65, 0}},
-}, genv1.Kernel{
 	Type:   "merging",
 	Fields: "Pass",
 	Layout: "16f36d749ebae5a5",
@@ -201,16 +36,16 @@ var _ = genv1.Supply[simtKernels_external](genv1.Kernel{
 		genv1.Needs("", "example_test.go", simt_externalHas_File4ea4bd08.File4ea4bd08,
 			"0aa80e790a8873a9 f9ed365b3e9c461d 98b2398bd4953a1f 5f11332b7021c30c 9ce04d56ca9756bc 3e6d90d6ebcc2eca 9ed4ab7cf92d50f1"),
 		genv1.Needs("github.com/simt/simt/grid/algo", "pass.go", simt_externalHas_File0fb289fa.File0fb289fa,
-			"c1c7ebdd63a1fdc6 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca 958788ffcbe7b43a bdc83761a180d220 452f7e846dc211c1"),
+			"c1c7ebdd63a1fdc6 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca b3fe7d2aa1194fbb 939e01c2be12b4d5 452f7e846dc211c1 5f18113233c8af24"),
 		genv1.Needs("github.com/simt/simt/grid/algo", "lookback.go", simt_externalHas_File383d9ce9.File383d9ce9,
-			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 7a2887d5363c0088 4b540cd1434657f4 e45676bf991178bf a785f5a7f3f5b3d0"),
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 7a2887d5363c0088 4b540cd1434657f4 40af38269a68a92d a785f5a7f3f5b3d0"),
 		genv1.Needs("github.com/simt/simt/grid/algo", "tiling.go", simt_externalHas_Filed4fec30f.Filed4fec30f,
 			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990"),
 		genv1.Needs("github.com/simt/simt/grid/algo", "quad.go", simt_externalHas_File99931440.File99931440,
-			"c1c7ebdd63a1fdc6 32312197d7e7a661 9ebed506e7b3069a 3e6d90d6ebcc2eca 4fe10ce471d9e2db"),
+			"c1c7ebdd63a1fdc6 32312197d7e7a661"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "float32 int max merging.Apply min panic uint uint32 uint8",
+		"": "float32 int max merging.Apply min panic true uint uint32 uint8",
 		"github.com/simt/simt/grid/algo": "Pass.claim Pass.link any int iota min uint32 uint8",
 	},
 	Sites: genv1.Sites{{4, 18, 0}},
@@ -225,4141 +60,89 @@ var _ = genv1.Supply[simtKernels_external](genv1.Kernel{
 		genv1.Needs("", "helpers_test.go", simt_externalHas_File337d887e.File337d887e,
 			"0aa80e790a8873a9 acabfb6aba3c6a90 114c1f8d639a6bb9"),
 		genv1.Needs("github.com/simt/simt/grid/algo", "pass.go", simt_externalHas_File0fb289fa.File0fb289fa,
-			"c1c7ebdd63a1fdc6 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca 958788ffcbe7b43a bdc83761a180d220 452f7e846dc211c1"),
+			"c1c7ebdd63a1fdc6 85589d9ed731ce9e f2adbd93ca5c67c8 3e6d90d6ebcc2eca b3fe7d2aa1194fbb 939e01c2be12b4d5 452f7e846dc211c1 5f18113233c8af24"),
 		genv1.Needs("github.com/simt/simt/grid/algo", "lookback.go", simt_externalHas_File383d9ce9.File383d9ce9,
-			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 7a2887d5363c0088 4b540cd1434657f4 e45676bf991178bf a785f5a7f3f5b3d0"),
+			"c1c7ebdd63a1fdc6 8b37b90b71da5b19 3e6d90d6ebcc2eca 7a2887d5363c0088 4b540cd1434657f4 40af38269a68a92d a785f5a7f3f5b3d0"),
 		genv1.Needs("github.com/simt/simt/grid/algo", "tiling.go", simt_externalHas_Filed4fec30f.Filed4fec30f,
 			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990"),
 		genv1.Needs("github.com/simt/simt/grid/algo", "quad.go", simt_externalHas_File99931440.File99931440,
-			"c1c7ebdd63a1fdc6 32312197d7e7a661 9ebed506e7b3069a 3e6d90d6ebcc2eca 4fe10ce471d9e2db"),
+			"c1c7ebdd63a1fdc6 32312197d7e7a661"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "composing.Apply int max min panic uint uint32 uint8",
+		"": "composing.Apply int max min panic true uint uint32 uint8",
 		"github.com/simt/simt/grid/algo": "Pass.claim Pass.link any int iota min uint32 uint8",
 	},
 	Sites: genv1.Sites{{3, 18, 0}},
 })
 
-// simt_external_blockCalls_Run is the compiled form of blockCalls.
-func simt_external_blockCalls_Run(b *genv1.Block) func() {
-	k := genv1.Args[struct {
-		collection struct {
-			in      grid.Buffer[affine]
-			out     grid.Buffer[collected]
-			initial struct {
-				scale uint32
-				shift uint32
-			}
-		}
-	}](b)
-	threads := b.Size()
-	t := b.Thread()
-	inMem := genv1.Plain(b, k.collection.in)
-	inPos := genv1.ArgumentPos(k.collection.in)
-	outMem := genv1.Writable(b, k.collection.out)
-	outPos := genv1.ArgumentPos(k.collection.out)
-	inSize := genv1.WindowLen(k.collection.in)
-	outSize := genv1.WindowLen(k.collection.out)
-	initialScale := k.collection.initial.scale
-	initialShift := k.collection.initial.shift
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	last := threads - 1
-	shift := uint(min((threads-1)>>8, 2))
-	sharing := int(1) << shift
-	n := last>>shift + 1
-	rows := (n + 16) / 17
-	sharing2 := int(1) << shift
-	n2 := last>>shift + 1
-	rows2 := (n2 + 16) / 17
-	sharing3 := int(1) << shift
-	n3 := last>>shift + 1
-	rows3 := (n3 + 16) / 17
-	sharing4 := int(1) << shift
-	n4 := last>>shift + 1
-	rows4 := (n4 + 16) / 17
-	sharing5 := int(1) << shift
-	n5 := last>>shift + 1
-	rows5 := (n5 + 16) / 17
-	sharing6 := int(1) << shift
-	n6 := last>>shift + 1
-	rows6 := (n6 + 16) / 17
-	shared := sharedmem.PerType[affine](t, "algo slots", 256)
-	slotsMem := genv1.Elems(shared)
-	shared2 := sharedmem.PerType[affine](t, "algo rows", 16)
-	rowsMem := genv1.Elems(shared2)
-	shared3 := sharedmem.PerType[affine](t, "algo slots", 256)
-	edgesMem := genv1.Elems(shared3)
-	shared4 := sharedmem.PerType[affine](t, "algo slots", 256)
-	slotsMem2 := genv1.Elems(shared4)
-	shared5 := sharedmem.PerType[affine](t, "algo rows", 16)
-	rowsMem2 := genv1.Elems(shared5)
-	shared6 := sharedmem.PerType[affine](t, "algo slots", 256)
-	slotsMem3 := genv1.Elems(shared6)
-	shared7 := sharedmem.PerType[affine](t, "algo rows", 16)
-	rowsMem3 := genv1.Elems(shared7)
-	shared8 := sharedmem.PerType[affine](t, "algo slots", 256)
-	edgesMem2 := genv1.Elems(shared8)
-	shared9 := sharedmem.PerType[uint32](t, "algo slots", 256)
-	slotsMem4 := genv1.Elems(shared9)
-	shared10 := sharedmem.PerType[uint32](t, "algo rows", 16)
-	rowsMem4 := genv1.Elems(shared10)
-	shared11 := sharedmem.PerType[uint32](t, "algo slots", 256)
-	slotsMem5 := genv1.Elems(shared11)
-	shared12 := sharedmem.PerType[uint32](t, "algo rows", 16)
-	rowsMem5 := genv1.Elems(shared12)
-	shared13 := sharedmem.PerType[uint32](t, "algo slots", 256)
-	slotsMem6 := genv1.Elems(shared13)
-	shared14 := sharedmem.PerType[uint32](t, "algo rows", 16)
-	rowsMem6 := genv1.Elems(shared14)
-	dOut := genv1.PerThread[int](b)
-	results := genv1.PerThread[affine](b)
-	offers := genv1.PerThread[affine](b)
-	scaleOut := genv1.PerThread[uint32](b)
-	shiftOut := genv1.PerThread[uint32](b)
-	results2 := genv1.PerThread[affine](b)
-	offers2 := genv1.PerThread[affine](b)
-	rankOf := genv1.PerThread[int](b)
-	dOut2 := genv1.PerThread[int](b)
-	results3 := genv1.PerThread[affine](b)
-	offers3 := genv1.PerThread[affine](b)
-	dOut3 := genv1.PerThread[int](b)
-	results4 := genv1.PerThread[affine](b)
-	offers4 := genv1.PerThread[affine](b)
-	scaleOut2 := genv1.PerThread[uint32](b)
-	shiftOut2 := genv1.PerThread[uint32](b)
-	results5 := genv1.PerThread[affine](b)
-	offers5 := genv1.PerThread[affine](b)
-	results6 := genv1.PerThread[affine](b)
-	offers6 := genv1.PerThread[affine](b)
-	rankOf2 := genv1.PerThread[int](b)
-	dOut4 := genv1.PerThread[int](b)
-	results7 := genv1.PerThread[uint32](b)
-	vOf := genv1.PerThread[uint32](b)
-	dOut5 := genv1.PerThread[int](b)
-	results8 := genv1.PerThread[uint32](b)
-	vOf2 := genv1.PerThread[uint32](b)
-	dOut6 := genv1.PerThread[int](b)
-	results9 := genv1.PerThread[uint32](b)
-	vOf3 := genv1.PerThread[uint32](b)
-	totalOut := genv1.PerThread[uint32](b)
-	results10 := genv1.PerThread[uint32](b)
-	vScaleOf := genv1.PerThread[uint32](b)
-	vShiftOf := genv1.PerThread[uint32](b)
-	vScaleOf2 := genv1.PerThread[uint32](b)
-	vShiftOf2 := genv1.PerThread[uint32](b)
-	vScaleOf3 := genv1.PerThread[uint32](b)
-	vShiftOf3 := genv1.PerThread[uint32](b)
-	vScaleOf4 := genv1.PerThread[uint32](b)
-	vShiftOf4 := genv1.PerThread[uint32](b)
-	prefixScaleOf := genv1.PerThread[uint32](b)
-	prefixShiftOf := genv1.PerThread[uint32](b)
-	vScaleOf5 := genv1.PerThread[uint32](b)
-	vShiftOf5 := genv1.PerThread[uint32](b)
-	prefixScaleOf2 := genv1.PerThread[uint32](b)
-	prefixShiftOf2 := genv1.PerThread[uint32](b)
-	vScaleOf6 := genv1.PerThread[uint32](b)
-	vShiftOf6 := genv1.PerThread[uint32](b)
-	prefixOf := genv1.PerThread[uint32](b)
-	prefixOf2 := genv1.PerThread[uint32](b)
-	v := uint(inPos) < uint(inSize) && uint(inPos+(threads-1)) < uint(inSize)
-	v2 := sharing - 1
-	v3 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing-1)), last)), 0)>>shift) < 256
-	edge := min(rows, threads)
-	v4 := uint(rows-1) < 16
-	v5 := rows - 1
-	v6 := uint(threads)
-	v7 := sharing2 - 1
-	v8 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing2-1)), last)), 0)>>shift) < 256
-	edge2 := min(rows2, threads)
-	v9 := uint(rows2-1) < 16
-	v10 := rows2 - 1
-	v11 := (threads - 1) >> uint(min((threads-1)>>8, 2))
-	v12 := sharing3 - 1
-	v13 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing3-1)), last)), 0)>>shift) < 256
-	edge3 := min(rows3, threads)
-	v14 := min(1, (threads-1)>>shift)
-	v15 := (threads - 1) >> shift
-	v16 := min(17, (threads-1)>>shift-1)
-	v17 := uint(rows3-1) < 16
-	v18 := (threads-1)>>shift - 1
-	v19 := rows3 - 1
-	v20 := shift > 0
-	v21 := int(1)<<shift - 1
-	edge4 := min(threads-1, threads)
-	v22 := sharing4 - 1
-	v23 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing4-1)), last)), 0)>>shift) < 256
-	edge5 := min(rows4, threads)
-	v24 := uint(rows4-1) < 16
-	v25 := rows4 - 1
-	v26 := sharing5 - 1
-	v27 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing5-1)), last)), 0)>>shift) < 256
-	edge6 := min(rows5, threads)
-	v28 := uint(rows5-1) < 16
-	v29 := rows5 - 1
-	v30 := sharing6 - 1
-	v31 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing6-1)), last)), 0)>>shift) < 256
-	edge7 := min(rows6, threads)
-	v32 := uint(rows6-1) < 16
-	v33 := rows6 - 1
-	v34 := uint(outPos) < uint(outSize) && uint(outPos+(threads-1)) < uint(outSize)
-	return func() {
-		d := 1
-		if v {
-			for id := 0; id < threads; id++ {
-				v35 := *inMem.At(inPos + id)
-				vScale := v35.scale
-				*vScaleOf.At(id) = vScale
-				vShift := v35.shift
-				*vShiftOf.At(id) = vShift
-				*vScaleOf2.At(id) = vScale
-				*vShiftOf2.At(id) = vShift
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if uint(inPos+id) >= uint(inSize) {
-					panic(genv1.BadLoad(b.At(0, id), k.collection.in, id))
-				}
-				v35 := *inMem.At(inPos + id)
-				vScale := v35.scale
-				*vScaleOf.At(id) = vScale
-				vShift := v35.shift
-				*vShiftOf.At(id) = vShift
-				*vScaleOf2.At(id) = vScale
-				*vShiftOf2.At(id) = vShift
-			}
-		}
-		for d < sharing {
-			if b.Stopped() {
-				panic(b.Stop(1, b.First()))
-			}
-			d2 := d * 2
-			b.Bail(b.First())
-			_ = d2
-			left := b.Bailed()
-			if left < 0 {
-				d = *dOut.At(0)
-			} else {
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf2.At(id)
-					vShift := *vShiftOf2.At(id)
-					*offers.At(id) = affine{scale: vScale, shift: vShift}
-				}
-				genv1.Exchange(b, genv1.ShuffleUp, results, offers, genv1.Same(uint32(4294967295)), genv1.Same(d), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf2.At(id)
-					vShift := *vShiftOf2.At(id)
-					got := *results.At(id)
-					if id&v2 >= d {
-						shift2 := vScale*got.shift + vShift
-						vScale *= got.scale
-						*vScaleOf2.At(id) = vScale
-						*vShiftOf2.At(id) = shift2
-					}
-				}
-				d *= 2
-			}
-		}
-		if v3 {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf2.At(id)
-				vShift := *vShiftOf2.At(id)
-				if id == min(id|v2, last) {
-					*slotsMem.At(id >> shift) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf2.At(id)
-				vShift := *vShiftOf2.At(id)
-				if id == min(id|(sharing-1), last) {
-					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(1, id), shared, id>>shift))
-					}
-					*slotsMem.At(id >> shift) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		}
-		if uint((edge-1)*17) < 256 &&
-			uint(max(min((edge-1)*17+17, n)-1, 1)) < 256 &&
-			uint(edge-1) < 16 {
-			for id := 0; id < edge; id++ {
-				v35 := *slotsMem.At(id * 17)
-				vScale := v35.scale
-				vShift := v35.shift
-				i := id*17 + 1
-				for i < min(id*17+17, n) {
-					v36 := *slotsMem.At(i)
-					gScale := v36.scale
-					vScale = gScale * vScale
-					vShift = gScale*vShift + v36.shift
-					*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
-					i++
-				}
-				*rowsMem.At(id) = affine{scale: vScale, shift: vShift}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if id < rows {
-					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(1, id), shared, id*17))
-					}
-					v35 := *slotsMem.At(id * 17)
-					vScale := v35.scale
-					vShift := v35.shift
-					i := id*17 + 1
-					for i < min((id+1)*17, n) {
-						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(1, id), shared, i))
-						}
-						v36 := *slotsMem.At(i)
-						gScale := v36.scale
-						vScale = gScale * vScale
-						vShift = gScale*vShift + v36.shift
-						*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
-						i++
-					}
-					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(1, id), shared2, id))
-					}
-					*rowsMem.At(id) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		}
-		for id := 0; id < 1; id++ {
-			v35 := *rowsMem.At(0)
-			scale := v35.scale
-			shift2 := v35.shift
-			vScale := scale
-			vShift := shift2
-			i := 1
-			for i < rows {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(1, id), shared2, i))
-				}
-				v36 := *rowsMem.At(i)
-				gScale := v36.scale
-				gShift := v36.shift
-				scale2 := gScale * vScale
-				shift3 := gScale*vShift + gShift
-				vScale = scale2
-				vShift = shift3
-				*rowsMem.At(i) = affine{scale: scale2, shift: shift3}
-				i++
-			}
-		}
-		if v4 {
-			b.Bail(b.First())
-		} else {
-			b.Bail(0)
-		}
-		left := b.Bailed()
-		var scale uint32
-		var shift2 uint32
-		if left < 0 {
-			scale = *scaleOut.At(0)
-			shift2 = *shiftOut.At(0)
-		} else {
-			if !v4 {
-				panic(genv1.BadLoad(b.At(1, b.First()), shared2, rows-1))
-			}
-			v35 := *rowsMem.At(v5)
-			scale = v35.scale
-			shift2 = v35.shift
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				if uint(id&31+1) >= 32 {
-					*edgesMem.At(id >> 5) = affine{scale: vScale, shift: vShift}
-				}
-				rank := id&31 - 1
-				if uint(id&31-1) >= uint(min(32, threads-id&^31)) {
-					rank = ((id&31-1)%min(32, threads-id&^31) + min(32, threads-id&^31)) % min(32, threads-id&^31)
-				}
-				*rankOf.At(id) = rank
-				*offers2.At(id) = affine{scale: vScale, shift: vShift}
-			}
-			genv1.Exchange(b, genv1.Shuffle, results2, offers2, genv1.Same(uint32(4294967295)), genv1.Each(rankOf), genv1.Same(32))
-			for id := 0; id < threads; id++ {
-				got := *results2.At(id)
-				*vScaleOf3.At(id) = got.scale
-				*vShiftOf3.At(id) = got.shift
-			}
-		}
-		for id := 0; id < threads; id++ {
-			vScale := *vScaleOf3.At(id)
-			vShift := *vShiftOf3.At(id)
-			if uint(id-1) >= v6 {
-				vScale = initialScale
-				vShift = initialShift
-			} else if uint(id&31-1) >= 32 {
-				if uint(id>>5-1) >= 256 {
-					panic(genv1.BadLoad(b.At(2, id), shared3, id>>5-1))
-				}
-				v35 := *edgesMem.At(id>>5 - 1)
-				vScale = v35.scale
-				vShift = v35.shift
-			}
-			*vShiftOf3.At(id) = vShift
-			*vScaleOf3.At(id) = vScale
-		}
-		d2 := 1
-		for id := 0; id < threads; id++ {
-			vScale := *vScaleOf.At(id)
-			vShift := *vShiftOf.At(id)
-			*vScaleOf4.At(id) = vScale
-			*vShiftOf4.At(id) = vShift
-		}
-		for d2 < sharing2 {
-			if b.Stopped() {
-				panic(b.Stop(3, b.First()))
-			}
-			d3 := d2 * 2
-			b.Bail(b.First())
-			_ = d3
-			left2 := b.Bailed()
-			if left2 < 0 {
-				d2 = *dOut2.At(0)
-			} else {
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf4.At(id)
-					vShift := *vShiftOf4.At(id)
-					*offers3.At(id) = affine{scale: vScale, shift: vShift}
-				}
-				genv1.Exchange(b, genv1.ShuffleUp, results3, offers3, genv1.Same(uint32(4294967295)), genv1.Same(d2), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf4.At(id)
-					vShift := *vShiftOf4.At(id)
-					got := *results3.At(id)
-					if id&v7 >= d2 {
-						shift3 := vScale*got.shift + vShift
-						vScale *= got.scale
-						*vScaleOf4.At(id) = vScale
-						*vShiftOf4.At(id) = shift3
-					}
-				}
-				d2 *= 2
-			}
-		}
-		if v8 {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf4.At(id)
-				vShift := *vShiftOf4.At(id)
-				if id == min(id|v7, last) {
-					*slotsMem2.At(id >> shift) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf4.At(id)
-				vShift := *vShiftOf4.At(id)
-				if id == min(id|(sharing2-1), last) {
-					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(3, id), shared4, id>>shift))
-					}
-					*slotsMem2.At(id >> shift) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		}
-		if uint((edge2-1)*17) < 256 &&
-			uint(max(min((edge2-1)*17+17, n2)-1, 1)) < 256 &&
-			uint(edge2-1) < 16 {
-			for id := 0; id < edge2; id++ {
-				v35 := *slotsMem2.At(id * 17)
-				vScale := v35.scale
-				vShift := v35.shift
-				i := id*17 + 1
-				for i < min(id*17+17, n2) {
-					v36 := *slotsMem2.At(i)
-					gScale := v36.scale
-					vScale = gScale * vScale
-					vShift = gScale*vShift + v36.shift
-					*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
-					i++
-				}
-				*rowsMem2.At(id) = affine{scale: vScale, shift: vShift}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if id < rows2 {
-					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(3, id), shared4, id*17))
-					}
-					v35 := *slotsMem2.At(id * 17)
-					vScale := v35.scale
-					vShift := v35.shift
-					i := id*17 + 1
-					for i < min((id+1)*17, n2) {
-						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(3, id), shared4, i))
-						}
-						v36 := *slotsMem2.At(i)
-						gScale := v36.scale
-						vScale = gScale * vScale
-						vShift = gScale*vShift + v36.shift
-						*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
-						i++
-					}
-					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(3, id), shared5, id))
-					}
-					*rowsMem2.At(id) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		}
-		for id := 0; id < 1; id++ {
-			v35 := *rowsMem2.At(0)
-			scale2 := v35.scale
-			shift3 := v35.shift
-			vScale := scale2
-			vShift := shift3
-			i := 1
-			for i < rows2 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(3, id), shared5, i))
-				}
-				v36 := *rowsMem2.At(i)
-				gScale := v36.scale
-				gShift := v36.shift
-				scale3 := gScale * vScale
-				shift4 := gScale*vShift + gShift
-				vScale = scale3
-				vShift = shift4
-				*rowsMem2.At(i) = affine{scale: scale3, shift: shift4}
-				i++
-			}
-		}
-		if !v9 {
-			panic(genv1.BadLoad(b.At(3, b.First()), shared5, rows2-1))
-		}
-		v35 := *rowsMem2.At(v10)
-		scale2 := v35.scale
-		shift3 := v35.shift
-		v36 := min(17, v11-1)
-		if min(1, v11) <= v11 &&
-			uint(min(1, v11)-1) < 256 &&
-			uint(v11-1) < 256 &&
-			min(1, v11)-1 <= v11-1 &&
-			v36+1 <= v11 &&
-			min(max(v36+1, 1), v11)-1 <= v11-1 &&
-			0 <= min(17, v11-1) &&
-			uint(v11-1) < 17179869184 &&
-			uint(min(17, v11-1)/17-1) < 16 &&
-			uint((v11-1)/17-1) < 16 {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf4.At(id)
-				vShift := *vShiftOf4.At(id)
-				prefixScale := vScale
-				prefixShift := vShift
-				slot := id >> shift
-				if slot > 0 {
-					v37 := *slotsMem2.At(slot - 1)
-					vScale2 := v37.scale
-					vShift2 := v37.shift
-					if slot-1 >= 17 {
-						v38 := *rowsMem2.At((slot-1)/17 - 1)
-						shift4 := vScale2*v38.shift + vShift2
-						vScale2 *= v38.scale
-						vShift2 = shift4
-					}
-					prefixScale = vScale * vScale2
-					prefixShift = vScale*vShift2 + vShift
-				}
-				*prefixShiftOf.At(id) = prefixShift
-				*prefixScaleOf.At(id) = prefixScale
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf4.At(id)
-				vShift := *vShiftOf4.At(id)
-				prefixScale := vScale
-				prefixShift := vShift
-				slot := id >> uint(min((threads-1)>>8, 2))
-				if slot > 0 {
-					if uint(slot-1) >= 256 {
-						panic(genv1.BadLoad(b.At(3, id), shared4, slot-1))
-					}
-					v37 := *slotsMem2.At(slot - 1)
-					vScale2 := v37.scale
-					vShift2 := v37.shift
-					if slot-1 >= 17 {
-						if uint((slot-1)/17-1) >= 16 {
-							panic(genv1.BadLoad(b.At(3, id), shared5, (slot-1)/17-1))
-						}
-						v38 := *rowsMem2.At((slot-1)/17 - 1)
-						shift4 := vScale2*v38.shift + vShift2
-						vScale2 *= v38.scale
-						vShift2 = shift4
-					}
-					prefixScale = vScale * vScale2
-					prefixShift = vScale*vShift2 + vShift
-				}
-				*prefixShiftOf.At(id) = prefixShift
-				*prefixScaleOf.At(id) = prefixScale
-			}
-		}
-		d3 := 1
-		for id := 0; id < threads; id++ {
-			vScale := *vScaleOf.At(id)
-			vShift := *vShiftOf.At(id)
-			*vScaleOf5.At(id) = vScale
-			*vShiftOf5.At(id) = vShift
-		}
-		for d3 < sharing3 {
-			if b.Stopped() {
-				panic(b.Stop(4, b.First()))
-			}
-			d4 := d3 * 2
-			b.Bail(b.First())
-			_ = d4
-			left2 := b.Bailed()
-			if left2 < 0 {
-				d3 = *dOut3.At(0)
-			} else {
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf5.At(id)
-					vShift := *vShiftOf5.At(id)
-					*offers4.At(id) = affine{scale: vScale, shift: vShift}
-				}
-				genv1.Exchange(b, genv1.ShuffleUp, results4, offers4, genv1.Same(uint32(4294967295)), genv1.Same(d3), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf5.At(id)
-					vShift := *vShiftOf5.At(id)
-					got := *results4.At(id)
-					if id&v12 >= d3 {
-						shift4 := vScale*got.shift + vShift
-						vScale *= got.scale
-						*vScaleOf5.At(id) = vScale
-						*vShiftOf5.At(id) = shift4
-					}
-				}
-				d3 *= 2
-			}
-		}
-		if v13 {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf5.At(id)
-				vShift := *vShiftOf5.At(id)
-				if id == min(id|v12, last) {
-					*slotsMem3.At(id >> shift) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf5.At(id)
-				vShift := *vShiftOf5.At(id)
-				if id == min(id|(sharing3-1), last) {
-					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(4, id), shared6, id>>shift))
-					}
-					*slotsMem3.At(id >> shift) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		}
-		if uint((edge3-1)*17) < 256 &&
-			uint(max(min((edge3-1)*17+17, n3)-1, 1)) < 256 &&
-			uint(edge3-1) < 16 {
-			for id := 0; id < edge3; id++ {
-				v37 := *slotsMem3.At(id * 17)
-				vScale := v37.scale
-				vShift := v37.shift
-				i := id*17 + 1
-				for i < min(id*17+17, n3) {
-					v38 := *slotsMem3.At(i)
-					gScale := v38.scale
-					vScale = gScale * vScale
-					vShift = gScale*vShift + v38.shift
-					*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
-					i++
-				}
-				*rowsMem3.At(id) = affine{scale: vScale, shift: vShift}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if id < rows3 {
-					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(4, id), shared6, id*17))
-					}
-					v37 := *slotsMem3.At(id * 17)
-					vScale := v37.scale
-					vShift := v37.shift
-					i := id*17 + 1
-					for i < min((id+1)*17, n3) {
-						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(4, id), shared6, i))
-						}
-						v38 := *slotsMem3.At(i)
-						gScale := v38.scale
-						vScale = gScale * vScale
-						vShift = gScale*vShift + v38.shift
-						*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
-						i++
-					}
-					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(4, id), shared7, id))
-					}
-					*rowsMem3.At(id) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		}
-		for id := 0; id < 1; id++ {
-			v37 := *rowsMem3.At(0)
-			scale3 := v37.scale
-			shift4 := v37.shift
-			vScale := scale3
-			vShift := shift4
-			i := 1
-			for i < rows3 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(4, id), shared7, i))
-				}
-				v38 := *rowsMem3.At(i)
-				gScale := v38.scale
-				gShift := v38.shift
-				scale4 := gScale * vScale
-				shift5 := gScale*vShift + gShift
-				vScale = scale4
-				vShift = shift5
-				*rowsMem3.At(i) = affine{scale: scale4, shift: shift5}
-				i++
-			}
-		}
-		if v17 &&
-			v14 <= v15 &&
-			uint(min(1, v15)-1) < 256 &&
-			uint(v15-1) < 256 &&
-			v14-1 <= v18 &&
-			v16+1 <= v15 &&
-			min(max(v16+1, 1), v15)-1 <= v15-1 &&
-			0 <= min(17, v15-1) &&
-			uint(v15-1) < 17179869184 &&
-			uint(min(17, v15-1)/17-1) < 16 &&
-			uint((v15-1)/17-1) < 16 {
-			b.Bail(b.First())
-		} else {
-			b.Bail(0)
-		}
-		left2 := b.Bailed()
-		var scale3 uint32
-		var shift4 uint32
-		if left2 < 0 {
-			scale3 = *scaleOut2.At(0)
-			shift4 = *shiftOut2.At(0)
-		} else {
-			if !v17 {
-				panic(genv1.BadLoad(b.At(4, b.First()), shared7, rows3-1))
-			}
-			v37 := *rowsMem3.At(v19)
-			scale3 = v37.scale
-			shift4 = v37.shift
-			if v14 <= v15 &&
-				uint(min(1, v15)-1) < 256 &&
-				uint(v15-1) < 256 &&
-				v14-1 <= v18 &&
-				v16+1 <= v15 &&
-				min(max(v16+1, 1), v15)-1 <= v15-1 &&
-				0 <= min(17, v15-1) &&
-				uint(v15-1) < 17179869184 &&
-				uint(min(17, v15-1)/17-1) < 16 &&
-				uint((v15-1)/17-1) < 16 {
-				for id := 0; id < threads; id++ {
-					prefixScale := initialScale
-					prefixShift := initialShift
-					if id>>shift > 0 {
-						v38 := *slotsMem3.At(id>>shift - 1)
-						vScale := v38.scale
-						vShift := v38.shift
-						if id>>shift-1 >= 17 {
-							v39 := *rowsMem3.At((id>>shift-1)/17 - 1)
-							shift5 := vScale*v39.shift + vShift
-							vScale *= v39.scale
-							vShift = shift5
-						}
-						prefixScale = vScale * initialScale
-						prefixShift = vScale*initialShift + vShift
-					}
-					*prefixShiftOf2.At(id) = prefixShift
-					*prefixScaleOf2.At(id) = prefixScale
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					prefixScale := initialScale
-					prefixShift := initialShift
-					if id>>shift > 0 {
-						if uint(id>>shift-1) >= 256 {
-							panic(genv1.BadLoad(b.At(4, id), shared6, id>>shift-1))
-						}
-						v38 := *slotsMem3.At(id>>shift - 1)
-						vScale := v38.scale
-						vShift := v38.shift
-						if id>>shift-1 >= 17 {
-							if uint((id>>shift-1)/17-1) >= 16 {
-								panic(genv1.BadLoad(b.At(4, id), shared7, (id>>shift-1)/17-1))
-							}
-							v39 := *rowsMem3.At((id>>shift-1)/17 - 1)
-							shift5 := vScale*v39.shift + vShift
-							vScale *= v39.scale
-							vShift = shift5
-						}
-						prefixScale = vScale * initialScale
-						prefixShift = vScale*initialShift + vShift
-					}
-					*prefixShiftOf2.At(id) = prefixShift
-					*prefixScaleOf2.At(id) = prefixScale
-				}
-			}
-			if v20 {
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf5.At(id)
-					vShift := *vShiftOf5.At(id)
-					*offers5.At(id) = affine{scale: vScale, shift: vShift}
-				}
-				genv1.Exchange(b, genv1.ShuffleUp, results5, offers5, genv1.Same(uint32(4294967295)), genv1.Same(1), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					prefixScale := *prefixScaleOf2.At(id)
-					prefixShift := *prefixShiftOf2.At(id)
-					got := *results5.At(id)
-					if id&v21 > 0 {
-						gScale := got.scale
-						prefixScale = gScale * prefixScale
-						*prefixScaleOf2.At(id) = prefixScale
-						prefixShift = gScale*prefixShift + got.shift
-						*prefixShiftOf2.At(id) = prefixShift
-					}
-				}
-			}
-		}
-		b.Bail(b.First())
-		left3 := b.Bailed()
-		if left3 >= 0 {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				if uint(id&31-1) >= 32 {
-					*edgesMem2.At(id >> 5) = affine{scale: vScale, shift: vShift}
-				}
-				rank := id&31 + 1
-				if uint(id&31+1) >= uint(min(32, threads-id&^31)) {
-					rank = ((id&31+1)%min(32, threads-id&^31) + min(32, threads-id&^31)) % min(32, threads-id&^31)
-				}
-				*rankOf2.At(id) = rank
-				*offers6.At(id) = affine{scale: vScale, shift: vShift}
-			}
-			genv1.Exchange(b, genv1.Shuffle, results6, offers6, genv1.Same(uint32(4294967295)), genv1.Each(rankOf2), genv1.Same(32))
-			for id := 0; id < threads; id++ {
-				got := *results6.At(id)
-				*vScaleOf6.At(id) = got.scale
-				*vShiftOf6.At(id) = got.shift
-			}
-		}
-		for id := 0; id < edge4; id++ {
-			vScale := *vScaleOf6.At(id)
-			vShift := *vShiftOf6.At(id)
-			if uint(id&31+1) >= 32 {
-				v37 := *edgesMem2.At(id>>5 + 1)
-				vScale = v37.scale
-				vShift = v37.shift
-			}
-			*vShiftOf6.At(id) = vShift
-			*vScaleOf6.At(id) = vScale
-		}
-		for id := edge4; id < threads; id++ {
-			*vShiftOf6.At(id) = initialShift
-			*vScaleOf6.At(id) = initialScale
-		}
-		d4 := 1
-		for id := 0; id < threads; id++ {
-			vShift := *vShiftOf.At(id)
-			*vOf.At(id) = vShift
-		}
-		for d4 < sharing4 {
-			if b.Stopped() {
-				panic(b.Stop(5, b.First()))
-			}
-			d5 := d4 * 2
-			b.Bail(b.First())
-			_ = d5
-			left4 := b.Bailed()
-			if left4 < 0 {
-				d4 = *dOut4.At(0)
-			} else {
-				genv1.Exchange(b, genv1.ShuffleUp, results7, vOf, genv1.Same(uint32(4294967295)), genv1.Same(d4), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					v37 := *vOf.At(id)
-					got := *results7.At(id)
-					if id&v22 >= d4 {
-						v37 = got + v37
-						*vOf.At(id) = v37
-					}
-				}
-				d4 *= 2
-			}
-		}
-		if v23 {
-			for id := 0; id < threads; id++ {
-				v37 := *vOf.At(id)
-				if id == min(id|v22, last) {
-					*slotsMem4.At(id >> shift) = v37
-				}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				v37 := *vOf.At(id)
-				if id == min(id|(sharing4-1), last) {
-					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(5, id), shared9, id>>shift))
-					}
-					*slotsMem4.At(id >> shift) = v37
-				}
-			}
-		}
-		if uint((edge5-1)*17) < 256 &&
-			uint(max(min((edge5-1)*17+17, n4)-1, 1)) < 256 &&
-			uint(edge5-1) < 16 {
-			for id := 0; id < edge5; id++ {
-				v37 := *slotsMem4.At(id * 17)
-				i := id*17 + 1
-				for i < min(id*17+17, n4) {
-					b2 := *slotsMem4.At(i)
-					v37 += b2
-					*slotsMem4.At(i) = v37
-					i++
-				}
-				*rowsMem4.At(id) = v37
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if id < rows4 {
-					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(5, id), shared9, id*17))
-					}
-					v37 := *slotsMem4.At(id * 17)
-					i := id*17 + 1
-					for i < min((id+1)*17, n4) {
-						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(5, id), shared9, i))
-						}
-						b2 := *slotsMem4.At(i)
-						v37 += b2
-						*slotsMem4.At(i) = v37
-						i++
-					}
-					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(5, id), shared10, id))
-					}
-					*rowsMem4.At(id) = v37
-				}
-			}
-		}
-		for id := 0; id < 1; id++ {
-			v37 := *rowsMem4.At(0)
-			i := 1
-			for i < rows4 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(5, id), shared10, i))
-				}
-				b2 := *rowsMem4.At(i)
-				v37 += b2
-				*rowsMem4.At(i) = v37
-				i++
-			}
-		}
-		if !v24 {
-			panic(genv1.BadLoad(b.At(5, b.First()), shared10, rows4-1))
-		}
-		total := *rowsMem4.At(v25)
-		d5 := 1
-		for id := 0; id < threads; id++ {
-			vShift := *vShiftOf.At(id)
-			*vOf2.At(id) = vShift
-		}
-		for d5 < sharing5 {
-			if b.Stopped() {
-				panic(b.Stop(6, b.First()))
-			}
-			d6 := d5 * 2
-			b.Bail(b.First())
-			_ = d6
-			left4 := b.Bailed()
-			if left4 < 0 {
-				d5 = *dOut5.At(0)
-			} else {
-				genv1.Exchange(b, genv1.ShuffleUp, results8, vOf2, genv1.Same(uint32(4294967295)), genv1.Same(d5), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					v37 := *vOf2.At(id)
-					got := *results8.At(id)
-					if id&v26 >= d5 {
-						v37 = got + v37
-						*vOf2.At(id) = v37
-					}
-				}
-				d5 *= 2
-			}
-		}
-		if v27 {
-			for id := 0; id < threads; id++ {
-				v37 := *vOf2.At(id)
-				if id == min(id|v26, last) {
-					*slotsMem5.At(id >> shift) = v37
-				}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				v37 := *vOf2.At(id)
-				if id == min(id|(sharing5-1), last) {
-					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(6, id), shared11, id>>shift))
-					}
-					*slotsMem5.At(id >> shift) = v37
-				}
-			}
-		}
-		if uint((edge6-1)*17) < 256 &&
-			uint(max(min((edge6-1)*17+17, n5)-1, 1)) < 256 &&
-			uint(edge6-1) < 16 {
-			for id := 0; id < edge6; id++ {
-				v37 := *slotsMem5.At(id * 17)
-				i := id*17 + 1
-				for i < min(id*17+17, n5) {
-					b2 := *slotsMem5.At(i)
-					v37 += b2
-					*slotsMem5.At(i) = v37
-					i++
-				}
-				*rowsMem5.At(id) = v37
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if id < rows5 {
-					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(6, id), shared11, id*17))
-					}
-					v37 := *slotsMem5.At(id * 17)
-					i := id*17 + 1
-					for i < min((id+1)*17, n5) {
-						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(6, id), shared11, i))
-						}
-						b2 := *slotsMem5.At(i)
-						v37 += b2
-						*slotsMem5.At(i) = v37
-						i++
-					}
-					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(6, id), shared12, id))
-					}
-					*rowsMem5.At(id) = v37
-				}
-			}
-		}
-		for id := 0; id < 1; id++ {
-			v37 := *rowsMem5.At(0)
-			i := 1
-			for i < rows5 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(6, id), shared12, i))
-				}
-				b2 := *rowsMem5.At(i)
-				v37 += b2
-				*rowsMem5.At(i) = v37
-				i++
-			}
-		}
-		if !v28 {
-			panic(genv1.BadLoad(b.At(6, b.First()), shared12, rows5-1))
-		}
-		total2 := *rowsMem5.At(v29)
-		v37 := min(17, v11-1)
-		if min(1, v11) <= v11 &&
-			uint(min(1, v11)-1) < 256 &&
-			uint(v11-1) < 256 &&
-			min(1, v11)-1 <= v11-1 &&
-			v37+1 <= v11 &&
-			min(max(v37+1, 1), v11)-1 <= v11-1 &&
-			0 <= min(17, v11-1) &&
-			uint(v11-1) < 17179869184 &&
-			uint(min(17, v11-1)/17-1) < 16 &&
-			uint((v11-1)/17-1) < 16 {
-			for id := 0; id < threads; id++ {
-				v38 := *vOf2.At(id)
-				prefix := v38
-				slot := id >> shift
-				if slot > 0 {
-					v39 := *slotsMem5.At(slot - 1)
-					v40 := v39
-					if slot-1 >= 17 {
-						a := *rowsMem5.At((slot-1)/17 - 1)
-						v40 = a + v39
-					}
-					prefix = v40 + v38
-				}
-				*prefixOf.At(id) = prefix
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				v38 := *vOf2.At(id)
-				prefix := v38
-				slot := id >> uint(min((threads-1)>>8, 2))
-				if slot > 0 {
-					if uint(slot-1) >= 256 {
-						panic(genv1.BadLoad(b.At(6, id), shared11, slot-1))
-					}
-					v39 := *slotsMem5.At(slot - 1)
-					v40 := v39
-					if slot-1 >= 17 {
-						if uint((slot-1)/17-1) >= 16 {
-							panic(genv1.BadLoad(b.At(6, id), shared12, (slot-1)/17-1))
-						}
-						a := *rowsMem5.At((slot-1)/17 - 1)
-						v40 = a + v39
-					}
-					prefix = v40 + v38
-				}
-				*prefixOf.At(id) = prefix
-			}
-		}
-		d6 := 1
-		for id := 0; id < threads; id++ {
-			vShift := *vShiftOf.At(id)
-			*vOf3.At(id) = vShift
-		}
-		for d6 < sharing6 {
-			if b.Stopped() {
-				panic(b.Stop(7, b.First()))
-			}
-			d7 := d6 * 2
-			b.Bail(b.First())
-			_ = d7
-			left4 := b.Bailed()
-			if left4 < 0 {
-				d6 = *dOut6.At(0)
-			} else {
-				genv1.Exchange(b, genv1.ShuffleUp, results9, vOf3, genv1.Same(uint32(4294967295)), genv1.Same(d6), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					v38 := *vOf3.At(id)
-					got := *results9.At(id)
-					if id&v30 >= d6 {
-						v38 = got + v38
-						*vOf3.At(id) = v38
-					}
-				}
-				d6 *= 2
-			}
-		}
-		if v31 {
-			for id := 0; id < threads; id++ {
-				v38 := *vOf3.At(id)
-				if id == min(id|v30, last) {
-					*slotsMem6.At(id >> shift) = v38
-				}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				v38 := *vOf3.At(id)
-				if id == min(id|(sharing6-1), last) {
-					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(7, id), shared13, id>>shift))
-					}
-					*slotsMem6.At(id >> shift) = v38
-				}
-			}
-		}
-		if uint((edge7-1)*17) < 256 &&
-			uint(max(min((edge7-1)*17+17, n6)-1, 1)) < 256 &&
-			uint(edge7-1) < 16 {
-			for id := 0; id < edge7; id++ {
-				v38 := *slotsMem6.At(id * 17)
-				i := id*17 + 1
-				for i < min(id*17+17, n6) {
-					b2 := *slotsMem6.At(i)
-					v38 += b2
-					*slotsMem6.At(i) = v38
-					i++
-				}
-				*rowsMem6.At(id) = v38
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if id < rows6 {
-					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(7, id), shared13, id*17))
-					}
-					v38 := *slotsMem6.At(id * 17)
-					i := id*17 + 1
-					for i < min((id+1)*17, n6) {
-						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(7, id), shared13, i))
-						}
-						b2 := *slotsMem6.At(i)
-						v38 += b2
-						*slotsMem6.At(i) = v38
-						i++
-					}
-					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(7, id), shared14, id))
-					}
-					*rowsMem6.At(id) = v38
-				}
-			}
-		}
-		for id := 0; id < 1; id++ {
-			v38 := *rowsMem6.At(0)
-			i := 1
-			for i < rows6 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(7, id), shared14, i))
-				}
-				b2 := *rowsMem6.At(i)
-				v38 += b2
-				*rowsMem6.At(i) = v38
-				i++
-			}
-		}
-		if v32 &&
-			v14 <= v15 &&
-			uint(min(1, v15)-1) < 256 &&
-			uint(v15-1) < 256 &&
-			v14-1 <= v18 &&
-			v16+1 <= v15 &&
-			min(max(v16+1, 1), v15)-1 <= v15-1 &&
-			0 <= min(17, v15-1) &&
-			uint(v15-1) < 17179869184 &&
-			uint(min(17, v15-1)/17-1) < 16 &&
-			uint((v15-1)/17-1) < 16 {
-			b.Bail(b.First())
-		} else {
-			b.Bail(0)
-		}
-		left4 := b.Bailed()
-		var total3 uint32
-		if left4 < 0 {
-			total3 = *totalOut.At(0)
-		} else {
-			if !v32 {
-				panic(genv1.BadLoad(b.At(7, b.First()), shared14, rows6-1))
-			}
-			total3 = *rowsMem6.At(v33)
-			if v14 <= v15 &&
-				uint(min(1, v15)-1) < 256 &&
-				uint(v15-1) < 256 &&
-				v14-1 <= v18 &&
-				v16+1 <= v15 &&
-				min(max(v16+1, 1), v15)-1 <= v15-1 &&
-				0 <= min(17, v15-1) &&
-				uint(v15-1) < 17179869184 &&
-				uint(min(17, v15-1)/17-1) < 16 &&
-				uint((v15-1)/17-1) < 16 {
-				for id := 0; id < threads; id++ {
-					prefix := uint32(0)
-					if id>>shift > 0 {
-						v38 := *slotsMem6.At(id>>shift - 1)
-						v39 := v38
-						if id>>shift-1 >= 17 {
-							a := *rowsMem6.At((id>>shift-1)/17 - 1)
-							v39 = a + v38
-						}
-						prefix = v39
-					}
-					*prefixOf2.At(id) = prefix
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					prefix := uint32(0)
-					if id>>shift > 0 {
-						if uint(id>>shift-1) >= 256 {
-							panic(genv1.BadLoad(b.At(7, id), shared13, id>>shift-1))
-						}
-						v38 := *slotsMem6.At(id>>shift - 1)
-						v39 := v38
-						if id>>shift-1 >= 17 {
-							if uint((id>>shift-1)/17-1) >= 16 {
-								panic(genv1.BadLoad(b.At(7, id), shared14, (id>>shift-1)/17-1))
-							}
-							a := *rowsMem6.At((id>>shift-1)/17 - 1)
-							v39 = a + v38
-						}
-						prefix = v39
-					}
-					*prefixOf2.At(id) = prefix
-				}
-			}
-			if v20 {
-				genv1.Exchange(b, genv1.ShuffleUp, results10, vOf3, genv1.Same(uint32(4294967295)), genv1.Same(1), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					prefix := *prefixOf2.At(id)
-					got := *results10.At(id)
-					if id&v21 > 0 {
-						prefix += got
-						*prefixOf2.At(id) = prefix
-					}
-				}
-			}
-		}
-		b.At(8, b.First())
-		v38 := (affine{scale: scale2, shift: shift3}) == (affine{scale: scale, shift: shift2})
-		var v39 bool
-		if v38 {
-			b.At(9, b.First())
-			v40 := (affine{scale: scale3, shift: shift4}) == (affine{scale: scale, shift: shift2})
-			v39 = v40
-		} else {
-			v39 = false
-		}
-		if !v39 || total2 != total || total3 != total {
-			b.At(10, b.First()).Assert(false, "a scan's total is the reduction")
-			panic(genv1.Unreachable)
-		}
-		if v34 {
-			for id := 0; id < threads; id++ {
-				prefixScale := *prefixScaleOf.At(id)
-				prefixShift := *prefixShiftOf.At(id)
-				prefixScale2 := *prefixScaleOf2.At(id)
-				prefixShift2 := *prefixShiftOf2.At(id)
-				vScale := *vScaleOf3.At(id)
-				vShift := *vShiftOf3.At(id)
-				vScale2 := *vScaleOf6.At(id)
-				vShift2 := *vShiftOf6.At(id)
-				prefix := *prefixOf.At(id)
-				prefix2 := *prefixOf2.At(id)
-				*outMem.At(outPos + id) = collected{total: affine{scale: scale, shift: shift2}, inclusive: affine{scale: prefixScale, shift: prefixShift}, exclusive: affine{scale: prefixScale2, shift: prefixShift2}, below: affine{scale: vScale, shift: vShift}, above: affine{scale: vScale2, shift: vShift2}, sum: total, inclusiveSum: prefix, exclusiveSum: prefix2}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				prefixScale := *prefixScaleOf.At(id)
-				prefixShift := *prefixShiftOf.At(id)
-				prefixScale2 := *prefixScaleOf2.At(id)
-				prefixShift2 := *prefixShiftOf2.At(id)
-				vScale := *vScaleOf3.At(id)
-				vShift := *vShiftOf3.At(id)
-				vScale2 := *vScaleOf6.At(id)
-				vShift2 := *vShiftOf6.At(id)
-				prefix := *prefixOf.At(id)
-				prefix2 := *prefixOf2.At(id)
-				if uint(outPos+id) >= uint(outSize) {
-					panic(genv1.BadStore(b.At(11, id), k.collection.out, id))
-				}
-				*outMem.At(outPos + id) = collected{total: affine{scale: scale, shift: shift2}, inclusive: affine{scale: prefixScale, shift: prefixShift}, exclusive: affine{scale: prefixScale2, shift: prefixShift2}, below: affine{scale: vScale, shift: vShift}, above: affine{scale: vScale2, shift: vShift2}, sum: total, inclusiveSum: prefix, exclusiveSum: prefix2}
-			}
-		}
-	}
-}
-
-// simt_external_warpCalls_Run is the compiled form of warpCalls.
-func simt_external_warpCalls_Run(b *genv1.Block) func() {
-	k := genv1.Args[struct {
-		collection struct {
-			in      grid.Buffer[affine]
-			out     grid.Buffer[collected]
-			initial struct {
-				scale uint32
-				shift uint32
-			}
-		}
-	}](b)
-	threads := b.Size()
-	inMem := genv1.Plain(b, k.collection.in)
-	inPos := genv1.ArgumentPos(k.collection.in)
-	outMem := genv1.Writable(b, k.collection.out)
-	outPos := genv1.ArgumentPos(k.collection.out)
-	inSize := genv1.WindowLen(k.collection.in)
-	outSize := genv1.WindowLen(k.collection.out)
-	initialScale := k.collection.initial.scale
-	initialShift := k.collection.initial.shift
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	halfOut := genv1.PerThread[int](b)
-	results := genv1.PerThread[affine](b)
-	offers := genv1.PerThread[affine](b)
-	results2 := genv1.PerThread[affine](b)
-	offers2 := genv1.PerThread[affine](b)
-	results3 := genv1.PerThread[affine](b)
-	offers3 := genv1.PerThread[affine](b)
-	results4 := genv1.PerThread[affine](b)
-	offers4 := genv1.PerThread[affine](b)
-	results5 := genv1.PerThread[affine](b)
-	offers5 := genv1.PerThread[affine](b)
-	dOut := genv1.PerThread[int](b)
-	flipOut := genv1.PerThread[int](b)
-	results6 := genv1.PerThread[affine](b)
-	offers6 := genv1.PerThread[affine](b)
-	results7 := genv1.PerThread[uint32](b)
-	voteOf := genv1.PerThread[uint32](b)
-	results8 := genv1.PerThread[affine](b)
-	offers7 := genv1.PerThread[affine](b)
-	results9 := genv1.PerThread[uint32](b)
-	vOf := genv1.PerThread[uint32](b)
-	results10 := genv1.PerThread[uint32](b)
-	results11 := genv1.PerThread[uint32](b)
-	vOf2 := genv1.PerThread[uint32](b)
-	results12 := genv1.PerThread[uint32](b)
-	vOf3 := genv1.PerThread[uint32](b)
-	results13 := genv1.PerThread[uint32](b)
-	vScaleOf := genv1.PerThread[uint32](b)
-	vShiftOf := genv1.PerThread[uint32](b)
-	scaleOf := genv1.PerThread[uint32](b)
-	shiftOf := genv1.PerThread[uint32](b)
-	vScaleOf2 := genv1.PerThread[uint32](b)
-	vShiftOf2 := genv1.PerThread[uint32](b)
-	scaleOf2 := genv1.PerThread[uint32](b)
-	shiftOf2 := genv1.PerThread[uint32](b)
-	vScaleOf3 := genv1.PerThread[uint32](b)
-	vShiftOf3 := genv1.PerThread[uint32](b)
-	vScaleOf4 := genv1.PerThread[uint32](b)
-	vShiftOf4 := genv1.PerThread[uint32](b)
-	vScaleOf5 := genv1.PerThread[uint32](b)
-	vShiftOf5 := genv1.PerThread[uint32](b)
-	vScaleOf6 := genv1.PerThread[uint32](b)
-	vShiftOf6 := genv1.PerThread[uint32](b)
-	toEndOf := genv1.PerThread[int](b)
-	gotOf := genv1.PerThread[uint32](b)
-	v := uint(inPos) < uint(inSize) && uint(inPos+(threads-1)) < uint(inSize)
-	v2 := uint(outPos) < uint(outSize) && uint(outPos+(threads-1)) < uint(outSize)
-	return func() {
-		b.Bail(b.First())
-		left := b.Bailed()
-		var half int
-		if left < 0 {
-			half = *halfOut.At(0)
-		} else {
-			d := 1
-			if v {
-				for id := 0; id < threads; id++ {
-					v3 := *inMem.At(inPos + id)
-					vScale := v3.scale
-					*vScaleOf.At(id) = vScale
-					vShift := v3.shift
-					*vShiftOf.At(id) = vShift
-					*vScaleOf4.At(id) = vScale
-					*vShiftOf4.At(id) = vShift
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					if uint(inPos+id) >= uint(inSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.collection.in, id))
-					}
-					v3 := *inMem.At(inPos + id)
-					vScale := v3.scale
-					*vScaleOf.At(id) = vScale
-					vShift := v3.shift
-					*vShiftOf.At(id) = vShift
-					*vScaleOf4.At(id) = vScale
-					*vShiftOf4.At(id) = vShift
-				}
-			}
-			for d < 32 {
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf4.At(id)
-					vShift := *vShiftOf4.At(id)
-					*offers.At(id) = affine{scale: vScale, shift: vShift}
-				}
-				genv1.Exchange(b, genv1.ShuffleDown, results, offers, genv1.Same(uint32(4294967295)), genv1.Same(d), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf4.At(id)
-					vShift := *vShiftOf4.At(id)
-					got := *results.At(id)
-					scale := got.scale
-					if id&31+d < min(32, threads-id&^31) {
-						vScale = scale * vScale
-						*vScaleOf4.At(id) = vScale
-						vShift = scale*vShift + got.shift
-						*vShiftOf4.At(id) = vShift
-					}
-				}
-				d *= 2
-			}
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf4.At(id)
-				vShift := *vShiftOf4.At(id)
-				*offers2.At(id) = affine{scale: vScale, shift: vShift}
-			}
-			genv1.Exchange(b, genv1.Shuffle, results2, offers2, genv1.Same(uint32(4294967295)), genv1.Same(0), genv1.Same(32))
-			d2 := 1
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				got := *results2.At(id)
-				*scaleOf.At(id) = got.scale
-				*shiftOf.At(id) = got.shift
-				*vScaleOf2.At(id) = vScale
-				*vShiftOf2.At(id) = vShift
-			}
-			for d2 < 32 {
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf2.At(id)
-					vShift := *vShiftOf2.At(id)
-					*offers3.At(id) = affine{scale: vScale, shift: vShift}
-				}
-				genv1.Exchange(b, genv1.ShuffleUp, results3, offers3, genv1.Same(uint32(4294967295)), genv1.Same(d2), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf2.At(id)
-					vShift := *vShiftOf2.At(id)
-					got := *results3.At(id)
-					if id&31 >= d2 {
-						shift := vScale*got.shift + vShift
-						vScale *= got.scale
-						*vScaleOf2.At(id) = vScale
-						*vShiftOf2.At(id) = shift
-					}
-				}
-				d2 *= 2
-			}
-			d3 := 1
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				*vScaleOf5.At(id) = vScale
-				*vShiftOf5.At(id) = vShift
-			}
-			for d3 < 32 {
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf5.At(id)
-					vShift := *vShiftOf5.At(id)
-					*offers4.At(id) = affine{scale: vScale, shift: vShift}
-				}
-				genv1.Exchange(b, genv1.ShuffleUp, results4, offers4, genv1.Same(uint32(4294967295)), genv1.Same(d3), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf5.At(id)
-					vShift := *vShiftOf5.At(id)
-					got := *results4.At(id)
-					if id&31 >= d3 {
-						shift := vScale*got.shift + vShift
-						vScale *= got.scale
-						*vScaleOf5.At(id) = vScale
-						*vShiftOf5.At(id) = shift
-					}
-				}
-				d3 *= 2
-			}
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf5.At(id)
-				vShift := *vShiftOf5.At(id)
-				*offers5.At(id) = affine{scale: vScale, shift: vShift}
-			}
-			genv1.Exchange(b, genv1.ShuffleUp, results5, offers5, genv1.Same(uint32(4294967295)), genv1.Same(1), genv1.Same(32))
-			half = 1
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				got := *results5.At(id)
-				var scale uint32
-				var shift uint32
-				if id&31 == 0 {
-					scale = 0
-					shift = 0
-				} else {
-					scale = got.scale
-					shift = got.shift
-				}
-				var scale2 uint32
-				var shift2 uint32
-				if id&31 > 0 {
-					scale2 = scale * initialScale
-					shift2 = scale*initialShift + shift
-				} else {
-					scale2 = initialScale
-					shift2 = initialShift
-				}
-				*shiftOf2.At(id) = shift2
-				*scaleOf2.At(id) = scale2
-				*vScaleOf3.At(id) = vScale
-				*vShiftOf3.At(id) = vShift
-			}
-		}
-		for half < 32 {
-			d := half
-			flip := 2*half - 1
-			for d > 0 {
-				if b.Stopped() {
-					panic(b.Stop(1, b.First()))
-				}
-				flip2 := d >> 1
-				b.Bail(b.First())
-				_ = flip2
-				left2 := b.Bailed()
-				if left2 < 0 {
-					d = *dOut.At(0)
-					flip = *flipOut.At(0)
-				} else {
-					for id := 0; id < threads; id++ {
-						vScale := *vScaleOf3.At(id)
-						vShift := *vShiftOf3.At(id)
-						*offers6.At(id) = affine{scale: vScale, shift: vShift}
-					}
-					genv1.Exchange(b, genv1.ShuffleXor, results6, offers6, genv1.Same(uint32(4294967295)), genv1.Same(flip), genv1.Same(32))
-					flip3 := d >> 1
-					for id := 0; id < threads; id++ {
-						vScale := *vScaleOf3.At(id)
-						vShift := *vShiftOf3.At(id)
-						got := *results6.At(id)
-						var scale uint32
-						var shift uint32
-						if uint(id&31^flip) < uint(min(32, threads-id&^31)) {
-							scale = got.scale
-							shift = got.shift
-						} else {
-							scale = vScale
-							shift = vShift
-						}
-						if (id&31&d == 0 && shift < vShift) || (id&31&d != 0 && vShift < shift) {
-							*vScaleOf3.At(id) = scale
-							*vShiftOf3.At(id) = shift
-						}
-					}
-					d >>= 1
-					flip = flip3
-				}
-			}
-			half *= 2
-		}
-		b.Bail(b.First())
-		left2 := b.Bailed()
-		if left2 >= 0 {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				*vScaleOf6.At(id) = vScale
-				*vShiftOf6.At(id) = vShift
-				vote := uint32(0)
-				if vShift&7 == 0 {
-					vote = 1
-				}
-				*voteOf.At(id) = vote
-			}
-			genv1.Collect(b, genv1.Ballot, results7, voteOf, genv1.Same(uint32(4294967295)))
-			d := 1
-			for id := 0; id < threads; id++ {
-				lanes := *results7.At(id)
-				toEnd := min(bits.TrailingZeros32(lanes>>uint(bits.TrailingZeros32(uint32(4294967295)))>>uint(id&31)>>1), min(32, threads-id&^31)-1-id&31)
-				*toEndOf.At(id) = toEnd
-			}
-			for d < 32 {
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf6.At(id)
-					vShift := *vShiftOf6.At(id)
-					*offers7.At(id) = affine{scale: vScale, shift: vShift}
-				}
-				genv1.Exchange(b, genv1.ShuffleDown, results8, offers7, genv1.Same(uint32(4294967295)), genv1.Same(d), genv1.Same(32))
-				v3 := uint(d)
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf6.At(id)
-					vShift := *vShiftOf6.At(id)
-					toEnd := *toEndOf.At(id)
-					got := *results8.At(id)
-					var scale uint32
-					var shift uint32
-					if v3 < uint(min(32, threads-id&^31)-id&31) {
-						scale = got.scale
-						shift = got.shift
-					} else {
-						scale = vScale
-						shift = vShift
-					}
-					if d <= toEnd {
-						vScale = scale * vScale
-						*vScaleOf6.At(id) = vScale
-						vShift = scale*vShift + shift
-						*vShiftOf6.At(id) = vShift
-					}
-				}
-				d *= 2
-			}
-			d2 := 1
-			for id := 0; id < threads; id++ {
-				vShift := *vShiftOf.At(id)
-				*vOf.At(id) = vShift
-			}
-			for d2 < 32 {
-				genv1.Exchange(b, genv1.ShuffleDown, results9, vOf, genv1.Same(uint32(4294967295)), genv1.Same(d2), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					v3 := *vOf.At(id)
-					got := *results9.At(id)
-					if id&31+d2 < min(32, threads-id&^31) {
-						v3 += got
-						*vOf.At(id) = v3
-					}
-				}
-				d2 *= 2
-			}
-			genv1.Exchange(b, genv1.Shuffle, results10, vOf, genv1.Same(uint32(4294967295)), genv1.Same(0), genv1.Same(32))
-			d3 := 1
-			for id := 0; id < threads; id++ {
-				vShift := *vShiftOf.At(id)
-				got := *results10.At(id)
-				*gotOf.At(id) = got
-				*vOf2.At(id) = vShift
-			}
-			for d3 < 32 {
-				genv1.Exchange(b, genv1.ShuffleUp, results11, vOf2, genv1.Same(uint32(4294967295)), genv1.Same(d3), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					v3 := *vOf2.At(id)
-					got := *results11.At(id)
-					if id&31 >= d3 {
-						v3 = got + v3
-						*vOf2.At(id) = v3
-					}
-				}
-				d3 *= 2
-			}
-			d4 := 1
-			for id := 0; id < threads; id++ {
-				vShift := *vShiftOf.At(id)
-				*vOf3.At(id) = vShift
-			}
-			for d4 < 32 {
-				genv1.Exchange(b, genv1.ShuffleUp, results12, vOf3, genv1.Same(uint32(4294967295)), genv1.Same(d4), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					v3 := *vOf3.At(id)
-					got := *results12.At(id)
-					if id&31 >= d4 {
-						v3 = got + v3
-						*vOf3.At(id) = v3
-					}
-				}
-				d4 *= 2
-			}
-			genv1.Exchange(b, genv1.ShuffleUp, results13, vOf3, genv1.Same(uint32(4294967295)), genv1.Same(1), genv1.Same(32))
-			if v2 {
-				for id := 0; id < threads; id++ {
-					scale := *scaleOf.At(id)
-					shift := *shiftOf.At(id)
-					vScale := *vScaleOf2.At(id)
-					vShift := *vShiftOf2.At(id)
-					scale2 := *scaleOf2.At(id)
-					shift2 := *shiftOf2.At(id)
-					vScale2 := *vScaleOf3.At(id)
-					vShift2 := *vShiftOf3.At(id)
-					vScale3 := *vScaleOf6.At(id)
-					vShift3 := *vShiftOf6.At(id)
-					got := *gotOf.At(id)
-					v3 := *vOf2.At(id)
-					got2 := *results13.At(id)
-					var v4 uint32
-					if id&31 == 0 {
-						v4 = 0
-					} else {
-						v4 = got2
-					}
-					*outMem.At(outPos + id) = collected{total: affine{scale: scale, shift: shift}, inclusive: affine{scale: vScale, shift: vShift}, exclusive: affine{scale: scale2, shift: shift2}, below: affine{scale: vScale2, shift: vShift2}, above: affine{scale: vScale3, shift: vShift3}, sum: got, inclusiveSum: v3, exclusiveSum: v4}
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					scale := *scaleOf.At(id)
-					shift := *shiftOf.At(id)
-					vScale := *vScaleOf2.At(id)
-					vShift := *vShiftOf2.At(id)
-					scale2 := *scaleOf2.At(id)
-					shift2 := *shiftOf2.At(id)
-					vScale2 := *vScaleOf3.At(id)
-					vShift2 := *vShiftOf3.At(id)
-					vScale3 := *vScaleOf6.At(id)
-					vShift3 := *vShiftOf6.At(id)
-					got := *gotOf.At(id)
-					v3 := *vOf2.At(id)
-					got2 := *results13.At(id)
-					var v4 uint32
-					if id&31 == 0 {
-						v4 = 0
-					} else {
-						v4 = got2
-					}
-					if uint(outPos+id) >= uint(outSize) {
-						panic(genv1.BadStore(b.At(2, id), k.collection.out, id))
-					}
-					*outMem.At(outPos + id) = collected{total: affine{scale: scale, shift: shift}, inclusive: affine{scale: vScale, shift: vShift}, exclusive: affine{scale: scale2, shift: shift2}, below: affine{scale: vScale2, shift: vShift2}, above: affine{scale: vScale3, shift: vShift3}, sum: got, inclusiveSum: v3, exclusiveSum: v4}
-				}
-			}
-		}
-	}
-}
-
-// simt_external_blockItems_Run is the compiled form of blockItems.
-func simt_external_blockItems_Run(b *genv1.Block) func() {
-	k := genv1.Args[struct {
-		in        grid.Buffer[affine]
-		inclusive grid.Buffer[affine]
-		exclusive grid.Buffer[affine]
-		turned    grid.Buffer[affine]
-		totals    grid.Buffer[affine]
-	}](b)
-	threads := b.Size()
-	t := b.Thread()
-	inMem := genv1.Plain(b, k.in)
-	inPos := genv1.ArgumentPos(k.in)
-	inLen := max(genv1.WindowLen(k.in)-inPos, 0)
-	inclusiveMem := genv1.Writable(b, k.inclusive)
-	inclusivePos := genv1.ArgumentPos(k.inclusive)
-	inclusiveLen := max(genv1.WindowLen(k.inclusive)-inclusivePos, 0)
-	exclusiveMem := genv1.Writable(b, k.exclusive)
-	exclusivePos := genv1.ArgumentPos(k.exclusive)
-	exclusiveLen := max(genv1.WindowLen(k.exclusive)-exclusivePos, 0)
-	turnedMem := genv1.Writable(b, k.turned)
-	turnedPos := genv1.ArgumentPos(k.turned)
-	turnedLen := max(genv1.WindowLen(k.turned)-turnedPos, 0)
-	totalsMem := genv1.Writable(b, k.totals)
-	totalsPos := genv1.ArgumentPos(k.totals)
-	inSize := genv1.WindowLen(k.in)
-	inclusiveSize := genv1.WindowLen(k.inclusive)
-	exclusiveSize := genv1.WindowLen(k.exclusive)
-	turnedSize := genv1.WindowLen(k.turned)
-	totalsSize := genv1.WindowLen(k.totals)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	genv1.RequireValue[affine](b)
-	last := threads - 1
-	shift := uint(min((threads-1)>>8, 2))
-	sharing := int(1) << shift
-	n := last>>shift + 1
-	rows := (n + 16) / 17
-	sharing2 := int(1) << shift
-	n2 := last>>shift + 1
-	rows2 := (n2 + 16) / 17
-	sharing3 := int(1) << shift
-	n3 := last>>shift + 1
-	rows3 := (n3 + 16) / 17
-	shared := sharedmem.PerType[affine](t, "algo slots", 256)
-	slotsMem := genv1.Elems(shared)
-	shared2 := sharedmem.PerType[affine](t, "algo rows", 16)
-	rowsMem := genv1.Elems(shared2)
-	shared3 := sharedmem.PerType[affine](t, "algo slots", 256)
-	slotsMem2 := genv1.Elems(shared3)
-	shared4 := sharedmem.PerType[affine](t, "algo rows", 16)
-	rowsMem2 := genv1.Elems(shared4)
-	shared5 := sharedmem.PerType[affine](t, "algo slots", 256)
-	edgesMem := genv1.Elems(shared5)
-	shared6 := sharedmem.PerType[affine](t, "algo slots", 256)
-	slotsMem3 := genv1.Elems(shared6)
-	shared7 := sharedmem.PerType[affine](t, "algo rows", 16)
-	rowsMem3 := genv1.Elems(shared7)
-	dOut := genv1.PerThread[int](b)
-	results := genv1.PerThread[affine](b)
-	offers := genv1.PerThread[affine](b)
-	dOut2 := genv1.PerThread[int](b)
-	results2 := genv1.PerThread[affine](b)
-	offers2 := genv1.PerThread[affine](b)
-	results3 := genv1.PerThread[affine](b)
-	offers3 := genv1.PerThread[affine](b)
-	rankOf := genv1.PerThread[int](b)
-	dOut3 := genv1.PerThread[int](b)
-	results4 := genv1.PerThread[affine](b)
-	offers4 := genv1.PerThread[affine](b)
-	scaleOut := genv1.PerThread[uint32](b)
-	shiftOut := genv1.PerThread[uint32](b)
-	results5 := genv1.PerThread[affine](b)
-	offers5 := genv1.PerThread[affine](b)
-	vScaleOf := genv1.PerThread[uint32](b)
-	vShiftOf := genv1.PerThread[uint32](b)
-	ScaleOf := genv1.PerThread[uint32](b)
-	ShiftOf := genv1.PerThread[uint32](b)
-	vScaleOf2 := genv1.PerThread[uint32](b)
-	vShiftOf2 := genv1.PerThread[uint32](b)
-	vScaleOf3 := genv1.PerThread[uint32](b)
-	vShiftOf3 := genv1.PerThread[uint32](b)
-	vScaleOf4 := genv1.PerThread[uint32](b)
-	vShiftOf4 := genv1.PerThread[uint32](b)
-	vScaleOf5 := genv1.PerThread[uint32](b)
-	vShiftOf5 := genv1.PerThread[uint32](b)
-	prefixScaleOf := genv1.PerThread[uint32](b)
-	prefixShiftOf := genv1.PerThread[uint32](b)
-	vScaleOf6 := genv1.PerThread[uint32](b)
-	vShiftOf6 := genv1.PerThread[uint32](b)
-	vScaleOf7 := genv1.PerThread[uint32](b)
-	vShiftOf7 := genv1.PerThread[uint32](b)
-	vScaleOf8 := genv1.PerThread[uint32](b)
-	vShiftOf8 := genv1.PerThread[uint32](b)
-	vScaleOf9 := genv1.PerThread[uint32](b)
-	vShiftOf9 := genv1.PerThread[uint32](b)
-	prefixScaleOf2 := genv1.PerThread[uint32](b)
-	prefixShiftOf2 := genv1.PerThread[uint32](b)
-	edge := genv1.Below(0, 3, inLen, 0, threads)
-	v := inLen - 1
-	v2 := inPos + 2
-	v3 := min((threads-1)*3+1, inLen-1)
-	v4 := inPos + 1
-	v5 := min((threads-1)*3+2, inLen-1)
-	v6 := uint(inPos) < uint(inSize)
-	v7 := uint(inPos+1) < uint(inSize)
-	v8 := uint(inPos+2) < uint(inSize)
-	v9 := (threads-1)*3 + 1
-	v10 := (threads-1)*3 + 2
-	v11 := sharing - 1
-	v12 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing-1)), last)), 0)>>shift) < 256
-	edge2 := min(rows, threads)
-	v13 := uint(rows-1) < 16
-	v14 := rows - 1
-	edge3 := min(turnedLen, threads)
-	v15 := max(turnedLen-threads, 0)
-	v16 := max(turnedLen-2*threads, 0)
-	v17 := turnedPos + 2*threads
-	v18 := 2 * threads
-	v19 := turnedLen - 1
-	v20 := min(threads+threads-1, turnedLen-1)
-	v21 := min(threads+2*threads-1, turnedLen-1)
-	v22 := uint(totalsPos) < uint(totalsSize)
-	v23 := uint(turnedPos) < uint(turnedSize)
-	v24 := uint(turnedPos+threads) < uint(turnedSize)
-	v25 := turnedPos + threads
-	v26 := uint(turnedPos+2*threads) < uint(turnedSize)
-	v27 := uint(totalsPos+(threads-1)) < uint(totalsSize)
-	v28 := threads + threads - 1
-	v29 := threads + 2*threads - 1
-	v30 := sharing2 - 1
-	v31 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing2-1)), last)), 0)>>shift) < 256
-	edge4 := min(rows2, threads)
-	v32 := uint(rows2-1) < 16
-	v33 := rows2 - 1
-	v34 := (threads - 1) >> uint(min((threads-1)>>8, 2))
-	v35 := uint(threads)
-	edge5 := genv1.Below(0, 3, inclusiveLen, 0, 1)
-	v36 := inclusivePos + 2
-	v37 := max(min(threads+threads-1, turnedLen-1), threads+1) - threads
-	v38 := turnedPos + max(min(threads+2*threads-1, turnedLen-1), 2*threads+1)
-	v39 := uint(inclusivePos) < uint(inclusiveSize)
-	v40 := uint(inclusivePos+1) < uint(inclusiveSize)
-	v41 := inclusivePos + 1
-	v42 := uint(inclusivePos+2) < uint(inclusiveSize)
-	v43 := inclusiveLen - 1
-	v44 := 1 >= threads
-	v45 := uint(inclusivePos+3) < uint(inclusiveSize) && uint(max(min(max(min((threads-1)*3, inclusiveLen-1), 3), inclusiveLen-1), 3)+inclusivePos) < uint(inclusiveSize) && 4 <= (threads-1)*3+1 && uint(inclusivePos+4) < uint(inclusiveSize) && uint(max(min(max(min((threads-1)*3+1, inclusiveLen-1), 4), inclusiveLen-1), 4)+inclusivePos) < uint(inclusiveSize) && 5 <= (threads-1)*3+2 && uint(inclusivePos+5) < uint(inclusiveSize) && uint(max(min(max(min((threads-1)*3+2, inclusiveLen-1), 5), inclusiveLen-1), 5)+inclusivePos) < uint(inclusiveSize) && uint(turnedPos+1) < uint(turnedSize) && uint(max(min(max(min(threads-1, turnedLen-1), 1), turnedLen-1), 1)+turnedPos) < uint(turnedSize) && threads+1 <= threads+threads-1
-	v46 := threads + 1
-	v47 := uint(turnedPos+threads+1) < uint(turnedSize)
-	v48 := 2*threads+1 <= threads+2*threads-1
-	v49 := sharing3 - 1
-	v50 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing3-1)), last)), 0)>>shift) < 256
-	edge6 := min(rows3, threads)
-	v51 := min(1, (threads-1)>>shift)
-	v52 := (threads - 1) >> shift
-	v53 := min(17, (threads-1)>>shift-1)
-	v54 := uint(rows3-1) < 16
-	v55 := (threads-1)>>shift - 1
-	v56 := rows3 - 1
-	v57 := shift > 0
-	v58 := int(1)<<shift - 1
-	edge7 := genv1.Below(0, 3, exclusiveLen, 0, threads)
-	v59 := exclusiveLen - 1
-	v60 := exclusivePos + 2
-	v61 := min((threads-1)*3+1, exclusiveLen-1)
-	v62 := exclusivePos + 1
-	v63 := min((threads-1)*3+2, exclusiveLen-1)
-	v64 := uint(exclusivePos) < uint(exclusiveSize)
-	v65 := uint(exclusivePos+1) < uint(exclusiveSize)
-	v66 := uint(exclusivePos+2) < uint(exclusiveSize)
-	return func() {
-		d := 1
-		edge8 := genv1.Below(1, 3, inLen, 0, edge)
-		edge9 := genv1.Below(2, 3, inLen, 0, edge8)
-		v67 := max(min((edge-1)*3+2, v), edge8*3+2)
-		v68 := v2 + edge8*3
-		v69 := max(v3, edge*3+1)
-		v70 := v4 + edge*3
-		v71 := max(v5, edge*3+2)
-		v72 := v2 + edge*3
-		if (0 >= edge9 || (v6 && uint(inPos+(edge9-1)*3) < uint(inSize) && v7 && uint(v4+(edge9-1)*3) < uint(inSize) && v8 && uint(v2+(edge9-1)*3) < uint(inSize))) &&
-			(edge9 >= edge8 || (uint(inPos+edge9*3) < uint(inSize) && uint(inPos+(edge8-1)*3) < uint(inSize) && uint(v4+edge9*3) < uint(inSize) && uint(v4+(edge8-1)*3) < uint(inSize))) &&
-			(edge8 >= edge || (uint(inPos+edge8*3) < uint(inSize) && uint(inPos+(edge-1)*3) < uint(inSize) && edge8*3+2 <= (edge-1)*3+2 && v68-inPos <= v67 && uint(v68) < uint(inSize) && uint(max(min(v67, v), v68-inPos)+inPos) < uint(inSize))) &&
-			(edge >= threads || (edge*3+1 <= v9 && v70-inPos <= v69 && uint(v70) < uint(inSize) && uint(max(min(v69, v), v70-inPos)+inPos) < uint(inSize) && edge*3+2 <= v10 && v72-inPos <= v71 && uint(v72) < uint(inSize) && uint(max(min(v71, v), v72-inPos)+inPos) < uint(inSize))) {
-			for id := 0; id < edge9; id++ {
-				v73 := *inMem.At(inPos + id*3)
-				vScale := v73.scale
-				vShift := v73.shift
-				*vShiftOf.At(id) = vShift
-				*vScaleOf.At(id) = vScale
-				*ScaleOf.At(id) = vScale
-				*ShiftOf.At(id) = vShift
-				v74 := *inMem.At(inPos + id*3 + 1)
-				vScale2 := v74.scale
-				vShift2 := v74.shift
-				*vShiftOf2.At(id) = vShift2
-				*vScaleOf2.At(id) = vScale2
-				v75 := *inMem.At(inPos + id*3 + 2)
-				vScale3 := v75.scale
-				vShift3 := v75.shift
-				*vShiftOf3.At(id) = vShift3
-				*vScaleOf3.At(id) = vScale3
-				vScale4 := vScale2 * vScale
-				vShift4 := vScale2*vShift + vShift2
-				vScale4 = vScale3 * vScale4
-				vShift4 = vScale3*vShift4 + vShift3
-				*vScaleOf4.At(id) = vScale4
-				*vShiftOf4.At(id) = vShift4
-			}
-			for id := edge9; id < edge8; id++ {
-				v73 := *inMem.At(inPos + id*3)
-				vScale := v73.scale
-				vShift := v73.shift
-				*vShiftOf.At(id) = vShift
-				*vScaleOf.At(id) = vScale
-				*ScaleOf.At(id) = vScale
-				*ShiftOf.At(id) = vShift
-				v74 := *inMem.At(inPos + id*3 + 1)
-				vScale2 := v74.scale
-				vShift2 := v74.shift
-				*vShiftOf2.At(id) = vShift2
-				*vScaleOf2.At(id) = vScale2
-				*vShiftOf3.At(id) = 0
-				*vScaleOf3.At(id) = 1
-				*vScaleOf4.At(id) = vScale2 * vScale
-				*vShiftOf4.At(id) = vScale2*vShift + vShift2
-			}
-			for id := edge8; id < edge; id++ {
-				v73 := *inMem.At(inPos + id*3)
-				vScale := v73.scale
-				vShift := v73.shift
-				*vShiftOf.At(id) = vShift
-				*vScaleOf.At(id) = vScale
-				*ScaleOf.At(id) = vScale
-				*ShiftOf.At(id) = vShift
-				*vShiftOf2.At(id) = 0
-				*vScaleOf2.At(id) = 1
-				vScale2 := uint32(1)
-				vShift2 := uint32(0)
-				if id*3+2 < inLen {
-					v74 := *inMem.At(inPos + id*3 + 2)
-					vScale2 = v74.scale
-					vShift2 = v74.shift
-				}
-				*vShiftOf3.At(id) = vShift2
-				*vScaleOf3.At(id) = vScale2
-				*vScaleOf4.At(id) = vScale2 * vScale
-				*vShiftOf4.At(id) = vScale2*vShift + vShift2
-			}
-			for id := edge; id < threads; id++ {
-				*vShiftOf.At(id) = 0
-				*vScaleOf.At(id) = 1
-				*ScaleOf.At(id) = 1
-				*ShiftOf.At(id) = 0
-				vScale := uint32(1)
-				vShift := uint32(0)
-				if id*3+1 < inLen {
-					v73 := *inMem.At(inPos + id*3 + 1)
-					vScale = v73.scale
-					vShift = v73.shift
-				}
-				*vShiftOf2.At(id) = vShift
-				*vScaleOf2.At(id) = vScale
-				vScale2 := uint32(1)
-				vShift2 := uint32(0)
-				if id*3+2 < inLen {
-					v73 := *inMem.At(inPos + id*3 + 2)
-					vScale2 = v73.scale
-					vShift2 = v73.shift
-				}
-				*vShiftOf3.At(id) = vShift2
-				*vScaleOf3.At(id) = vScale2
-				*vScaleOf4.At(id) = vScale2 * vScale
-				*vShiftOf4.At(id) = vScale2*vShift + vShift2
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := uint32(1)
-				vShift := uint32(0)
-				if id*3 < inLen {
-					if uint(inPos+id*3) >= uint(inSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.in, id*3))
-					}
-					v73 := *inMem.At(inPos + id*3)
-					vScale = v73.scale
-					vShift = v73.shift
-				}
-				*vShiftOf.At(id) = vShift
-				*vScaleOf.At(id) = vScale
-				*ScaleOf.At(id) = vScale
-				*ShiftOf.At(id) = vShift
-				vScale2 := uint32(1)
-				vShift2 := uint32(0)
-				if id*3+1 < inLen {
-					if uint(inPos+(id*3+1)) >= uint(inSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.in, id*3+1))
-					}
-					v73 := *inMem.At(inPos + (id*3 + 1))
-					vScale2 = v73.scale
-					vShift2 = v73.shift
-				}
-				*vShiftOf2.At(id) = vShift2
-				*vScaleOf2.At(id) = vScale2
-				vScale3 := uint32(1)
-				vShift3 := uint32(0)
-				if id*3+2 < inLen {
-					if uint(inPos+(id*3+2)) >= uint(inSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.in, id*3+2))
-					}
-					v73 := *inMem.At(inPos + (id*3 + 2))
-					vScale3 = v73.scale
-					vShift3 = v73.shift
-				}
-				*vShiftOf3.At(id) = vShift3
-				*vScaleOf3.At(id) = vScale3
-				vScale4 := vScale2 * vScale
-				vShift4 := vScale2*vShift + vShift2
-				vScale4 = vScale3 * vScale4
-				vShift4 = vScale3*vShift4 + vShift3
-				*vScaleOf4.At(id) = vScale4
-				*vShiftOf4.At(id) = vShift4
-			}
-		}
-		for d < sharing {
-			if b.Stopped() {
-				panic(b.Stop(1, b.First()))
-			}
-			d2 := d * 2
-			b.Bail(b.First())
-			_ = d2
-			left := b.Bailed()
-			if left < 0 {
-				d = *dOut.At(0)
-			} else {
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf4.At(id)
-					vShift := *vShiftOf4.At(id)
-					*offers.At(id) = affine{scale: vScale, shift: vShift}
-				}
-				genv1.Exchange(b, genv1.ShuffleUp, results, offers, genv1.Same(uint32(4294967295)), genv1.Same(d), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf4.At(id)
-					vShift := *vShiftOf4.At(id)
-					got := *results.At(id)
-					if id&v11 >= d {
-						shift2 := vScale*got.shift + vShift
-						vScale *= got.scale
-						*vScaleOf4.At(id) = vScale
-						*vShiftOf4.At(id) = shift2
-					}
-				}
-				d *= 2
-			}
-		}
-		if v12 {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf4.At(id)
-				vShift := *vShiftOf4.At(id)
-				if id == min(id|v11, last) {
-					*slotsMem.At(id >> shift) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf4.At(id)
-				vShift := *vShiftOf4.At(id)
-				if id == min(id|(sharing-1), last) {
-					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(1, id), shared, id>>shift))
-					}
-					*slotsMem.At(id >> shift) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		}
-		if uint((edge2-1)*17) < 256 &&
-			uint(max(min((edge2-1)*17+17, n)-1, 1)) < 256 &&
-			uint(edge2-1) < 16 {
-			for id := 0; id < edge2; id++ {
-				v73 := *slotsMem.At(id * 17)
-				vScale := v73.scale
-				vShift := v73.shift
-				i := id*17 + 1
-				for i < min(id*17+17, n) {
-					v74 := *slotsMem.At(i)
-					gScale := v74.scale
-					vScale = gScale * vScale
-					vShift = gScale*vShift + v74.shift
-					*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
-					i++
-				}
-				*rowsMem.At(id) = affine{scale: vScale, shift: vShift}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if id < rows {
-					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(1, id), shared, id*17))
-					}
-					v73 := *slotsMem.At(id * 17)
-					vScale := v73.scale
-					vShift := v73.shift
-					i := id*17 + 1
-					for i < min((id+1)*17, n) {
-						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(1, id), shared, i))
-						}
-						v74 := *slotsMem.At(i)
-						gScale := v74.scale
-						vScale = gScale * vScale
-						vShift = gScale*vShift + v74.shift
-						*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
-						i++
-					}
-					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(1, id), shared2, id))
-					}
-					*rowsMem.At(id) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		}
-		for id := 0; id < 1; id++ {
-			v73 := *rowsMem.At(0)
-			scale := v73.scale
-			shift2 := v73.shift
-			vScale := scale
-			vShift := shift2
-			i := 1
-			for i < rows {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(1, id), shared2, i))
-				}
-				v74 := *rowsMem.At(i)
-				gScale := v74.scale
-				gShift := v74.shift
-				scale2 := gScale * vScale
-				shift3 := gScale*vShift + gShift
-				vScale = scale2
-				vShift = shift3
-				*rowsMem.At(i) = affine{scale: scale2, shift: shift3}
-				i++
-			}
-		}
-		if !v13 {
-			panic(genv1.BadLoad(b.At(1, b.First()), shared2, rows-1))
-		}
-		v73 := *rowsMem.At(v14)
-		scale := v73.scale
-		shift2 := v73.shift
-		d2 := 1
-		edge10 := min(v15, edge3)
-		edge11 := min(v16, edge10)
-		v74 := v17 + edge10
-		v75 := turnedPos + max(min(edge3+v18-1, v19), edge10+v18)
-		v76 := max(v20, edge3+threads) - threads
-		v77 := v17 + edge3
-		v78 := turnedPos + max(v21, edge3+v18)
-		if (0 >= edge11 || (v22 && uint(totalsPos+(edge11-1)) < uint(totalsSize) && v23 && uint(turnedPos+(edge11-1)) < uint(turnedSize) && v24 && uint(v25+(edge11-1)) < uint(turnedSize) && v26 && uint(v17+(edge11-1)) < uint(turnedSize))) &&
-			(edge11 >= edge10 || (uint(totalsPos+edge11) < uint(totalsSize) && uint(totalsPos+(edge10-1)) < uint(totalsSize) && uint(turnedPos+edge11) < uint(turnedSize) && uint(turnedPos+(edge10-1)) < uint(turnedSize) && uint(v25+edge11) < uint(turnedSize) && uint(v25+(edge10-1)) < uint(turnedSize))) &&
-			(edge10 >= edge3 || (uint(totalsPos+edge10) < uint(totalsSize) && uint(totalsPos+(edge3-1)) < uint(totalsSize) && uint(turnedPos+edge10) < uint(turnedSize) && uint(turnedPos+(edge3-1)) < uint(turnedSize) && edge10+v18 <= edge3+v18-1 && v74-turnedPos <= v75-turnedPos && uint(v74) < uint(turnedSize) && uint(max(min(v75-turnedPos, v19), v74-turnedPos)+turnedPos) < uint(turnedSize))) &&
-			(edge3 >= threads || (uint(totalsPos+edge3) < uint(totalsSize) && v27 && edge3+threads <= v28 && threads+edge3 <= threads+v76 && uint(v25+edge3) < uint(turnedSize) && uint(max(min(threads+v76, v19), threads+edge3)+turnedPos) < uint(turnedSize) && edge3+v18 <= v29 && v77-turnedPos <= v78-turnedPos && uint(v77) < uint(turnedSize) && uint(max(min(v78-turnedPos, v19), v77-turnedPos)+turnedPos) < uint(turnedSize))) {
-			for id := 0; id < edge11; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				vScale2 := *vScaleOf2.At(id)
-				vShift2 := *vShiftOf2.At(id)
-				vScale3 := *vScaleOf3.At(id)
-				vShift3 := *vShiftOf3.At(id)
-				*totalsMem.At(totalsPos + id) = affine{scale: scale, shift: shift2}
-				*turnedMem.At(turnedPos + id) = affine{scale: vScale, shift: vShift}
-				*turnedMem.At(v25 + id) = affine{scale: vScale2, shift: vShift2}
-				*turnedMem.At(v17 + id) = affine{scale: vScale3, shift: vShift3}
-				vScale4 := vScale2 * vScale
-				vShift4 := vScale2*vShift + vShift2
-				vScale4 = vScale3 * vScale4
-				vShift4 = vScale3*vShift4 + vShift3
-				*vScaleOf5.At(id) = vScale4
-				*vShiftOf5.At(id) = vShift4
-			}
-			for id := edge11; id < edge10; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				vScale2 := *vScaleOf2.At(id)
-				vShift2 := *vShiftOf2.At(id)
-				vScale3 := *vScaleOf3.At(id)
-				vShift3 := *vShiftOf3.At(id)
-				*totalsMem.At(totalsPos + id) = affine{scale: scale, shift: shift2}
-				*turnedMem.At(turnedPos + id) = affine{scale: vScale, shift: vShift}
-				*turnedMem.At(v25 + id) = affine{scale: vScale2, shift: vShift2}
-				vScale4 := vScale2 * vScale
-				vShift4 := vScale2*vShift + vShift2
-				vScale4 = vScale3 * vScale4
-				vShift4 = vScale3*vShift4 + vShift3
-				*vScaleOf5.At(id) = vScale4
-				*vShiftOf5.At(id) = vShift4
-			}
-			for id := edge10; id < edge3; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				vScale2 := *vScaleOf2.At(id)
-				vShift2 := *vShiftOf2.At(id)
-				vScale3 := *vScaleOf3.At(id)
-				vShift3 := *vShiftOf3.At(id)
-				*totalsMem.At(totalsPos + id) = affine{scale: scale, shift: shift2}
-				*turnedMem.At(turnedPos + id) = affine{scale: vScale, shift: vShift}
-				if v18+id < turnedLen {
-					*turnedMem.At(v17 + id) = affine{scale: vScale3, shift: vShift3}
-				}
-				vScale4 := vScale2 * vScale
-				vShift4 := vScale2*vShift + vShift2
-				vScale4 = vScale3 * vScale4
-				vShift4 = vScale3*vShift4 + vShift3
-				*vScaleOf5.At(id) = vScale4
-				*vShiftOf5.At(id) = vShift4
-			}
-			for id := edge3; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				vScale2 := *vScaleOf2.At(id)
-				vShift2 := *vShiftOf2.At(id)
-				vScale3 := *vScaleOf3.At(id)
-				vShift3 := *vShiftOf3.At(id)
-				*totalsMem.At(totalsPos + id) = affine{scale: scale, shift: shift2}
-				if threads+id < turnedLen {
-					*turnedMem.At(v25 + id) = affine{scale: vScale2, shift: vShift2}
-				}
-				if v18+id < turnedLen {
-					*turnedMem.At(v17 + id) = affine{scale: vScale3, shift: vShift3}
-				}
-				vScale4 := vScale2 * vScale
-				vShift4 := vScale2*vShift + vShift2
-				vScale4 = vScale3 * vScale4
-				vShift4 = vScale3*vShift4 + vShift3
-				*vScaleOf5.At(id) = vScale4
-				*vShiftOf5.At(id) = vShift4
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vShift := *vShiftOf.At(id)
-				vScale2 := *vScaleOf2.At(id)
-				vShift2 := *vShiftOf2.At(id)
-				vScale3 := *vScaleOf3.At(id)
-				vShift3 := *vShiftOf3.At(id)
-				if uint(totalsPos+id) >= uint(totalsSize) {
-					panic(genv1.BadStore(b.At(2, id), k.totals, id))
-				}
-				*totalsMem.At(totalsPos + id) = affine{scale: scale, shift: shift2}
-				if id < turnedLen {
-					if uint(turnedPos+id) >= uint(turnedSize) {
-						panic(genv1.BadStore(b.At(3, id), k.turned, id))
-					}
-					*turnedMem.At(turnedPos + id) = affine{scale: vScale, shift: vShift}
-				}
-				if id+threads < turnedLen {
-					if uint(turnedPos+(id+threads)) >= uint(turnedSize) {
-						panic(genv1.BadStore(b.At(3, id), k.turned, id+threads))
-					}
-					*turnedMem.At(turnedPos + (id + threads)) = affine{scale: vScale2, shift: vShift2}
-				}
-				if id+2*threads < turnedLen {
-					if uint(turnedPos+(id+2*threads)) >= uint(turnedSize) {
-						panic(genv1.BadStore(b.At(3, id), k.turned, id+2*threads))
-					}
-					*turnedMem.At(turnedPos + (id + 2*threads)) = affine{scale: vScale3, shift: vShift3}
-				}
-				vScale4 := vScale2 * vScale
-				vShift4 := vScale2*vShift + vShift2
-				vScale4 = vScale3 * vScale4
-				vShift4 = vScale3*vShift4 + vShift3
-				*vScaleOf5.At(id) = vScale4
-				*vShiftOf5.At(id) = vShift4
-			}
-		}
-		for d2 < sharing2 {
-			if b.Stopped() {
-				panic(b.Stop(4, b.First()))
-			}
-			d3 := d2 * 2
-			b.Bail(b.First())
-			_ = d3
-			left := b.Bailed()
-			if left < 0 {
-				d2 = *dOut2.At(0)
-			} else {
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf5.At(id)
-					vShift := *vShiftOf5.At(id)
-					*offers2.At(id) = affine{scale: vScale, shift: vShift}
-				}
-				genv1.Exchange(b, genv1.ShuffleUp, results2, offers2, genv1.Same(uint32(4294967295)), genv1.Same(d2), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf5.At(id)
-					vShift := *vShiftOf5.At(id)
-					got := *results2.At(id)
-					if id&v30 >= d2 {
-						shift3 := vScale*got.shift + vShift
-						vScale *= got.scale
-						*vScaleOf5.At(id) = vScale
-						*vShiftOf5.At(id) = shift3
-					}
-				}
-				d2 *= 2
-			}
-		}
-		if v31 {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf5.At(id)
-				vShift := *vShiftOf5.At(id)
-				if id == min(id|v30, last) {
-					*slotsMem2.At(id >> shift) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf5.At(id)
-				vShift := *vShiftOf5.At(id)
-				if id == min(id|(sharing2-1), last) {
-					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(4, id), shared3, id>>shift))
-					}
-					*slotsMem2.At(id >> shift) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		}
-		if uint((edge4-1)*17) < 256 &&
-			uint(max(min((edge4-1)*17+17, n2)-1, 1)) < 256 &&
-			uint(edge4-1) < 16 {
-			for id := 0; id < edge4; id++ {
-				v79 := *slotsMem2.At(id * 17)
-				vScale := v79.scale
-				vShift := v79.shift
-				i := id*17 + 1
-				for i < min(id*17+17, n2) {
-					v80 := *slotsMem2.At(i)
-					gScale := v80.scale
-					vScale = gScale * vScale
-					vShift = gScale*vShift + v80.shift
-					*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
-					i++
-				}
-				*rowsMem2.At(id) = affine{scale: vScale, shift: vShift}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if id < rows2 {
-					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(4, id), shared3, id*17))
-					}
-					v79 := *slotsMem2.At(id * 17)
-					vScale := v79.scale
-					vShift := v79.shift
-					i := id*17 + 1
-					for i < min((id+1)*17, n2) {
-						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(4, id), shared3, i))
-						}
-						v80 := *slotsMem2.At(i)
-						gScale := v80.scale
-						vScale = gScale * vScale
-						vShift = gScale*vShift + v80.shift
-						*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
-						i++
-					}
-					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(4, id), shared4, id))
-					}
-					*rowsMem2.At(id) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		}
-		for id := 0; id < 1; id++ {
-			v79 := *rowsMem2.At(0)
-			scale2 := v79.scale
-			shift3 := v79.shift
-			vScale := scale2
-			vShift := shift3
-			i := 1
-			for i < rows2 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(4, id), shared4, i))
-				}
-				v80 := *rowsMem2.At(i)
-				gScale := v80.scale
-				gShift := v80.shift
-				scale3 := gScale * vScale
-				shift4 := gScale*vShift + gShift
-				vScale = scale3
-				vShift = shift4
-				*rowsMem2.At(i) = affine{scale: scale3, shift: shift4}
-				i++
-			}
-		}
-		if !v32 {
-			panic(genv1.BadLoad(b.At(4, b.First()), shared4, rows2-1))
-		}
-		v79 := *rowsMem2.At(v33)
-		scale2 := v79.scale
-		shift3 := v79.shift
-		v80 := min(17, v34-1)
-		if min(1, v34) <= v34 &&
-			uint(min(1, v34)-1) < 256 &&
-			uint(v34-1) < 256 &&
-			min(1, v34)-1 <= v34-1 &&
-			v80+1 <= v34 &&
-			min(max(v80+1, 1), v34)-1 <= v34-1 &&
-			0 <= min(17, v34-1) &&
-			uint(v34-1) < 17179869184 &&
-			uint(min(17, v34-1)/17-1) < 16 &&
-			uint((v34-1)/17-1) < 16 {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf5.At(id)
-				vShift := *vShiftOf5.At(id)
-				prefixScale := vScale
-				prefixShift := vShift
-				slot := id >> shift
-				if slot > 0 {
-					v81 := *slotsMem2.At(slot - 1)
-					vScale2 := v81.scale
-					vShift2 := v81.shift
-					if slot-1 >= 17 {
-						v82 := *rowsMem2.At((slot-1)/17 - 1)
-						shift4 := vScale2*v82.shift + vShift2
-						vScale2 *= v82.scale
-						vShift2 = shift4
-					}
-					prefixScale = vScale * vScale2
-					prefixShift = vScale*vShift2 + vShift
-				}
-				*prefixShiftOf.At(id) = prefixShift
-				*prefixScaleOf.At(id) = prefixScale
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf5.At(id)
-				vShift := *vShiftOf5.At(id)
-				prefixScale := vScale
-				prefixShift := vShift
-				slot := id >> uint(min((threads-1)>>8, 2))
-				if slot > 0 {
-					if uint(slot-1) >= 256 {
-						panic(genv1.BadLoad(b.At(4, id), shared3, slot-1))
-					}
-					v81 := *slotsMem2.At(slot - 1)
-					vScale2 := v81.scale
-					vShift2 := v81.shift
-					if slot-1 >= 17 {
-						if uint((slot-1)/17-1) >= 16 {
-							panic(genv1.BadLoad(b.At(4, id), shared4, (slot-1)/17-1))
-						}
-						v82 := *rowsMem2.At((slot-1)/17 - 1)
-						shift4 := vScale2*v82.shift + vShift2
-						vScale2 *= v82.scale
-						vShift2 = shift4
-					}
-					prefixScale = vScale * vScale2
-					prefixShift = vScale*vShift2 + vShift
-				}
-				*prefixShiftOf.At(id) = prefixShift
-				*prefixScaleOf.At(id) = prefixScale
-			}
-		}
-		b.Bail(b.First())
-		left := b.Bailed()
-		if left >= 0 {
-			for id := 0; id < threads; id++ {
-				prefixScale := *prefixScaleOf.At(id)
-				prefixShift := *prefixShiftOf.At(id)
-				if uint(id&31+1) >= 32 {
-					*edgesMem.At(id >> 5) = affine{scale: prefixScale, shift: prefixShift}
-				}
-				rank := id&31 - 1
-				if uint(id&31-1) >= uint(min(32, threads-id&^31)) {
-					rank = ((id&31-1)%min(32, threads-id&^31) + min(32, threads-id&^31)) % min(32, threads-id&^31)
-				}
-				*rankOf.At(id) = rank
-				*offers3.At(id) = affine{scale: prefixScale, shift: prefixShift}
-			}
-			genv1.Exchange(b, genv1.Shuffle, results3, offers3, genv1.Same(uint32(4294967295)), genv1.Each(rankOf), genv1.Same(32))
-			for id := 0; id < threads; id++ {
-				got := *results3.At(id)
-				*vScaleOf6.At(id) = got.scale
-				*vShiftOf6.At(id) = got.shift
-			}
-		}
-		for id := 0; id < threads; id++ {
-			prefixScale := *prefixScaleOf.At(id)
-			vScale := *vScaleOf6.At(id)
-			prefixShift := *prefixShiftOf.At(id)
-			vShift := *vShiftOf6.At(id)
-			if uint(id-1) >= v35 {
-				vScale = prefixScale
-				vShift = prefixShift
-			} else if uint(id&31-1) >= 32 {
-				if uint(id>>5-1) >= 256 {
-					panic(genv1.BadLoad(b.At(4, id), shared5, id>>5-1))
-				}
-				v81 := *edgesMem.At(id>>5 - 1)
-				vScale = v81.scale
-				vShift = v81.shift
-			}
-			*vShiftOf6.At(id) = vShift
-			*vScaleOf6.At(id) = vScale
-		}
-		b.At(5, b.First())
-		v81 := (affine{scale: scale2, shift: shift3}) == (affine{scale: scale, shift: shift2})
-		if !v81 {
-			b.At(6, b.First()).Assert(false, "the inclusive total")
-			panic(genv1.Unreachable)
-		}
-		d3 := 1
-		edge12 := genv1.Below(1, 3, inclusiveLen, 0, edge5)
-		v82 := max(min(edge12+threads-1, v19), threads) - threads
-		v83 := turnedPos + max(min(edge12+v18-1, v19), v18)
-		v84 := edge12*3 + 2
-		v85 := v36 + edge12*3
-		v86 := max(min(edge5+threads-1, v19), edge12+threads) - threads
-		v87 := v17 + edge12
-		v88 := turnedPos + max(min(edge5+v18-1, v19), edge12+v18)
-		if (0 >= edge12 || (v39 && uint(inclusivePos+(edge12-1)*3) < uint(inclusiveSize) && v40 && uint(v41+(edge12-1)*3) < uint(inclusiveSize) && 2 <= (edge12-1)*3+2 && v42 && v23 && threads <= edge12+threads-1 && threads <= threads+v82 && v24 && uint(max(min(threads+v82, v19), threads)+turnedPos) < uint(turnedSize) && v18 <= edge12+v18-1 && v18 <= v83-turnedPos && v26 && uint(max(min(v83-turnedPos, v19), v18)+turnedPos) < uint(turnedSize))) &&
-			(edge12 >= edge5 || (uint(inclusivePos+edge12*3) < uint(inclusiveSize) && uint(inclusivePos+(edge5-1)*3) < uint(inclusiveSize) && edge12*3+2 <= (edge5-1)*3+2 && v85-inclusivePos <= v84 && uint(v85) < uint(inclusiveSize) && uint(max(min(v84, v43), v85-inclusivePos)+inclusivePos) < uint(inclusiveSize) && uint(turnedPos+edge12) < uint(turnedSize) && uint(max(min(edge12, v19), edge12)+turnedPos) < uint(turnedSize) && edge12+threads <= edge5+threads-1 && threads+edge12 <= threads+v86 && uint(v25+edge12) < uint(turnedSize) && uint(max(min(threads+v86, v19), threads+edge12)+turnedPos) < uint(turnedSize) && edge12+v18 <= edge5+v18-1 && v87-turnedPos <= v88-turnedPos && uint(v87) < uint(turnedSize) && uint(max(min(v88-turnedPos, v19), v87-turnedPos)+turnedPos) < uint(turnedSize))) &&
-			(v44 || (v45 && v46 <= threads+v37 && v47 && uint(max(min(threads+v37, v19), v46)+turnedPos) < uint(turnedSize) && v48 && v17+1-turnedPos <= v38-turnedPos && uint(v17+1) < uint(turnedSize) && uint(max(min(v38-turnedPos, v19), v17+1-turnedPos)+turnedPos) < uint(turnedSize))) {
-			for id := 0; id < edge12; id++ {
-				Scale := *ScaleOf.At(id)
-				Shift := *ShiftOf.At(id)
-				vScale := *vScaleOf2.At(id)
-				vShift := *vShiftOf2.At(id)
-				vScale2 := *vScaleOf3.At(id)
-				vShift2 := *vShiftOf3.At(id)
-				Scale2 := vScale * Scale
-				Shift2 := vScale*Shift + vShift
-				*inclusiveMem.At(inclusivePos + id*3) = affine{scale: Scale, shift: Shift}
-				*inclusiveMem.At(inclusivePos + id*3 + 1) = affine{scale: Scale2, shift: Shift2}
-				if id*3+2 < inclusiveLen {
-					*inclusiveMem.At(inclusivePos + id*3 + 2) = affine{scale: vScale2 * Scale2, shift: vScale2*Shift2 + vShift2}
-				}
-				vScale3 := uint32(0)
-				vShift3 := uint32(0)
-				if id < turnedLen {
-					v89 := *turnedMem.At(turnedPos + id)
-					vScale3 = v89.scale
-					vShift3 = v89.shift
-				}
-				*vShiftOf7.At(id) = vShift3
-				*vScaleOf7.At(id) = vScale3
-				vScale4 := uint32(0)
-				vShift4 := uint32(0)
-				if threads+id < turnedLen {
-					v89 := *turnedMem.At(v25 + id)
-					vScale4 = v89.scale
-					vShift4 = v89.shift
-				}
-				*vShiftOf8.At(id) = vShift4
-				*vScaleOf8.At(id) = vScale4
-				vScale5 := uint32(0)
-				vShift5 := uint32(0)
-				if v18+id < turnedLen {
-					v89 := *turnedMem.At(v17 + id)
-					vScale5 = v89.scale
-					vShift5 = v89.shift
-				}
-				vScale6 := vScale4 * vScale3
-				vShift6 := vScale4*vShift3 + vShift4
-				vScale6 = vScale5 * vScale6
-				vShift6 = vScale5*vShift6 + vShift5
-				*vScaleOf9.At(id) = vScale6
-				*vShiftOf9.At(id) = vShift6
-			}
-			for id := edge12; id < edge5; id++ {
-				Scale := *ScaleOf.At(id)
-				Shift := *ShiftOf.At(id)
-				vScale := *vScaleOf2.At(id)
-				vShift := *vShiftOf2.At(id)
-				vScale2 := *vScaleOf3.At(id)
-				vShift2 := *vShiftOf3.At(id)
-				*inclusiveMem.At(inclusivePos + id*3) = affine{scale: Scale, shift: Shift}
-				if id*3+2 < inclusiveLen {
-					*inclusiveMem.At(inclusivePos + id*3 + 2) = affine{scale: vScale2 * (vScale * Scale), shift: vScale2*(vScale*Shift+vShift) + vShift2}
-				}
-				vScale3 := uint32(0)
-				vShift3 := uint32(0)
-				if id < turnedLen {
-					v89 := *turnedMem.At(turnedPos + id)
-					vScale3 = v89.scale
-					vShift3 = v89.shift
-				}
-				*vShiftOf7.At(id) = vShift3
-				*vScaleOf7.At(id) = vScale3
-				vScale4 := uint32(0)
-				vShift4 := uint32(0)
-				if threads+id < turnedLen {
-					v89 := *turnedMem.At(v25 + id)
-					vScale4 = v89.scale
-					vShift4 = v89.shift
-				}
-				*vShiftOf8.At(id) = vShift4
-				*vScaleOf8.At(id) = vScale4
-				vScale5 := uint32(0)
-				vShift5 := uint32(0)
-				if v18+id < turnedLen {
-					v89 := *turnedMem.At(v17 + id)
-					vScale5 = v89.scale
-					vShift5 = v89.shift
-				}
-				vScale6 := vScale4 * vScale3
-				vShift6 := vScale4*vShift3 + vShift4
-				vScale6 = vScale5 * vScale6
-				vShift6 = vScale5*vShift6 + vShift5
-				*vScaleOf9.At(id) = vScale6
-				*vShiftOf9.At(id) = vShift6
-			}
-			for id := edge5; id < 1; id++ {
-				Scale := *ScaleOf.At(id)
-				Shift := *ShiftOf.At(id)
-				vScale := *vScaleOf2.At(id)
-				vShift := *vShiftOf2.At(id)
-				vScale2 := *vScaleOf3.At(id)
-				vShift2 := *vShiftOf3.At(id)
-				Scale2 := vScale * Scale
-				Shift2 := vScale*Shift + vShift
-				if id*3+1 < inclusiveLen {
-					if uint(inclusivePos+id*3+1) >= uint(inclusiveSize) {
-						panic(genv1.BadStore(b.At(7, id), k.inclusive, id*3+1))
-					}
-					*inclusiveMem.At(inclusivePos + id*3 + 1) = affine{scale: Scale2, shift: Shift2}
-				}
-				if id*3+2 < inclusiveLen {
-					if uint(inclusivePos+id*3+2) >= uint(inclusiveSize) {
-						panic(genv1.BadStore(b.At(7, id), k.inclusive, id*3+2))
-					}
-					*inclusiveMem.At(inclusivePos + id*3 + 2) = affine{scale: vScale2 * Scale2, shift: vScale2*Shift2 + vShift2}
-				}
-				vScale3 := uint32(0)
-				vShift3 := uint32(0)
-				if id < turnedLen {
-					if uint(turnedPos+id) >= uint(turnedSize) {
-						panic(genv1.BadLoad(b.At(8, id), k.turned, id))
-					}
-					v89 := *turnedMem.At(turnedPos + id)
-					vScale3 = v89.scale
-					vShift3 = v89.shift
-				}
-				*vShiftOf7.At(id) = vShift3
-				*vScaleOf7.At(id) = vScale3
-				vScale4 := uint32(0)
-				vShift4 := uint32(0)
-				if threads+id < turnedLen {
-					if uint(v25+id) >= uint(turnedSize) {
-						panic(genv1.BadLoad(b.At(8, id), k.turned, id+threads))
-					}
-					v89 := *turnedMem.At(v25 + id)
-					vScale4 = v89.scale
-					vShift4 = v89.shift
-				}
-				*vShiftOf8.At(id) = vShift4
-				*vScaleOf8.At(id) = vScale4
-				vScale5 := uint32(0)
-				vShift5 := uint32(0)
-				if v18+id < turnedLen {
-					if uint(v17+id) >= uint(turnedSize) {
-						panic(genv1.BadLoad(b.At(8, id), k.turned, id+2*threads))
-					}
-					v89 := *turnedMem.At(v17 + id)
-					vScale5 = v89.scale
-					vShift5 = v89.shift
-				}
-				vScale6 := vScale4 * vScale3
-				vShift6 := vScale4*vShift3 + vShift4
-				vScale6 = vScale5 * vScale6
-				vShift6 = vScale5*vShift6 + vShift5
-				*vScaleOf9.At(id) = vScale6
-				*vShiftOf9.At(id) = vShift6
-			}
-			for id := 1; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vScale2 := *vScaleOf6.At(id)
-				vShift := *vShiftOf6.At(id)
-				vShift2 := *vShiftOf.At(id)
-				vScale3 := *vScaleOf2.At(id)
-				vShift3 := *vShiftOf2.At(id)
-				vScale4 := *vScaleOf3.At(id)
-				vShift4 := *vShiftOf3.At(id)
-				Scale := vScale * vScale2
-				Shift := vScale*vShift + vShift2
-				Scale2 := vScale3 * Scale
-				Shift2 := vScale3*Shift + vShift3
-				if id*3 < inclusiveLen {
-					*inclusiveMem.At(inclusivePos + id*3) = affine{scale: Scale, shift: Shift}
-				}
-				if id*3+1 < inclusiveLen {
-					*inclusiveMem.At(inclusivePos + id*3 + 1) = affine{scale: Scale2, shift: Shift2}
-				}
-				if id*3+2 < inclusiveLen {
-					*inclusiveMem.At(inclusivePos + id*3 + 2) = affine{scale: vScale4 * Scale2, shift: vScale4*Shift2 + vShift4}
-				}
-				vScale5 := uint32(0)
-				vShift5 := uint32(0)
-				if id < turnedLen {
-					v89 := *turnedMem.At(turnedPos + id)
-					vScale5 = v89.scale
-					vShift5 = v89.shift
-				}
-				*vShiftOf7.At(id) = vShift5
-				*vScaleOf7.At(id) = vScale5
-				vScale6 := uint32(0)
-				vShift6 := uint32(0)
-				if threads+id < turnedLen {
-					v89 := *turnedMem.At(v25 + id)
-					vScale6 = v89.scale
-					vShift6 = v89.shift
-				}
-				*vShiftOf8.At(id) = vShift6
-				*vScaleOf8.At(id) = vScale6
-				vScale7 := uint32(0)
-				vShift7 := uint32(0)
-				if v18+id < turnedLen {
-					v89 := *turnedMem.At(v17 + id)
-					vScale7 = v89.scale
-					vShift7 = v89.shift
-				}
-				vScale8 := vScale6 * vScale5
-				vShift8 := vScale6*vShift5 + vShift6
-				vScale8 = vScale7 * vScale8
-				vShift8 = vScale7*vShift8 + vShift7
-				*vScaleOf9.At(id) = vScale8
-				*vShiftOf9.At(id) = vShift8
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf.At(id)
-				vScale2 := *vScaleOf6.At(id)
-				Scale := *ScaleOf.At(id)
-				vShift := *vShiftOf6.At(id)
-				vShift2 := *vShiftOf.At(id)
-				Shift := *ShiftOf.At(id)
-				vScale3 := *vScaleOf2.At(id)
-				vShift3 := *vShiftOf2.At(id)
-				vScale4 := *vScaleOf3.At(id)
-				vShift4 := *vShiftOf3.At(id)
-				if id > 0 {
-					Scale = vScale * vScale2
-					Shift = vScale*vShift + vShift2
-				}
-				Scale2 := vScale3 * Scale
-				Shift2 := vScale3*Shift + vShift3
-				if id*3 < inclusiveLen {
-					if uint(inclusivePos+id*3) >= uint(inclusiveSize) {
-						panic(genv1.BadStore(b.At(7, id), k.inclusive, id*3))
-					}
-					*inclusiveMem.At(inclusivePos + id*3) = affine{scale: Scale, shift: Shift}
-				}
-				if id*3+1 < inclusiveLen {
-					if uint(inclusivePos+(id*3+1)) >= uint(inclusiveSize) {
-						panic(genv1.BadStore(b.At(7, id), k.inclusive, id*3+1))
-					}
-					*inclusiveMem.At(inclusivePos + (id*3 + 1)) = affine{scale: Scale2, shift: Shift2}
-				}
-				if id*3+2 < inclusiveLen {
-					if uint(inclusivePos+(id*3+2)) >= uint(inclusiveSize) {
-						panic(genv1.BadStore(b.At(7, id), k.inclusive, id*3+2))
-					}
-					*inclusiveMem.At(inclusivePos + (id*3 + 2)) = affine{scale: vScale4 * Scale2, shift: vScale4*Shift2 + vShift4}
-				}
-				vScale5 := uint32(0)
-				vShift5 := uint32(0)
-				if id < turnedLen {
-					if uint(turnedPos+id) >= uint(turnedSize) {
-						panic(genv1.BadLoad(b.At(8, id), k.turned, id))
-					}
-					v89 := *turnedMem.At(turnedPos + id)
-					vScale5 = v89.scale
-					vShift5 = v89.shift
-				}
-				*vShiftOf7.At(id) = vShift5
-				*vScaleOf7.At(id) = vScale5
-				vScale6 := uint32(0)
-				vShift6 := uint32(0)
-				if id+threads < turnedLen {
-					if uint(turnedPos+(id+threads)) >= uint(turnedSize) {
-						panic(genv1.BadLoad(b.At(8, id), k.turned, id+threads))
-					}
-					v89 := *turnedMem.At(turnedPos + (id + threads))
-					vScale6 = v89.scale
-					vShift6 = v89.shift
-				}
-				*vShiftOf8.At(id) = vShift6
-				*vScaleOf8.At(id) = vScale6
-				vScale7 := uint32(0)
-				vShift7 := uint32(0)
-				if id+2*threads < turnedLen {
-					if uint(turnedPos+(id+2*threads)) >= uint(turnedSize) {
-						panic(genv1.BadLoad(b.At(8, id), k.turned, id+2*threads))
-					}
-					v89 := *turnedMem.At(turnedPos + (id + 2*threads))
-					vScale7 = v89.scale
-					vShift7 = v89.shift
-				}
-				vScale8 := vScale6 * vScale5
-				vShift8 := vScale6*vShift5 + vShift6
-				vScale8 = vScale7 * vScale8
-				vShift8 = vScale7*vShift8 + vShift7
-				*vScaleOf9.At(id) = vScale8
-				*vShiftOf9.At(id) = vShift8
-			}
-		}
-		for d3 < sharing3 {
-			if b.Stopped() {
-				panic(b.Stop(9, b.First()))
-			}
-			d4 := d3 * 2
-			b.Bail(b.First())
-			_ = d4
-			left2 := b.Bailed()
-			if left2 < 0 {
-				d3 = *dOut3.At(0)
-			} else {
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf9.At(id)
-					vShift := *vShiftOf9.At(id)
-					*offers4.At(id) = affine{scale: vScale, shift: vShift}
-				}
-				genv1.Exchange(b, genv1.ShuffleUp, results4, offers4, genv1.Same(uint32(4294967295)), genv1.Same(d3), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf9.At(id)
-					vShift := *vShiftOf9.At(id)
-					got := *results4.At(id)
-					if id&v49 >= d3 {
-						shift4 := vScale*got.shift + vShift
-						vScale *= got.scale
-						*vScaleOf9.At(id) = vScale
-						*vShiftOf9.At(id) = shift4
-					}
-				}
-				d3 *= 2
-			}
-		}
-		if v50 {
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf9.At(id)
-				vShift := *vShiftOf9.At(id)
-				if id == min(id|v49, last) {
-					*slotsMem3.At(id >> shift) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf9.At(id)
-				vShift := *vShiftOf9.At(id)
-				if id == min(id|(sharing3-1), last) {
-					if uint(id>>shift) >= 256 {
-						panic(genv1.BadStore(b.At(9, id), shared6, id>>shift))
-					}
-					*slotsMem3.At(id >> shift) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		}
-		if uint((edge6-1)*17) < 256 &&
-			uint(max(min((edge6-1)*17+17, n3)-1, 1)) < 256 &&
-			uint(edge6-1) < 16 {
-			for id := 0; id < edge6; id++ {
-				v89 := *slotsMem3.At(id * 17)
-				vScale := v89.scale
-				vShift := v89.shift
-				i := id*17 + 1
-				for i < min(id*17+17, n3) {
-					v90 := *slotsMem3.At(i)
-					gScale := v90.scale
-					vScale = gScale * vScale
-					vShift = gScale*vShift + v90.shift
-					*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
-					i++
-				}
-				*rowsMem3.At(id) = affine{scale: vScale, shift: vShift}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				if id < rows3 {
-					if uint(id*17) >= 256 {
-						panic(genv1.BadLoad(b.At(9, id), shared6, id*17))
-					}
-					v89 := *slotsMem3.At(id * 17)
-					vScale := v89.scale
-					vShift := v89.shift
-					i := id*17 + 1
-					for i < min((id+1)*17, n3) {
-						if uint(i) >= 256 {
-							panic(genv1.BadLoad(b.At(9, id), shared6, i))
-						}
-						v90 := *slotsMem3.At(i)
-						gScale := v90.scale
-						vScale = gScale * vScale
-						vShift = gScale*vShift + v90.shift
-						*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
-						i++
-					}
-					if uint(id) >= 16 {
-						panic(genv1.BadStore(b.At(9, id), shared7, id))
-					}
-					*rowsMem3.At(id) = affine{scale: vScale, shift: vShift}
-				}
-			}
-		}
-		for id := 0; id < 1; id++ {
-			v89 := *rowsMem3.At(0)
-			scale3 := v89.scale
-			shift4 := v89.shift
-			vScale := scale3
-			vShift := shift4
-			i := 1
-			for i < rows3 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(9, id), shared7, i))
-				}
-				v90 := *rowsMem3.At(i)
-				gScale := v90.scale
-				gShift := v90.shift
-				scale4 := gScale * vScale
-				shift5 := gScale*vShift + gShift
-				vScale = scale4
-				vShift = shift5
-				*rowsMem3.At(i) = affine{scale: scale4, shift: shift5}
-				i++
-			}
-		}
-		if v54 &&
-			v51 <= v52 &&
-			uint(min(1, v52)-1) < 256 &&
-			uint(v52-1) < 256 &&
-			v51-1 <= v55 &&
-			v53+1 <= v52 &&
-			min(max(v53+1, 1), v52)-1 <= v52-1 &&
-			0 <= min(17, v52-1) &&
-			uint(v52-1) < 17179869184 &&
-			uint(min(17, v52-1)/17-1) < 16 &&
-			uint((v52-1)/17-1) < 16 {
-			b.Bail(b.First())
-		} else {
-			b.Bail(0)
-		}
-		left2 := b.Bailed()
-		var scale3 uint32
-		var shift4 uint32
-		if left2 < 0 {
-			scale3 = *scaleOut.At(0)
-			shift4 = *shiftOut.At(0)
-		} else {
-			if !v54 {
-				panic(genv1.BadLoad(b.At(9, b.First()), shared7, rows3-1))
-			}
-			v89 := *rowsMem3.At(v56)
-			scale3 = v89.scale
-			shift4 = v89.shift
-			if v51 <= v52 &&
-				uint(min(1, v52)-1) < 256 &&
-				uint(v52-1) < 256 &&
-				v51-1 <= v55 &&
-				v53+1 <= v52 &&
-				min(max(v53+1, 1), v52)-1 <= v52-1 &&
-				0 <= min(17, v52-1) &&
-				uint(v52-1) < 17179869184 &&
-				uint(min(17, v52-1)/17-1) < 16 &&
-				uint((v52-1)/17-1) < 16 {
-				for id := 0; id < threads; id++ {
-					prefixScale := uint32(5)
-					prefixShift := uint32(7)
-					if id>>shift > 0 {
-						v90 := *slotsMem3.At(id>>shift - 1)
-						vScale := v90.scale
-						vShift := v90.shift
-						if id>>shift-1 >= 17 {
-							v91 := *rowsMem3.At((id>>shift-1)/17 - 1)
-							shift5 := vScale*v91.shift + vShift
-							vScale *= v91.scale
-							vShift = shift5
-						}
-						prefixScale = vScale * 5
-						prefixShift = vScale*7 + vShift
-					}
-					*prefixShiftOf2.At(id) = prefixShift
-					*prefixScaleOf2.At(id) = prefixScale
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					prefixScale := uint32(5)
-					prefixShift := uint32(7)
-					if id>>shift > 0 {
-						if uint(id>>shift-1) >= 256 {
-							panic(genv1.BadLoad(b.At(9, id), shared6, id>>shift-1))
-						}
-						v90 := *slotsMem3.At(id>>shift - 1)
-						vScale := v90.scale
-						vShift := v90.shift
-						if id>>shift-1 >= 17 {
-							if uint((id>>shift-1)/17-1) >= 16 {
-								panic(genv1.BadLoad(b.At(9, id), shared7, (id>>shift-1)/17-1))
-							}
-							v91 := *rowsMem3.At((id>>shift-1)/17 - 1)
-							shift5 := vScale*v91.shift + vShift
-							vScale *= v91.scale
-							vShift = shift5
-						}
-						prefixScale = vScale * 5
-						prefixShift = vScale*7 + vShift
-					}
-					*prefixShiftOf2.At(id) = prefixShift
-					*prefixScaleOf2.At(id) = prefixScale
-				}
-			}
-			if v57 {
-				for id := 0; id < threads; id++ {
-					vScale := *vScaleOf9.At(id)
-					vShift := *vShiftOf9.At(id)
-					*offers5.At(id) = affine{scale: vScale, shift: vShift}
-				}
-				genv1.Exchange(b, genv1.ShuffleUp, results5, offers5, genv1.Same(uint32(4294967295)), genv1.Same(1), genv1.Same(32))
-				for id := 0; id < threads; id++ {
-					prefixScale := *prefixScaleOf2.At(id)
-					prefixShift := *prefixShiftOf2.At(id)
-					got := *results5.At(id)
-					if id&v58 > 0 {
-						gScale := got.scale
-						prefixScale = gScale * prefixScale
-						*prefixScaleOf2.At(id) = prefixScale
-						prefixShift = gScale*prefixShift + got.shift
-						*prefixShiftOf2.At(id) = prefixShift
-					}
-				}
-			}
-		}
-		b.At(10, b.First())
-		v89 := (affine{scale: scale3, shift: shift4}) == (affine{scale: scale, shift: shift2})
-		if !v89 {
-			b.At(11, b.First()).Assert(false, "the exclusive total")
-			panic(genv1.Unreachable)
-		}
-		edge13 := genv1.Below(1, 3, exclusiveLen, 0, edge7)
-		edge14 := genv1.Below(2, 3, exclusiveLen, 0, edge13)
-		v90 := max(min((edge7-1)*3+2, v59), edge13*3+2)
-		v91 := v60 + edge13*3
-		v92 := max(v61, edge7*3+1)
-		v93 := v62 + edge7*3
-		v94 := max(v63, edge7*3+2)
-		v95 := v60 + edge7*3
-		if (0 >= edge14 || (v64 && uint(exclusivePos+(edge14-1)*3) < uint(exclusiveSize) && v65 && uint(v62+(edge14-1)*3) < uint(exclusiveSize) && v66 && uint(v60+(edge14-1)*3) < uint(exclusiveSize))) &&
-			(edge14 >= edge13 || (uint(exclusivePos+edge14*3) < uint(exclusiveSize) && uint(exclusivePos+(edge13-1)*3) < uint(exclusiveSize) && uint(v62+edge14*3) < uint(exclusiveSize) && uint(v62+(edge13-1)*3) < uint(exclusiveSize))) &&
-			(edge13 >= edge7 || (uint(exclusivePos+edge13*3) < uint(exclusiveSize) && uint(exclusivePos+(edge7-1)*3) < uint(exclusiveSize) && edge13*3+2 <= (edge7-1)*3+2 && v91-exclusivePos <= v90 && uint(v91) < uint(exclusiveSize) && uint(max(min(v90, v59), v91-exclusivePos)+exclusivePos) < uint(exclusiveSize))) &&
-			(edge7 >= threads || (edge7*3+1 <= v9 && v93-exclusivePos <= v92 && uint(v93) < uint(exclusiveSize) && uint(max(min(v92, v59), v93-exclusivePos)+exclusivePos) < uint(exclusiveSize) && edge7*3+2 <= v10 && v95-exclusivePos <= v94 && uint(v95) < uint(exclusiveSize) && uint(max(min(v94, v59), v95-exclusivePos)+exclusivePos) < uint(exclusiveSize))) {
-			for id := 0; id < edge14; id++ {
-				vScale := *vScaleOf7.At(id)
-				prefixShift := *prefixShiftOf2.At(id)
-				vShift := *vShiftOf7.At(id)
-				prefixScale := *prefixScaleOf2.At(id)
-				vScale2 := *vScaleOf8.At(id)
-				vShift2 := *vShiftOf8.At(id)
-				shift5 := vScale*prefixShift + vShift
-				beforeScale := vScale * prefixScale
-				Scale := beforeScale
-				beforeScale = vScale2 * beforeScale
-				*exclusiveMem.At(exclusivePos + id*3) = affine{scale: prefixScale, shift: prefixShift}
-				*exclusiveMem.At(exclusivePos + id*3 + 1) = affine{scale: Scale, shift: shift5}
-				*exclusiveMem.At(exclusivePos + id*3 + 2) = affine{scale: beforeScale, shift: vScale2*shift5 + vShift2}
-			}
-			for id := edge14; id < edge13; id++ {
-				vScale := *vScaleOf7.At(id)
-				prefixShift := *prefixShiftOf2.At(id)
-				vShift := *vShiftOf7.At(id)
-				prefixScale := *prefixScaleOf2.At(id)
-				*exclusiveMem.At(exclusivePos + id*3) = affine{scale: prefixScale, shift: prefixShift}
-				*exclusiveMem.At(exclusivePos + id*3 + 1) = affine{scale: vScale * prefixScale, shift: vScale*prefixShift + vShift}
-			}
-			for id := edge13; id < edge7; id++ {
-				vScale := *vScaleOf7.At(id)
-				prefixShift := *prefixShiftOf2.At(id)
-				vShift := *vShiftOf7.At(id)
-				prefixScale := *prefixScaleOf2.At(id)
-				vScale2 := *vScaleOf8.At(id)
-				vShift2 := *vShiftOf8.At(id)
-				beforeScale := vScale * prefixScale
-				beforeScale = vScale2 * beforeScale
-				*exclusiveMem.At(exclusivePos + id*3) = affine{scale: prefixScale, shift: prefixShift}
-				if id*3+2 < exclusiveLen {
-					*exclusiveMem.At(exclusivePos + id*3 + 2) = affine{scale: beforeScale, shift: vScale2*(vScale*prefixShift+vShift) + vShift2}
-				}
-			}
-			for id := edge7; id < threads; id++ {
-				vScale := *vScaleOf7.At(id)
-				prefixShift := *prefixShiftOf2.At(id)
-				vShift := *vShiftOf7.At(id)
-				prefixScale := *prefixScaleOf2.At(id)
-				vScale2 := *vScaleOf8.At(id)
-				vShift2 := *vShiftOf8.At(id)
-				shift5 := vScale*prefixShift + vShift
-				beforeScale := vScale * prefixScale
-				Scale := beforeScale
-				beforeScale = vScale2 * beforeScale
-				if id*3+1 < exclusiveLen {
-					*exclusiveMem.At(exclusivePos + id*3 + 1) = affine{scale: Scale, shift: shift5}
-				}
-				if id*3+2 < exclusiveLen {
-					*exclusiveMem.At(exclusivePos + id*3 + 2) = affine{scale: beforeScale, shift: vScale2*shift5 + vShift2}
-				}
-			}
-		} else {
-			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
-				vScale := *vScaleOf7.At(id)
-				prefixShift := *prefixShiftOf2.At(id)
-				vShift := *vShiftOf7.At(id)
-				prefixScale := *prefixScaleOf2.At(id)
-				vScale2 := *vScaleOf8.At(id)
-				vShift2 := *vShiftOf8.At(id)
-				shift5 := vScale*prefixShift + vShift
-				beforeScale := vScale * prefixScale
-				Scale := beforeScale
-				beforeScale = vScale2 * beforeScale
-				if id*3 < exclusiveLen {
-					if uint(exclusivePos+id*3) >= uint(exclusiveSize) {
-						panic(genv1.BadStore(b.At(12, id), k.exclusive, id*3))
-					}
-					*exclusiveMem.At(exclusivePos + id*3) = affine{scale: prefixScale, shift: prefixShift}
-				}
-				if id*3+1 < exclusiveLen {
-					if uint(exclusivePos+(id*3+1)) >= uint(exclusiveSize) {
-						panic(genv1.BadStore(b.At(12, id), k.exclusive, id*3+1))
-					}
-					*exclusiveMem.At(exclusivePos + (id*3 + 1)) = affine{scale: Scale, shift: shift5}
-				}
-				if id*3+2 < exclusiveLen {
-					if uint(exclusivePos+(id*3+2)) >= uint(exclusiveSize) {
-						panic(genv1.BadStore(b.At(12, id), k.exclusive, id*3+2))
-					}
-					*exclusiveMem.At(exclusivePos + (id*3 + 2)) = affine{scale: beforeScale, shift: vScale2*shift5 + vShift2}
-				}
-			}
-		}
-	}
-}
-
-// simt_external_blockSorts_Run is the compiled form of blockSorts.
-func simt_external_blockSorts_Run(b *genv1.Block) func() {
-	k := genv1.Args[struct {
-		stable grid.Buffer[record]
-		keys   grid.Buffer[int32]
-		paired grid.Buffer[int32]
-		values grid.Buffer[int32]
-	}](b)
-	threads := b.Size()
-	t := b.Thread()
-	stableMem := genv1.Writable(b, k.stable)
-	stablePos := genv1.ArgumentPos(k.stable)
-	stableLen := max(genv1.WindowLen(k.stable)-stablePos, 0)
-	keysMem := genv1.Writable(b, k.keys)
-	keysPos := genv1.ArgumentPos(k.keys)
-	keysLen := max(genv1.WindowLen(k.keys)-keysPos, 0)
-	pairedMem := genv1.Writable(b, k.paired)
-	pairedPos := genv1.ArgumentPos(k.paired)
-	pairedLen := max(genv1.WindowLen(k.paired)-pairedPos, 0)
-	valuesMem := genv1.Writable(b, k.values)
-	valuesPos := genv1.ArgumentPos(k.values)
-	valuesLen := max(genv1.WindowLen(k.values)-valuesPos, 0)
-	stableSize := genv1.WindowLen(k.stable)
-	keysSize := genv1.WindowLen(k.keys)
-	pairedSize := genv1.WindowLen(k.paired)
-	valuesSize := genv1.WindowLen(k.values)
-	keys := sharedmem.Array[int32](t, "keys", 67)
-	sMem := genv1.Elems(keys)
-	handle := genv1.HandleOf(keys)
-	scratch := sharedmem.Array[record](t, "scratch", 67)
-	scratchMem := genv1.Elems(scratch)
-	v := uint(keysLen) < 68
-	v2 := threads - 1
-	v3 := threads-1 >= threads
-	v4 := valuesLen == pairedLen
-	v5 := 67 >= stableLen
-	return func() {
-		if !v {
-			b.At(0, b.First())
-			keys.Slice(0, keysLen)
-			panic(genv1.Unreachable)
-		}
-		i0 := 0
-		done := -1
-		for genv1.Small(i0) && i0+v2 < keysLen {
-			if b.Stopped() {
-				panic(b.Stop(1, b.First()))
-			}
-			if uint(keysPos+i0) < uint(keysSize) && uint(keysPos+i0+v2) < uint(keysSize) {
-				v6 := keysPos + i0
-				for id := 0; id < threads; id++ {
-					v7 := *keysMem.At(v6 + id)
-					*sMem.At(i0 + id) = v7
-				}
-			} else {
-				b.Bail(0)
-			}
-			done = b.Bailed()
-			if done >= 0 {
-				break
-			}
-			i0 += threads
-		}
-		if !genv1.Small(i0) || v3 {
-			done = max(done, 0)
-		}
-		if !genv1.Small(i0) || i0 < keysLen {
-			edge := min(max(keysLen, i0), i0+threads) - i0
-			if done < 1 &&
-				done < 0 &&
-				genv1.Small(i0) &&
-				(0 >= edge || (uint(keysPos+i0) < uint(keysSize) && uint(keysPos+i0+(edge-1)) < uint(keysSize))) {
-				v6 := keysPos + i0
-				for id := 0; id < edge; id++ {
-					v7 := *keysMem.At(v6 + id)
-					*sMem.At(i0 + id) = v7
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					i := i0 + id
-					if id < done {
-						i += threads
-					}
-					if b.Stopped() {
-						panic(b.Stop(1, id))
-					}
-					for i < keysLen {
-						if uint(keysPos+i) >= uint(keysSize) {
-							panic(genv1.BadLoad(b.At(1, id), k.keys, i))
-						}
-						v6 := *keysMem.At(keysPos + i)
-						*sMem.At(i) = v6
-						i += threads
-						if done < 0 {
-							break
-						}
-					}
-				}
-			}
-		}
-		half := 1
-		for half < keysLen {
-			if b.Stopped() {
-				panic(b.Stop(2, b.First()))
-			}
-			d := half
-			flip := 2*half - 1
-			for d > 0 {
-				if b.Stopped() {
-					panic(b.Stop(2, b.First()))
-				}
-				v6 := d - 1
-				for id := 0; id < threads; id++ {
-					pair := id
-					if b.Stopped() {
-						panic(b.Stop(2, id))
-					}
-					for pair < keysLen {
-						i := pair*2 - pair&v6
-						if i >= keysLen {
-							break
-						}
-						j := i ^ flip
-						if j < keysLen {
-							if uint(i) >= uint(keysLen) {
-								panic(genv1.BadLoad(b.At(2, id), genv1.Window[int32](handle, 0, keysLen, 0), i))
-							}
-							a := *sMem.At(i)
-							if uint(j) >= uint(keysLen) {
-								panic(genv1.BadLoad(b.At(2, id), genv1.Window[int32](handle, 0, keysLen, 0), j))
-							}
-							b2 := *sMem.At(j)
-							if a < b2 {
-								*sMem.At(i) = b2
-								*sMem.At(j) = a
-							}
-						}
-						pair = threads + pair
-					}
-				}
-				flip2 := d >> 1
-				d >>= 1
-				flip = flip2
-			}
-			half *= 2
-		}
-		i02 := 0
-		done2 := -1
-		for genv1.Small(i02) && i02+v2 < keysLen {
-			if b.Stopped() {
-				panic(b.Stop(3, b.First()))
-			}
-			if uint(keysPos+i02) < uint(keysSize) && uint(keysPos+i02+v2) < uint(keysSize) {
-				v6 := keysPos + i02
-				for id := 0; id < threads; id++ {
-					v7 := *sMem.At(i02 + id)
-					*keysMem.At(v6 + id) = v7
-				}
-			} else {
-				b.Bail(0)
-			}
-			done2 = b.Bailed()
-			if done2 >= 0 {
-				break
-			}
-			i02 += threads
-		}
-		if !genv1.Small(i02) || v3 {
-			done2 = max(done2, 0)
-		}
-		if !genv1.Small(i02) || i02 < keysLen {
-			edge := min(max(keysLen, i02), i02+threads) - i02
-			if done2 < 1 &&
-				done2 < 0 &&
-				genv1.Small(i02) &&
-				(0 >= edge || (uint(keysPos+i02) < uint(keysSize) && uint(keysPos+i02+(edge-1)) < uint(keysSize))) {
-				v6 := keysPos + i02
-				for id := 0; id < edge; id++ {
-					v7 := *sMem.At(i02 + id)
-					*keysMem.At(v6 + id) = v7
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					i := i02 + id
-					if id < done2 {
-						i += threads
-					}
-					if b.Stopped() {
-						panic(b.Stop(3, id))
-					}
-					for i < keysLen {
-						v6 := *sMem.At(i)
-						if uint(keysPos+i) >= uint(keysSize) {
-							panic(genv1.BadStore(b.At(3, id), k.keys, i))
-						}
-						*keysMem.At(keysPos + i) = v6
-						i += threads
-						if done2 < 0 {
-							break
-						}
-					}
-				}
-			}
-		}
-		if !v4 {
-			b.At(4, b.First()).Assert(false, "BlockSortPairs needs as many values as keys")
-			panic(genv1.Unreachable)
-		}
-		run := 1
-		for run < pairedLen {
-			if b.Stopped() {
-				panic(b.Stop(4, b.First()))
-			}
-			size := 2 * run
-			for size > 1 {
-				if b.Stopped() {
-					panic(b.Stop(4, b.First()))
-				}
-				v6 := size >> 1
-				v7 := pairedPos + (size>>1 - 1)
-				v8 := threads * size
-				for id := 0; id < threads; id++ {
-					lo := id * size
-					for v6+lo < pairedLen {
-						if b.Stopped() {
-							panic(b.Stop(4, id))
-						}
-						hi := min(size+lo, pairedLen)
-						second := lo + 1
-						for {
-							if b.Stopped() {
-								panic(b.Stop(4, id))
-							}
-							var v9 bool
-							if second < hi {
-								if uint(pairedPos+second) >= uint(pairedSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.paired, second))
-								}
-								a := *pairedMem.At(pairedPos + second)
-								if uint(pairedPos+second-1) >= uint(pairedSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.paired, second-1))
-								}
-								b2 := *pairedMem.At(pairedPos + second - 1)
-								v9 = a >= b2
-							} else {
-								v9 = false
-							}
-							if !v9 {
-								break
-							}
-							second++
-						}
-						lo2 := max(v6-hi+second, 0)
-						hi2 := min(v6, second-lo)
-						v9 := v7 + second
-						v10 := pairedPos + lo
-						for lo2 < hi2 {
-							if b.Stopped() {
-								panic(b.Stop(4, id))
-							}
-							i := (lo2 + hi2) / 2
-							if uint(v9-i) >= uint(pairedSize) {
-								panic(genv1.BadLoad(b.At(4, id), k.paired, second+size>>1-1-i))
-							}
-							a := *pairedMem.At(v9 - i)
-							if uint(v10+i) >= uint(pairedSize) {
-								panic(genv1.BadLoad(b.At(4, id), k.paired, lo+i))
-							}
-							b2 := *pairedMem.At(v10 + i)
-							if a < b2 {
-								hi2 = i
-							} else {
-								lo2 = i + 1
-							}
-						}
-						if lo+lo2 < second && second < v6+second-lo2 {
-							i := lo + lo2
-							j := second - 1
-							if b.Stopped() {
-								panic(b.Stop(4, id))
-							}
-							for i < j {
-								if uint(pairedPos+i) >= uint(pairedSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.paired, i))
-								}
-								v11 := *pairedMem.At(pairedPos + i)
-								if uint(pairedPos+j) >= uint(pairedSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.paired, j))
-								}
-								v12 := *pairedMem.At(pairedPos + j)
-								*pairedMem.At(pairedPos + i) = v12
-								*pairedMem.At(pairedPos + j) = v11
-								if uint(valuesPos+i) >= uint(valuesSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.values, i))
-								}
-								v13 := *valuesMem.At(valuesPos + i)
-								if uint(valuesPos+j) >= uint(valuesSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.values, j))
-								}
-								v14 := *valuesMem.At(valuesPos + j)
-								*valuesMem.At(valuesPos + i) = v14
-								*valuesMem.At(valuesPos + j) = v13
-								i++
-								j -= 1
-							}
-							i2 := second
-							j2 := v6 + second - lo2 - 1
-							if b.Stopped() {
-								panic(b.Stop(4, id))
-							}
-							for i2 < j2 {
-								if uint(pairedPos+i2) >= uint(pairedSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.paired, i2))
-								}
-								v11 := *pairedMem.At(pairedPos + i2)
-								if uint(pairedPos+j2) >= uint(pairedSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.paired, j2))
-								}
-								v12 := *pairedMem.At(pairedPos + j2)
-								*pairedMem.At(pairedPos + i2) = v12
-								*pairedMem.At(pairedPos + j2) = v11
-								if uint(valuesPos+i2) >= uint(valuesSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.values, i2))
-								}
-								v13 := *valuesMem.At(valuesPos + i2)
-								if uint(valuesPos+j2) >= uint(valuesSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.values, j2))
-								}
-								v14 := *valuesMem.At(valuesPos + j2)
-								*valuesMem.At(valuesPos + i2) = v14
-								*valuesMem.At(valuesPos + j2) = v13
-								i2++
-								j2 -= 1
-							}
-							i3 := lo + lo2
-							j3 := v6 + second - lo2 - 1
-							if b.Stopped() {
-								panic(b.Stop(4, id))
-							}
-							for i3 < j3 {
-								if uint(pairedPos+i3) >= uint(pairedSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.paired, i3))
-								}
-								v11 := *pairedMem.At(pairedPos + i3)
-								if uint(pairedPos+j3) >= uint(pairedSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.paired, j3))
-								}
-								v12 := *pairedMem.At(pairedPos + j3)
-								*pairedMem.At(pairedPos + i3) = v12
-								*pairedMem.At(pairedPos + j3) = v11
-								if uint(valuesPos+i3) >= uint(valuesSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.values, i3))
-								}
-								v13 := *valuesMem.At(valuesPos + i3)
-								if uint(valuesPos+j3) >= uint(valuesSize) {
-									panic(genv1.BadLoad(b.At(4, id), k.values, j3))
-								}
-								v14 := *valuesMem.At(valuesPos + j3)
-								*valuesMem.At(valuesPos + i3) = v14
-								*valuesMem.At(valuesPos + j3) = v13
-								i3++
-								j3 -= 1
-							}
-						}
-						lo = v8 + lo
-					}
-				}
-				size >>= 1
-			}
-			run *= 2
-		}
-		if !v5 {
-			b.At(5, b.First()).Assert(false, "BlockStableSort needs as much scratch as keys")
-			panic(genv1.Unreachable)
-		}
-		run2 := 1
-		for run2 < stableLen {
-			if b.Stopped() {
-				panic(b.Stop(5, b.First()))
-			}
-			each := 8
-			for each*threads < stableLen {
-				if b.Stopped() {
-					panic(b.Stop(5, b.First()))
-				}
-				each *= 2
-			}
-			v6 := 2*run2 - 1
-			v7 := 2 * run2
-			for id := 0; id < threads; id++ {
-				lo := id * each
-				v8 := min(each+id*each, stableLen)
-				for lo < min(each+id*each, stableLen) {
-					if b.Stopped() {
-						panic(b.Stop(5, id))
-					}
-					start := lo &^ v6
-					middle := min(run2+start, stableLen)
-					end := min(v7+start, stableLen)
-					hi := min(v8, end) - start
-					below := 0
-					above := end - start
-					fromBelow := 0
-					fromAbove := middle - start
-					v9 := stablePos + middle - 1
-					v10 := stablePos + start
-					v11 := lo - start
-					for below < lo-start && lo-start < above {
-						if b.Stopped() {
-							panic(b.Stop(5, id))
-						}
-						if bits.Len(uint(above-below-1))-1 < 0 {
-							b.At(5, id)
-							_ = genv1.Dynamic(1) << genv1.Dynamic(bits.Len(uint(above-below-1))-1)
-							panic(genv1.Unreachable)
-						}
-						count := below + int(1)<<(bits.Len(uint(above-below-1))-1)
-						lo2 := max(fromBelow, fromAbove-above+count)
-						hi2 := min(fromAbove, fromBelow+count-below)
-						v12 := v9 + count
-						for lo2 < hi2 {
-							if b.Stopped() {
-								panic(b.Stop(5, id))
-							}
-							i := (lo2 + hi2) / 2
-							if uint(v12-i) >= uint(stableSize) {
-								panic(genv1.BadLoad(b.At(5, id), k.stable, middle+(count-1-i)))
-							}
-							v13 := *stableMem.At(v12 - i)
-							if uint(v10+i) >= uint(stableSize) {
-								panic(genv1.BadLoad(b.At(5, id), k.stable, start+i))
-							}
-							v14 := *stableMem.At(v10 + i)
-							if v13.key < v14.key {
-								hi2 = i
-							} else {
-								lo2 = i + 1
-							}
-						}
-						if count <= v11 {
-							below = count
-							fromBelow = lo2
-						} else {
-							above = count
-							fromAbove = lo2
-						}
-					}
-					var i int
-					if lo-start == above {
-						i = fromAbove
-					} else {
-						i = fromBelow
-					}
-					below2 := 0
-					above2 := end - start
-					fromBelow2 := 0
-					fromAbove2 := middle - start
-					v12 := stablePos + middle - 1
-					v13 := stablePos + start
-					for below2 < hi && hi < above2 {
-						if b.Stopped() {
-							panic(b.Stop(5, id))
-						}
-						if bits.Len(uint(above2-below2-1))-1 < 0 {
-							b.At(5, id)
-							_ = genv1.Dynamic(1) << genv1.Dynamic(bits.Len(uint(above2-below2-1))-1)
-							panic(genv1.Unreachable)
-						}
-						count := below2 + int(1)<<(bits.Len(uint(above2-below2-1))-1)
-						lo2 := max(fromBelow2, fromAbove2-above2+count)
-						hi2 := min(fromAbove2, fromBelow2+count-below2)
-						v14 := v12 + count
-						for lo2 < hi2 {
-							if b.Stopped() {
-								panic(b.Stop(5, id))
-							}
-							i2 := (lo2 + hi2) / 2
-							if uint(v14-i2) >= uint(stableSize) {
-								panic(genv1.BadLoad(b.At(5, id), k.stable, middle+(count-1-i2)))
-							}
-							v15 := *stableMem.At(v14 - i2)
-							if uint(v13+i2) >= uint(stableSize) {
-								panic(genv1.BadLoad(b.At(5, id), k.stable, start+i2))
-							}
-							v16 := *stableMem.At(v13 + i2)
-							if v15.key < v16.key {
-								hi2 = i2
-							} else {
-								lo2 = i2 + 1
-							}
-						}
-						if count <= hi {
-							below2 = count
-							fromBelow2 = lo2
-						} else {
-							above2 = count
-							fromAbove2 = lo2
-						}
-					}
-					var iEnd int
-					if hi == above2 {
-						iEnd = fromAbove2
-					} else {
-						iEnd = fromBelow2
-					}
-					i2 := i
-					at := lo - start
-					v14 := hi - iEnd
-					v15 := stablePos + middle
-					v16 := stablePos + start
-					for at < hi {
-						if b.Stopped() {
-							panic(b.Stop(5, id))
-						}
-						var v17 bool
-						if i2 != iEnd {
-							var v18 bool
-							if at-i2 < v14 {
-								if uint(v15+at-i2) >= uint(stableSize) {
-									panic(genv1.BadLoad(b.At(5, id), k.stable, middle+(at-i2)))
-								}
-								v19 := *stableMem.At(v15 + at - i2)
-								if uint(v16+i2) >= uint(stableSize) {
-									panic(genv1.BadLoad(b.At(5, id), k.stable, start+i2))
-								}
-								v20 := *stableMem.At(v16 + i2)
-								v18 = v19.key < v20.key
-							} else {
-								v18 = false
-							}
-							v17 = v18
-						} else {
-							v17 = true
-						}
-						if v17 {
-							if uint(v15+at-i2) >= uint(stableSize) {
-								panic(genv1.BadLoad(b.At(5, id), k.stable, middle+(at-i2)))
-							}
-							v18 := *stableMem.At(v15 + at - i2)
-							if uint(start+at) >= 67 {
-								panic(genv1.BadStore(b.At(5, id), scratch, start+at))
-							}
-							*scratchMem.At(start + at) = record{key: v18.key, place: v18.place}
-						} else {
-							if uint(v16+i2) >= uint(stableSize) {
-								panic(genv1.BadLoad(b.At(5, id), k.stable, start+i2))
-							}
-							v18 := *stableMem.At(v16 + i2)
-							if uint(start+at) >= 67 {
-								panic(genv1.BadStore(b.At(5, id), scratch, start+at))
-							}
-							*scratchMem.At(start + at) = record{key: v18.key, place: v18.place}
-							i2++
-						}
-						at++
-					}
-					lo = end
-				}
-			}
-			run3 := 2 * run2
-			each2 := 8
-			for each2*threads < stableLen {
-				if b.Stopped() {
-					panic(b.Stop(5, b.First()))
-				}
-				each2 *= 2
-			}
-			v8 := 2*run3 - 1
-			v9 := 2 * run3
-			for id := 0; id < threads; id++ {
-				lo := id * each2
-				v10 := min(each2+id*each2, stableLen)
-				for lo < min(each2+id*each2, stableLen) {
-					if b.Stopped() {
-						panic(b.Stop(5, id))
-					}
-					start := lo &^ v8
-					middle := min(run3+start, stableLen)
-					end := min(v9+start, stableLen)
-					hi := min(v10, end) - start
-					below := 0
-					above := end - start
-					fromBelow := 0
-					fromAbove := middle - start
-					v11 := lo - start
-					for below < lo-start && lo-start < above {
-						if b.Stopped() {
-							panic(b.Stop(5, id))
-						}
-						if bits.Len(uint(above-below-1))-1 < 0 {
-							b.At(5, id)
-							_ = genv1.Dynamic(1) << genv1.Dynamic(bits.Len(uint(above-below-1))-1)
-							panic(genv1.Unreachable)
-						}
-						count := below + int(1)<<(bits.Len(uint(above-below-1))-1)
-						lo2 := max(fromBelow, fromAbove-above+count)
-						hi2 := min(fromAbove, fromBelow+count-below)
-						v12 := middle + count - 1
-						for lo2 < hi2 {
-							if b.Stopped() {
-								panic(b.Stop(5, id))
-							}
-							i := (lo2 + hi2) / 2
-							if uint(v12-i) >= 67 {
-								panic(genv1.BadLoad(b.At(5, id), scratch, middle+(count-1-i)))
-							}
-							v13 := *scratchMem.At(v12 - i)
-							if uint(start+i) >= 67 {
-								panic(genv1.BadLoad(b.At(5, id), scratch, start+i))
-							}
-							v14 := *scratchMem.At(start + i)
-							if v13.key < v14.key {
-								hi2 = i
-							} else {
-								lo2 = i + 1
-							}
-						}
-						if count <= v11 {
-							below = count
-							fromBelow = lo2
-						} else {
-							above = count
-							fromAbove = lo2
-						}
-					}
-					var i int
-					if lo-start == above {
-						i = fromAbove
-					} else {
-						i = fromBelow
-					}
-					below2 := 0
-					above2 := end - start
-					fromBelow2 := 0
-					fromAbove2 := middle - start
-					for below2 < hi && hi < above2 {
-						if b.Stopped() {
-							panic(b.Stop(5, id))
-						}
-						if bits.Len(uint(above2-below2-1))-1 < 0 {
-							b.At(5, id)
-							_ = genv1.Dynamic(1) << genv1.Dynamic(bits.Len(uint(above2-below2-1))-1)
-							panic(genv1.Unreachable)
-						}
-						count := below2 + int(1)<<(bits.Len(uint(above2-below2-1))-1)
-						lo2 := max(fromBelow2, fromAbove2-above2+count)
-						hi2 := min(fromAbove2, fromBelow2+count-below2)
-						v12 := middle + count - 1
-						for lo2 < hi2 {
-							if b.Stopped() {
-								panic(b.Stop(5, id))
-							}
-							i2 := (lo2 + hi2) / 2
-							if uint(v12-i2) >= 67 {
-								panic(genv1.BadLoad(b.At(5, id), scratch, middle+(count-1-i2)))
-							}
-							v13 := *scratchMem.At(v12 - i2)
-							if uint(start+i2) >= 67 {
-								panic(genv1.BadLoad(b.At(5, id), scratch, start+i2))
-							}
-							v14 := *scratchMem.At(start + i2)
-							if v13.key < v14.key {
-								hi2 = i2
-							} else {
-								lo2 = i2 + 1
-							}
-						}
-						if count <= hi {
-							below2 = count
-							fromBelow2 = lo2
-						} else {
-							above2 = count
-							fromAbove2 = lo2
-						}
-					}
-					var iEnd int
-					if hi == above2 {
-						iEnd = fromAbove2
-					} else {
-						iEnd = fromBelow2
-					}
-					i2 := i
-					at := lo - start
-					v12 := hi - iEnd
-					v13 := stablePos + start
-					for at < hi {
-						if b.Stopped() {
-							panic(b.Stop(5, id))
-						}
-						var v14 bool
-						if i2 != iEnd {
-							var v15 bool
-							if at-i2 < v12 {
-								if uint(middle+at-i2) >= 67 {
-									panic(genv1.BadLoad(b.At(5, id), scratch, middle+(at-i2)))
-								}
-								v16 := *scratchMem.At(middle + at - i2)
-								if uint(start+i2) >= 67 {
-									panic(genv1.BadLoad(b.At(5, id), scratch, start+i2))
-								}
-								v17 := *scratchMem.At(start + i2)
-								v15 = v16.key < v17.key
-							} else {
-								v15 = false
-							}
-							v14 = v15
-						} else {
-							v14 = true
-						}
-						if v14 {
-							if uint(middle+at-i2) >= 67 {
-								panic(genv1.BadLoad(b.At(5, id), scratch, middle+(at-i2)))
-							}
-							v15 := *scratchMem.At(middle + at - i2)
-							if uint(v13+at) >= uint(stableSize) {
-								panic(genv1.BadStore(b.At(5, id), k.stable, start+at))
-							}
-							*stableMem.At(v13 + at) = record{key: v15.key, place: v15.place}
-						} else {
-							if uint(start+i2) >= 67 {
-								panic(genv1.BadLoad(b.At(5, id), scratch, start+i2))
-							}
-							v15 := *scratchMem.At(start + i2)
-							if uint(v13+at) >= uint(stableSize) {
-								panic(genv1.BadStore(b.At(5, id), k.stable, start+at))
-							}
-							*stableMem.At(v13 + at) = record{key: v15.key, place: v15.place}
-							i2++
-						}
-						at++
-					}
-					lo = end
-				}
-			}
-			run2 *= 4
-		}
-	}
-}
-
-// simt_external_blockHistogram_Run is the compiled form of blockHistogram.
-func simt_external_blockHistogram_Run(b *genv1.Block) func() {
-	k := genv1.Args[struct {
-		in     grid.Buffer[int32]
-		counts grid.Buffer[int32]
-	}](b)
-	threads := b.Size()
-	t := b.Thread()
-	inMem := genv1.Plain(b, k.in)
-	inPos := genv1.ArgumentPos(k.in)
-	countsMem := genv1.Writable(b, k.counts)
-	countsPos := genv1.ArgumentPos(k.counts)
-	inSize := genv1.WindowLen(k.in)
-	countsSize := genv1.WindowLen(k.counts)
-	counts := sharedmem.Array[int32](t, "counts", 9)
-	sMem := genv1.Elems(counts)
-	binOf := genv1.PerThread[int](b)
-	v := uint(inPos) < uint(inSize) && uint(inPos+(threads-1)) < uint(inSize)
-	v2 := threads - 1
-	v3 := threads-1 >= threads
-	return func() {
-		i := 0
-		for i < 2 {
-			if v {
-				for id := 0; id < threads; id++ {
-					v4 := *inMem.At(inPos + id)
-					*binOf.At(id) = int(v4)
-				}
-			} else {
-				// The same with every check, for what the fast code does not cover.
-				for id := 0; id < threads; id++ {
-					if uint(inPos+id) >= uint(inSize) {
-						panic(genv1.BadLoad(b.At(0, id), k.in, id))
-					}
-					v4 := *inMem.At(inPos + id)
-					*binOf.At(id) = int(v4)
-				}
-			}
-			i0 := 0
-			done := -1
-			for genv1.Small(i0) && i0+v2 < 9 {
-				if b.Stopped() {
-					panic(b.Stop(1, b.First()))
-				}
-				for id := 0; id < threads; id++ {
-					*sMem.At(i0 + id) = 0
-				}
-				done = b.Bailed()
-				if done >= 0 {
-					break
-				}
-				i0 += threads
-			}
-			if !genv1.Small(i0) || v3 {
-				done = max(done, 0)
-			}
-			if !genv1.Small(i0) || i0 < 9 {
-				edge := min(max(9, i0), i0+threads) - i0
-				if done < 1 && done < 0 && genv1.Small(i0) {
-					for id := 0; id < edge; id++ {
-						*sMem.At(i0 + id) = 0
-					}
-				} else {
-					// The same with every check, for what the fast code does not cover.
-					for id := 0; id < threads; id++ {
-						i2 := i0 + id
-						if id < done {
-							i2 += threads
-						}
-						if b.Stopped() {
-							panic(b.Stop(1, id))
-						}
-						for i2 < 9 {
-							*sMem.At(i2) = 0
-							i2 += threads
-							if done < 0 {
-								break
-							}
-						}
-					}
-				}
-			}
-			for id := 0; id < threads; id++ {
-				bin := *binOf.At(id)
-				if uint(bin) < 9 {
-					*sMem.At(bin) += 1
-				}
-			}
-			i02 := 0
-			done2 := -1
-			for genv1.Small(i02) && i02+v2 < 9 {
-				if b.Stopped() {
-					panic(b.Stop(2, b.First()))
-				}
-				if uint(countsPos+i02) < uint(countsSize) && uint(countsPos+i02+v2) < uint(countsSize) {
-					v4 := countsPos + i02
-					for id := 0; id < threads; id++ {
-						v5 := *sMem.At(i02 + id)
-						*countsMem.At(v4 + id) = v5
-					}
-				} else {
-					b.Bail(0)
-				}
-				done2 = b.Bailed()
-				if done2 >= 0 {
-					break
-				}
-				i02 += threads
-			}
-			if !genv1.Small(i02) || v3 {
-				done2 = max(done2, 0)
-			}
-			if !genv1.Small(i02) || i02 < 9 {
-				edge := min(max(9, i02), i02+threads) - i02
-				if done2 < 1 &&
-					done2 < 0 &&
-					genv1.Small(i02) &&
-					(0 >= edge || (uint(countsPos+i02) < uint(countsSize) && uint(countsPos+i02+(edge-1)) < uint(countsSize))) {
-					v4 := countsPos + i02
-					for id := 0; id < edge; id++ {
-						v5 := *sMem.At(i02 + id)
-						*countsMem.At(v4 + id) = v5
-					}
-				} else {
-					// The same with every check, for what the fast code does not cover.
-					for id := 0; id < threads; id++ {
-						i2 := i02 + id
-						if id < done2 {
-							i2 += threads
-						}
-						if b.Stopped() {
-							panic(b.Stop(2, id))
-						}
-						for i2 < 9 {
-							v4 := *sMem.At(i2)
-							if uint(countsPos+i2) >= uint(countsSize) {
-								panic(genv1.BadStore(b.At(2, id), k.counts, i2))
-							}
-							*countsMem.At(countsPos + i2) = v4
-							i2 += threads
-							if done2 < 0 {
-								break
-							}
-						}
-					}
-				}
-			}
-			i++
-		}
-	}
-}
+// These are the package's operators for algo. If one has gone, run go generate.
+var _ = genv1.SupplyOperators[simtKernels_external](
+	genv1.Operator{
+		Sweep: func(simtTile *genv1.Tile[int32]) { genv1.Sweep(simtTile, coop.Plus[int32]) },
+		Func:  genv1.Func[int32](coop.Plus[int32]),
+	},
+	genv1.Operator{
+		Sweep: func(simtTile *genv1.Tile[int32]) { genv1.Sweep(simtTile, func(a, b int32) int32 { return a / b }) },
+		Files: genv1.Files{
+			genv1.Needs("", "call_test.go", simt_externalHas_Filed0caad83.Filed0caad83,
+				"0aa80e790a8873a9 44ae0f9806904a2b"),
+		},
+		Undeclared: genv1.Undeclared{},
+		Sites:      genv1.Sites{{1, 61, 0}, {1, 74, 0}},
+	},
+	genv1.Operator{
+		Sweep: func(simtTile *genv1.Tile[affine]) { genv1.Sweep(simtTile, func(f, _ affine) affine { return f }) },
+		Files: genv1.Files{
+			genv1.Needs("", "operator_test.go", simt_externalHas_File8499dc3e.File8499dc3e,
+				"0aa80e790a8873a9 91fe30f37e8300fb"),
+		},
+		Undeclared: genv1.Undeclared{},
+		Sites:      genv1.Sites{{1, 26, 0}, {1, 37, 0}, {1, 39, 0}, {1, 50, 0}, {1, 54, 0}, {1, 86, 0}},
+	},
+	genv1.Operator{
+		Sweep: func(simtTile *genv1.Tile[affine]) { genv1.Sweep(simtTile, func(_, g affine) affine { return g }) },
+		Files: genv1.Files{
+			genv1.Needs("", "operator_test.go", simt_externalHas_File8499dc3e.File8499dc3e,
+				"0aa80e790a8873a9 91fe30f37e8300fb"),
+		},
+		Undeclared: genv1.Undeclared{},
+		Sites:      genv1.Sites{{1, 39, 0}, {1, 50, 0}, {1, 26, 0}, {1, 37, 0}, {1, 54, 0}, {1, 86, 0}},
+	},
+	genv1.Operator{
+		Sweep: func(simtTile *genv1.Tile[affine]) {
+			genv1.Sweep(simtTile, func(f, g affine) affine {
+				return affine{f.scale * g.scale, (f.shift + g.shift) & masked}
+			})
+		},
+		Files: genv1.Files{
+			genv1.Needs("", "operator_test.go", simt_externalHas_File8499dc3e.File8499dc3e,
+				"0aa80e790a8873a9 91fe30f37e8300fb"),
+		},
+		Undeclared: genv1.Undeclared{},
+		Sites:      genv1.Sites{{1, 54, 0}, {1, 86, 0}, {1, 26, 0}, {1, 37, 0}, {1, 39, 0}, {1, 50, 0}},
+	},
+	genv1.Operator{
+		Sweep: func(simtTile *genv1.Tile[affine]) { genv1.Sweep(simtTile, then) },
+		Func:  genv1.Func[affine](then),
+	},
+	genv1.Operator{
+		Sweep: func(simtTile *genv1.Tile[affine]) { genv1.Sweep(simtTile, last[affine]) },
+		Func:  genv1.Func[affine](last[affine]),
+	},
+	genv1.Operator{
+		Sweep: func(simtTile *genv1.Tile[affine]) { genv1.Sweep(simtTile, affine.after) },
+		Func:  genv1.Func[affine](affine.after),
+	},
+	genv1.Operator{
+		Sweep: func(simtTile *genv1.Tile[int32]) { genv1.Sweep(simtTile, func(a, b int32) int32 { return a - b }) },
+		Files: genv1.Files{
+			genv1.Needs("", "select_test.go", simt_externalHas_File3edf2ba6.File3edf2ba6,
+				"0aa80e790a8873a9 d8ad4393f58c77df"),
+		},
+		Undeclared: genv1.Undeclared{},
+		Sites:      genv1.Sites{{1, 135, 0}, {1, 148, 0}},
+	},
+)
 
 // simt_external_merging_Run is the compiled form of merging.
 func simt_external_merging_Run(b *genv1.Block) func() {
@@ -4415,55 +198,34 @@ func simt_external_merging_Run(b *genv1.Block) func() {
 	outStart := genv1.WindowStart(k.Pass.out)
 	outSize := genv1.WindowLen(k.Pass.out)
 	PassMode := k.Pass.mode
-	genv1.RequireLayout[struct {
-		a span
-		b span
-		c span
-		d span
-	}](4)
-	quadsMem := genv1.Cast[struct {
-		a span
-		b span
-		c span
-		d span
-	}](inMem)
-	quadsMem2 := genv1.Cast[struct {
-		a span
-		b span
-		c span
-		d span
-	}](outMem)
+	genv1.RequirePlain(k.Pass.lookBack.first)
+	genv1.RequirePlain(k.Pass.lookBack.own)
+	genv1.RequirePlain(k.Pass.lookBack.running)
+	genv1.RequirePlain(k.Pass.in)
+	genv1.RequirePlain(k.Pass.out)
 	tileOf := genv1.PerThread[int](b)
-	hiOf := genv1.PerThread[int](b)
+	loOf := genv1.PerThread[int](b)
+	nOf := genv1.PerThread[int](b)
 	totalLoOf := genv1.PerThread[float32](b)
 	totalHiOf := genv1.PerThread[float32](b)
-	beforeLoOf := genv1.PerThread[float32](b)
-	beforeHiOf := genv1.PerThread[float32](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
 	v := PassMode != 0
 	v2 := uint(ticketsPos) < uint(ticketsSize)
-	v3 := inSize + 1
-	v4 := inStart + (inPos+1)*8
-	v5 := tilingSize * 8
-	v6 := genv1.StartsAligned(inHandle, 4)
-	v7 := 0 - tilingSize
-	v8 := (0 - tilingSize) * 8
-	v9 := (inPos + 1) * 8
-	v10 := PassMode == 0
-	v11 := gridX == 1
-	v12 := firstLen > 0
-	v13 := uint(firstPos) < uint(firstSize)
-	v14 := PassMode == 1
-	v15 := outSize + 1
-	v16 := outStart + outPos*8
-	v17 := genv1.StartsAligned(outHandle, 4)
-	v18 := inStart + inPos*8
-	v19 := inPos * 8
-	v20 := outPos * 8
+	v3 := 0 - tilingSize
+	v4 := inSize + 1
+	v5 := firstLen > 0
+	v6 := uint(firstPos) < uint(firstSize)
+	v7 := outSize + 1
+	v8 := PassMode == 1
+	v9 := gridX == 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
+		first := 0
+		end := threads
+		dense := true
 		for id := 0; id < threads; id++ {
 			tile := blockX
 			if v {
@@ -4476,388 +238,170 @@ func simt_external_merging_Run(b *genv1.Block) func() {
 			}
 			*tileOf.At(id) = tile
 			hi := min(tilingSize+tile*tilingSize, tilingN)
-			*hiOf.At(id) = hi
-			if uint(inPos+tile*tilingSize) >= uint(inSize) {
-				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-			}
-			v21 := *inMem.At(inPos + tile*tilingSize)
-			totalLo := v21.lo
-			totalHi := v21.hi
-			if uint(inPos+hi) >= uint(v3) {
+			*loOf.At(id) = tile * tilingSize
+			*nOf.At(id) = hi + tile*v3
+			if uint(inPos+hi) >= uint(v4) {
 				b.At(0, id)
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
+				genv1.Window[span](inHandle, inStart, inSize, inPos+tile*tilingSize).Slice(0, hi-tile*tilingSize)
 				panic(genv1.Unreachable)
 			}
-			if uint(inPos+tile*tilingSize+1) >= uint(inPos+hi+1) {
+			if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
 				b.At(0, id)
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
+				genv1.Window[span](inHandle, inStart, inSize, inPos+tile*tilingSize).Slice(0, hi-tile*tilingSize)
 				panic(genv1.Unreachable)
 			}
-			if ((v4+tile*v5)&3 != 0 || !v6) && hi+tile*v7-1 != 0 {
-				b.At(0, id)
-				grid.View[struct {
-					a span
-					b span
-					c span
-					d span
-				}](genv1.Window[span](inHandle, inStart+(inPos+(tile*tilingSize+1))*8, hi-(tile*tilingSize+1), 0))
-				panic(genv1.Unreachable)
+			if 0 >= uint(hi+tile*v3) {
+				panic(genv1.BadLoad(b.At(0, id), genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0), 0))
 			}
-			quadsSize := (hi*8 + tile*v8 - 8) >> 5
-			i := 0
-			v22 := v9 + tile*v5
+			v10 := *inMem.At(inPos + tile*tilingSize)
+			totalLo := v10.lo
+			totalHi := v10.hi
+			done := 1
+			if hi+tile*v3 >= 4 {
+				n := (hi + tile*v3) / 4
+				if uint(n) >= uint(hi+tile*v3+1) {
+					b.At(0, id)
+					genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				if uint(n*2) >= uint(hi+tile*v3+1) {
+					b.At(0, id)
+					genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, n).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				if uint(n) >= uint(n*2+1) {
+					b.At(0, id)
+					genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, n).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				if uint(n*3) >= uint(hi+tile*v3+1) {
+					b.At(0, id)
+					genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 2*n).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				if uint(n*2) >= uint(n*3+1) {
+					b.At(0, id)
+					genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 2*n).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				if uint(n*4) >= uint(hi+tile*v3+1) {
+					b.At(0, id)
+					genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 3*n).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				if uint(n*3) >= uint(n*4+1) {
+					b.At(0, id)
+					genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 3*n).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				v11 := *inMem.At(inPos + tile*tilingSize)
+				v12 := *inMem.At(inPos + tile*tilingSize + n)
+				v13 := *inMem.At(inPos + tile*tilingSize + n*2)
+				v14 := *inMem.At(inPos + tile*tilingSize + n*3)
+				wLo := v11.lo
+				wHi := v11.hi
+				xLo := v12.lo
+				xHi := v12.hi
+				yLo := v13.lo
+				yHi := v13.hi
+				zLo := v14.lo
+				zHi := v14.hi
+				i := 1
+				v15 := inPos + tile*tilingSize
+				v16 := inPos + tile*tilingSize + n
+				v17 := inPos + tile*tilingSize + n*2
+				v18 := inPos + tile*tilingSize + n*3
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < n {
+					v19 := *inMem.At(v15 + i)
+					v20 := *inMem.At(v16 + i)
+					v21 := *inMem.At(v17 + i)
+					v22 := *inMem.At(v18 + i)
+					wLo = min(wLo, v19.lo)
+					wHi = max(wHi, v19.hi)
+					xLo = min(xLo, v20.lo)
+					xHi = max(xHi, v20.hi)
+					yLo = min(yLo, v21.lo)
+					yHi = max(yHi, v21.hi)
+					zLo = min(zLo, v22.lo)
+					zHi = max(zHi, v22.hi)
+					i++
+				}
+				totalLo = min(min(min(wLo, xLo), yLo), zLo)
+				totalHi = max(max(max(wHi, xHi), yHi), zHi)
+				done = (hi + tile*v3) &^ 3
+			}
+			i := done
+			v11 := inPos + tile*tilingSize
 			if b.Stopped() {
 				panic(b.Stop(0, id))
 			}
-			for i < quadsSize {
-				v23 := *quadsMem.At(v22 + i*32)
-				totalLo = min(min(min(min(totalLo, v23.a.lo), v23.b.lo), v23.c.lo), v23.d.lo)
-				totalHi = max(max(max(max(totalHi, v23.a.hi), v23.b.hi), v23.c.hi), v23.d.hi)
+			for i < hi+tile*v3 {
+				v12 := *inMem.At(v11 + i)
+				totalLo = min(totalLo, v12.lo)
+				totalHi = max(totalHi, v12.hi)
 				i++
 			}
-			i2 := quadsSize * 4
-			v23 := hi + tile*v7 - 1
-			v24 := inPos + tile*tilingSize + 1
-			if b.Stopped() {
-				panic(b.Stop(0, id))
-			}
-			for i2 < hi+tile*v7-1 {
-				if uint(i2) >= uint(v23) {
-					panic(genv1.BadLoad(b.At(0, id), genv1.Window[span](inHandle, inStart+(inPos+(tile*tilingSize+1))*8, hi-(tile*tilingSize+1), 0), i2))
-				}
-				v25 := *inMem.At(v24 + i2)
-				totalLo = min(totalLo, v25.lo)
-				totalHi = max(totalHi, v25.hi)
-				i2++
-			}
 			*totalHiOf.At(id) = totalHi
 			*totalLoOf.At(id) = totalLo
 		}
-		for id := 0; id < threads; id++ {
-			totalLo := *totalLoOf.At(id)
-			totalHi := *totalHiOf.At(id)
-			tile := *tileOf.At(id)
-			beforeLo := *beforeLoOf.At(id)
-			beforeHi := *beforeHiOf.At(id)
-			from := *fromOf.At(id)
-			status := *statusOf.At(id)
-			hi := *hiOf.At(id)
-			{
-				if v10 {
-					if v11 {
-						totalLo = min(initialLo, totalLo)
-						totalHi = max(initialHi, totalHi)
-					}
-					if uint(outPos+tile) >= uint(outSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
-					}
-					*outMem.At(outPos + tile) = span{lo: totalLo, hi: totalHi}
-				} else {
-					beforeLo = initialLo
-					beforeHi = initialHi
-					if tile == 0 && v12 {
-						if !v13 {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-						}
-						v21 := *firstMem.At(firstPos)
-						beforeLo = v21.lo
-						beforeHi = v21.hi
-					}
-					if tile > 0 {
-						if uint(ownPos+tile) >= uint(ownSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
-						}
-						*ownMem.At(ownPos + tile) = span{lo: totalLo, hi: totalHi}
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-						from = tile - 1
-						status = 0
-						rounds := 0
-						for status != 2 {
-							status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
-							status = status2
-							if status2 == 1 {
-								from -= 1
-							}
-							stalled := b.Stall(id, 1, rounds)
-							if stalled {
-								goto threadEnd
-							}
-							rounds++
-						}
-						if uint(runningPos+from) >= uint(runningSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-						}
-						v21 := *runningMem.At(runningPos + from)
-						beforeLo = v21.lo
-						beforeHi = v21.hi
-						i := from + 1
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < tile {
-							if uint(ownPos+i) >= uint(ownSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-							}
-							v22 := *ownMem.At(ownPos + i)
-							beforeLo = min(beforeLo, v22.lo)
-							beforeHi = max(beforeHi, v22.hi)
-							i++
-						}
-					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = span{lo: min(beforeLo, totalLo), hi: max(beforeHi, totalHi)}
-					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-					vLo := beforeLo
-					vHi := beforeHi
-					if v14 {
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+hi) >= uint(v15) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if ((v16+tile*v5)&3 != 0 || !v17) && hi+tile*v7 != 0 {
-							b.At(0, id)
-							grid.View[struct {
-								a span
-								b span
-								c span
-								d span
-							}](genv1.Window[span](outHandle, outStart+(outPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-							panic(genv1.Unreachable)
-						}
-						quadsSize := (hi*8 + tile*v8) >> 5
-						if ((v18+tile*v5)&3 != 0 || !v6) && hi+tile*v7 != 0 {
-							b.At(0, id)
-							grid.View[struct {
-								a span
-								b span
-								c span
-								d span
-							}](genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-							panic(genv1.Unreachable)
-						}
-						quadsSize2 := (hi*8 + tile*v8) >> 5
-						i := 0
-						v21 := v19 + tile*v5
-						v22 := v20 + tile*v5
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsSize2 {
-							v23 := *quadsMem.At(v21 + i*32)
-							vLo = min(vLo, v23.a.lo)
-							vHi = max(vHi, v23.a.hi)
-							lo := vLo
-							hi2 := vHi
-							vLo = min(vLo, v23.b.lo)
-							vHi = max(vHi, v23.b.hi)
-							lo2 := vLo
-							hi3 := vHi
-							vLo = min(vLo, v23.c.lo)
-							vHi = max(vHi, v23.c.hi)
-							lo3 := vLo
-							hi4 := vHi
-							vLo = min(vLo, v23.d.lo)
-							vHi = max(vHi, v23.d.hi)
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), genv1.Window[struct {
-									a span
-									b span
-									c span
-									d span
-								}](outHandle, outStart+(outPos+tile*tilingSize)*8, quadsSize, 0), i))
-							}
-							*quadsMem2.At(v22 + i*32) = struct {
-								a span
-								b span
-								c span
-								d span
-							}{a: span{lo: lo, hi: hi2}, b: span{lo: lo2, hi: hi3}, c: span{lo: lo3, hi: hi4}, d: span{lo: vLo, hi: vHi}}
-							i++
-						}
-						i2 := quadsSize2 * 4
-						v23 := hi + tile*v7
-						v24 := inPos + tile*tilingSize
-						v25 := outPos + tile*tilingSize
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i2 < hi+tile*v7 {
-							if uint(i2) >= uint(v23) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0), i2))
-							}
-							v26 := *inMem.At(v24 + i2)
-							vLo = min(vLo, v26.lo)
-							vHi = max(vHi, v26.hi)
-							*outMem.At(v25 + i2) = span{lo: vLo, hi: vHi}
-							i2++
-						}
-					} else {
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+hi) >= uint(v15) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if ((v16+tile*v5)&3 != 0 || !v17) && hi+tile*v7 != 0 {
-							b.At(0, id)
-							grid.View[struct {
-								a span
-								b span
-								c span
-								d span
-							}](genv1.Window[span](outHandle, outStart+(outPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-							panic(genv1.Unreachable)
-						}
-						quadsSize := (hi*8 + tile*v8) >> 5
-						if ((v18+tile*v5)&3 != 0 || !v6) && hi+tile*v7 != 0 {
-							b.At(0, id)
-							grid.View[struct {
-								a span
-								b span
-								c span
-								d span
-							}](genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-							panic(genv1.Unreachable)
-						}
-						quadsSize2 := (hi*8 + tile*v8) >> 5
-						i := 0
-						v21 := v19 + tile*v5
-						v22 := v20 + tile*v5
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsSize2 {
-							v23 := *quadsMem.At(v21 + i*32)
-							beforeLo2 := vLo
-							beforeHi2 := vHi
-							vLo = min(vLo, v23.a.lo)
-							vHi = max(vHi, v23.a.hi)
-							beforeLo3 := vLo
-							beforeHi3 := vHi
-							vLo = min(vLo, v23.b.lo)
-							vHi = max(vHi, v23.b.hi)
-							beforeLo4 := vLo
-							beforeHi4 := vHi
-							vLo = min(vLo, v23.c.lo)
-							vHi = max(vHi, v23.c.hi)
-							beforeLo5 := vLo
-							beforeHi5 := vHi
-							vLo = min(vLo, v23.d.lo)
-							vHi = max(vHi, v23.d.hi)
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), genv1.Window[struct {
-									a span
-									b span
-									c span
-									d span
-								}](outHandle, outStart+(outPos+tile*tilingSize)*8, quadsSize, 0), i))
-							}
-							*quadsMem2.At(v22 + i*32) = struct {
-								a span
-								b span
-								c span
-								d span
-							}{a: span{lo: beforeLo2, hi: beforeHi2}, b: span{lo: beforeLo3, hi: beforeHi3}, c: span{lo: beforeLo4, hi: beforeHi4}, d: span{lo: beforeLo5, hi: beforeHi5}}
-							i++
-						}
-						i2 := quadsSize2 * 4
-						v23 := hi + tile*v7
-						v24 := inPos + tile*tilingSize
-						v25 := outPos + tile*tilingSize
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i2 < hi+tile*v7 {
-							if uint(i2) >= uint(v23) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0), i2))
-							}
-							v26 := *inMem.At(v24 + i2)
-							beforeLo2 := vLo
-							beforeHi2 := vHi
-							vLo = min(vLo, v26.lo)
-							vHi = max(vHi, v26.hi)
-							*outMem.At(v25 + i2) = span{lo: beforeLo2, hi: beforeHi2}
-							i2++
-						}
-					}
-				}
+		if v {
+			for id := 0; id < threads; id++ {
+				*fromOf.At(id) = 0
 			}
-		threadEnd:
-			;
-			*statusOf.At(id) = status
-			*fromOf.At(id) = from
-			*beforeHiOf.At(id) = beforeHi
-			*beforeLoOf.At(id) = beforeLo
-			*totalHiOf.At(id) = totalHi
-			*totalLoOf.At(id) = totalLo
-		}
-		stalled := b.Stalled()
-		if stalled {
-			// Each pass runs one thread from where it waited to its next wait.
-			for b.Start(); b.Next(); {
-				id := b.Rank()
+			for id := 0; id < threads; id++ {
+				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
 				totalLo := *totalLoOf.At(id)
 				totalHi := *totalHiOf.At(id)
-				tile := *tileOf.At(id)
-				beforeLo := *beforeLoOf.At(id)
-				beforeHi := *beforeHiOf.At(id)
-				from := *fromOf.At(id)
 				status := *statusOf.At(id)
-				hi := *hiOf.At(id)
-				at := b.Resumed()
-				{
-					if (at == 0 && v10) || (at != 0 && at <= 0) {
-						if v11 {
-							totalLo = min(initialLo, totalLo)
-							totalHi = max(initialHi, totalHi)
+				if tile > 0 {
+					from = tile - 1
+					if uint(ownPos+tile) >= uint(ownSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
+					}
+					*ownMem.At(ownPos + tile) = span{lo: totalLo, hi: totalHi}
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
+					status = 0
+					rounds := 0
+					for status != 2 {
+						status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
+						status = status2
+						if status2 == 1 {
+							from -= 1
 						}
-						if uint(outPos+tile) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+						stalled := b.Stall(id, 1, rounds)
+						if stalled {
+							break
 						}
-						*outMem.At(outPos + tile) = span{lo: totalLo, hi: totalHi}
-					} else {
-						if at == 0 {
-							beforeLo = initialLo
-							beforeHi = initialHi
-							if tile == 0 && v12 {
-								if !v13 {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-								}
-								v21 := *firstMem.At(firstPos)
-								beforeLo = v21.lo
-								beforeHi = v21.hi
-							}
-						}
+						rounds++
+					}
+				}
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+			}
+			stalled := b.Stalled()
+			if stalled {
+				// Each pass runs one thread from where it waited to its next wait.
+				for b.Start(); b.Next(); {
+					id := b.Rank()
+					tile := *tileOf.At(id)
+					from := *fromOf.At(id)
+					totalLo := *totalLoOf.At(id)
+					totalHi := *totalHiOf.At(id)
+					status := *statusOf.At(id)
+					at := b.Resumed()
+					{
 						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
 							if at == 0 {
+								from = tile - 1
 								if uint(ownPos+tile) >= uint(ownSize) {
 									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
 								}
 								*ownMem.At(ownPos + tile) = span{lo: totalLo, hi: totalHi}
 								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-								from = tile - 1
 								status = 0
 							}
 							for at != 0 || status != 2 {
@@ -4872,239 +416,256 @@ func simt_external_merging_Run(b *genv1.Block) func() {
 									}
 									b.At(0, id)
 									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-									goto threadEnd2
+									goto threadEnd
 								}
 								at = 0
 							}
-							if uint(runningPos+from) >= uint(runningSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-							}
-							v21 := *runningMem.At(runningPos + from)
-							beforeLo = v21.lo
-							beforeHi = v21.hi
-							i := from + 1
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < tile {
-								if uint(ownPos+i) >= uint(ownSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-								}
-								v22 := *ownMem.At(ownPos + i)
-								beforeLo = min(beforeLo, v22.lo)
-								beforeHi = max(beforeHi, v22.hi)
-								i++
-							}
 						}
-						if uint(runningPos+tile) >= uint(runningSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+						b.At(0, id)
+						b.Leave(genv1.SyncThreads)
+					}
+				threadEnd:
+					;
+					*statusOf.At(id) = status
+					*fromOf.At(id) = from
+				}
+				first, end, dense = b.Live()
+				if first == end {
+					return
+				}
+			}
+			if dense {
+				for id := first; id < end; id++ {
+					tile := *tileOf.At(id)
+					from := *fromOf.At(id)
+					totalLo := *totalLoOf.At(id)
+					totalHi := *totalHiOf.At(id)
+					lo := *loOf.At(id)
+					n := *nOf.At(id)
+					beforeLo := initialLo
+					beforeHi := initialHi
+					if tile > 0 {
+						if uint(runningPos+from) >= uint(runningSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
 						}
-						*runningMem.At(runningPos + tile) = span{lo: min(beforeLo, totalLo), hi: max(beforeHi, totalHi)}
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-						vLo := beforeLo
-						vHi := beforeHi
-						if v14 {
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-								b.At(0, id)
-								k.Pass.in.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
+						v10 := *runningMem.At(runningPos + from)
+						beforeLo = v10.lo
+						beforeHi = v10.hi
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(ownPos+i) >= uint(ownSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
 							}
-							if uint(outPos+hi) >= uint(v15) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if ((outStart+(outPos+tile*tilingSize)*8)&3 != 0 || !v17) && hi-tile*tilingSize != 0 {
-								b.At(0, id)
-								grid.View[struct {
-									a span
-									b span
-									c span
-									d span
-								}](genv1.Window[span](outHandle, outStart+(outPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-								panic(genv1.Unreachable)
-							}
-							quadsSize := (hi - tile*tilingSize) * 8 >> 5
-							if ((inStart+(inPos+tile*tilingSize)*8)&3 != 0 || !v6) && hi-tile*tilingSize != 0 {
-								b.At(0, id)
-								grid.View[struct {
-									a span
-									b span
-									c span
-									d span
-								}](genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-								panic(genv1.Unreachable)
-							}
-							quadsSize2 := (hi - tile*tilingSize) * 8 >> 5
-							i := 0
-							v21 := (inPos + tile*tilingSize) * 8
-							v22 := (outPos + tile*tilingSize) * 8
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < quadsSize2 {
-								v23 := *quadsMem.At(v21 + i*32)
-								vLo = min(vLo, v23.a.lo)
-								vHi = max(vHi, v23.a.hi)
-								lo := vLo
-								hi2 := vHi
-								vLo = min(vLo, v23.b.lo)
-								vHi = max(vHi, v23.b.hi)
-								lo2 := vLo
-								hi3 := vHi
-								vLo = min(vLo, v23.c.lo)
-								vHi = max(vHi, v23.c.hi)
-								lo3 := vLo
-								hi4 := vHi
-								vLo = min(vLo, v23.d.lo)
-								vHi = max(vHi, v23.d.hi)
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), genv1.Window[struct {
-										a span
-										b span
-										c span
-										d span
-									}](outHandle, outStart+(outPos+tile*tilingSize)*8, quadsSize, 0), i))
-								}
-								*quadsMem2.At(v22 + i*32) = struct {
-									a span
-									b span
-									c span
-									d span
-								}{a: span{lo: lo, hi: hi2}, b: span{lo: lo2, hi: hi3}, c: span{lo: lo3, hi: hi4}, d: span{lo: vLo, hi: vHi}}
-								i++
-							}
-							i2 := 4 * quadsSize2
-							v23 := hi - tile*tilingSize
-							v24 := inPos + tile*tilingSize
-							v25 := outPos + tile*tilingSize
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i2 < hi-tile*tilingSize {
-								if uint(i2) >= uint(v23) {
-									panic(genv1.BadLoad(b.At(0, id), genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0), i2))
-								}
-								v26 := *inMem.At(v24 + i2)
-								vLo = min(vLo, v26.lo)
-								vHi = max(vHi, v26.hi)
-								*outMem.At(v25 + i2) = span{lo: vLo, hi: vHi}
-								i2++
-							}
-						} else {
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-								b.At(0, id)
-								k.Pass.in.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+hi) >= uint(v15) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if ((outStart+(outPos+tile*tilingSize)*8)&3 != 0 || !v17) && hi-tile*tilingSize != 0 {
-								b.At(0, id)
-								grid.View[struct {
-									a span
-									b span
-									c span
-									d span
-								}](genv1.Window[span](outHandle, outStart+(outPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-								panic(genv1.Unreachable)
-							}
-							quadsSize := (hi - tile*tilingSize) * 8 >> 5
-							if ((inStart+(inPos+tile*tilingSize)*8)&3 != 0 || !v6) && hi-tile*tilingSize != 0 {
-								b.At(0, id)
-								grid.View[struct {
-									a span
-									b span
-									c span
-									d span
-								}](genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-								panic(genv1.Unreachable)
-							}
-							quadsSize2 := (hi - tile*tilingSize) * 8 >> 5
-							i := 0
-							v21 := (inPos + tile*tilingSize) * 8
-							v22 := (outPos + tile*tilingSize) * 8
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < quadsSize2 {
-								v23 := *quadsMem.At(v21 + i*32)
-								beforeLo2 := vLo
-								beforeHi2 := vHi
-								vLo = min(vLo, v23.a.lo)
-								vHi = max(vHi, v23.a.hi)
-								beforeLo3 := vLo
-								beforeHi3 := vHi
-								vLo = min(vLo, v23.b.lo)
-								vHi = max(vHi, v23.b.hi)
-								beforeLo4 := vLo
-								beforeHi4 := vHi
-								vLo = min(vLo, v23.c.lo)
-								vHi = max(vHi, v23.c.hi)
-								beforeLo5 := vLo
-								beforeHi5 := vHi
-								vLo = min(vLo, v23.d.lo)
-								vHi = max(vHi, v23.d.hi)
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), genv1.Window[struct {
-										a span
-										b span
-										c span
-										d span
-									}](outHandle, outStart+(outPos+tile*tilingSize)*8, quadsSize, 0), i))
-								}
-								*quadsMem2.At(v22 + i*32) = struct {
-									a span
-									b span
-									c span
-									d span
-								}{a: span{lo: beforeLo2, hi: beforeHi2}, b: span{lo: beforeLo3, hi: beforeHi3}, c: span{lo: beforeLo4, hi: beforeHi4}, d: span{lo: beforeLo5, hi: beforeHi5}}
-								i++
-							}
-							i2 := 4 * quadsSize2
-							v23 := hi - tile*tilingSize
-							v24 := inPos + tile*tilingSize
-							v25 := outPos + tile*tilingSize
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i2 < hi-tile*tilingSize {
-								if uint(i2) >= uint(v23) {
-									panic(genv1.BadLoad(b.At(0, id), genv1.Window[span](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0), i2))
-								}
-								v26 := *inMem.At(v24 + i2)
-								beforeLo2 := vLo
-								beforeHi2 := vHi
-								vLo = min(vLo, v26.lo)
-								vHi = max(vHi, v26.hi)
-								*outMem.At(v25 + i2) = span{lo: beforeLo2, hi: beforeHi2}
-								i2++
-							}
+							v11 := *ownMem.At(ownPos + i)
+							beforeLo = min(beforeLo, v11.lo)
+							beforeHi = max(beforeHi, v11.hi)
+							i++
+						}
+					} else if v5 {
+						if !v6 {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
+						}
+						v10 := *firstMem.At(firstPos)
+						lo2 := v10.lo
+						hi := v10.hi
+						beforeLo = lo2
+						beforeHi = hi
+					}
+					if uint(runningPos+tile) >= uint(runningSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+					}
+					*runningMem.At(runningPos + tile) = span{lo: min(beforeLo, totalLo), hi: max(beforeHi, totalHi)}
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+					if uint(inPos+lo+n) >= uint(v4) {
+						b.At(0, id)
+						genv1.Window[span](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(inPos+lo) >= uint(inPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[span](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo+n) >= uint(v7) {
+						b.At(0, id)
+						genv1.Window[span](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo) >= uint(outPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[span](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					vLo := beforeLo
+					vHi := beforeHi
+					if v8 {
+						i := 0
+						v10 := inPos + lo
+						v11 := outPos + lo
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < n {
+							v12 := *inMem.At(v10 + i)
+							vLo = min(vLo, v12.lo)
+							vHi = max(vHi, v12.hi)
+							*outMem.At(v11 + i) = span{lo: vLo, hi: vHi}
+							i++
+						}
+					} else {
+						i := 0
+						v10 := inPos + lo
+						v11 := outPos + lo
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < n {
+							v12 := *inMem.At(v10 + i)
+							*outMem.At(v11 + i) = span{lo: vLo, hi: vHi}
+							vLo = min(vLo, v12.lo)
+							vHi = max(vHi, v12.hi)
+							i++
 						}
 					}
-					b.Exit()
 				}
-			threadEnd2:
-				;
-				*statusOf.At(id) = status
-				*fromOf.At(id) = from
-				*beforeHiOf.At(id) = beforeHi
-				*beforeLoOf.At(id) = beforeLo
-				*totalHiOf.At(id) = totalHi
-				*totalLoOf.At(id) = totalLo
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := first; id < end; id++ {
+					if !dense {
+						gone := *exited.At(id)
+						if gone != 0 {
+							continue
+						}
+					}
+					tile := *tileOf.At(id)
+					from := *fromOf.At(id)
+					totalLo := *totalLoOf.At(id)
+					totalHi := *totalHiOf.At(id)
+					lo := *loOf.At(id)
+					n := *nOf.At(id)
+					beforeLo := initialLo
+					beforeHi := initialHi
+					if tile > 0 {
+						if uint(runningPos+from) >= uint(runningSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
+						}
+						v10 := *runningMem.At(runningPos + from)
+						beforeLo = v10.lo
+						beforeHi = v10.hi
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(ownPos+i) >= uint(ownSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
+							}
+							v11 := *ownMem.At(ownPos + i)
+							beforeLo = min(beforeLo, v11.lo)
+							beforeHi = max(beforeHi, v11.hi)
+							i++
+						}
+					} else if firstLen > 0 {
+						if uint(firstPos) >= uint(firstSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
+						}
+						v10 := *firstMem.At(firstPos)
+						lo2 := v10.lo
+						hi := v10.hi
+						beforeLo = lo2
+						beforeHi = hi
+					}
+					if uint(runningPos+tile) >= uint(runningSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+					}
+					*runningMem.At(runningPos + tile) = span{lo: min(beforeLo, totalLo), hi: max(beforeHi, totalHi)}
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+					if uint(inPos+lo+n) >= uint(inSize+1) {
+						b.At(0, id)
+						genv1.Window[span](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(inPos+lo) >= uint(inPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[span](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo+n) >= uint(outSize+1) {
+						b.At(0, id)
+						genv1.Window[span](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo) >= uint(outPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[span](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					vLo := beforeLo
+					vHi := beforeHi
+					if PassMode == 1 {
+						i := 0
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < n {
+							v10 := *inMem.At(inPos + lo + i)
+							vLo = min(vLo, v10.lo)
+							vHi = max(vHi, v10.hi)
+							*outMem.At(outPos + lo + i) = span{lo: vLo, hi: vHi}
+							i++
+						}
+					} else {
+						i := 0
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < n {
+							v10 := *inMem.At(inPos + lo + i)
+							*outMem.At(outPos + lo + i) = span{lo: vLo, hi: vHi}
+							vLo = min(vLo, v10.lo)
+							vHi = max(vHi, v10.hi)
+							i++
+						}
+					}
+				}
+			}
+		} else if dense {
+			for id := first; id < end; id++ {
+				totalLo := *totalLoOf.At(id)
+				totalHi := *totalHiOf.At(id)
+				tile := *tileOf.At(id)
+				if v9 {
+					totalLo = min(initialLo, totalLo)
+					totalHi = max(initialHi, totalHi)
+				}
+				if uint(outPos+tile) >= uint(outSize) {
+					panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+				}
+				*outMem.At(outPos + tile) = span{lo: totalLo, hi: totalHi}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := first; id < end; id++ {
+				if !dense {
+					gone := *exited.At(id)
+					if gone != 0 {
+						continue
+					}
+				}
+				totalLo := *totalLoOf.At(id)
+				totalHi := *totalHiOf.At(id)
+				tile := *tileOf.At(id)
+				if gridX == 1 {
+					totalLo = min(initialLo, totalLo)
+					totalHi = max(initialHi, totalHi)
+				}
+				if uint(outPos+tile) >= uint(outSize) {
+					panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+				}
+				*outMem.At(outPos + tile) = span{lo: totalLo, hi: totalHi}
 			}
 		}
 	}
@@ -5164,55 +725,34 @@ func simt_external_composing_Run(b *genv1.Block) func() {
 	outStart := genv1.WindowStart(k.Pass.out)
 	outSize := genv1.WindowLen(k.Pass.out)
 	PassMode := k.Pass.mode
-	genv1.RequireLayout[struct {
-		a affine
-		b affine
-		c affine
-		d affine
-	}](4)
-	quadsMem := genv1.Cast[struct {
-		a affine
-		b affine
-		c affine
-		d affine
-	}](inMem)
-	quadsMem2 := genv1.Cast[struct {
-		a affine
-		b affine
-		c affine
-		d affine
-	}](outMem)
+	genv1.RequirePlain(k.Pass.lookBack.first)
+	genv1.RequirePlain(k.Pass.lookBack.own)
+	genv1.RequirePlain(k.Pass.lookBack.running)
+	genv1.RequirePlain(k.Pass.in)
+	genv1.RequirePlain(k.Pass.out)
 	tileOf := genv1.PerThread[int](b)
-	hiOf := genv1.PerThread[int](b)
+	loOf := genv1.PerThread[int](b)
+	nOf := genv1.PerThread[int](b)
 	totalScaleOf := genv1.PerThread[uint32](b)
 	totalShiftOf := genv1.PerThread[uint32](b)
-	beforeScaleOf := genv1.PerThread[uint32](b)
-	beforeShiftOf := genv1.PerThread[uint32](b)
 	fromOf := genv1.PerThread[int](b)
 	statusOf := genv1.PerThread[uint32](b)
+	exited := b.Exited()
 	v := PassMode != 0
 	v2 := uint(ticketsPos) < uint(ticketsSize)
-	v3 := inSize + 1
-	v4 := inStart + (inPos+1)*8
-	v5 := tilingSize * 8
-	v6 := genv1.StartsAligned(inHandle, 4)
-	v7 := 0 - tilingSize
-	v8 := (0 - tilingSize) * 8
-	v9 := (inPos + 1) * 8
-	v10 := PassMode == 0
-	v11 := gridX == 1
-	v12 := firstLen > 0
-	v13 := uint(firstPos) < uint(firstSize)
-	v14 := PassMode == 1
-	v15 := outSize + 1
-	v16 := outStart + outPos*8
-	v17 := genv1.StartsAligned(outHandle, 4)
-	v18 := inStart + inPos*8
-	v19 := inPos * 8
-	v20 := outPos * 8
+	v3 := 0 - tilingSize
+	v4 := inSize + 1
+	v5 := firstLen > 0
+	v6 := uint(firstPos) < uint(firstSize)
+	v7 := outSize + 1
+	v8 := PassMode == 1
+	v9 := gridX == 1
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
+		first := 0
+		end := threads
+		dense := true
 		for id := 0; id < threads; id++ {
 			tile := blockX
 			if v {
@@ -5225,407 +765,175 @@ func simt_external_composing_Run(b *genv1.Block) func() {
 			}
 			*tileOf.At(id) = tile
 			hi := min(tilingSize+tile*tilingSize, tilingN)
-			*hiOf.At(id) = hi
-			if uint(inPos+tile*tilingSize) >= uint(inSize) {
-				panic(genv1.BadLoad(b.At(0, id), k.Pass.in, tile*tilingSize))
-			}
-			v21 := *inMem.At(inPos + tile*tilingSize)
-			totalScale := v21.scale
-			totalShift := v21.shift
-			if uint(inPos+hi) >= uint(v3) {
+			*loOf.At(id) = tile * tilingSize
+			*nOf.At(id) = hi + tile*v3
+			if uint(inPos+hi) >= uint(v4) {
 				b.At(0, id)
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
+				genv1.Window[affine](inHandle, inStart, inSize, inPos+tile*tilingSize).Slice(0, hi-tile*tilingSize)
 				panic(genv1.Unreachable)
 			}
-			if uint(inPos+tile*tilingSize+1) >= uint(inPos+hi+1) {
+			if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
 				b.At(0, id)
-				k.Pass.in.Slice(tile*tilingSize+1, hi)
+				genv1.Window[affine](inHandle, inStart, inSize, inPos+tile*tilingSize).Slice(0, hi-tile*tilingSize)
 				panic(genv1.Unreachable)
 			}
-			if ((v4+tile*v5)&3 != 0 || !v6) && hi+tile*v7-1 != 0 {
-				b.At(0, id)
-				grid.View[struct {
-					a affine
-					b affine
-					c affine
-					d affine
-				}](genv1.Window[affine](inHandle, inStart+(inPos+(tile*tilingSize+1))*8, hi-(tile*tilingSize+1), 0))
-				panic(genv1.Unreachable)
+			if 0 >= uint(hi+tile*v3) {
+				panic(genv1.BadLoad(b.At(0, id), genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0), 0))
 			}
-			quadsSize := (hi*8 + tile*v8 - 8) >> 5
-			i := 0
-			v22 := v9 + tile*v5
+			v10 := *inMem.At(inPos + tile*tilingSize)
+			totalScale := v10.scale
+			totalShift := v10.shift
+			done := 1
+			if hi+tile*v3 >= 4 {
+				n := (hi + tile*v3) / 4
+				if uint(n) >= uint(hi+tile*v3+1) {
+					b.At(0, id)
+					genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				if uint(n*2) >= uint(hi+tile*v3+1) {
+					b.At(0, id)
+					genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, n).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				if uint(n) >= uint(n*2+1) {
+					b.At(0, id)
+					genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, n).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				if uint(n*3) >= uint(hi+tile*v3+1) {
+					b.At(0, id)
+					genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 2*n).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				if uint(n*2) >= uint(n*3+1) {
+					b.At(0, id)
+					genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 2*n).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				if uint(n*4) >= uint(hi+tile*v3+1) {
+					b.At(0, id)
+					genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 3*n).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				if uint(n*3) >= uint(n*4+1) {
+					b.At(0, id)
+					genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 3*n).Slice(0, n)
+					panic(genv1.Unreachable)
+				}
+				v11 := *inMem.At(inPos + tile*tilingSize)
+				v12 := *inMem.At(inPos + tile*tilingSize + n)
+				v13 := *inMem.At(inPos + tile*tilingSize + n*2)
+				v14 := *inMem.At(inPos + tile*tilingSize + n*3)
+				wScale := v11.scale
+				wShift := v11.shift
+				xScale := v12.scale
+				xShift := v12.shift
+				yScale := v13.scale
+				yShift := v13.shift
+				zScale := v14.scale
+				zShift := v14.shift
+				i := 1
+				v15 := inPos + tile*tilingSize
+				v16 := inPos + tile*tilingSize + n
+				v17 := inPos + tile*tilingSize + n*2
+				v18 := inPos + tile*tilingSize + n*3
+				if b.Stopped() {
+					panic(b.Stop(0, id))
+				}
+				for i < n {
+					v19 := *inMem.At(v15 + i)
+					gScale := v19.scale
+					v20 := *inMem.At(v16 + i)
+					gScale2 := v20.scale
+					v21 := *inMem.At(v17 + i)
+					gScale3 := v21.scale
+					v22 := *inMem.At(v18 + i)
+					gScale4 := v22.scale
+					wScale = gScale * wScale
+					wShift = gScale*wShift + v19.shift
+					xScale = gScale2 * xScale
+					xShift = gScale2*xShift + v20.shift
+					yScale = gScale3 * yScale
+					yShift = gScale3*yShift + v21.shift
+					zScale = gScale4 * zScale
+					zShift = gScale4*zShift + v22.shift
+					i++
+				}
+				totalScale = zScale * (yScale * (xScale * wScale))
+				totalShift = zScale*(yScale*(xScale*wShift+xShift)+yShift) + zShift
+				done = (hi + tile*v3) &^ 3
+			}
+			i := done
+			v11 := inPos + tile*tilingSize
 			if b.Stopped() {
 				panic(b.Stop(0, id))
 			}
-			for i < quadsSize {
-				v23 := *quadsMem.At(v22 + i*32)
-				gScale := v23.a.scale
-				gScale2 := v23.b.scale
-				gScale3 := v23.c.scale
-				gScale4 := v23.d.scale
-				shift := gScale4*(gScale3*(gScale2*(gScale*totalShift+v23.a.shift)+v23.b.shift)+v23.c.shift) + v23.d.shift
-				totalScale = gScale4 * (gScale3 * (gScale2 * (gScale * totalScale)))
-				totalShift = shift
+			for i < hi+tile*v3 {
+				v12 := *inMem.At(v11 + i)
+				gScale := v12.scale
+				totalScale = gScale * totalScale
+				totalShift = gScale*totalShift + v12.shift
 				i++
 			}
-			i2 := quadsSize * 4
-			v23 := hi + tile*v7 - 1
-			v24 := inPos + tile*tilingSize + 1
-			if b.Stopped() {
-				panic(b.Stop(0, id))
-			}
-			for i2 < hi+tile*v7-1 {
-				if uint(i2) >= uint(v23) {
-					panic(genv1.BadLoad(b.At(0, id), genv1.Window[affine](inHandle, inStart+(inPos+(tile*tilingSize+1))*8, hi-(tile*tilingSize+1), 0), i2))
-				}
-				v25 := *inMem.At(v24 + i2)
-				gScale := v25.scale
-				totalScale = gScale * totalScale
-				totalShift = gScale*totalShift + v25.shift
-				i2++
-			}
 			*totalShiftOf.At(id) = totalShift
 			*totalScaleOf.At(id) = totalScale
 		}
-		for id := 0; id < threads; id++ {
-			totalScale := *totalScaleOf.At(id)
-			totalShift := *totalShiftOf.At(id)
-			tile := *tileOf.At(id)
-			beforeScale := *beforeScaleOf.At(id)
-			beforeShift := *beforeShiftOf.At(id)
-			from := *fromOf.At(id)
-			status := *statusOf.At(id)
-			hi := *hiOf.At(id)
-			{
-				if v10 {
-					if v11 {
-						shift := totalScale*initialShift + totalShift
-						totalScale *= initialScale
-						totalShift = shift
-					}
-					if uint(outPos+tile) >= uint(outSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
-					}
-					*outMem.At(outPos + tile) = affine{scale: totalScale, shift: totalShift}
-				} else {
-					beforeScale = initialScale
-					beforeShift = initialShift
-					if tile == 0 && v12 {
-						if !v13 {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-						}
-						v21 := *firstMem.At(firstPos)
-						beforeScale = v21.scale
-						beforeShift = v21.shift
-					}
-					if tile > 0 {
-						if uint(ownPos+tile) >= uint(ownSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
-						}
-						*ownMem.At(ownPos + tile) = affine{scale: totalScale, shift: totalShift}
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-						from = tile - 1
-						status = 0
-						rounds := 0
-						for status != 2 {
-							status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
-							status = status2
-							if status2 == 1 {
-								from -= 1
-							}
-							stalled := b.Stall(id, 1, rounds)
-							if stalled {
-								goto threadEnd
-							}
-							rounds++
-						}
-						if uint(runningPos+from) >= uint(runningSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-						}
-						v21 := *runningMem.At(runningPos + from)
-						beforeScale = v21.scale
-						beforeShift = v21.shift
-						i := from + 1
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < tile {
-							if uint(ownPos+i) >= uint(ownSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-							}
-							v22 := *ownMem.At(ownPos + i)
-							gScale := v22.scale
-							beforeScale = gScale * beforeScale
-							beforeShift = gScale*beforeShift + v22.shift
-							i++
-						}
-					}
-					if uint(runningPos+tile) >= uint(runningSize) {
-						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
-					}
-					*runningMem.At(runningPos + tile) = affine{scale: totalScale * beforeScale, shift: totalScale*beforeShift + totalShift}
-					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-					vScale := beforeScale
-					vShift := beforeShift
-					if v14 {
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+hi) >= uint(v15) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if ((v16+tile*v5)&3 != 0 || !v17) && hi+tile*v7 != 0 {
-							b.At(0, id)
-							grid.View[struct {
-								a affine
-								b affine
-								c affine
-								d affine
-							}](genv1.Window[affine](outHandle, outStart+(outPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-							panic(genv1.Unreachable)
-						}
-						quadsSize := (hi*8 + tile*v8) >> 5
-						if ((v18+tile*v5)&3 != 0 || !v6) && hi+tile*v7 != 0 {
-							b.At(0, id)
-							grid.View[struct {
-								a affine
-								b affine
-								c affine
-								d affine
-							}](genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-							panic(genv1.Unreachable)
-						}
-						quadsSize2 := (hi*8 + tile*v8) >> 5
-						i := 0
-						v21 := v19 + tile*v5
-						v22 := v20 + tile*v5
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsSize2 {
-							v23 := *quadsMem.At(v21 + i*32)
-							gScale := v23.a.scale
-							vScale = gScale * vScale
-							vShift = gScale*vShift + v23.a.shift
-							scale := vScale
-							shift := vShift
-							gScale2 := v23.b.scale
-							vScale = gScale2 * vScale
-							vShift = gScale2*vShift + v23.b.shift
-							scale2 := vScale
-							shift2 := vShift
-							gScale3 := v23.c.scale
-							vScale = gScale3 * vScale
-							vShift = gScale3*vShift + v23.c.shift
-							scale3 := vScale
-							shift3 := vShift
-							gScale4 := v23.d.scale
-							vScale = gScale4 * vScale
-							vShift = gScale4*vShift + v23.d.shift
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), genv1.Window[struct {
-									a affine
-									b affine
-									c affine
-									d affine
-								}](outHandle, outStart+(outPos+tile*tilingSize)*8, quadsSize, 0), i))
-							}
-							*quadsMem2.At(v22 + i*32) = struct {
-								a affine
-								b affine
-								c affine
-								d affine
-							}{a: affine{scale: scale, shift: shift}, b: affine{scale: scale2, shift: shift2}, c: affine{scale: scale3, shift: shift3}, d: affine{scale: vScale, shift: vShift}}
-							i++
-						}
-						i2 := quadsSize2 * 4
-						v23 := hi + tile*v7
-						v24 := inPos + tile*tilingSize
-						v25 := outPos + tile*tilingSize
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i2 < hi+tile*v7 {
-							if uint(i2) >= uint(v23) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0), i2))
-							}
-							v26 := *inMem.At(v24 + i2)
-							gScale := v26.scale
-							vScale = gScale * vScale
-							vShift = gScale*vShift + v26.shift
-							*outMem.At(v25 + i2) = affine{scale: vScale, shift: vShift}
-							i2++
-						}
-					} else {
-						if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-							b.At(0, id)
-							k.Pass.in.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+hi) >= uint(v15) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-							b.At(0, id)
-							k.Pass.out.Slice(tile*tilingSize, hi)
-							panic(genv1.Unreachable)
-						}
-						if ((v16+tile*v5)&3 != 0 || !v17) && hi+tile*v7 != 0 {
-							b.At(0, id)
-							grid.View[struct {
-								a affine
-								b affine
-								c affine
-								d affine
-							}](genv1.Window[affine](outHandle, outStart+(outPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-							panic(genv1.Unreachable)
-						}
-						quadsSize := (hi*8 + tile*v8) >> 5
-						if ((v18+tile*v5)&3 != 0 || !v6) && hi+tile*v7 != 0 {
-							b.At(0, id)
-							grid.View[struct {
-								a affine
-								b affine
-								c affine
-								d affine
-							}](genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-							panic(genv1.Unreachable)
-						}
-						quadsSize2 := (hi*8 + tile*v8) >> 5
-						i := 0
-						v21 := v19 + tile*v5
-						v22 := v20 + tile*v5
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i < quadsSize2 {
-							v23 := *quadsMem.At(v21 + i*32)
-							gScale := v23.a.scale
-							beforeScale2 := vScale
-							beforeShift2 := vShift
-							vScale = gScale * vScale
-							vShift = gScale*vShift + v23.a.shift
-							gScale2 := v23.b.scale
-							beforeScale3 := vScale
-							beforeShift3 := vShift
-							vScale = gScale2 * vScale
-							vShift = gScale2*vShift + v23.b.shift
-							gScale3 := v23.c.scale
-							beforeScale4 := vScale
-							beforeShift4 := vShift
-							vScale = gScale3 * vScale
-							vShift = gScale3*vShift + v23.c.shift
-							gScale4 := v23.d.scale
-							beforeScale5 := vScale
-							beforeShift5 := vShift
-							vScale = gScale4 * vScale
-							vShift = gScale4*vShift + v23.d.shift
-							if uint(i) >= uint(quadsSize) {
-								panic(genv1.BadStore(b.At(0, id), genv1.Window[struct {
-									a affine
-									b affine
-									c affine
-									d affine
-								}](outHandle, outStart+(outPos+tile*tilingSize)*8, quadsSize, 0), i))
-							}
-							*quadsMem2.At(v22 + i*32) = struct {
-								a affine
-								b affine
-								c affine
-								d affine
-							}{a: affine{scale: beforeScale2, shift: beforeShift2}, b: affine{scale: beforeScale3, shift: beforeShift3}, c: affine{scale: beforeScale4, shift: beforeShift4}, d: affine{scale: beforeScale5, shift: beforeShift5}}
-							i++
-						}
-						i2 := quadsSize2 * 4
-						v23 := hi + tile*v7
-						v24 := inPos + tile*tilingSize
-						v25 := outPos + tile*tilingSize
-						if b.Stopped() {
-							panic(b.Stop(0, id))
-						}
-						for i2 < hi+tile*v7 {
-							if uint(i2) >= uint(v23) {
-								panic(genv1.BadLoad(b.At(0, id), genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0), i2))
-							}
-							v26 := *inMem.At(v24 + i2)
-							gScale := v26.scale
-							beforeScale2 := vScale
-							beforeShift2 := vShift
-							vScale = gScale * vScale
-							vShift = gScale*vShift + v26.shift
-							*outMem.At(v25 + i2) = affine{scale: beforeScale2, shift: beforeShift2}
-							i2++
-						}
-					}
-				}
+		if v {
+			for id := 0; id < threads; id++ {
+				*fromOf.At(id) = 0
 			}
-		threadEnd:
-			;
-			*statusOf.At(id) = status
-			*fromOf.At(id) = from
-			*beforeShiftOf.At(id) = beforeShift
-			*beforeScaleOf.At(id) = beforeScale
-			*totalShiftOf.At(id) = totalShift
-			*totalScaleOf.At(id) = totalScale
-		}
-		stalled := b.Stalled()
-		if stalled {
-			// Each pass runs one thread from where it waited to its next wait.
-			for b.Start(); b.Next(); {
-				id := b.Rank()
+			for id := 0; id < threads; id++ {
+				tile := *tileOf.At(id)
+				from := *fromOf.At(id)
 				totalScale := *totalScaleOf.At(id)
 				totalShift := *totalShiftOf.At(id)
-				tile := *tileOf.At(id)
-				beforeScale := *beforeScaleOf.At(id)
-				beforeShift := *beforeShiftOf.At(id)
-				from := *fromOf.At(id)
 				status := *statusOf.At(id)
-				hi := *hiOf.At(id)
-				at := b.Resumed()
-				{
-					if (at == 0 && v10) || (at != 0 && at <= 0) {
-						if v11 {
-							shift := totalScale*initialShift + totalShift
-							totalScale *= initialScale
-							totalShift = shift
+				if tile > 0 {
+					from = tile - 1
+					if uint(ownPos+tile) >= uint(ownSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
+					}
+					*ownMem.At(ownPos + tile) = affine{scale: totalScale, shift: totalShift}
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
+					status = 0
+					rounds := 0
+					for status != 2 {
+						status2 := atomics.Load[uint32](b.At(0, id), k.Pass.lookBack.status, from, atomics.Option(9))
+						status = status2
+						if status2 == 1 {
+							from -= 1
 						}
-						if uint(outPos+tile) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+						stalled := b.Stall(id, 1, rounds)
+						if stalled {
+							break
 						}
-						*outMem.At(outPos + tile) = affine{scale: totalScale, shift: totalShift}
-					} else {
-						if at == 0 {
-							beforeScale = initialScale
-							beforeShift = initialShift
-							if tile == 0 && v12 {
-								if !v13 {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
-								}
-								v21 := *firstMem.At(firstPos)
-								beforeScale = v21.scale
-								beforeShift = v21.shift
-							}
-						}
+						rounds++
+					}
+				}
+				*statusOf.At(id) = status
+				*fromOf.At(id) = from
+			}
+			stalled := b.Stalled()
+			if stalled {
+				// Each pass runs one thread from where it waited to its next wait.
+				for b.Start(); b.Next(); {
+					id := b.Rank()
+					tile := *tileOf.At(id)
+					from := *fromOf.At(id)
+					totalScale := *totalScaleOf.At(id)
+					totalShift := *totalShiftOf.At(id)
+					status := *statusOf.At(id)
+					at := b.Resumed()
+					{
 						if (at == 0 && tile > 0) || (at != 0 && at <= 1) {
 							if at == 0 {
+								from = tile - 1
 								if uint(ownPos+tile) >= uint(ownSize) {
 									panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.own, tile))
 								}
 								*ownMem.At(ownPos + tile) = affine{scale: totalScale, shift: totalShift}
 								atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(1), atomics.Option(10))
-								from = tile - 1
 								status = 0
 							}
 							for at != 0 || status != 2 {
@@ -5640,263 +948,265 @@ func simt_external_composing_Run(b *genv1.Block) func() {
 									}
 									b.At(0, id)
 									b.Wait(1, genv1.Yield, uint32(0), uint32(0))
-									goto threadEnd2
+									goto threadEnd
 								}
 								at = 0
 							}
-							if uint(runningPos+from) >= uint(runningSize) {
-								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
-							}
-							v21 := *runningMem.At(runningPos + from)
-							beforeScale = v21.scale
-							beforeShift = v21.shift
-							i := from + 1
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < tile {
-								if uint(ownPos+i) >= uint(ownSize) {
-									panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
-								}
-								v22 := *ownMem.At(ownPos + i)
-								gScale := v22.scale
-								beforeScale = gScale * beforeScale
-								beforeShift = gScale*beforeShift + v22.shift
-								i++
-							}
 						}
-						if uint(runningPos+tile) >= uint(runningSize) {
-							panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+						b.At(0, id)
+						b.Leave(genv1.SyncThreads)
+					}
+				threadEnd:
+					;
+					*statusOf.At(id) = status
+					*fromOf.At(id) = from
+				}
+				first, end, dense = b.Live()
+				if first == end {
+					return
+				}
+			}
+			if dense {
+				for id := first; id < end; id++ {
+					tile := *tileOf.At(id)
+					from := *fromOf.At(id)
+					totalScale := *totalScaleOf.At(id)
+					totalShift := *totalShiftOf.At(id)
+					lo := *loOf.At(id)
+					n := *nOf.At(id)
+					beforeScale := initialScale
+					beforeShift := initialShift
+					if tile > 0 {
+						if uint(runningPos+from) >= uint(runningSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
 						}
-						*runningMem.At(runningPos + tile) = affine{scale: totalScale * beforeScale, shift: totalScale*beforeShift + totalShift}
-						atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
-						vScale := beforeScale
-						vShift := beforeShift
-						if v14 {
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-								b.At(0, id)
-								k.Pass.in.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
+						v10 := *runningMem.At(runningPos + from)
+						beforeScale = v10.scale
+						beforeShift = v10.shift
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(ownPos+i) >= uint(ownSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
 							}
-							if uint(outPos+hi) >= uint(v15) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if ((outStart+(outPos+tile*tilingSize)*8)&3 != 0 || !v17) && hi-tile*tilingSize != 0 {
-								b.At(0, id)
-								grid.View[struct {
-									a affine
-									b affine
-									c affine
-									d affine
-								}](genv1.Window[affine](outHandle, outStart+(outPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-								panic(genv1.Unreachable)
-							}
-							quadsSize := (hi - tile*tilingSize) * 8 >> 5
-							if ((inStart+(inPos+tile*tilingSize)*8)&3 != 0 || !v6) && hi-tile*tilingSize != 0 {
-								b.At(0, id)
-								grid.View[struct {
-									a affine
-									b affine
-									c affine
-									d affine
-								}](genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-								panic(genv1.Unreachable)
-							}
-							quadsSize2 := (hi - tile*tilingSize) * 8 >> 5
-							i := 0
-							v21 := (inPos + tile*tilingSize) * 8
-							v22 := (outPos + tile*tilingSize) * 8
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < quadsSize2 {
-								v23 := *quadsMem.At(v21 + i*32)
-								gScale := v23.a.scale
-								vScale = gScale * vScale
-								vShift = gScale*vShift + v23.a.shift
-								scale := vScale
-								shift := vShift
-								gScale2 := v23.b.scale
-								vScale = gScale2 * vScale
-								vShift = gScale2*vShift + v23.b.shift
-								scale2 := vScale
-								shift2 := vShift
-								gScale3 := v23.c.scale
-								vScale = gScale3 * vScale
-								vShift = gScale3*vShift + v23.c.shift
-								scale3 := vScale
-								shift3 := vShift
-								gScale4 := v23.d.scale
-								vScale = gScale4 * vScale
-								vShift = gScale4*vShift + v23.d.shift
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), genv1.Window[struct {
-										a affine
-										b affine
-										c affine
-										d affine
-									}](outHandle, outStart+(outPos+tile*tilingSize)*8, quadsSize, 0), i))
-								}
-								*quadsMem2.At(v22 + i*32) = struct {
-									a affine
-									b affine
-									c affine
-									d affine
-								}{a: affine{scale: scale, shift: shift}, b: affine{scale: scale2, shift: shift2}, c: affine{scale: scale3, shift: shift3}, d: affine{scale: vScale, shift: vShift}}
-								i++
-							}
-							i2 := 4 * quadsSize2
-							v23 := hi - tile*tilingSize
-							v24 := inPos + tile*tilingSize
-							v25 := outPos + tile*tilingSize
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i2 < hi-tile*tilingSize {
-								if uint(i2) >= uint(v23) {
-									panic(genv1.BadLoad(b.At(0, id), genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0), i2))
-								}
-								v26 := *inMem.At(v24 + i2)
-								gScale := v26.scale
-								vScale = gScale * vScale
-								vShift = gScale*vShift + v26.shift
-								*outMem.At(v25 + i2) = affine{scale: vScale, shift: vShift}
-								i2++
-							}
-						} else {
-							if uint(inPos+tile*tilingSize) >= uint(inPos+hi+1) {
-								b.At(0, id)
-								k.Pass.in.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+hi) >= uint(v15) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if uint(outPos+tile*tilingSize) >= uint(outPos+hi+1) {
-								b.At(0, id)
-								k.Pass.out.Slice(tile*tilingSize, hi)
-								panic(genv1.Unreachable)
-							}
-							if ((outStart+(outPos+tile*tilingSize)*8)&3 != 0 || !v17) && hi-tile*tilingSize != 0 {
-								b.At(0, id)
-								grid.View[struct {
-									a affine
-									b affine
-									c affine
-									d affine
-								}](genv1.Window[affine](outHandle, outStart+(outPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-								panic(genv1.Unreachable)
-							}
-							quadsSize := (hi - tile*tilingSize) * 8 >> 5
-							if ((inStart+(inPos+tile*tilingSize)*8)&3 != 0 || !v6) && hi-tile*tilingSize != 0 {
-								b.At(0, id)
-								grid.View[struct {
-									a affine
-									b affine
-									c affine
-									d affine
-								}](genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0))
-								panic(genv1.Unreachable)
-							}
-							quadsSize2 := (hi - tile*tilingSize) * 8 >> 5
-							i := 0
-							v21 := (inPos + tile*tilingSize) * 8
-							v22 := (outPos + tile*tilingSize) * 8
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i < quadsSize2 {
-								v23 := *quadsMem.At(v21 + i*32)
-								gScale := v23.a.scale
-								beforeScale2 := vScale
-								beforeShift2 := vShift
-								vScale = gScale * vScale
-								vShift = gScale*vShift + v23.a.shift
-								gScale2 := v23.b.scale
-								beforeScale3 := vScale
-								beforeShift3 := vShift
-								vScale = gScale2 * vScale
-								vShift = gScale2*vShift + v23.b.shift
-								gScale3 := v23.c.scale
-								beforeScale4 := vScale
-								beforeShift4 := vShift
-								vScale = gScale3 * vScale
-								vShift = gScale3*vShift + v23.c.shift
-								gScale4 := v23.d.scale
-								beforeScale5 := vScale
-								beforeShift5 := vShift
-								vScale = gScale4 * vScale
-								vShift = gScale4*vShift + v23.d.shift
-								if uint(i) >= uint(quadsSize) {
-									panic(genv1.BadStore(b.At(0, id), genv1.Window[struct {
-										a affine
-										b affine
-										c affine
-										d affine
-									}](outHandle, outStart+(outPos+tile*tilingSize)*8, quadsSize, 0), i))
-								}
-								*quadsMem2.At(v22 + i*32) = struct {
-									a affine
-									b affine
-									c affine
-									d affine
-								}{a: affine{scale: beforeScale2, shift: beforeShift2}, b: affine{scale: beforeScale3, shift: beforeShift3}, c: affine{scale: beforeScale4, shift: beforeShift4}, d: affine{scale: beforeScale5, shift: beforeShift5}}
-								i++
-							}
-							i2 := 4 * quadsSize2
-							v23 := hi - tile*tilingSize
-							v24 := inPos + tile*tilingSize
-							v25 := outPos + tile*tilingSize
-							if b.Stopped() {
-								panic(b.Stop(0, id))
-							}
-							for i2 < hi-tile*tilingSize {
-								if uint(i2) >= uint(v23) {
-									panic(genv1.BadLoad(b.At(0, id), genv1.Window[affine](inHandle, inStart+(inPos+tile*tilingSize)*8, hi-tile*tilingSize, 0), i2))
-								}
-								v26 := *inMem.At(v24 + i2)
-								gScale := v26.scale
-								beforeScale2 := vScale
-								beforeShift2 := vShift
-								vScale = gScale * vScale
-								vShift = gScale*vShift + v26.shift
-								*outMem.At(v25 + i2) = affine{scale: beforeScale2, shift: beforeShift2}
-								i2++
-							}
+							v11 := *ownMem.At(ownPos + i)
+							gScale := v11.scale
+							beforeScale = gScale * beforeScale
+							beforeShift = gScale*beforeShift + v11.shift
+							i++
+						}
+					} else if v5 {
+						if !v6 {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
+						}
+						v10 := *firstMem.At(firstPos)
+						scale := v10.scale
+						shift := v10.shift
+						beforeScale = scale
+						beforeShift = shift
+					}
+					if uint(runningPos+tile) >= uint(runningSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+					}
+					*runningMem.At(runningPos + tile) = affine{scale: totalScale * beforeScale, shift: totalScale*beforeShift + totalShift}
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+					if uint(inPos+lo+n) >= uint(v4) {
+						b.At(0, id)
+						genv1.Window[affine](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(inPos+lo) >= uint(inPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[affine](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo+n) >= uint(v7) {
+						b.At(0, id)
+						genv1.Window[affine](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo) >= uint(outPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[affine](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					vScale := beforeScale
+					vShift := beforeShift
+					if v8 {
+						i := 0
+						v10 := inPos + lo
+						v11 := outPos + lo
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < n {
+							v12 := *inMem.At(v10 + i)
+							gScale := v12.scale
+							vScale = gScale * vScale
+							vShift = gScale*vShift + v12.shift
+							*outMem.At(v11 + i) = affine{scale: vScale, shift: vShift}
+							i++
+						}
+					} else {
+						i := 0
+						v10 := inPos + lo
+						v11 := outPos + lo
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < n {
+							v12 := *inMem.At(v10 + i)
+							*outMem.At(v11 + i) = affine{scale: vScale, shift: vShift}
+							gScale := v12.scale
+							vScale = gScale * vScale
+							vShift = gScale*vShift + v12.shift
+							i++
 						}
 					}
-					b.Exit()
 				}
-			threadEnd2:
-				;
-				*statusOf.At(id) = status
-				*fromOf.At(id) = from
-				*beforeShiftOf.At(id) = beforeShift
-				*beforeScaleOf.At(id) = beforeScale
-				*totalShiftOf.At(id) = totalShift
-				*totalScaleOf.At(id) = totalScale
+			} else {
+				// The same with every check, for what the fast code does not cover.
+				for id := first; id < end; id++ {
+					if !dense {
+						gone := *exited.At(id)
+						if gone != 0 {
+							continue
+						}
+					}
+					tile := *tileOf.At(id)
+					from := *fromOf.At(id)
+					totalScale := *totalScaleOf.At(id)
+					totalShift := *totalShiftOf.At(id)
+					lo := *loOf.At(id)
+					n := *nOf.At(id)
+					beforeScale := initialScale
+					beforeShift := initialShift
+					if tile > 0 {
+						if uint(runningPos+from) >= uint(runningSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.running, from))
+						}
+						v10 := *runningMem.At(runningPos + from)
+						beforeScale = v10.scale
+						beforeShift = v10.shift
+						i := from + 1
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < tile {
+							if uint(ownPos+i) >= uint(ownSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.own, i))
+							}
+							v11 := *ownMem.At(ownPos + i)
+							gScale := v11.scale
+							beforeScale = gScale * beforeScale
+							beforeShift = gScale*beforeShift + v11.shift
+							i++
+						}
+					} else if firstLen > 0 {
+						if uint(firstPos) >= uint(firstSize) {
+							panic(genv1.BadLoad(b.At(0, id), k.Pass.lookBack.first, 0))
+						}
+						v10 := *firstMem.At(firstPos)
+						scale := v10.scale
+						shift := v10.shift
+						beforeScale = scale
+						beforeShift = shift
+					}
+					if uint(runningPos+tile) >= uint(runningSize) {
+						panic(genv1.BadStore(b.At(0, id), k.Pass.lookBack.running, tile))
+					}
+					*runningMem.At(runningPos + tile) = affine{scale: totalScale * beforeScale, shift: totalScale*beforeShift + totalShift}
+					atomics.Store[uint32](b.At(0, id), k.Pass.lookBack.status, tile, uint32(2), atomics.Option(10))
+					if uint(inPos+lo+n) >= uint(inSize+1) {
+						b.At(0, id)
+						genv1.Window[affine](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(inPos+lo) >= uint(inPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[affine](inHandle, inStart, inSize, inPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo+n) >= uint(outSize+1) {
+						b.At(0, id)
+						genv1.Window[affine](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					if uint(outPos+lo) >= uint(outPos+lo+n+1) {
+						b.At(0, id)
+						genv1.Window[affine](outHandle, outStart, outSize, outPos+lo).Slice(0, n)
+						panic(genv1.Unreachable)
+					}
+					vScale := beforeScale
+					vShift := beforeShift
+					if PassMode == 1 {
+						i := 0
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < n {
+							v10 := *inMem.At(inPos + lo + i)
+							gScale := v10.scale
+							vScale = gScale * vScale
+							vShift = gScale*vShift + v10.shift
+							*outMem.At(outPos + lo + i) = affine{scale: vScale, shift: vShift}
+							i++
+						}
+					} else {
+						i := 0
+						if b.Stopped() {
+							panic(b.Stop(0, id))
+						}
+						for i < n {
+							v10 := *inMem.At(inPos + lo + i)
+							*outMem.At(outPos + lo + i) = affine{scale: vScale, shift: vShift}
+							gScale := v10.scale
+							vScale = gScale * vScale
+							vShift = gScale*vShift + v10.shift
+							i++
+						}
+					}
+				}
+			}
+		} else if dense {
+			for id := first; id < end; id++ {
+				totalScale := *totalScaleOf.At(id)
+				totalShift := *totalShiftOf.At(id)
+				tile := *tileOf.At(id)
+				if v9 {
+					shift := totalScale*initialShift + totalShift
+					totalScale *= initialScale
+					totalShift = shift
+				}
+				if uint(outPos+tile) >= uint(outSize) {
+					panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+				}
+				*outMem.At(outPos + tile) = affine{scale: totalScale, shift: totalShift}
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := first; id < end; id++ {
+				if !dense {
+					gone := *exited.At(id)
+					if gone != 0 {
+						continue
+					}
+				}
+				totalScale := *totalScaleOf.At(id)
+				totalShift := *totalShiftOf.At(id)
+				tile := *tileOf.At(id)
+				if gridX == 1 {
+					shift := totalScale*initialShift + totalShift
+					totalScale *= initialScale
+					totalShift = shift
+				}
+				if uint(outPos+tile) >= uint(outSize) {
+					panic(genv1.BadStore(b.At(0, id), k.Pass.out, tile))
+				}
+				*outMem.At(outPos + tile) = affine{scale: totalScale, shift: totalShift}
 			}
 		}
 	}
-}
-
-//line simt_gen_external_test.go (out of date; run go generate):5893:1
-
-// simtUnchanged_external_blockCalls checks what has no source, for the compiled form of blockCalls.
-var simtUnchanged_external_blockCalls = genv1.Facts{
-	"(github.com/simt/simt/grid/coop.Tile).Size": genv1.TypeSumOf((coop.Tile).Size) == "b6806c0d8274df0b",
-}
-
-// simtUnchanged_external_blockItems checks what has no source, for the compiled form of blockItems.
-var simtUnchanged_external_blockItems = genv1.Facts{
-	"(github.com/simt/simt/grid/coop.Tile).Size": genv1.TypeSumOf((coop.Tile).Size) == "b6806c0d8274df0b",
 }

@@ -2,7 +2,7 @@
 
 //go:build !nosimtgen
 
-//simt:offers ["Pass.claim","Pass.link","Pass.linkBlock","Pass.total","any","append","block.go","blocksort.go","bool","bykey.go","byte","call.go","countDigitsKernel.eachKey","countDigitsKernel.entry","countDigitsKernel.orderedBits","error","exchange.go","false","float32","float64","floatBinsKernel.run","for","funcKernel.Apply","funcKernel.pass","gpu.go","gpuhistogram.go","gpuradix.go","gpuscan.go","gpuworkspace.go","histogram.go","int","int16","int32","int64","int8","integerBinsKernel.run","iota","items.go","keyedScan.scan","keyedScan.total","len","levelBinsKernel.run","lookback.go","make","max","maxKernel.Apply","maxKernel.pass","merge.go","mergepath.go","min","minKernel.Apply","minKernel.pass","moveKeysKernel.move","movePairsKernel.move","new","nil","number.go","operator.go","order.go","panic","pass.go","quad.go","radix.go","radixpass.go","rake.go","recover","reduce.go","reduceByKeyKernel.run","scaledBinsKernel.run","scan.go","scanByKeyKernel.run","segmented.go","select.go","selectFlaggedKernel.run","selectIfKernel.run","selectUniqueKernel.run","selection.scan","selection.total","size_unsafe.go","string","sumKernel.Apply","sumKernel.apply","sumKernel.pass","tiling.go","transform.go","true","uint","uint16","uint32","uint64","uint8","uintptr","valueBinsKernel.run","warp.go"]
+//simt:offers ["Pass.claim","Pass.link","Pass.linkBlock","Pass.total","any","append","block.go","blocksort.go","bool","bykey.go","byte","call.go","checkedPass.Apply","checkedPass.pass","countDigitsKernel.eachKey","countDigitsKernel.entry","countDigitsKernel.orderedBits","error","exchange.go","false","float32","float64","floatBinsKernel.run","for","funcKernel.Apply","funcKernel.applyOnGPU","funcKernel.pass","gpu.go","gpuhistogram.go","gpuradix.go","gpuscan.go","gpuworkspace.go","histogram.go","int","int16","int32","int64","int8","integerBinsKernel.run","iota","items.go","keyedScan.scan","keyedScan.total","len","levelBinsKernel.run","lookback.go","make","max","maxKernel.Apply","maxKernel.applyOnGPU","maxKernel.pass","merge.go","mergepath.go","min","minKernel.Apply","minKernel.applyOnGPU","minKernel.pass","moveKeysKernel.move","movePairsKernel.move","nativePass.Apply","nativePass.pass","nativePass.run","new","nil","number.go","operator.go","order.go","panic","pass.go","passkernels.go","quad.go","radix.go","radixpass.go","rake.go","recover","reduce.go","reduceByKeyKernel.run","scaledBinsKernel.run","scan.go","scanByKeyKernel.run","segmented.go","select.go","selectFlaggedKernel.run","selectIfKernel.run","selectUniqueKernel.run","selection.scan","selection.total","size_unsafe.go","string","sumKernel.Apply","sumKernel.apply","sumKernel.applyOnGPU","sumKernel.pass","tiling.go","transform.go","true","uint","uint16","uint32","uint64","uint8","uintptr","valueBinsKernel.run","warp.go"]
 
 package algo
 
@@ -129,6 +129,11 @@ var simtSourceFile0fb289fa simtHelpers.Text
 
 func (simtSource) File0fb289fa() simtHelpers.Text { return simtSourceFile0fb289fa }
 
+//go:embed "passkernels[. is gone, so run go generate]go"
+var simtSourceFile0ca6a1bd simtHelpers.Text
+
+func (simtSource) File0ca6a1bd() simtHelpers.Text { return simtSourceFile0ca6a1bd }
+
 //go:embed "quad[. is gone, so run go generate]go"
 var simtSourceFile99931440 simtHelpers.Text
 
@@ -196,6 +201,8 @@ func (simtSourceMarker1) Apply(simtSourceMarker1) {}
 
 func (simtSourceMarker1) apply(simtSourceMarker1) {}
 
+func (simtSourceMarker1) applyOnGPU(simtSourceMarker1) {}
+
 func (simtSourceMarker1) claim(simtSourceMarker1) {}
 
 func (simtSourceMarker1) eachKey(simtSourceMarker1) {}
@@ -219,7 +226,7 @@ func (simtSourceMarker1) scan(simtSourceMarker1) {}
 func (simtSourceMarker1) total(simtSourceMarker1) {}
 
 func (simtSource) Undeclared() simtHelpers.Facts {
-//line simt_gen_source.go (out of date; run go generate):223:1
+//line simt_gen_source.go (out of date; run go generate):230:1
 	var _ any.Text
 	var _ append.Text
 	var _ bool.Text
@@ -244,6 +251,8 @@ func (simtSource) Undeclared() simtHelpers.Facts {
 		"append":                        simtHelpers.Holds,
 		"bool":                          simtHelpers.Holds,
 		"byte":                          simtHelpers.Predeclared("uint8", byte(0), 1<<(simtHelpers.Count(byte(0))+8)>>8),
+		"checkedPass.Apply":             simtHelpers.Holds,
+		"checkedPass.pass":              simtHelpers.Holds,
 		"countDigitsKernel.eachKey":     simtHelpers.Holds,
 		"countDigitsKernel.entry":       simtHelpers.Holds,
 		"countDigitsKernel.orderedBits": simtHelpers.Holds,
@@ -254,6 +263,7 @@ func (simtSource) Undeclared() simtHelpers.Facts {
 		"floatBinsKernel.run":           simtHelpers.Holds,
 		"for":                           simtHelpers.Holds,
 		"funcKernel.Apply":              simtHelpers.Holds,
+		"funcKernel.applyOnGPU":         simtHelpers.Holds,
 		"funcKernel.pass":               simtHelpers.Holds,
 		"int":                           simtHelpers.Predeclared("int", int(0), 1<<(simtHelpers.Count(int(0))+8)>>8),
 		"int16":                         simtHelpers.Predeclared("int16", int16(0), 1<<(simtHelpers.Count(int16(0))+8)>>8),
@@ -269,12 +279,17 @@ func (simtSource) Undeclared() simtHelpers.Facts {
 		"make":                          simtHelpers.Holds,
 		"max":                           simtHelpers.Predeclared("int", max(0, 0), 1<<(simtHelpers.Count(max(0, 0))+8)>>8),
 		"maxKernel.Apply":               simtHelpers.Holds,
+		"maxKernel.applyOnGPU":          simtHelpers.Holds,
 		"maxKernel.pass":                simtHelpers.Holds,
 		"min":                           simtHelpers.Predeclared("int", min(0, 0), 1<<(simtHelpers.Count(min(0, 0))+8)>>8),
 		"minKernel.Apply":               simtHelpers.Holds,
+		"minKernel.applyOnGPU":          simtHelpers.Holds,
 		"minKernel.pass":                simtHelpers.Holds,
 		"moveKeysKernel.move":           simtHelpers.Holds,
 		"movePairsKernel.move":          simtHelpers.Holds,
+		"nativePass.Apply":              simtHelpers.Holds,
+		"nativePass.pass":               simtHelpers.Holds,
+		"nativePass.run":                simtHelpers.Holds,
 		"new":                           simtHelpers.Holds,
 		"nil":                           simtHelpers.Holds,
 		"panic":                         simtHelpers.Holds,
@@ -290,6 +305,7 @@ func (simtSource) Undeclared() simtHelpers.Facts {
 		"string":                        simtHelpers.Holds,
 		"sumKernel.Apply":               simtHelpers.Holds,
 		"sumKernel.apply":               simtHelpers.Holds,
+		"sumKernel.applyOnGPU":          simtHelpers.Holds,
 		"sumKernel.pass":                simtHelpers.Holds,
 		"true":                          simtHelpers.Holds,
 		"uint":                          simtHelpers.Predeclared("uint", uint(0), 1<<(simtHelpers.Count(uint(0))+8)>>8),
@@ -312,6 +328,16 @@ func (*Pass[simtT0]) _() {
 	_ = x.link
 	_ = x.linkBlock
 	_ = x.total
+}
+
+func (*checkedPass[simtT0]) _() {
+	type simtSubject = checkedPass[simtT0]
+	var x struct {
+		simtSubject
+		simtSourceMarker1
+	}
+	_ = x.Apply
+	_ = x.pass
 }
 
 func (*countDigitsKernel[simtT0]) _() {
@@ -341,6 +367,7 @@ func (*funcKernel[simtT0]) _() {
 		simtSourceMarker1
 	}
 	_ = x.Apply
+	_ = x.applyOnGPU
 	_ = x.pass
 }
 
@@ -379,6 +406,7 @@ func (*maxKernel[simtT0]) _() {
 		simtSourceMarker1
 	}
 	_ = x.Apply
+	_ = x.applyOnGPU
 	_ = x.pass
 }
 
@@ -389,6 +417,7 @@ func (*minKernel[simtT0]) _() {
 		simtSourceMarker1
 	}
 	_ = x.Apply
+	_ = x.applyOnGPU
 	_ = x.pass
 }
 
@@ -408,6 +437,17 @@ func (*movePairsKernel[simtT0, simtT1]) _() {
 		simtSourceMarker1
 	}
 	_ = x.move
+}
+
+func (*nativePass[simtT0]) _() {
+	type simtSubject = nativePass[simtT0]
+	var x struct {
+		simtSubject
+		simtSourceMarker1
+	}
+	_ = x.Apply
+	_ = x.pass
+	_ = x.run
 }
 
 func (*reduceByKeyKernel[simtT0, simtT1]) _() {
@@ -482,6 +522,7 @@ func (*sumKernel[simtT0]) _() {
 	}
 	_ = x.Apply
 	_ = x.apply
+	_ = x.applyOnGPU
 	_ = x.pass
 }
 

@@ -23,10 +23,10 @@ type simtSource_external struct{}
 
 var _ = simtHelpers.Offer(simtSource_external{})
 
-//go:embed "block_test[. is gone, so run go generate]go"
-var simtSource_externalFile9121cc1e simtHelpers.Text
+//go:embed "call_test[. is gone, so run go generate]go"
+var simtSource_externalFiled0caad83 simtHelpers.Text
 
-func (simtSource_external) File9121cc1e() simtHelpers.Text { return simtSource_externalFile9121cc1e }
+func (simtSource_external) Filed0caad83() simtHelpers.Text { return simtSource_externalFiled0caad83 }
 
 //go:embed "example_test[. is gone, so run go generate]go"
 var simtSource_externalFile4ea4bd08 simtHelpers.Text
@@ -38,10 +38,20 @@ var simtSource_externalFile337d887e simtHelpers.Text
 
 func (simtSource_external) File337d887e() simtHelpers.Text { return simtSource_externalFile337d887e }
 
+//go:embed "operator_test[. is gone, so run go generate]go"
+var simtSource_externalFile8499dc3e simtHelpers.Text
+
+func (simtSource_external) File8499dc3e() simtHelpers.Text { return simtSource_externalFile8499dc3e }
+
 //go:embed "reduce_test[. is gone, so run go generate]go"
 var simtSource_externalFiled34e7764 simtHelpers.Text
 
 func (simtSource_external) Filed34e7764() simtHelpers.Text { return simtSource_externalFiled34e7764 }
+
+//go:embed "select_test[. is gone, so run go generate]go"
+var simtSource_externalFile3edf2ba6 simtHelpers.Text
+
+func (simtSource_external) File3edf2ba6() simtHelpers.Text { return simtSource_externalFile3edf2ba6 }
 
 // A marker's method is promoted past a subject only if that has none of the name.
 type simtSource_externalMarker1 struct{}
@@ -49,7 +59,7 @@ type simtSource_externalMarker1 struct{}
 func (simtSource_externalMarker1) Apply(simtSource_externalMarker1) {}
 
 func (simtSource_external) Undeclared() simtHelpers.Facts {
-//line simt_gen_source_external_test.go (out of date; run go generate):53:1
+//line simt_gen_source_external_test.go (out of date; run go generate):63:1
 	var _ bool.Text
 	var _ false.Text
 	var _ panic.Text

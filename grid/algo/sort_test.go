@@ -1,3 +1,5 @@
+//go:build long
+
 package algo_test
 
 import (
@@ -13,6 +15,10 @@ import (
 	"github.com/simt/simt/grid/algo"
 	"github.com/simt/simt/grid/half"
 )
+
+func byKey(a, b record) bool { return a.key < b.key }
+
+func compareKeys(a, b record) int { return int(a.key - b.key) }
 
 // checkRadix sorts keys alone and with their places, and compares with a stable serial sort.
 func checkRadix[K algo.Key](x trial, host []K, compare func(a, b K) int, descending bool) {

@@ -65,6 +65,9 @@ func Has[T, I any]() bool { return helpers.Has[T, I]() }
 type piece struct {
 	fingerprint.Piece
 	file string
+
+	// ownsLines says that the program's tables give its lines as they are, and to no other piece.
+	ownsLines bool
 }
 
 // changed is the error of stale code. It says what has changed.
@@ -123,8 +126,11 @@ func (e *entry) piecesOf(f File) map[string]piece {
 	for _, offer := range helpers.Offers(importPath) {
 		if text, ok := f.read(offer.Source); ok {
 			pieces := map[string]piece{}
-			for _, p := range fingerprint.Pieces(string(text)) {
-				pieces[p.Sum] = piece{p, path.Join(offer.Dir, f.name)}
+			all := fingerprint.Pieces(string(text))
+			isRenumbered := strings.Contains(string(text), "//line ") || strings.Contains(string(text), "/*line ")
+			for i, p := range all {
+				isApart := (i == 0 || endsAbove(all[i-1], p)) && (i+1 == len(all) || endsAbove(p, all[i+1]))
+				pieces[p.Sum] = piece{p, path.Join(offer.Dir, f.name), isApart && !isRenumbered}
 			}
 			scanned.Store(key, pieces)
 			return pieces
@@ -132,3 +138,5 @@ func (e *entry) piecesOf(f File) map[string]piece {
 	}
 	return nil
 }
+
+func endsAbove(a, b fingerprint.Piece) bool { return a.Tokens[len(a.Tokens)-1].Line < b.Tokens[0].Line }

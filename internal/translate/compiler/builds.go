@@ -23,6 +23,7 @@ type build struct {
 	kernels []*kernel
 	offers  map[string][]string // by directory, the result of offersOf
 
+	operators  []*operator
 	imageUnits []*imageUnit
 }
 
@@ -46,6 +47,9 @@ func (g *generator) load(config front.Config, patterns ...string) (*build, error
 	for i, k := range marked {
 		g.progress(fmt.Sprintf("compiling kernel %d of %d", i+1, len(marked)))
 		b.kernels = append(b.kernels, b.compile(k))
+	}
+	for _, pkg := range prog.Roots {
+		b.findOperators(pkg)
 	}
 	return b, b.addImages(patterns)
 }

@@ -7,6 +7,7 @@
 //
 //	builds.go      loads the packages, under each set of build settings that matters
 //	kernel.go      compiles one kernel
+//	operator.go    finds the functions that package algo may be given
 //	report.go      says what became of it
 //	uses.go        finds the declarations that it depends on
 //	text.go        says which of those the program can embed, and sums them
@@ -36,6 +37,8 @@ type Result struct {
 	Changes  map[string][]byte
 	Reports  []*Report
 	Warnings []error
+
+	Operators []*OperatorReport
 }
 
 type generator struct {
@@ -109,7 +112,7 @@ func generate(c front.Config, o Options, patterns []string) (*Result, error) {
 			err = g.validate(p)
 		}
 		if err == nil {
-			return &Result{Changes: p.changes, Reports: g.reports(), Warnings: g.warnings}, nil
+			return &Result{Changes: p.changes, Reports: g.reports(), Warnings: g.warnings, Operators: g.operatorReports()}, nil
 		}
 		if !errors.Is(err, errReplan) {
 			return nil, err

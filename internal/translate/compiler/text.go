@@ -175,9 +175,13 @@ func (u *uses) usedFile(pkg *packages.Package, name string) *usedFile {
 // site returns a position as the index of a piece, among those of all the files, and of one of its tokens.
 func (u *uses) site(pos token.Pos) [2]int {
 	holds := func(f *front.Func) bool { return f.Decl.Pos() <= pos && pos < f.Decl.End() }
-	src := u.inlined[slices.IndexFunc(u.inlined, holds)]
-	file, place := u.locate(src.Pkg, pos)
-	holder, n := u.usedFile(src.Pkg, file.name), 0
+	return u.siteIn(u.inlined[slices.IndexFunc(u.inlined, holds)].Pkg, pos)
+}
+
+// siteIn is site for a position whose package is known.
+func (u *uses) siteIn(pkg *packages.Package, pos token.Pos) [2]int {
+	file, place := u.locate(pkg, pos)
+	holder, n := u.usedFile(pkg, file.name), 0
 	for _, f := range u.files {
 		for _, p := range f.used {
 			if i := tokenAt(p, place); f == holder && i >= 0 {

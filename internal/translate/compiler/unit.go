@@ -24,22 +24,32 @@ type unit struct {
 	name      front.GeneratedName
 	condition condition
 	kernels   []*kernel
+	operators []*operator
 }
 
-// units groups the compiled kernels by file.
+// units groups the compiled kernels and the operators by file.
 func (b *build) units() []*unit {
 	var units []*unit
-	for _, k := range b.kernels {
-		if k.Refusal != nil {
-			continue
-		}
-		name := front.GeneratedName{Tags: k.uses.condition.tags(), Variant: string(k.uses.variant)}
-		i := slices.IndexFunc(units, func(u *unit) bool { return u.pkg == k.Run.Pkg && u.name == name })
+	unitFor := func(code *uses) *unit {
+		name := front.GeneratedName{Tags: code.condition.tags(), Variant: string(code.variant)}
+		i := slices.IndexFunc(units, func(u *unit) bool { return u.pkg == code.pkg && u.name == name })
 		if i < 0 {
 			i = len(units)
-			units = append(units, &unit{build: b, pkg: k.Run.Pkg, name: name, condition: k.uses.condition})
+			units = append(units, &unit{build: b, pkg: code.pkg, name: name, condition: code.condition})
 		}
-		units[i].kernels = append(units[i].kernels, k)
+		return units[i]
+	}
+	for _, k := range b.kernels {
+		if k.Refusal == nil {
+			u := unitFor(k.uses)
+			u.kernels = append(u.kernels, k)
+		}
+	}
+	for _, o := range b.operators {
+		if o.report.Inlined {
+			u := unitFor(o.uses)
+			u.operators = append(u.operators, o)
+		}
 	}
 	return units
 }
@@ -101,10 +111,16 @@ func (u *unit) write() (map[string][]byte, error) {
 	if replan {
 		return nil, errReplan
 	}
+	operators, err := u.writeOperators(f, evidence, here, needed)
+	if err != nil {
+		return nil, err
+	}
 	declarations := here + " struct{}\n" + evidence.declarations()
-	code := fmt.Sprintf("%s\ntype (\n%s)\n\nvar _ = %s.Supply[%s](%s)\n", directive(needsDirective, needed),
-		declarations, f.Import(ir.Runtime), here, strings.TrimPrefix(entries.String(), ", "))
-	code += witnesses.probes.markers() + functions.String()
+	code := fmt.Sprintf("%s\ntype (\n%s)\n", directive(needsDirective, needed), declarations)
+	if u.kernels != nil {
+		code += fmt.Sprintf("\nvar _ = %s.Supply[%s](%s)\n", f.Import(ir.Runtime), here, strings.TrimPrefix(entries.String(), ", "))
+	}
+	code += operators + witnesses.probes.markers() + functions.String()
 	if checks.Len() > 0 {
 		code += "\n" + outOfDate + witnesses.probes.subjectDeclarations() + checks.String()
 	}

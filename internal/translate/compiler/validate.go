@@ -59,6 +59,7 @@ func (b *build) validate(p *plan) error {
 		packages.NeedImports | packages.NeedDeps | packages.NeedModule)
 	config.Overlay = p.overlay()
 	config.Tests = slices.ContainsFunc(b.kernels, func(k *kernel) bool { return k.InTest || k.uses.hiddenInTests }) ||
+		slices.ContainsFunc(b.operators, func(o *operator) bool { return o.uses.variant != ordinary }) ||
 		slices.ContainsFunc(b.imageUnits, func(u *imageUnit) bool { return variant(u.name.Variant) != ordinary })
 	roots, err := packages.Load(config, sortedSet(dirs)...)
 	if err != nil {
@@ -142,6 +143,11 @@ func (p *plan) blame(dir, messages string) bool {
 		if k := p.units[path].lastKernelIn(lines[:line]); k != nil {
 			k.Refusal = k.uses.prog.Errorf(k.Run.Decl.Pos(),
 				"Go rejects its generated code: %s, in %q", m[3], strings.TrimSpace(lines[line-1]))
+			found = true
+			continue
+		}
+		for _, o := range p.units[path].operators { // which come before all the functions
+			o.refuse("Go rejects the generated code of the package's operators: " + m[3])
 			found = true
 		}
 	}
