@@ -38,8 +38,12 @@
 //
 // An operator is a pure, associative function, such as [coop.Plus] or [coop.Max].
 // It need not commute: its first operand always comes from earlier in the input.
-// Device calls run it on several goroutines at once. They pay for a call on each
-// element, which the forms named Sum, Min and Max do not, nor those that take a [Pass].
+// Device calls run it on several goroutines at once.
+//
+// A call through a function value, for each element, takes several times as long as an addition. The forms named
+// Sum, Min and Max make none, nor do those that take a [Pass]. Nor do [DeviceReduce], [DeviceInclusiveScan] and
+// [DeviceExclusiveScan] once "simt gen" has run in the package that names the operator and calls them, if
+// that is a declared function or a literal that captures no variable.
 //
 // A GPU cannot call a function value. There an operator must be one of package coop's, and an order [Less] or
 // [Greater], named outside generic code, for a number type of Go's own; or else the call must take a [Pass]. Any
