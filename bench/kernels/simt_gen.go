@@ -84,7 +84,7 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 			"2319234bea0a162f 65203ae478c43988 3e6d90d6ebcc2eca 540f0c4d7ab92a0f e8c16f2af747c27c a4884e27171a72a5 4b540cd1434657f4"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "int int64 max min panic uint uint32",
+		"": "int int64 len max min panic uint uint32",
 	},
 	Sites: genv1.Sites{{3, 42, 0}, {3, 78, 0}, {3, 90, 0}, {3, 110, 0}},
 }, genv1.Kernel{
@@ -110,7 +110,7 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 			"2319234bea0a162f 222745f8dbe29fbe 3e6d90d6ebcc2eca fb4fe3451789f65a 02a579f1b8927d45 4b540cd1434657f4"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "int32 int64 len max panic uint uint32",
+		"": "int32 int64 len max min panic uint uint32",
 	},
 	Sites: genv1.Sites{{3, 45, 0}, {3, 99, 0}},
 }, genv1.Kernel{
@@ -242,6 +242,7 @@ func simt_Saxpy_Run(b *genv1.Block) func() {
 	XSize := genv1.WindowLen(k.X)
 	YSize := genv1.WindowLen(k.Y)
 	b.RequireDims(1)
+	v := genv1.Quotient(1024, threads)
 //line bench/kernels/core.go:34:1000
 	return func() {
 //line bench/kernels/core.go:34:1000
@@ -249,48 +250,59 @@ func simt_Saxpy_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:34:1000
 		blockX := t.BlockIdx.X
 //line bench/kernels/core.go:34:1000
+		blocks := b.OfferedBlocks(v)
+//line bench/kernels/core.go:34:1000
 		baseX := blockX * threads
 //line bench/kernels/core.go:34:1000
-		edge := min(max(XLen-baseX, 0), threads)
+		width := threads * blocks
+//line bench/kernels/core.go:34:1000
+		edge := min(max(XLen-baseX, 0), width)
 //line bench/kernels/core.go:35:1000
 		if 0 >= edge || (uint(XPos+baseX) < uint(XSize) && uint(XPos+baseX+(edge-1)) < uint(XSize) && uint(YPos+baseX) < uint(YSize) && uint(YPos+baseX+(edge-1)) < uint(YSize)) {
 //line bench/kernels/core.go:35:1000
-			v := XPos + baseX
+			v2 := XPos + baseX
 //line bench/kernels/core.go:35:1000
-			v2 := YPos + baseX
+			v3 := YPos + baseX
 			{
 //line bench/kernels/core.go:35:1000
 				fromX, toX := 0, edge
 //line bench/kernels/core.go:35:1000
 				if b.AVX512() && toX-fromX >= 9 && genv1.NeverFuses {
 //line bench/kernels/core.go:35:1000
-					fromX = simtVectorDA8FE6DB1D(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v), int64(v2), genv1.Bits32(A))
+					fromX = simtVector54CBCBA9FD(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v2), int64(v3), genv1.Bits32(A))
 				}
 //line bench/kernels/core.go:35:1000
 				if b.AVX2() && toX-fromX >= 8 && genv1.NeverFuses {
 //line bench/kernels/core.go:35:1000
-					fromX = simtVectorFE3B1EE851(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v), int64(v2), genv1.Bits32(A))
+					fromX = simtVector83E53FF50A(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v2), int64(v3), genv1.Bits32(A))
 				}
 //line bench/kernels/core.go:35:1000
 				if b.NEON() && toX-fromX >= 4 {
 //line bench/kernels/core.go:35:1000
-					fromX = simtVector0E695147EF(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v), int64(v2), genv1.Bits32(A))
+					fromX = simtVector0E695147EF(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v2), int64(v3), genv1.Bits32(A))
 				}
 //line bench/kernels/core.go:35:1000
 				for id := fromX; id < toX; id++ {
 //line bench/kernels/core.go:35:1000
-					v3 := *XMem.At(v + id)
+					v4 := *XMem.At(v2 + id)
 //line bench/kernels/core.go:35:1000
-					v4 := *YMem.At(v2 + id)
+					v5 := *YMem.At(v3 + id)
 //line bench/kernels/core.go:35:1000
-					*YMem.At(v2 + id) = genv1.MulAdd(A, v3, v4)
+					*YMem.At(v3 + id) = genv1.MulAdd(A, v4, v5)
 				}
 			}
 //line bench/kernels/core.go:35:1000
 		} else {
+//line bench/kernels/core.go:35:1000
+			if 1 < blocks {
+//line bench/kernels/core.go:35:1000
+				b.RefuseBlocks()
+//line bench/kernels/core.go:35:1000
+				return
+			}
 			// The same with every check, for what the fast code does not cover.
 //line bench/kernels/core.go:35:1000
-			for id := 0; id < threads; id++ {
+			for id := 0; id < width; id++ {
 //line bench/kernels/core.go:34:1000
 				if baseX+id < XLen {
 //line bench/kernels/core.go:35:1000
@@ -298,20 +310,20 @@ func simt_Saxpy_Run(b *genv1.Block) func() {
 						panic(genv1.BadLoad(b.At(0, id), k.X, baseX+id))
 					}
 //line bench/kernels/core.go:35:1000
-					v := *XMem.At(XPos + (baseX + id))
+					v2 := *XMem.At(XPos + (baseX + id))
 //line bench/kernels/core.go:35:1000
 					if uint(YPos+(baseX+id)) >= uint(YSize) {
 						panic(genv1.BadLoad(b.At(1, id), k.Y, baseX+id))
 					}
 //line bench/kernels/core.go:35:1000
-					v2 := *YMem.At(YPos + (baseX + id))
+					v3 := *YMem.At(YPos + (baseX + id))
 //line bench/kernels/core.go:35:1000
-					*YMem.At(YPos + (baseX + id)) = genv1.MulAdd(A, v, v2)
+					*YMem.At(YPos + (baseX + id)) = genv1.MulAdd(A, v2, v3)
 				}
 			}
 		}
 	}
-//line simt_gen.go:315:1
+//line simt_gen.go:327:1
 }
 
 // simt_Reduce_Run is the compiled form of Reduce.
@@ -360,12 +372,12 @@ func simt_Reduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:49:1000
 				if b.AVX512() && toX-fromX >= 9 {
 //line bench/kernels/core.go:49:1000
-					fromX = simtVector1698219D43(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v4))
+					fromX = simtVectorC1BB6A17FA(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v4))
 				}
 //line bench/kernels/core.go:49:1000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:49:1000
-					fromX = simtVector804B16D79C(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v4))
+					fromX = simtVector091FB038B6(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v4))
 				}
 //line bench/kernels/core.go:49:1000
 				if b.NEON() && toX-fromX >= 4 {
@@ -475,7 +487,7 @@ func simt_Reduce_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:479:1
+//line simt_gen.go:491:1
 }
 
 // simt_Matmul_Run is the compiled form of Matmul.
@@ -547,13 +559,16 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 				fromX = simtVectorD9C3D87C48(fromX, toX, fromY, toY, genv1.Start(accOf), int64(dimX))
 			}
 //line bench/kernels/core.go:79:1000
-			for ty := fromY; ty < toY; ty++ {
+			if fromX < toX {
 //line bench/kernels/core.go:79:1000
-				for tx := fromX; tx < toX; tx++ {
+				for ty := fromY; ty < toY; ty++ {
 //line bench/kernels/core.go:79:1000
-					rank := ty*dimX + tx
+					for tx := fromX; tx < toX; tx++ {
 //line bench/kernels/core.go:79:1000
-					*accOf.At(rank) = 0
+						rank := ty*dimX + tx
+//line bench/kernels/core.go:79:1000
+						*accOf.At(rank) = 0
+					}
 				}
 			}
 		}
@@ -589,12 +604,12 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:80:1000
 					if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY {
 //line bench/kernels/core.go:80:1000
-						fromX = simtVectorDFE2CD6F90(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8))
+						fromX = simtVector4D7B60C58E(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8), int64(N*16*2))
 					}
 //line bench/kernels/core.go:80:1000
 					if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/core.go:80:1000
-						fromX = simtVector2F1D95216B(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8))
+						fromX = simtVectorBB6CE183C3(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8), int64(N*16*2))
 					}
 //line bench/kernels/core.go:80:1000
 					if b.NEON() && toX-fromX >= 4 && fromY < toY {
@@ -602,17 +617,20 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 						fromX = simtVector29751EA9B7(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8))
 					}
 //line bench/kernels/core.go:80:1000
-					for ty := fromY; ty < toY; ty++ {
+					if fromX < toX {
 //line bench/kernels/core.go:80:1000
-						for tx := fromX; tx < toX; tx++ {
+						for ty := fromY; ty < toY; ty++ {
 //line bench/kernels/core.go:80:1000
-							v9 := *AMem.At(v7 + ty*N + tx)
+							for tx := fromX; tx < toX; tx++ {
 //line bench/kernels/core.go:80:1000
-							*asMem.At(ty*16 + tx) = v9
+								v9 := *AMem.At(v7 + ty*N + tx)
+//line bench/kernels/core.go:80:1000
+								*asMem.At(ty*16 + tx) = v9
 //line bench/kernels/core.go:81:1000
-							v10 := *BMem.At(v8 + ty*N + tx)
+								v10 := *BMem.At(v8 + ty*N + tx)
 //line bench/kernels/core.go:81:1000
-							*bsMem.At(ty*16 + tx) = v10
+								*bsMem.At(ty*16 + tx) = v10
+							}
 						}
 					}
 				}
@@ -693,113 +711,116 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 						fromX = simtVector003930D7A2(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
 					}
 //line bench/kernels/core.go:84:1000
-					for ty := fromY; ty < toY; ty++ {
+					if fromX < toX {
 //line bench/kernels/core.go:84:1000
-						for tx := fromX; tx < toX; tx++ {
+						for ty := fromY; ty < toY; ty++ {
 //line bench/kernels/core.go:84:1000
-							rank := ty*dimX + tx
+							for tx := fromX; tx < toX; tx++ {
 //line bench/kernels/core.go:84:1000
-							acc := *accOf.At(rank)
+								rank := ty*dimX + tx
 //line bench/kernels/core.go:84:1000
-							v7 := ty * 16
+								acc := *accOf.At(rank)
 //line bench/kernels/core.go:84:1000
-							v8 := *asMem.At(v7)
+								v7 := ty * 16
 //line bench/kernels/core.go:84:1000
-							v9 := *bsMem.At(tx)
+								v8 := *asMem.At(v7)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v8, v9, acc)
+								v9 := *bsMem.At(tx)
 //line bench/kernels/core.go:84:1000
-							v10 := *asMem.At(v7 + 1)
+								acc = genv1.MulAdd(v8, v9, acc)
 //line bench/kernels/core.go:84:1000
-							v11 := *bsMem.At(tx + 16)
+								v10 := *asMem.At(v7 + 1)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v10, v11, acc)
+								v11 := *bsMem.At(tx + 16)
 //line bench/kernels/core.go:84:1000
-							v12 := *asMem.At(v7 + 2)
+								acc = genv1.MulAdd(v10, v11, acc)
 //line bench/kernels/core.go:84:1000
-							v13 := *bsMem.At(tx + 32)
+								v12 := *asMem.At(v7 + 2)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v12, v13, acc)
+								v13 := *bsMem.At(tx + 32)
 //line bench/kernels/core.go:84:1000
-							v14 := *asMem.At(v7 + 3)
+								acc = genv1.MulAdd(v12, v13, acc)
 //line bench/kernels/core.go:84:1000
-							v15 := *bsMem.At(tx + 48)
+								v14 := *asMem.At(v7 + 3)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v14, v15, acc)
+								v15 := *bsMem.At(tx + 48)
 //line bench/kernels/core.go:84:1000
-							v16 := *asMem.At(v7 + 4)
+								acc = genv1.MulAdd(v14, v15, acc)
 //line bench/kernels/core.go:84:1000
-							v17 := *bsMem.At(tx + 64)
+								v16 := *asMem.At(v7 + 4)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v16, v17, acc)
+								v17 := *bsMem.At(tx + 64)
 //line bench/kernels/core.go:84:1000
-							v18 := *asMem.At(v7 + 5)
+								acc = genv1.MulAdd(v16, v17, acc)
 //line bench/kernels/core.go:84:1000
-							v19 := *bsMem.At(tx + 80)
+								v18 := *asMem.At(v7 + 5)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v18, v19, acc)
+								v19 := *bsMem.At(tx + 80)
 //line bench/kernels/core.go:84:1000
-							v20 := *asMem.At(v7 + 6)
+								acc = genv1.MulAdd(v18, v19, acc)
 //line bench/kernels/core.go:84:1000
-							v21 := *bsMem.At(tx + 96)
+								v20 := *asMem.At(v7 + 6)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v20, v21, acc)
+								v21 := *bsMem.At(tx + 96)
 //line bench/kernels/core.go:84:1000
-							v22 := *asMem.At(v7 + 7)
+								acc = genv1.MulAdd(v20, v21, acc)
 //line bench/kernels/core.go:84:1000
-							v23 := *bsMem.At(tx + 112)
+								v22 := *asMem.At(v7 + 7)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v22, v23, acc)
+								v23 := *bsMem.At(tx + 112)
 //line bench/kernels/core.go:84:1000
-							v24 := *asMem.At(v7 + 8)
+								acc = genv1.MulAdd(v22, v23, acc)
 //line bench/kernels/core.go:84:1000
-							v25 := *bsMem.At(tx + 128)
+								v24 := *asMem.At(v7 + 8)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v24, v25, acc)
+								v25 := *bsMem.At(tx + 128)
 //line bench/kernels/core.go:84:1000
-							v26 := *asMem.At(v7 + 9)
+								acc = genv1.MulAdd(v24, v25, acc)
 //line bench/kernels/core.go:84:1000
-							v27 := *bsMem.At(tx + 144)
+								v26 := *asMem.At(v7 + 9)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v26, v27, acc)
+								v27 := *bsMem.At(tx + 144)
 //line bench/kernels/core.go:84:1000
-							v28 := *asMem.At(v7 + 10)
+								acc = genv1.MulAdd(v26, v27, acc)
 //line bench/kernels/core.go:84:1000
-							v29 := *bsMem.At(tx + 160)
+								v28 := *asMem.At(v7 + 10)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v28, v29, acc)
+								v29 := *bsMem.At(tx + 160)
 //line bench/kernels/core.go:84:1000
-							v30 := *asMem.At(v7 + 11)
+								acc = genv1.MulAdd(v28, v29, acc)
 //line bench/kernels/core.go:84:1000
-							v31 := *bsMem.At(tx + 176)
+								v30 := *asMem.At(v7 + 11)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v30, v31, acc)
+								v31 := *bsMem.At(tx + 176)
 //line bench/kernels/core.go:84:1000
-							v32 := *asMem.At(v7 + 12)
+								acc = genv1.MulAdd(v30, v31, acc)
 //line bench/kernels/core.go:84:1000
-							v33 := *bsMem.At(tx + 192)
+								v32 := *asMem.At(v7 + 12)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v32, v33, acc)
+								v33 := *bsMem.At(tx + 192)
 //line bench/kernels/core.go:84:1000
-							v34 := *asMem.At(v7 + 13)
+								acc = genv1.MulAdd(v32, v33, acc)
 //line bench/kernels/core.go:84:1000
-							v35 := *bsMem.At(tx + 208)
+								v34 := *asMem.At(v7 + 13)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v34, v35, acc)
+								v35 := *bsMem.At(tx + 208)
 //line bench/kernels/core.go:84:1000
-							v36 := *asMem.At(v7 + 14)
+								acc = genv1.MulAdd(v34, v35, acc)
 //line bench/kernels/core.go:84:1000
-							v37 := *bsMem.At(tx + 224)
+								v36 := *asMem.At(v7 + 14)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v36, v37, acc)
+								v37 := *bsMem.At(tx + 224)
 //line bench/kernels/core.go:84:1000
-							v38 := *asMem.At(v7 + 15)
+								acc = genv1.MulAdd(v36, v37, acc)
 //line bench/kernels/core.go:84:1000
-							v39 := *bsMem.At(tx + 240)
+								v38 := *asMem.At(v7 + 15)
 //line bench/kernels/core.go:84:1000
-							acc = genv1.MulAdd(v38, v39, acc)
+								v39 := *bsMem.At(tx + 240)
 //line bench/kernels/core.go:84:1000
-							*accOf.At(rank) = acc
+								acc = genv1.MulAdd(v38, v39, acc)
+//line bench/kernels/core.go:84:1000
+								*accOf.At(rank) = acc
+							}
 						}
 					}
 				}
@@ -872,15 +893,18 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 					fromX = simtVectorC6703E9EE9(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(CMem), int64(dimX), int64(v7), int64(N))
 				}
 //line bench/kernels/core.go:88:1000
-				for ty := fromY; ty < toY; ty++ {
+				if fromX < toX {
 //line bench/kernels/core.go:88:1000
-					for tx := fromX; tx < toX; tx++ {
+					for ty := fromY; ty < toY; ty++ {
 //line bench/kernels/core.go:88:1000
-						rank := ty*dimX + tx
+						for tx := fromX; tx < toX; tx++ {
 //line bench/kernels/core.go:88:1000
-						acc := *accOf.At(rank)
+							rank := ty*dimX + tx
 //line bench/kernels/core.go:88:1000
-						*CMem.At(v7 + ty*N + tx) = acc
+							acc := *accOf.At(rank)
+//line bench/kernels/core.go:88:1000
+							*CMem.At(v7 + ty*N + tx) = acc
+						}
 					}
 				}
 			}
@@ -905,7 +929,7 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:909:1
+//line simt_gen.go:933:1
 }
 
 // simt_Histogram_Run is the compiled form of Histogram.
@@ -982,19 +1006,38 @@ func simt_Histogram_Run(b *genv1.Block) func() {
 		if 0 >= edge || (uint(InPos+baseX) < uint(InSize) && uint(InPos+baseX+(edge-1)) < uint(InSize)) {
 //line bench/kernels/core.go:103:1000
 			v3 := InPos + baseX
+			{
 //line bench/kernels/core.go:103:1000
-			for id := 0; id < edge; id++ {
+				fromX, toX := 0, edge
 //line bench/kernels/core.go:103:1000
-				v4 := *InMem.At(v3 + id)
+				if b.AVX512() && toX-fromX >= 9 && len(sMem) <= 2147483639 {
 //line bench/kernels/core.go:103:1000
-				if uint(int(v4)) >= 256 {
-//line bench/kernels/core.go:103:1000
-					atomics.Add[uint32](b.At(1, id), s, int(v4), uint32(0))
-//line bench/kernels/core.go:103:1000
-					panic(genv1.Unreachable)
+					fromX = simtVector10F5253B3A(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
 				}
 //line bench/kernels/core.go:103:1000
-				*sMem.At(int(v4)) += 1
+				if b.AVX2() && toX-fromX >= 8 && len(sMem) <= 2147483639 {
+//line bench/kernels/core.go:103:1000
+					fromX = simtVectorCA053F074F(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
+				}
+//line bench/kernels/core.go:103:1000
+				if b.NEON() && toX-fromX >= 4 && len(sMem) <= 2147483639 {
+//line bench/kernels/core.go:103:1000
+					fromX = simtVector251576E463(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
+				}
+//line bench/kernels/core.go:103:1000
+				for id := fromX; id < toX; id++ {
+//line bench/kernels/core.go:103:1000
+					v4 := *InMem.At(v3 + id)
+//line bench/kernels/core.go:103:1000
+					if uint(int(v4)) >= 256 {
+//line bench/kernels/core.go:103:1000
+						atomics.Add[uint32](b.At(1, id), s, int(v4), uint32(0))
+//line bench/kernels/core.go:103:1000
+						panic(genv1.Unreachable)
+					}
+//line bench/kernels/core.go:103:1000
+					*sMem.At(int(v4)) += 1
+				}
 			}
 //line bench/kernels/core.go:103:1000
 		} else {
@@ -1080,7 +1123,7 @@ func simt_Histogram_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:1084:1
+//line simt_gen.go:1127:1
 }
 
 // simt_Scan_Run is the compiled form of Scan.
@@ -1128,12 +1171,12 @@ func simt_Scan_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:119:1000
 				if b.AVX512() && toX-fromX >= 9 {
 //line bench/kernels/core.go:119:1000
-					fromX = simtVector1698219D43(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
+					fromX = simtVectorC1BB6A17FA(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
 				}
 //line bench/kernels/core.go:119:1000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:119:1000
-					fromX = simtVector804B16D79C(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
+					fromX = simtVector091FB038B6(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
 				}
 //line bench/kernels/core.go:119:1000
 				if b.NEON() && toX-fromX >= 4 {
@@ -1295,12 +1338,12 @@ func simt_Scan_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:133:1000
 				if b.AVX512() && toX-fromX >= 9 {
 //line bench/kernels/core.go:133:1000
-					fromX = simtVector48606A119F(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
+					fromX = simtVector04EAF57939(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
 				}
 //line bench/kernels/core.go:133:1000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:133:1000
-					fromX = simtVectorDFFF70980A(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
+					fromX = simtVector61B8F4F651(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
 				}
 //line bench/kernels/core.go:133:1000
 				if b.NEON() && toX-fromX >= 4 {
@@ -1334,7 +1377,7 @@ func simt_Scan_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:1338:1
+//line simt_gen.go:1381:1
 }
 
 // simt_WarpReduce_Run is the compiled form of WarpReduce.
@@ -1355,70 +1398,86 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 	results := genv1.PerThread[int32](b)
 	vOf := genv1.PerThread[int32](b)
 	sums, combined := genv1.Combine(b, SumMem)
-	v := uint(SumPos) < uint(SumSize)
-	v2 := threads - 1
+	v := threads - 1
+	v2 := InLen - 1
+	v3 := uint(SumPos) < uint(SumSize)
 //line bench/kernels/core.go:144:1000
 	return func() {
 //line bench/kernels/core.go:144:1000
 		t := b.Thread()
 //line bench/kernels/core.go:144:1000
 		blockX := t.BlockIdx.X
+//line bench/kernels/core.go:144:1000
+		v4 := InPos + blockX*threads + v
 //line bench/kernels/core.go:149:1000
-		if combined {
+		if blockX*threads <= v4-InPos &&
 //line bench/kernels/core.go:149:1000
-			baseX := blockX * threads
-			{
+			uint(InPos+blockX*threads) < uint(InSize) &&
 //line bench/kernels/core.go:149:1000
-				fromX, toX := 0, threads
+			uint(max(min(v4-InPos, v2), blockX*threads)+InPos) < uint(InSize) &&
 //line bench/kernels/core.go:149:1000
-				if b.AVX512() && toX-fromX >= 16 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 {
+			v3 {
 //line bench/kernels/core.go:149:1000
-					fromX = simtVector1D859B59AA(fromX, toX, genv1.Start(InMem), genv1.Start(sums), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
+			if combined {
+//line bench/kernels/core.go:149:1000
+				baseX := blockX * threads
+				{
+//line bench/kernels/core.go:149:1000
+					fromX, toX := 0, threads
+//line bench/kernels/core.go:149:1000
+					if b.AVX512() && toX-fromX >= 16 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && fromX%32 == 0 {
+//line bench/kernels/core.go:149:1000
+						fromX = simtVector0FC8241067(fromX, toX, genv1.Start(InMem), genv1.Start(sums), int64(baseX), int64(InLen), int64(InPos+baseX), int64(SumPos))
+					}
+//line bench/kernels/core.go:149:1000
+					if b.AVX2() && toX-fromX >= 8 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && fromX%32 == 0 {
+//line bench/kernels/core.go:149:1000
+						fromX = simtVector354FBBF6D7(fromX, toX, genv1.Start(InMem), genv1.Start(sums), int64(max(len(sums)-7, 0)), int64(baseX), int64(InLen), int64(InPos+baseX), int64(SumPos))
+					}
+//line bench/kernels/core.go:149:1000
+					if b.NEON() && toX-fromX >= 4 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && fromX%32 == 0 && len(InMem) <= 2147483639 {
+//line bench/kernels/core.go:149:1000
+						fromX = simtVector898B44B659(fromX, toX, genv1.Start(InMem), int64(max(len(InMem)-3, 0)), genv1.Start(sums), int64(max(len(sums)-3, 0)), int64(baseX), int64(InLen), int64(InPos+baseX), int64(SumPos))
+					}
+//line bench/kernels/core.go:149:1000
+					if fromX < toX {
+//line bench/kernels/core.go:149:1000
+						b.Bail(b.First())
+					}
 				}
 //line bench/kernels/core.go:149:1000
-				if b.AVX2() && toX-fromX >= 8 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 {
+			} else {
 //line bench/kernels/core.go:149:1000
-					fromX = simtVector9C425F6A93(fromX, toX, genv1.Start(InMem), genv1.Start(sums), int64(max(len(sums)-7, 0)), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
-				}
+				baseX := blockX * threads
+				{
 //line bench/kernels/core.go:149:1000
-				if b.NEON() && toX-fromX >= 4 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 && len(InMem) <= 2147483639 {
+					fromX, toX := 0, threads
 //line bench/kernels/core.go:149:1000
-					fromX = simtVectorE9E5A73B06(fromX, toX, genv1.Start(InMem), int64(max(len(InMem)-3, 0)), genv1.Start(sums), int64(max(len(sums)-3, 0)), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
-				}
+					if b.AVX512() && toX-fromX >= 16 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && fromX%32 == 0 {
 //line bench/kernels/core.go:149:1000
-				if fromX < toX {
+						fromX = simtVector04506E1489(fromX, toX, genv1.Start(InMem), genv1.Start(SumMem), int64(baseX), int64(InLen), int64(InPos+baseX), int64(SumPos))
+					}
 //line bench/kernels/core.go:149:1000
-					b.Bail(b.First())
+					if b.AVX2() && toX-fromX >= 8 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && fromX%32 == 0 {
+//line bench/kernels/core.go:149:1000
+						fromX = simtVector9823B31759(fromX, toX, genv1.Start(InMem), genv1.Start(SumMem), int64(baseX), int64(InLen), int64(InPos+baseX), int64(SumPos))
+					}
+//line bench/kernels/core.go:149:1000
+					if b.NEON() && toX-fromX >= 4 && (toX-fromX)%32 == 0 && genv1.HasLSE && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && fromX%32 == 0 && len(InMem) <= 2147483639 {
+//line bench/kernels/core.go:149:1000
+						fromX = simtVector1FA8C9E6BA(fromX, toX, genv1.Start(InMem), int64(max(len(InMem)-3, 0)), genv1.Start(SumMem), int64(baseX), int64(InLen), int64(InPos+baseX), int64(SumPos))
+					}
+//line bench/kernels/core.go:149:1000
+					if fromX < toX {
+//line bench/kernels/core.go:149:1000
+						b.Bail(b.First())
+					}
 				}
 			}
 //line bench/kernels/core.go:149:1000
 		} else {
 //line bench/kernels/core.go:149:1000
-			baseX := blockX * threads
-			{
-//line bench/kernels/core.go:149:1000
-				fromX, toX := 0, threads
-//line bench/kernels/core.go:149:1000
-				if b.AVX512() && toX-fromX >= 16 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 {
-//line bench/kernels/core.go:149:1000
-					fromX = simtVector6D40F6A89F(fromX, toX, genv1.Start(InMem), genv1.Start(SumMem), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
-				}
-//line bench/kernels/core.go:149:1000
-				if b.AVX2() && toX-fromX >= 8 && (toX-fromX)%32 == 0 && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 {
-//line bench/kernels/core.go:149:1000
-					fromX = simtVector71AF9E0068(fromX, toX, genv1.Start(InMem), genv1.Start(SumMem), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
-				}
-//line bench/kernels/core.go:149:1000
-				if b.NEON() && toX-fromX >= 4 && (toX-fromX)%32 == 0 && genv1.HasLSE && genv1.Between(baseX, -536870912, 536870912) && genv1.Between(InLen, -536870912, 536870912) && genv1.Between(InPos+baseX, -536870912, 536870912) && genv1.Between(InSize, 0, 536870912) && fromX%32 == 0 && len(InMem) <= 2147483639 {
-//line bench/kernels/core.go:149:1000
-					fromX = simtVector590A53EE94(fromX, toX, genv1.Start(InMem), int64(max(len(InMem)-3, 0)), genv1.Start(SumMem), int64(baseX), int64(InLen), int64(InPos+baseX), int64(InSize), genv1.Mask(v), int64(SumPos))
-				}
-//line bench/kernels/core.go:149:1000
-				if fromX < toX {
-//line bench/kernels/core.go:149:1000
-					b.Bail(b.First())
-				}
-			}
+			b.Bail(0)
 		}
 //line bench/kernels/core.go:149:1000
 		left := b.Bailed()
@@ -1429,33 +1488,33 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:148:1000
 			d := 16
 //line bench/kernels/core.go:146:1000
-			if baseX+v2 < InLen && uint(InPos+baseX) < uint(InSize) && uint(InPos+baseX+v2) < uint(InSize) {
+			if baseX+v < InLen && uint(InPos+baseX) < uint(InSize) && uint(InPos+baseX+v) < uint(InSize) {
 //line bench/kernels/core.go:146:1000
-				v3 := InPos + baseX
+				v5 := InPos + baseX
 				{
 //line bench/kernels/core.go:146:1000
 					fromX, toX := 0, threads
 //line bench/kernels/core.go:146:1000
 					if b.AVX512() && toX-fromX >= 9 {
 //line bench/kernels/core.go:146:1000
-						fromX = simtVector1698219D43(fromX, toX, genv1.Start(InMem), genv1.Start(vOf), int64(v3))
+						fromX = simtVectorC1BB6A17FA(fromX, toX, genv1.Start(InMem), genv1.Start(vOf), int64(v5))
 					}
 //line bench/kernels/core.go:146:1000
 					if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/core.go:146:1000
-						fromX = simtVector804B16D79C(fromX, toX, genv1.Start(InMem), genv1.Start(vOf), int64(v3))
+						fromX = simtVector091FB038B6(fromX, toX, genv1.Start(InMem), genv1.Start(vOf), int64(v5))
 					}
 //line bench/kernels/core.go:146:1000
 					if b.NEON() && toX-fromX >= 4 {
 //line bench/kernels/core.go:146:1000
-						fromX = simtVector84D01CC49F(fromX, toX, genv1.Start(InMem), genv1.Start(vOf), int64(v3))
+						fromX = simtVector84D01CC49F(fromX, toX, genv1.Start(InMem), genv1.Start(vOf), int64(v5))
 					}
 //line bench/kernels/core.go:146:1000
 					for id := fromX; id < toX; id++ {
 //line bench/kernels/core.go:146:1000
-						v4 := *InMem.At(v3 + id)
+						v6 := *InMem.At(v5 + id)
 //line bench/kernels/core.go:146:1000
-						*vOf.At(id) = v4
+						*vOf.At(id) = v6
 					}
 				}
 //line bench/kernels/core.go:146:1000
@@ -1464,7 +1523,7 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:146:1000
 				for id := 0; id < threads; id++ {
 //line bench/kernels/core.go:144:1000
-					v3 := int32(0)
+					v5 := int32(0)
 //line bench/kernels/core.go:145:1000
 					if baseX+id < InLen {
 //line bench/kernels/core.go:146:1000
@@ -1472,10 +1531,10 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 							panic(genv1.BadLoad(b.At(0, id), k.In, baseX+id))
 						}
 //line bench/kernels/core.go:146:1000
-						v3 = *InMem.At(InPos + (baseX + id))
+						v5 = *InMem.At(InPos + (baseX + id))
 					}
 //line bench/kernels/core.go:146:1000
-					*vOf.At(id) = v3
+					*vOf.At(id) = v5
 				}
 			}
 //line bench/kernels/core.go:148:1000
@@ -1505,13 +1564,13 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:149:1000
 					for id := fromX; id < toX; id++ {
 //line bench/kernels/core.go:149:1000
-						v3 := *vOf.At(id)
+						v5 := *vOf.At(id)
 //line bench/kernels/core.go:149:1000
 						got := *results.At(id)
 //line bench/kernels/core.go:149:1000
-						v3 += got
+						v5 += got
 //line bench/kernels/core.go:149:1000
-						*vOf.At(id) = v3
+						*vOf.At(id) = v5
 					}
 				}
 			}
@@ -1522,37 +1581,37 @@ func simt_WarpReduce_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:152:1000
 				for id := start; id < threads; id += 32 {
 //line bench/kernels/core.go:152:1000
-					v3 := *vOf.At(id)
+					v5 := *vOf.At(id)
 //line bench/kernels/core.go:152:1000
-					if !v {
+					if !v3 {
 //line bench/kernels/core.go:152:1000
 						atomics.Add[int32](b.At(1, id), k.Sum, 0, int32(0))
 //line bench/kernels/core.go:152:1000
 						panic(genv1.Unreachable)
 					}
 //line bench/kernels/core.go:152:1000
-					*sums.At(SumPos) += v3
+					*sums.At(SumPos) += v5
 				}
 //line bench/kernels/core.go:152:1000
 			} else {
 //line bench/kernels/core.go:152:1000
 				for id := start; id < threads; id += 32 {
 //line bench/kernels/core.go:152:1000
-					v3 := *vOf.At(id)
+					v5 := *vOf.At(id)
 //line bench/kernels/core.go:152:1000
-					if !v {
+					if !v3 {
 //line bench/kernels/core.go:152:1000
 						atomics.Add[int32](b.At(1, id), k.Sum, 0, int32(0))
 //line bench/kernels/core.go:152:1000
 						panic(genv1.Unreachable)
 					}
 //line bench/kernels/core.go:152:1000
-					genv1.Add(SumMem.At(SumPos), v3)
+					genv1.Add(SumMem.At(SumPos), v5)
 				}
 			}
 		}
 	}
-//line simt_gen.go:1556:1
+//line simt_gen.go:1615:1
 }
 
 // simt_Transpose_Run is the compiled form of Transpose.
@@ -1617,13 +1676,16 @@ func simt_Transpose_Run(b *genv1.Block) func() {
 					fromX = simtVector3B753DA5F3(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(sMem), int64(v2), int64(N))
 				}
 //line bench/kernels/more.go:24:2000
-				for ty := fromY; ty < toY; ty++ {
+				if fromX < toX {
 //line bench/kernels/more.go:24:2000
-					for tx := fromX; tx < toX; tx++ {
+					for ty := fromY; ty < toY; ty++ {
 //line bench/kernels/more.go:24:2000
-						v3 := *InMem.At(v2 + ty*N + tx)
+						for tx := fromX; tx < toX; tx++ {
 //line bench/kernels/more.go:24:2000
-						*sMem.At(ty*17 + tx) = v3
+							v3 := *InMem.At(v2 + ty*N + tx)
+//line bench/kernels/more.go:24:2000
+							*sMem.At(ty*17 + tx) = v3
+						}
 					}
 				}
 			}
@@ -1677,12 +1739,12 @@ func simt_Transpose_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:29:2000
 				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY && len(sMem) <= 2147483639 {
 //line bench/kernels/more.go:29:2000
-					fromX = simtVectorE6AC006F66(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N))
+					fromX = simtVectorC260FB1873(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N), int64(16*N*2))
 				}
 //line bench/kernels/more.go:29:2000
 				if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/more.go:29:2000
-					fromX = simtVectorFA6A4B118B(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N))
+					fromX = simtVectorB4EF88DB40(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N), int64(16*N*2))
 				}
 //line bench/kernels/more.go:29:2000
 				if b.NEON() && toX-fromX >= 4 && fromY < toY {
@@ -1690,13 +1752,16 @@ func simt_Transpose_Run(b *genv1.Block) func() {
 					fromX = simtVectorA842FEC985(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N))
 				}
 //line bench/kernels/more.go:29:2000
-				for ty := fromY; ty < toY; ty++ {
+				if fromX < toX {
 //line bench/kernels/more.go:29:2000
-					for tx := fromX; tx < toX; tx++ {
+					for ty := fromY; ty < toY; ty++ {
 //line bench/kernels/more.go:29:2000
-						v3 := *sMem.At(tx*17 + ty)
+						for tx := fromX; tx < toX; tx++ {
 //line bench/kernels/more.go:29:2000
-						*OutMem.At(v2 + ty*N + tx) = v3
+							v3 := *sMem.At(tx*17 + ty)
+//line bench/kernels/more.go:29:2000
+							*OutMem.At(v2 + ty*N + tx) = v3
+						}
 					}
 				}
 			}
@@ -1735,7 +1800,7 @@ func simt_Transpose_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:1739:1
+//line simt_gen.go:1804:1
 }
 
 // simt_Stencil_Run is the compiled form of Stencil.
@@ -1756,8 +1821,9 @@ func simt_Stencil_Run(b *genv1.Block) func() {
 	InSize := genv1.WindowLen(k.In)
 	OutSize := genv1.WindowLen(k.Out)
 	b.RequireDims(2)
-	v := N - 1
-	v2 := uint(N) < 268435456
+	v := genv1.Quotient(1024, dimX)
+	v2 := N - 1
+	v3 := uint(N) < 268435456
 //line bench/kernels/more.go:43:2000
 	return func() {
 //line bench/kernels/more.go:43:2000
@@ -1767,31 +1833,35 @@ func simt_Stencil_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:43:2000
 		blockY := t.BlockIdx.Y
 //line bench/kernels/more.go:43:2000
+		blocks := b.OfferedBlocks(v)
+//line bench/kernels/more.go:43:2000
 		baseX := blockX * dimX
 //line bench/kernels/more.go:43:2000
 		baseY := blockY * dimY
+//line bench/kernels/more.go:43:2000
+		width := dimX * blocks
 //line bench/kernels/more.go:43:2000
 		edge := max(1-baseX, 0)
 //line bench/kernels/more.go:43:2000
 		edge2 := max(1-baseY, 0)
 //line bench/kernels/more.go:43:2000
-		edge3 := min(max(v, baseX+edge), baseX+dimX) - baseX
+		edge3 := min(max(v2, baseX+edge), baseX+width) - baseX
 //line bench/kernels/more.go:43:2000
-		edge4 := min(max(v, baseY+edge2), baseY+dimY) - baseY
+		edge4 := min(max(v2, baseY+edge2), baseY+dimY) - baseY
 //line bench/kernels/more.go:48:2000
-		if edge >= edge3 || edge2 >= edge4 || (v2 && uint(InPos+(baseY*N+baseX)+edge2*N+edge) < uint(InSize) && uint(InPos+(baseY*N+baseX)+(edge4-1)*N+(edge3-1)) < uint(InSize) && uint(InPos+(baseY*N+baseX-1)+edge2*N+edge) < uint(InSize) && uint(InPos+baseY*N+baseX+(edge4-1)*N+edge3-2) < uint(InSize) && uint(InPos+(baseY*N+baseX+1)+edge2*N+edge) < uint(InSize) && uint(InPos+baseY*N+baseX+(edge4-1)*N+edge3) < uint(InSize) && uint(InPos+(baseY*N+baseX-N)+edge2*N+edge) < uint(InSize) && uint(InPos+(baseY*N+baseX-N)+(edge4-1)*N+(edge3-1)) < uint(InSize) && uint(InPos+(baseY*N+baseX+N)+edge2*N+edge) < uint(InSize) && uint(InPos+(baseY*N+baseX+N)+(edge4-1)*N+(edge3-1)) < uint(InSize) && uint(OutPos+(baseY*N+baseX)+edge2*N+edge) < uint(OutSize) && uint(OutPos+(baseY*N+baseX)+(edge4-1)*N+(edge3-1)) < uint(OutSize)) {
+		if edge >= edge3 || edge2 >= edge4 || (v3 && uint(InPos+(baseY*N+baseX)+edge2*N+edge) < uint(InSize) && uint(InPos+(baseY*N+baseX)+(edge4-1)*N+(edge3-1)) < uint(InSize) && uint(InPos+(baseY*N+baseX-1)+edge2*N+edge) < uint(InSize) && uint(InPos+baseY*N+baseX+(edge4-1)*N+edge3-2) < uint(InSize) && uint(InPos+(baseY*N+baseX+1)+edge2*N+edge) < uint(InSize) && uint(InPos+baseY*N+baseX+(edge4-1)*N+edge3) < uint(InSize) && uint(InPos+(baseY*N+baseX-N)+edge2*N+edge) < uint(InSize) && uint(InPos+(baseY*N+baseX-N)+(edge4-1)*N+(edge3-1)) < uint(InSize) && uint(InPos+(baseY*N+baseX+N)+edge2*N+edge) < uint(InSize) && uint(InPos+(baseY*N+baseX+N)+(edge4-1)*N+(edge3-1)) < uint(InSize) && uint(OutPos+(baseY*N+baseX)+edge2*N+edge) < uint(OutSize) && uint(OutPos+(baseY*N+baseX)+(edge4-1)*N+(edge3-1)) < uint(OutSize)) {
 //line bench/kernels/more.go:48:2000
-			v3 := InPos + (baseY*N + baseX)
+			v4 := InPos + (baseY*N + baseX)
 //line bench/kernels/more.go:48:2000
-			v4 := InPos + (baseY*N + baseX - 1)
+			v5 := InPos + (baseY*N + baseX - 1)
 //line bench/kernels/more.go:48:2000
-			v5 := InPos + (baseY*N + baseX + 1)
+			v6 := InPos + (baseY*N + baseX + 1)
 //line bench/kernels/more.go:48:2000
-			v6 := InPos + (baseY*N + baseX - N)
+			v7 := InPos + (baseY*N + baseX - N)
 //line bench/kernels/more.go:48:2000
-			v7 := InPos + (baseY*N + baseX + N)
+			v8 := InPos + (baseY*N + baseX + N)
 //line bench/kernels/more.go:48:2000
-			v8 := OutPos + (baseY*N + baseX)
+			v9 := OutPos + (baseY*N + baseX)
 			{
 //line bench/kernels/more.go:48:2000
 				fromX, toX := edge, edge3
@@ -1800,44 +1870,54 @@ func simt_Stencil_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:48:2000
 				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY {
 //line bench/kernels/more.go:48:2000
-					fromX = simtVectorD221AAA522(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v3), int64(N), int64(v4), int64(v5), int64(v6), int64(v7), int64(v8))
+					fromX = simtVectorD221AAA522(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v4), int64(N), int64(v5), int64(v6), int64(v7), int64(v8), int64(v9))
 				}
 //line bench/kernels/more.go:48:2000
 				if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/more.go:48:2000
-					fromX = simtVectorB26C2707C8(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v3), int64(N), int64(v4), int64(v5), int64(v6), int64(v7), int64(v8))
+					fromX = simtVectorB26C2707C8(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v4), int64(N), int64(v5), int64(v6), int64(v7), int64(v8), int64(v9))
 				}
 //line bench/kernels/more.go:48:2000
 				if b.NEON() && toX-fromX >= 4 && fromY < toY {
 //line bench/kernels/more.go:48:2000
-					fromX = simtVector83DA695CB7(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v3), int64(N), int64(v4), int64(v5), int64(v6), int64(v7), int64(v8))
+					fromX = simtVector83DA695CB7(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v4), int64(N), int64(v5), int64(v6), int64(v7), int64(v8), int64(v9))
 				}
 //line bench/kernels/more.go:48:2000
-				for ty := fromY; ty < toY; ty++ {
+				if fromX < toX {
 //line bench/kernels/more.go:48:2000
-					for tx := fromX; tx < toX; tx++ {
+					for ty := fromY; ty < toY; ty++ {
 //line bench/kernels/more.go:48:2000
-						v9 := *InMem.At(v3 + ty*N + tx)
+						for tx := fromX; tx < toX; tx++ {
 //line bench/kernels/more.go:48:2000
-						v10 := *InMem.At(v4 + ty*N + tx)
+							v10 := *InMem.At(v4 + ty*N + tx)
 //line bench/kernels/more.go:48:2000
-						v11 := *InMem.At(v5 + ty*N + tx)
+							v11 := *InMem.At(v5 + ty*N + tx)
 //line bench/kernels/more.go:48:2000
-						v12 := *InMem.At(v6 + ty*N + tx)
+							v12 := *InMem.At(v6 + ty*N + tx)
 //line bench/kernels/more.go:48:2000
-						v13 := *InMem.At(v7 + ty*N + tx)
+							v13 := *InMem.At(v7 + ty*N + tx)
+//line bench/kernels/more.go:48:2000
+							v14 := *InMem.At(v8 + ty*N + tx)
 //line bench/kernels/more.go:49:2000
-						*OutMem.At(v8 + ty*N + tx) = float32(0.2 * (v9 + v10 + v11 + v12 + v13))
+							*OutMem.At(v9 + ty*N + tx) = float32(0.2 * (v10 + v11 + v12 + v13 + v14))
+						}
 					}
 				}
 			}
 //line bench/kernels/more.go:49:2000
 		} else {
+//line bench/kernels/more.go:49:2000
+			if 1 < blocks {
+//line bench/kernels/more.go:49:2000
+				b.RefuseBlocks()
+//line bench/kernels/more.go:49:2000
+				return
+			}
 			// The same with every check, for what the fast code does not cover.
 //line bench/kernels/more.go:48:2000
 			for ty := 0; ty < dimY; ty++ {
 //line bench/kernels/more.go:48:2000
-				for tx := 0; tx < dimX; tx++ {
+				for tx := 0; tx < width; tx++ {
 //line bench/kernels/more.go:48:2000
 					rank := ty*dimX + tx
 //line bench/kernels/more.go:44:2000
@@ -1847,43 +1927,43 @@ func simt_Stencil_Run(b *genv1.Block) func() {
 							panic(genv1.BadLoad(b.At(0, rank), k.In, (baseY+ty)*N+(baseX+tx)))
 						}
 //line bench/kernels/more.go:48:2000
-						v3 := *InMem.At(InPos + ((baseY+ty)*N + (baseX + tx)))
+						v4 := *InMem.At(InPos + ((baseY+ty)*N + (baseX + tx)))
 //line bench/kernels/more.go:48:2000
 						if uint(InPos+((baseY+ty)*N+(baseX+tx)-1)) >= uint(InSize) {
 							panic(genv1.BadLoad(b.At(1, rank), k.In, (baseY+ty)*N+(baseX+tx)-1))
 						}
 //line bench/kernels/more.go:48:2000
-						v4 := *InMem.At(InPos + ((baseY+ty)*N + (baseX + tx) - 1))
+						v5 := *InMem.At(InPos + ((baseY+ty)*N + (baseX + tx) - 1))
 //line bench/kernels/more.go:48:2000
 						if uint(InPos+((baseY+ty)*N+(baseX+tx)+1)) >= uint(InSize) {
 							panic(genv1.BadLoad(b.At(2, rank), k.In, (baseY+ty)*N+(baseX+tx)+1))
 						}
 //line bench/kernels/more.go:48:2000
-						v5 := *InMem.At(InPos + ((baseY+ty)*N + (baseX + tx) + 1))
+						v6 := *InMem.At(InPos + ((baseY+ty)*N + (baseX + tx) + 1))
 //line bench/kernels/more.go:48:2000
 						if uint(InPos+((baseY+ty)*N+(baseX+tx)-N)) >= uint(InSize) {
 							panic(genv1.BadLoad(b.At(3, rank), k.In, (baseY+ty)*N+(baseX+tx)-N))
 						}
 //line bench/kernels/more.go:48:2000
-						v6 := *InMem.At(InPos + ((baseY+ty)*N + (baseX + tx) - N))
+						v7 := *InMem.At(InPos + ((baseY+ty)*N + (baseX + tx) - N))
 //line bench/kernels/more.go:48:2000
 						if uint(InPos+((baseY+ty)*N+(baseX+tx)+N)) >= uint(InSize) {
 							panic(genv1.BadLoad(b.At(4, rank), k.In, (baseY+ty)*N+(baseX+tx)+N))
 						}
 //line bench/kernels/more.go:48:2000
-						v7 := *InMem.At(InPos + ((baseY+ty)*N + (baseX + tx) + N))
+						v8 := *InMem.At(InPos + ((baseY+ty)*N + (baseX + tx) + N))
 //line bench/kernels/more.go:49:2000
 						if uint(OutPos+((baseY+ty)*N+(baseX+tx))) >= uint(OutSize) {
 							panic(genv1.BadStore(b.At(5, rank), k.Out, (baseY+ty)*N+(baseX+tx)))
 						}
 //line bench/kernels/more.go:49:2000
-						*OutMem.At(OutPos + ((baseY+ty)*N + (baseX + tx))) = float32(0.2 * (v3 + v4 + v5 + v6 + v7))
+						*OutMem.At(OutPos + ((baseY+ty)*N + (baseX + tx))) = float32(0.2 * (v4 + v5 + v6 + v7 + v8))
 					}
 				}
 			}
 		}
 	}
-//line simt_gen.go:1887:1
+//line simt_gen.go:1967:1
 }
 
 // simt_Bitonic_Run is the compiled form of Bitonic.
@@ -1923,12 +2003,12 @@ func simt_Bitonic_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:61:2000
 				if b.AVX512() && toX-fromX >= 9 {
 //line bench/kernels/more.go:61:2000
-					fromX = simtVector1698219D43(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
+					fromX = simtVectorC1BB6A17FA(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
 				}
 //line bench/kernels/more.go:61:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:61:2000
-					fromX = simtVector804B16D79C(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
+					fromX = simtVector091FB038B6(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
 				}
 //line bench/kernels/more.go:61:2000
 				if b.NEON() && toX-fromX >= 4 {
@@ -1984,12 +2064,12 @@ func simt_Bitonic_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:67:2000
 						if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && genv1.Between(d, -536870912, 536870912) && len(sMem) <= 2147483639 {
 //line bench/kernels/more.go:67:2000
-							fromX = simtVector34DDC171AB(fromX, toX, genv1.Start(sMem), int64(d), int64(size))
+							fromX = simtVector00175606D0(fromX, toX, genv1.Start(sMem), int64(d), int64(size))
 						}
 //line bench/kernels/more.go:67:2000
 						if b.AVX2() && toX-fromX >= 8 && genv1.Between(d, -536870912, 536870912) && len(sMem) <= 2147483639 {
 //line bench/kernels/more.go:67:2000
-							fromX = simtVector82B9A2B0CC(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-7, 0)), int64(d), int64(size))
+							fromX = simtVector75C9B34F9B(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-7, 0)), int64(d), int64(size))
 						}
 //line bench/kernels/more.go:67:2000
 						if b.NEON() && toX-fromX >= 4 && genv1.Between(d, -536870912, 536870912) && len(sMem) <= 2147483639 {
@@ -2055,12 +2135,12 @@ func simt_Bitonic_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:75:2000
 				if b.AVX512() && toX-fromX >= 9 {
 //line bench/kernels/more.go:75:2000
-					fromX = simtVector48606A119F(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
+					fromX = simtVector04EAF57939(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
 				}
 //line bench/kernels/more.go:75:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:75:2000
-					fromX = simtVectorDFFF70980A(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
+					fromX = simtVector61B8F4F651(fromX, toX, genv1.Start(sMem), genv1.Start(OutMem), int64(v3))
 				}
 //line bench/kernels/more.go:75:2000
 				if b.NEON() && toX-fromX >= 4 {
@@ -2091,7 +2171,7 @@ func simt_Bitonic_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:2095:1
+//line simt_gen.go:2175:1
 }
 
 // simt_Softmax_Run is the compiled form of Softmax.
@@ -2133,12 +2213,12 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:87:2000
 				if b.AVX512() && toX-fromX >= 9 {
 //line bench/kernels/more.go:87:2000
-					fromX = simtVector70584C0652(fromX, toX, genv1.Start(InMem), genv1.Start(xOf), genv1.Start(sMem), int64(v3))
+					fromX = simtVectorBDCD398FA6(fromX, toX, genv1.Start(InMem), genv1.Start(xOf), genv1.Start(sMem), int64(v3))
 				}
 //line bench/kernels/more.go:87:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:87:2000
-					fromX = simtVector4CB0876F89(fromX, toX, genv1.Start(InMem), genv1.Start(xOf), genv1.Start(sMem), int64(v3))
+					fromX = simtVector4433A956DA(fromX, toX, genv1.Start(InMem), genv1.Start(xOf), genv1.Start(sMem), int64(v3))
 				}
 //line bench/kernels/more.go:87:2000
 				if b.NEON() && toX-fromX >= 4 {
@@ -2316,12 +2396,12 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:106:2000
 				if b.AVX512() && toX-fromX >= 9 {
 //line bench/kernels/more.go:106:2000
-					fromX = simtVector43D346E126(fromX, toX, genv1.Start(eOf), genv1.Start(OutMem), genv1.Bits32(v4), int64(v5))
+					fromX = simtVector5FC141FE8C(fromX, toX, genv1.Start(eOf), genv1.Start(OutMem), genv1.Bits32(v4), int64(v5))
 				}
 //line bench/kernels/more.go:106:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:106:2000
-					fromX = simtVectorC1B4D5FEDE(fromX, toX, genv1.Start(eOf), genv1.Start(OutMem), genv1.Bits32(v4), int64(v5))
+					fromX = simtVectorA58519B619(fromX, toX, genv1.Start(eOf), genv1.Start(OutMem), genv1.Bits32(v4), int64(v5))
 				}
 //line bench/kernels/more.go:106:2000
 				if b.NEON() && toX-fromX >= 4 {
@@ -2352,7 +2432,7 @@ func simt_Softmax_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:2356:1
+//line simt_gen.go:2436:1
 }
 
 // simt_NBody_Run is the compiled form of NBody.
@@ -2402,7 +2482,7 @@ func simt_NBody_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:126:2000
 				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && len(BodiesMem) <= 1073741819 {
 //line bench/kernels/more.go:126:2000
-					fromX = simtVector9AE7C5B5AA(fromX, toX, genv1.Start(BodiesMem), genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), int64(v3))
+					fromX = simtVector8D3B6EAE31(fromX, toX, genv1.Start(BodiesMem), genv1.Start(meXOf), genv1.Start(meYOf), genv1.Start(meZOf), genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), int64(v3))
 				}
 //line bench/kernels/more.go:126:2000
 				if b.AVX2() && toX-fromX >= 8 {
@@ -2473,7 +2553,7 @@ func simt_NBody_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:128:2000
 					if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && len(BodiesMem) <= 1073741819 && len(sMem) <= 1073741819 {
 //line bench/kernels/more.go:128:2000
-						fromX = simtVectorDA650D5A7B(fromX, toX, genv1.Start(BodiesMem), genv1.Start(sMem), int64(v3))
+						fromX = simtVector8CEF0BD2AF(fromX, toX, genv1.Start(BodiesMem), genv1.Start(sMem), int64(v3))
 					}
 //line bench/kernels/more.go:128:2000
 					if b.AVX2() && toX-fromX >= 8 {
@@ -2598,12 +2678,12 @@ func simt_NBody_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:136:2000
 				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && len(AccMem) <= 1073741819 {
 //line bench/kernels/more.go:136:2000
-					fromX = simtVector2C4551E3AC(fromX, toX, genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(AccMem), int64(v3))
+					fromX = simtVector0E24B4C5EB(fromX, toX, genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(AccMem), int64(v3))
 				}
 //line bench/kernels/more.go:136:2000
 				if b.AVX2() && toX-fromX >= 8 {
 //line bench/kernels/more.go:136:2000
-					fromX = simtVectorE040FD24CC(fromX, toX, genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(AccMem), int64(v3))
+					fromX = simtVector209A4E17D7(fromX, toX, genv1.Start(accXOf), genv1.Start(accYOf), genv1.Start(accZOf), genv1.Start(AccMem), int64(v3))
 				}
 //line bench/kernels/more.go:136:2000
 				if b.NEON() && toX-fromX >= 4 {
@@ -2642,7 +2722,7 @@ func simt_NBody_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:2646:1
+//line simt_gen.go:2726:1
 }
 
 // simt_Adding_Run is the compiled form of Adding.
@@ -2774,6 +2854,8 @@ func simt_Adding_Run(b *genv1.Block) func() {
 //line bench/kernels/operator.go:14:3000
 			total := *inMem.At(inPos + tile*tilingSize)
 //line bench/kernels/operator.go:14:3000
+			total2 := total
+//line bench/kernels/operator.go:14:3000
 			done := 1
 //line bench/kernels/operator.go:14:3000
 			if hi+tile*v3 >= 4 {
@@ -2843,15 +2925,13 @@ func simt_Adding_Run(b *genv1.Block) func() {
 					panic(genv1.Unreachable)
 				}
 //line bench/kernels/operator.go:14:3000
-				w := *inMem.At(inPos + tile*tilingSize)
-//line bench/kernels/operator.go:14:3000
 				x := *inMem.At(inPos + tile*tilingSize + n)
 //line bench/kernels/operator.go:14:3000
 				y := *inMem.At(inPos + tile*tilingSize + n*2)
 //line bench/kernels/operator.go:14:3000
 				z := *inMem.At(inPos + tile*tilingSize + n*3)
 //line bench/kernels/operator.go:14:3000
-				w2 := w
+				w := total
 //line bench/kernels/operator.go:14:3000
 				x2 := x
 //line bench/kernels/operator.go:14:3000
@@ -2883,7 +2963,7 @@ func simt_Adding_Run(b *genv1.Block) func() {
 //line bench/kernels/operator.go:14:3000
 					b5 := *inMem.At(v13 + i)
 //line bench/kernels/operator.go:14:3000
-					w2 += b2
+					w += b2
 //line bench/kernels/operator.go:14:3000
 					x2 += b3
 //line bench/kernels/operator.go:14:3000
@@ -2894,7 +2974,7 @@ func simt_Adding_Run(b *genv1.Block) func() {
 					i++
 				}
 //line bench/kernels/operator.go:14:3000
-				total = w2 + x2 + y2 + z2
+				total2 = w + x2 + y2 + z2
 //line bench/kernels/operator.go:14:3000
 				done = (hi + tile*v3) &^ 3
 			}
@@ -2911,12 +2991,12 @@ func simt_Adding_Run(b *genv1.Block) func() {
 //line bench/kernels/operator.go:14:3000
 				b2 := *inMem.At(v10 + i)
 //line bench/kernels/operator.go:14:3000
-				total += b2
+				total2 += b2
 //line bench/kernels/operator.go:14:3000
 				i++
 			}
 //line bench/kernels/operator.go:14:3000
-			*totalOf.At(id) = total
+			*totalOf.At(id) = total2
 		}
 //line bench/kernels/operator.go:14:3000
 		if v {
@@ -3394,7 +3474,7 @@ func simt_Adding_Run(b *genv1.Block) func() {
 //line bench/kernels/operator.go:14:3000
 				if b.AVX2() && toX-fromX >= 8 && len(outMem) <= 2147483639 {
 //line bench/kernels/operator.go:14:3000
-					fromX = simtVector791091E0B8(fromX, toX, genv1.Start(totalOf), genv1.Start(tileOf), genv1.Start(outMem), genv1.Mask(v9), int64(lookBackInitial), int64(outPos), int64(outSize))
+					fromX = simtVector47063E4B28(fromX, toX, genv1.Start(totalOf), genv1.Start(tileOf), genv1.Start(outMem), genv1.Mask(v9), int64(lookBackInitial), int64(outPos), int64(outSize))
 				}
 //line bench/kernels/operator.go:14:3000
 				if b.NEON() && toX-fromX >= 4 && len(outMem) <= 2147483639 {
@@ -3452,5 +3532,5 @@ func simt_Adding_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:3456:1
+//line simt_gen.go:3536:1
 }

@@ -6,13 +6,13 @@ package kernels
 
 import simtRuntime "github.com/simt/simt/grid/genv1"
 
-func simtVectorDA8FE6DB1D(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector54CBCBA9FD(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
 
-func simtVectorFE3B1EE851(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector83E53FF50A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
 
-func simtVector1698219D43(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+func simtVectorC1BB6A17FA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
-func simtVector804B16D79C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+func simtVector091FB038B6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
 func simtVectorB5605D2C0A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int
 
@@ -22,9 +22,9 @@ func simtVector55A5EF3DD1(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 
 func simtVectorAFA837F034(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, in0 int64) int
 
-func simtVectorDFE2CD6F90(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector4D7B60C58E(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
-func simtVector2F1D95216B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVectorBB6CE183C3(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
 func simtVector36878BF6D4(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int
 
@@ -42,25 +42,33 @@ func simtVector00C5D7E099(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
 
 func simtVectorAF0C56FC45(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
 
+func simtVector10F5253B3A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
+func simtVectorCA053F074F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
 func simtVector2FE8F492F1(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
 func simtVector5E2A0C56D8(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
+func simtVector1698219D43(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
+func simtVector804B16D79C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
 func simtVectorB4415DFFE1(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int
 
 func simtVector8AD9D89BEE(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int
 
-func simtVector48606A119F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+func simtVector04EAF57939(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
-func simtVectorDFFF70980A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+func simtVector61B8F4F651(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
-func simtVector1D859B59AA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
+func simtVector0FC8241067(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
-func simtVector9C425F6A93(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
+func simtVector354FBBF6D7(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64, in2 int64, in3 int64) int
 
-func simtVector6D40F6A89F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
+func simtVector04506E1489(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
-func simtVector71AF9E0068(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
+func simtVector9823B31759(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
 func simtVector8014949A38(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int
 
@@ -70,21 +78,21 @@ func simtVectorF7CA7F6112(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 
 func simtVector15E7CD340F(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
 
-func simtVectorE6AC006F66(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
+func simtVectorC260FB1873(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
 
-func simtVectorFA6A4B118B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
+func simtVectorB4EF88DB40(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
 
 func simtVectorD221AAA522(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int
 
 func simtVectorB26C2707C8(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int
 
-func simtVector34DDC171AB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64, in1 int64) int
+func simtVector00175606D0(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64, in1 int64) int
 
-func simtVector82B9A2B0CC(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64) int
+func simtVector75C9B34F9B(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64) int
 
-func simtVector70584C0652(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int
+func simtVectorBDCD398FA6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int
 
-func simtVector4CB0876F89(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int
+func simtVector4433A956DA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int
 
 func simtVectorEF5927F15C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int
 
@@ -102,15 +110,15 @@ func simtVector21B3316DB6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64)
 
 func simtVector0E8D5FF89D(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int
 
-func simtVector43D346E126(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
+func simtVector5FC141FE8C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
 
-func simtVectorC1B4D5FEDE(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
+func simtVectorA58519B619(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
 
-func simtVector9AE7C5B5AA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, mem4 simtRuntime.Pointer, mem5 simtRuntime.Pointer, mem6 simtRuntime.Pointer, in0 int64) int
+func simtVector8D3B6EAE31(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, mem4 simtRuntime.Pointer, mem5 simtRuntime.Pointer, mem6 simtRuntime.Pointer, in0 int64) int
 
 func simtVector715FEDC77B(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, mem4 simtRuntime.Pointer, mem5 simtRuntime.Pointer, mem6 simtRuntime.Pointer, in0 int64) int
 
-func simtVectorDA650D5A7B(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+func simtVector8CEF0BD2AF(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
 func simtVector3FACCAFB43(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
@@ -118,9 +126,9 @@ func simtVector66FA779310(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 
 func simtVectorB742618547(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, mem4 simtRuntime.Pointer, mem5 simtRuntime.Pointer, mem6 simtRuntime.Pointer) int
 
-func simtVector2C4551E3AC(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int
+func simtVector0E24B4C5EB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int
 
-func simtVectorE040FD24CC(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int
+func simtVector209A4E17D7(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int
 
 func simtVectorECB7B05EE0(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
 
@@ -128,7 +136,7 @@ func simtVectorED74EA6A42(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
 
 func simtVector8E25BCA0D3(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
-func simtVector791091E0B8(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+func simtVector47063E4B28(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
 func simtVector0E695147EF(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
@@ -162,6 +170,10 @@ func simtVectorC6703E9EE9(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 
 func simtVector1ACF2A47E5(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { return lo0 }
 
+func simtVector251576E463(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
 func simtVector66F27E3964(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
@@ -174,11 +186,11 @@ func simtVector887512D326(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 	return lo0
 }
 
-func simtVectorE9E5A73B06(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, room1 int64, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVector898B44B659(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, room1 int64, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVector590A53EE94(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVector1FA8C9E6BA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 

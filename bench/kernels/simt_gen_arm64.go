@@ -24,15 +24,17 @@ func simtVectorC6703E9EE9(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 
 func simtVector1ACF2A47E5(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
 
+func simtVector251576E463(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
 func simtVector66F27E3964(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
 func simtVectorBA09623072(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int
 
 func simtVector887512D326(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
-func simtVectorE9E5A73B06(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, room1 int64, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
+func simtVector898B44B659(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, room1 int64, in0 int64, in1 int64, in2 int64, in3 int64) int
 
-func simtVector590A53EE94(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int
+func simtVector1FA8C9E6BA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
 func simtVectorDD9E1D5709(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer) int
 
@@ -64,19 +66,23 @@ func simtVector2B724DC6D6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 
 func simtVector7AC7F441E7(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int
 
-func simtVectorDA8FE6DB1D(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector2B544FC9F2(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
+
+func simtVectorD849F531AB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+
+func simtVector54CBCBA9FD(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
-func simtVectorFE3B1EE851(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector83E53FF50A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
-func simtVector1698219D43(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+func simtVectorC1BB6A17FA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVector804B16D79C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+func simtVector091FB038B6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -92,11 +98,11 @@ func simtVectorAFA837F034(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 	return lo0
 }
 
-func simtVectorDFE2CD6F90(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector4D7B60C58E(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVector2F1D95216B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVectorBB6CE183C3(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
@@ -128,11 +134,27 @@ func simtVector00C5D7E099(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { retu
 
 func simtVectorAF0C56FC45(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { return lo0 }
 
+func simtVector10F5253B3A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVectorCA053F074F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
 func simtVector2FE8F492F1(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
 func simtVector5E2A0C56D8(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector1698219D43(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector804B16D79C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -144,27 +166,27 @@ func simtVector8AD9D89BEE(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 	return lo0
 }
 
-func simtVector48606A119F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+func simtVector04EAF57939(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVectorDFFF70980A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+func simtVector61B8F4F651(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVector1D859B59AA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVector0FC8241067(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVector9C425F6A93(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVector354FBBF6D7(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVector6D40F6A89F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVector04506E1489(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVector71AF9E0068(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVector9823B31759(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
@@ -184,11 +206,11 @@ func simtVector15E7CD340F(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 	return lo0
 }
 
-func simtVectorE6AC006F66(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
+func simtVectorC260FB1873(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
-func simtVectorFA6A4B118B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
+func simtVectorB4EF88DB40(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
@@ -204,15 +226,15 @@ func simtVector00175606D0(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64,
 	return lo0
 }
 
-func simtVector82B9A2B0CC(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64) int {
+func simtVector75C9B34F9B(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64) int {
 	return lo0
 }
 
-func simtVector70584C0652(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
+func simtVectorBDCD398FA6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVector4CB0876F89(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
+func simtVector4433A956DA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -240,11 +262,11 @@ func simtVector21B3316DB6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64)
 
 func simtVector0E8D5FF89D(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int { return lo0 }
 
-func simtVector43D346E126(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
+func simtVector5FC141FE8C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }
 
-func simtVectorC1B4D5FEDE(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
+func simtVectorA58519B619(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }
 
@@ -276,6 +298,18 @@ func simtVector0E24B4C5EB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 	return lo0
 }
 
-func simtVectorE040FD24CC(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int {
+func simtVector209A4E17D7(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVectorECB7B05EE0(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { return lo0 }
+
+func simtVectorED74EA6A42(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { return lo0 }
+
+func simtVector8E25BCA0D3(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
+	return lo0
+}
+
+func simtVector47063E4B28(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }

@@ -721,6 +721,62 @@ l4:
 	MOVD R2, ret+24(FP)
 	RET
 
+TEXT ·simtVector251576E463(SB), 0, $128-48
+	MOVD lo0+0(FP), R3
+	MOVD hi0+8(FP), R4
+	MOVD mem0+16(FP), R2
+	MOVD mem1+24(FP), R5
+	MOVD in0+32(FP), R1
+	MOVD R3, ret+40(FP)
+	NEG R3, R0
+	ADD R0, R4, R0
+	AND $-4, R0, R0
+	ADD R0, R3, R4
+	CBZ R0, l2
+	ADD R1<<2, R2, R2
+	VMOVQ $0x10000000100, $0x10000000100, V3
+	VMOVI $255, V1.B16
+	VMOVQ $0x100000001, $0x100000001, V0
+	MOVD $1, R1
+l3:
+	MOVD R3, ret+40(FP)
+	ADD R3<<2, R2, R0
+	FMOVQ (R0), F4
+	WORD $0x6ea43462 // cmhi v2.4s, v3.4s, v4.4s
+	WORD $0x4e621c3f // bic v31.16b, v1.16b, v2.16b
+	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
+	WORD $0x9e6603f0 // fmov x16, d31
+	CBNZ R16, l1
+	FMOVQ F0, 32(RSP)
+	FMOVQ F4, 64(RSP)
+	MOVWU 64(RSP), R0
+	MOVWU R1, R16
+	MOVWU (R5)(R0<<2), R19
+	ADD R19, R16
+	MOVW R16, (R5)(R0<<2)
+	MOVWU 68(RSP), R0
+	MOVWU R1, R16
+	MOVWU (R5)(R0<<2), R19
+	ADD R19, R16
+	MOVW R16, (R5)(R0<<2)
+	MOVWU 72(RSP), R0
+	MOVWU R1, R16
+	MOVWU (R5)(R0<<2), R19
+	ADD R19, R16
+	MOVW R16, (R5)(R0<<2)
+	MOVWU 76(RSP), R0
+	MOVWU R1, R16
+	MOVWU (R5)(R0<<2), R19
+	ADD R19, R16
+	MOVW R16, (R5)(R0<<2)
+	ADD $4, R3, R3
+	CMP R4, R3
+	BLT l3
+l2:
+	MOVD R4, ret+40(FP)
+l1:
+	RET
+
 TEXT ·simtVector66F27E3964(SB), 0, $128-48
 	MOVD lo0+0(FP), R3
 	MOVD hi0+8(FP), R7
@@ -867,88 +923,77 @@ l4:
 	MOVD R3, ret+40(FP)
 	RET
 
-TEXT ·simtVectorE9E5A73B06(SB), 0, $240-104
+TEXT ·simtVector898B44B659(SB), 0, $192-88
 	MOVD lo0+0(FP), R2
 	MOVD hi0+8(FP), R3
-	MOVD mem0+16(FP), R7
-	MOVD room0+24(FP), R6
-	MOVD mem1+32(FP), R10
-	MOVD in0+48(FP), R9
+	MOVD mem0+16(FP), R6
+	MOVD room0+24(FP), R5
+	MOVD mem1+32(FP), R9
+	MOVD in0+48(FP), R8
 	MOVD in1+56(FP), R1
-	MOVD in2+64(FP), R5
-	MOVD in3+72(FP), R4
-	MOVD in4+80(FP), R0
-	WORD $0x4e040c00 // dup v0.4s, w0
-	MOVD in5+88(FP), R8
-	MOVD R2, ret+96(FP)
+	MOVD in2+64(FP), R4
+	MOVD in3+72(FP), R7
+	MOVD R2, ret+80(FP)
 	NEG R2, R0
 	ADD R0, R3, R0
 	AND $-32, R0, R0
 	ADD R0, R2, R3
 	CBZ R0, l2
 	VMOVI $0, V13.B16
-	VMOVQ $0x100000000, $0x300000002, V12
-	VMOVQ $0x500000004, $0x700000006, V10
-	VMOVQ $0x900000008, $0xb0000000a, V9
-	VMOVQ $0xd0000000c, $0xf0000000e, V8
-	VMOVQ $0x1100000010, $0x1300000012, V7
-	VMOVQ $0x1500000014, $0x1700000016, V6
-	VMOVQ $0x1900000018, $0x1b0000001a, V5
-	VMOVQ $0x1d0000001c, $0x1f0000001e, V4
-	WORD $0x4e040d22 // dup v2.4s, w9
-	WORD $0x4ea28581 // add v1.4s, v12.4s, v2.4s
-	FMOVQ F1, 224(RSP)
-	WORD $0x4ea28541 // add v1.4s, v10.4s, v2.4s
-	FMOVQ F1, 208(RSP)
-	WORD $0x4ea28521 // add v1.4s, v9.4s, v2.4s
-	FMOVQ F1, 192(RSP)
-	WORD $0x4ea28501 // add v1.4s, v8.4s, v2.4s
-	FMOVQ F1, 176(RSP)
-	WORD $0x4ea284e1 // add v1.4s, v7.4s, v2.4s
-	FMOVQ F1, 160(RSP)
-	WORD $0x4ea284c1 // add v1.4s, v6.4s, v2.4s
-	FMOVQ F1, 144(RSP)
-	WORD $0x4ea284a1 // add v1.4s, v5.4s, v2.4s
-	FMOVQ F1, 128(RSP)
-	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
-	FMOVQ F1, 112(RSP)
-	WORD $0x4e040c2b // dup v11.4s, w1
-	VMOVI $255, V3.B16
-	WORD $0x4e040ca2 // dup v2.4s, w5
-	WORD $0x4ea28581 // add v1.4s, v12.4s, v2.4s
-	FMOVQ F1, 64(RSP)
-	WORD $0x4ea28559 // add v25.4s, v10.4s, v2.4s
-	WORD $0x4ea28538 // add v24.4s, v9.4s, v2.4s
-	WORD $0x4ea28517 // add v23.4s, v8.4s, v2.4s
-	WORD $0x4ea284f6 // add v22.4s, v7.4s, v2.4s
-	WORD $0x4ea284d5 // add v21.4s, v6.4s, v2.4s
-	WORD $0x4ea284b4 // add v20.4s, v5.4s, v2.4s
-	WORD $0x4ea28493 // add v19.4s, v4.4s, v2.4s
-	WORD $0x4e040c92 // dup v18.4s, w4
-	ADD R5<<2, R7, R1
-	WORD $0x6ead8d81 // cmeq v1.4s, v12.4s, v13.4s
-	FMOVQ F1, 96(RSP)
-	WORD $0x6e231c00 // eor v0.16b, v0.16b, v3.16b
+	VMOVQ $0x100000000, $0x300000002, V9
+	VMOVQ $0x500000004, $0x700000006, V8
+	VMOVQ $0x900000008, $0xb0000000a, V7
+	VMOVQ $0xd0000000c, $0xf0000000e, V6
+	VMOVQ $0x1100000010, $0x1300000012, V5
+	VMOVQ $0x1500000014, $0x1700000016, V4
+	VMOVQ $0x1900000018, $0x1b0000001a, V3
+	VMOVQ $0x1d0000001c, $0x1f0000001e, V2
+	WORD $0x4e040d01 // dup v1.4s, w8
+	WORD $0x4ea18520 // add v0.4s, v9.4s, v1.4s
+	FMOVQ F0, 176(RSP)
+	WORD $0x4ea18500 // add v0.4s, v8.4s, v1.4s
+	FMOVQ F0, 160(RSP)
+	WORD $0x4ea184e0 // add v0.4s, v7.4s, v1.4s
+	FMOVQ F0, 144(RSP)
+	WORD $0x4ea184c0 // add v0.4s, v6.4s, v1.4s
+	FMOVQ F0, 128(RSP)
+	WORD $0x4ea184a0 // add v0.4s, v5.4s, v1.4s
+	FMOVQ F0, 112(RSP)
+	WORD $0x4ea18480 // add v0.4s, v4.4s, v1.4s
+	FMOVQ F0, 96(RSP)
+	WORD $0x4ea18460 // add v0.4s, v3.4s, v1.4s
 	FMOVQ F0, 80(RSP)
-	ADD R8<<2, R10, R8
+	WORD $0x4ea18440 // add v0.4s, v2.4s, v1.4s
+	FMOVQ F0, 64(RSP)
+	WORD $0x4e040c2b // dup v11.4s, w1
+	ADD R4<<2, R6, R1
+	WORD $0x4e040c80 // dup v0.4s, w4
+	WORD $0x4ea08539 // add v25.4s, v9.4s, v0.4s
+	WORD $0x4ea08518 // add v24.4s, v8.4s, v0.4s
+	WORD $0x4ea084f7 // add v23.4s, v7.4s, v0.4s
+	WORD $0x4ea084d6 // add v22.4s, v6.4s, v0.4s
+	WORD $0x4ea084b5 // add v21.4s, v5.4s, v0.4s
+	WORD $0x4ea08494 // add v20.4s, v4.4s, v0.4s
+	WORD $0x4ea08473 // add v19.4s, v3.4s, v0.4s
+	WORD $0x4ea08452 // add v18.4s, v2.4s, v0.4s
+	ADD R7<<2, R9, R7
 l3:
-	MOVD R2, ret+96(FP)
 	WORD $0x4e040c4c // dup v12.4s, w2
-	FMOVQ 224(RSP), F0
-	WORD $0x4eac8407 // add v7.4s, v0.4s, v12.4s
-	FMOVQ 208(RSP), F0
-	WORD $0x4eac8406 // add v6.4s, v0.4s, v12.4s
-	FMOVQ 192(RSP), F0
-	WORD $0x4eac8405 // add v5.4s, v0.4s, v12.4s
 	FMOVQ 176(RSP), F0
-	WORD $0x4eac8404 // add v4.4s, v0.4s, v12.4s
+	WORD $0x4eac8407 // add v7.4s, v0.4s, v12.4s
 	FMOVQ 160(RSP), F0
-	WORD $0x4eac8403 // add v3.4s, v0.4s, v12.4s
+	WORD $0x4eac8406 // add v6.4s, v0.4s, v12.4s
 	FMOVQ 144(RSP), F0
-	WORD $0x4eac8402 // add v2.4s, v0.4s, v12.4s
+	WORD $0x4eac8405 // add v5.4s, v0.4s, v12.4s
 	FMOVQ 128(RSP), F0
-	WORD $0x4eac8401 // add v1.4s, v0.4s, v12.4s
+	WORD $0x4eac8404 // add v4.4s, v0.4s, v12.4s
 	FMOVQ 112(RSP), F0
+	WORD $0x4eac8403 // add v3.4s, v0.4s, v12.4s
+	FMOVQ 96(RSP), F0
+	WORD $0x4eac8402 // add v2.4s, v0.4s, v12.4s
+	FMOVQ 80(RSP), F0
+	WORD $0x4eac8401 // add v1.4s, v0.4s, v12.4s
+	FMOVQ 64(RSP), F0
 	WORD $0x4eac8400 // add v0.4s, v0.4s, v12.4s
 	WORD $0x4ea7356a // cmgt v10.4s, v11.4s, v7.4s
 	WORD $0x4ea63569 // cmgt v9.4s, v11.4s, v6.4s
@@ -976,236 +1021,190 @@ l3:
 	WORD $0x6ebba77f // umaxp v31.4s, v27.4s, v27.4s
 	WORD $0x9e6603f0 // fmov x16, d31
 	CBZ R16, l4
-	ADD R2, R5, R0
-	CMP R4, R0
+	ADD R2<<2, R1, R0
+	ADD R2, R4, R8
+	CMP R5, R8
 	BHS l5
-	ADD R2, R5, R0
-	ADD $31, R0, R0
-	CMP R4, R0
-	BHS l5
+	FMOVQ (R0), F2
 	B l6
 l5:
-	FMOVQ 64(RSP), F0
-	WORD $0x4eac841a // add v26.4s, v0.4s, v12.4s
-	WORD $0x4eac8731 // add v17.4s, v25.4s, v12.4s
-	WORD $0x4eac8710 // add v16.4s, v24.4s, v12.4s
-	WORD $0x4eac86ef // add v15.4s, v23.4s, v12.4s
-	WORD $0x4eac86ce // add v14.4s, v22.4s, v12.4s
-	WORD $0x4eac86a2 // add v2.4s, v21.4s, v12.4s
-	WORD $0x4eac8681 // add v1.4s, v20.4s, v12.4s
-	WORD $0x4eac8660 // add v0.4s, v19.4s, v12.4s
-	WORD $0x6eba365a // cmhi v26.4s, v18.4s, v26.4s
-	WORD $0x6eb13651 // cmhi v17.4s, v18.4s, v17.4s
-	WORD $0x6eb03650 // cmhi v16.4s, v18.4s, v16.4s
-	WORD $0x6eaf364f // cmhi v15.4s, v18.4s, v15.4s
-	WORD $0x6eae364e // cmhi v14.4s, v18.4s, v14.4s
-	WORD $0x6ea23642 // cmhi v2.4s, v18.4s, v2.4s
-	WORD $0x6ea13641 // cmhi v1.4s, v18.4s, v1.4s
-	WORD $0x6ea03640 // cmhi v0.4s, v18.4s, v0.4s
-	WORD $0x4e7a1d5a // bic v26.16b, v10.16b, v26.16b
-	WORD $0x4e711d31 // bic v17.16b, v9.16b, v17.16b
-	WORD $0x4e701d10 // bic v16.16b, v8.16b, v16.16b
-	WORD $0x4e6f1cef // bic v15.16b, v7.16b, v15.16b
-	WORD $0x4e6e1cce // bic v14.16b, v6.16b, v14.16b
-	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
-	WORD $0x4e601c60 // bic v0.16b, v3.16b, v0.16b
-	WORD $0x4eae1f4e // orr v14.16b, v26.16b, v14.16b
-	WORD $0x4ea21e22 // orr v2.16b, v17.16b, v2.16b
-	WORD $0x4ea11e01 // orr v1.16b, v16.16b, v1.16b
-	WORD $0x4ea01de0 // orr v0.16b, v15.16b, v0.16b
-	WORD $0x4ea11dc1 // orr v1.16b, v14.16b, v1.16b
-	WORD $0x4ea01c40 // orr v0.16b, v2.16b, v0.16b
-	WORD $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
-	WORD $0x6ea0a41f // umaxp v31.4s, v0.4s, v0.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l1
-l6:
-	ADD R2<<2, R1, R0
-	ADD R2, R5, R9
-	CMP R6, R9
-	BHS l7
-	FMOVQ (R0), F2
-	B l8
-l7:
-	FMOVQ 64(RSP), F0
-	WORD $0x4eac8400 // add v0.4s, v0.4s, v12.4s
+	WORD $0x4eac8720 // add v0.4s, v25.4s, v12.4s
 	WORD $0x4e2a1c00 // and v0.16b, v0.16b, v10.16b
 	FMOVQ F0, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca22 // ld1r {v2.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F0
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F0
 	WORD $0x6e0c0402 // mov v2.s[1], v0.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F0
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F0
 	WORD $0x6e140402 // mov v2.s[2], v0.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F0
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F0
 	WORD $0x6e1c0402 // mov v2.s[3], v0.s[0]
-l8:
-	ADD R2, R5, R9
-	ADD $4, R9, R9
-	CMP R6, R9
-	BHS l9
+l6:
+	ADD R2, R4, R8
+	ADD $4, R8, R8
+	CMP R5, R8
+	BHS l7
 	FMOVQ 16(R0), F1
-	B l10
-l9:
-	WORD $0x4eac8720 // add v0.4s, v25.4s, v12.4s
+	B l8
+l7:
+	WORD $0x4eac8700 // add v0.4s, v24.4s, v12.4s
 	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
 	FMOVQ F0, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca21 // ld1r {v1.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F0
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F0
 	WORD $0x6e0c0401 // mov v1.s[1], v0.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F0
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F0
 	WORD $0x6e140401 // mov v1.s[2], v0.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F0
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F0
 	WORD $0x6e1c0401 // mov v1.s[3], v0.s[0]
-l10:
-	ADD R2, R5, R9
-	ADD $8, R9, R9
-	CMP R6, R9
-	BHS l11
+l8:
+	ADD R2, R4, R8
+	ADD $8, R8, R8
+	CMP R5, R8
+	BHS l9
 	FMOVQ 32(R0), F0
-	B l12
-l11:
-	WORD $0x4eac8700 // add v0.4s, v24.4s, v12.4s
+	B l10
+l9:
+	WORD $0x4eac86e0 // add v0.4s, v23.4s, v12.4s
 	WORD $0x4e281c00 // and v0.16b, v0.16b, v8.16b
 	FMOVQ F0, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca20 // ld1r {v0.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e0c05c0 // mov v0.s[1], v14.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1405c0 // mov v0.s[2], v14.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1c05c0 // mov v0.s[3], v14.s[0]
-l12:
-	ADD R2, R5, R9
-	ADD $12, R9, R9
-	CMP R6, R9
-	BHS l13
+l10:
+	ADD R2, R4, R8
+	ADD $12, R8, R8
+	CMP R5, R8
+	BHS l11
 	FMOVQ 48(R0), F17
-	B l14
-l13:
-	WORD $0x4eac86ee // add v14.4s, v23.4s, v12.4s
+	B l12
+l11:
+	WORD $0x4eac86ce // add v14.4s, v22.4s, v12.4s
 	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
 	FMOVQ F14, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca31 // ld1r {v17.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e0c05d1 // mov v17.s[1], v14.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1405d1 // mov v17.s[2], v14.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1c05d1 // mov v17.s[3], v14.s[0]
-l14:
-	ADD R2, R5, R9
-	ADD $16, R9, R9
-	CMP R6, R9
-	BHS l15
+l12:
+	ADD R2, R4, R8
+	ADD $16, R8, R8
+	CMP R5, R8
+	BHS l13
 	FMOVQ 64(R0), F16
-	B l16
-l15:
-	WORD $0x4eac86ce // add v14.4s, v22.4s, v12.4s
+	B l14
+l13:
+	WORD $0x4eac86ae // add v14.4s, v21.4s, v12.4s
 	WORD $0x4e261dce // and v14.16b, v14.16b, v6.16b
 	FMOVQ F14, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca30 // ld1r {v16.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e0c05d0 // mov v16.s[1], v14.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1405d0 // mov v16.s[2], v14.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1c05d0 // mov v16.s[3], v14.s[0]
-l16:
-	ADD R2, R5, R9
-	ADD $20, R9, R9
-	CMP R6, R9
-	BHS l17
+l14:
+	ADD R2, R4, R8
+	ADD $20, R8, R8
+	CMP R5, R8
+	BHS l15
 	FMOVQ 80(R0), F15
-	B l18
-l17:
-	WORD $0x4eac86ae // add v14.4s, v21.4s, v12.4s
+	B l16
+l15:
+	WORD $0x4eac868e // add v14.4s, v20.4s, v12.4s
 	WORD $0x4e251dce // and v14.16b, v14.16b, v5.16b
 	FMOVQ F14, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca2f // ld1r {v15.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e0c05cf // mov v15.s[1], v14.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1405cf // mov v15.s[2], v14.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1c05cf // mov v15.s[3], v14.s[0]
-l18:
-	ADD R2, R5, R9
-	ADD $24, R9, R9
-	CMP R6, R9
-	BHS l19
+l16:
+	ADD R2, R4, R8
+	ADD $24, R8, R8
+	CMP R5, R8
+	BHS l17
 	FMOVQ 96(R0), F14
-	B l20
-l19:
-	WORD $0x4eac868e // add v14.4s, v20.4s, v12.4s
+	B l18
+l17:
+	WORD $0x4eac866e // add v14.4s, v19.4s, v12.4s
 	WORD $0x4e241dce // and v14.16b, v14.16b, v4.16b
 	FMOVQ F14, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca2e // ld1r {v14.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F26
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F26
 	WORD $0x6e0c074e // mov v14.s[1], v26.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F26
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F26
 	WORD $0x6e14074e // mov v14.s[2], v26.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F26
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F26
 	WORD $0x6e1c074e // mov v14.s[3], v26.s[0]
-l20:
-	ADD R2, R5, R9
-	ADD $28, R9, R9
-	CMP R6, R9
-	BHS l21
+l18:
+	ADD R2, R4, R8
+	ADD $28, R8, R8
+	CMP R5, R8
+	BHS l19
 	FMOVQ 112(R0), F12
-	B l22
-l21:
-	WORD $0x4eac866c // add v12.4s, v19.4s, v12.4s
+	B l20
+l19:
+	WORD $0x4eac864c // add v12.4s, v18.4s, v12.4s
 	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
 	FMOVQ F12, 32(RSP)
 	MOVWU 32(RSP), R0
-	ADD R0<<2, R7, R17
+	ADD R0<<2, R6, R17
 	WORD $0x4d40ca2c // ld1r {v12.4s}, [x17]
 	MOVWU 36(RSP), R0
-	FMOVS (R7)(R0<<2), F26
+	FMOVS (R6)(R0<<2), F26
 	WORD $0x6e0c074c // mov v12.s[1], v26.s[0]
 	MOVWU 40(RSP), R0
-	FMOVS (R7)(R0<<2), F26
+	FMOVS (R6)(R0<<2), F26
 	WORD $0x6e14074c // mov v12.s[2], v26.s[0]
 	MOVWU 44(RSP), R0
-	FMOVS (R7)(R0<<2), F26
+	FMOVS (R6)(R0<<2), F26
 	WORD $0x6e1c074c // mov v12.s[3], v26.s[0]
-l22:
+l20:
 	WORD $0x6eea1da2 // bif v2.16b, v13.16b, v10.16b
 	WORD $0x6ee91da1 // bif v1.16b, v13.16b, v9.16b
 	WORD $0x6ee81da0 // bif v0.16b, v13.16b, v8.16b
@@ -1230,112 +1229,90 @@ l4:
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	FMOVQ 80(RSP), F0
-	WORD $0x6ea0a41f // umaxp v31.4s, v0.4s, v0.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l1
-	FMOVQ 96(RSP), F0
-	WORD $0x6ee01da1 // bif v1.16b, v13.16b, v0.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
 	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
 	WORD $0x1e260000 // fmov w0, s0
 	MOVWU R0, R16
-	MOVWU (R8), R19
+	MOVWU (R7), R19
 	ADD R19, R16
-	MOVW R16, (R8)
+	MOVW R16, (R7)
 	ADD $32, R2, R2
 	CMP R3, R2
 	BLT l3
 l2:
-	MOVD R3, ret+96(FP)
-l1:
+	MOVD R3, ret+80(FP)
 	RET
 
-TEXT ·simtVector590A53EE94(SB), 0, $240-96
+TEXT ·simtVector1FA8C9E6BA(SB), 0, $192-80
 	MOVD lo0+0(FP), R2
 	MOVD hi0+8(FP), R3
-	MOVD mem0+16(FP), R7
-	MOVD room0+24(FP), R6
-	MOVD mem1+32(FP), R10
-	MOVD in0+40(FP), R9
+	MOVD mem0+16(FP), R6
+	MOVD room0+24(FP), R5
+	MOVD mem1+32(FP), R9
+	MOVD in0+40(FP), R8
 	MOVD in1+48(FP), R1
-	MOVD in2+56(FP), R5
-	MOVD in3+64(FP), R4
-	MOVD in4+72(FP), R0
-	WORD $0x4e040c00 // dup v0.4s, w0
-	MOVD in5+80(FP), R8
-	MOVD R2, ret+88(FP)
+	MOVD in2+56(FP), R4
+	MOVD in3+64(FP), R7
+	MOVD R2, ret+72(FP)
 	NEG R2, R0
 	ADD R0, R3, R0
 	AND $-32, R0, R0
 	ADD R0, R2, R3
 	CBZ R0, l2
 	VMOVI $0, V13.B16
-	VMOVQ $0x100000000, $0x300000002, V12
-	VMOVQ $0x500000004, $0x700000006, V10
-	VMOVQ $0x900000008, $0xb0000000a, V9
-	VMOVQ $0xd0000000c, $0xf0000000e, V8
-	VMOVQ $0x1100000010, $0x1300000012, V7
-	VMOVQ $0x1500000014, $0x1700000016, V6
-	VMOVQ $0x1900000018, $0x1b0000001a, V5
-	VMOVQ $0x1d0000001c, $0x1f0000001e, V4
-	WORD $0x4e040d22 // dup v2.4s, w9
-	WORD $0x4ea28581 // add v1.4s, v12.4s, v2.4s
-	FMOVQ F1, 224(RSP)
-	WORD $0x4ea28541 // add v1.4s, v10.4s, v2.4s
-	FMOVQ F1, 208(RSP)
-	WORD $0x4ea28521 // add v1.4s, v9.4s, v2.4s
-	FMOVQ F1, 192(RSP)
-	WORD $0x4ea28501 // add v1.4s, v8.4s, v2.4s
-	FMOVQ F1, 176(RSP)
-	WORD $0x4ea284e1 // add v1.4s, v7.4s, v2.4s
-	FMOVQ F1, 160(RSP)
-	WORD $0x4ea284c1 // add v1.4s, v6.4s, v2.4s
-	FMOVQ F1, 144(RSP)
-	WORD $0x4ea284a1 // add v1.4s, v5.4s, v2.4s
-	FMOVQ F1, 128(RSP)
-	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
-	FMOVQ F1, 112(RSP)
-	WORD $0x4e040c2b // dup v11.4s, w1
-	VMOVI $255, V3.B16
-	WORD $0x4e040ca2 // dup v2.4s, w5
-	WORD $0x4ea28581 // add v1.4s, v12.4s, v2.4s
-	FMOVQ F1, 64(RSP)
-	WORD $0x4ea28559 // add v25.4s, v10.4s, v2.4s
-	WORD $0x4ea28538 // add v24.4s, v9.4s, v2.4s
-	WORD $0x4ea28517 // add v23.4s, v8.4s, v2.4s
-	WORD $0x4ea284f6 // add v22.4s, v7.4s, v2.4s
-	WORD $0x4ea284d5 // add v21.4s, v6.4s, v2.4s
-	WORD $0x4ea284b4 // add v20.4s, v5.4s, v2.4s
-	WORD $0x4ea28493 // add v19.4s, v4.4s, v2.4s
-	WORD $0x4e040c92 // dup v18.4s, w4
-	ADD R5<<2, R7, R1
-	WORD $0x6ead8d81 // cmeq v1.4s, v12.4s, v13.4s
-	FMOVQ F1, 96(RSP)
-	WORD $0x6e231c00 // eor v0.16b, v0.16b, v3.16b
+	VMOVQ $0x100000000, $0x300000002, V9
+	VMOVQ $0x500000004, $0x700000006, V8
+	VMOVQ $0x900000008, $0xb0000000a, V7
+	VMOVQ $0xd0000000c, $0xf0000000e, V6
+	VMOVQ $0x1100000010, $0x1300000012, V5
+	VMOVQ $0x1500000014, $0x1700000016, V4
+	VMOVQ $0x1900000018, $0x1b0000001a, V3
+	VMOVQ $0x1d0000001c, $0x1f0000001e, V2
+	WORD $0x4e040d01 // dup v1.4s, w8
+	WORD $0x4ea18520 // add v0.4s, v9.4s, v1.4s
+	FMOVQ F0, 176(RSP)
+	WORD $0x4ea18500 // add v0.4s, v8.4s, v1.4s
+	FMOVQ F0, 160(RSP)
+	WORD $0x4ea184e0 // add v0.4s, v7.4s, v1.4s
+	FMOVQ F0, 144(RSP)
+	WORD $0x4ea184c0 // add v0.4s, v6.4s, v1.4s
+	FMOVQ F0, 128(RSP)
+	WORD $0x4ea184a0 // add v0.4s, v5.4s, v1.4s
+	FMOVQ F0, 112(RSP)
+	WORD $0x4ea18480 // add v0.4s, v4.4s, v1.4s
+	FMOVQ F0, 96(RSP)
+	WORD $0x4ea18460 // add v0.4s, v3.4s, v1.4s
 	FMOVQ F0, 80(RSP)
-	ADD R8<<2, R10, R8
+	WORD $0x4ea18440 // add v0.4s, v2.4s, v1.4s
+	FMOVQ F0, 64(RSP)
+	WORD $0x4e040c2b // dup v11.4s, w1
+	ADD R4<<2, R6, R1
+	WORD $0x4e040c80 // dup v0.4s, w4
+	WORD $0x4ea08539 // add v25.4s, v9.4s, v0.4s
+	WORD $0x4ea08518 // add v24.4s, v8.4s, v0.4s
+	WORD $0x4ea084f7 // add v23.4s, v7.4s, v0.4s
+	WORD $0x4ea084d6 // add v22.4s, v6.4s, v0.4s
+	WORD $0x4ea084b5 // add v21.4s, v5.4s, v0.4s
+	WORD $0x4ea08494 // add v20.4s, v4.4s, v0.4s
+	WORD $0x4ea08473 // add v19.4s, v3.4s, v0.4s
+	WORD $0x4ea08452 // add v18.4s, v2.4s, v0.4s
+	ADD R7<<2, R9, R7
 l3:
-	MOVD R2, ret+88(FP)
 	WORD $0x4e040c4c // dup v12.4s, w2
-	FMOVQ 224(RSP), F0
-	WORD $0x4eac8407 // add v7.4s, v0.4s, v12.4s
-	FMOVQ 208(RSP), F0
-	WORD $0x4eac8406 // add v6.4s, v0.4s, v12.4s
-	FMOVQ 192(RSP), F0
-	WORD $0x4eac8405 // add v5.4s, v0.4s, v12.4s
 	FMOVQ 176(RSP), F0
-	WORD $0x4eac8404 // add v4.4s, v0.4s, v12.4s
+	WORD $0x4eac8407 // add v7.4s, v0.4s, v12.4s
 	FMOVQ 160(RSP), F0
-	WORD $0x4eac8403 // add v3.4s, v0.4s, v12.4s
+	WORD $0x4eac8406 // add v6.4s, v0.4s, v12.4s
 	FMOVQ 144(RSP), F0
-	WORD $0x4eac8402 // add v2.4s, v0.4s, v12.4s
+	WORD $0x4eac8405 // add v5.4s, v0.4s, v12.4s
 	FMOVQ 128(RSP), F0
-	WORD $0x4eac8401 // add v1.4s, v0.4s, v12.4s
+	WORD $0x4eac8404 // add v4.4s, v0.4s, v12.4s
 	FMOVQ 112(RSP), F0
+	WORD $0x4eac8403 // add v3.4s, v0.4s, v12.4s
+	FMOVQ 96(RSP), F0
+	WORD $0x4eac8402 // add v2.4s, v0.4s, v12.4s
+	FMOVQ 80(RSP), F0
+	WORD $0x4eac8401 // add v1.4s, v0.4s, v12.4s
+	FMOVQ 64(RSP), F0
 	WORD $0x4eac8400 // add v0.4s, v0.4s, v12.4s
 	WORD $0x4ea7356a // cmgt v10.4s, v11.4s, v7.4s
 	WORD $0x4ea63569 // cmgt v9.4s, v11.4s, v6.4s
@@ -1363,236 +1340,190 @@ l3:
 	WORD $0x6ebba77f // umaxp v31.4s, v27.4s, v27.4s
 	WORD $0x9e6603f0 // fmov x16, d31
 	CBZ R16, l4
-	ADD R2, R5, R0
-	CMP R4, R0
+	ADD R2<<2, R1, R0
+	ADD R2, R4, R8
+	CMP R5, R8
 	BHS l5
-	ADD R2, R5, R0
-	ADD $31, R0, R0
-	CMP R4, R0
-	BHS l5
+	FMOVQ (R0), F2
 	B l6
 l5:
-	FMOVQ 64(RSP), F0
-	WORD $0x4eac841a // add v26.4s, v0.4s, v12.4s
-	WORD $0x4eac8731 // add v17.4s, v25.4s, v12.4s
-	WORD $0x4eac8710 // add v16.4s, v24.4s, v12.4s
-	WORD $0x4eac86ef // add v15.4s, v23.4s, v12.4s
-	WORD $0x4eac86ce // add v14.4s, v22.4s, v12.4s
-	WORD $0x4eac86a2 // add v2.4s, v21.4s, v12.4s
-	WORD $0x4eac8681 // add v1.4s, v20.4s, v12.4s
-	WORD $0x4eac8660 // add v0.4s, v19.4s, v12.4s
-	WORD $0x6eba365a // cmhi v26.4s, v18.4s, v26.4s
-	WORD $0x6eb13651 // cmhi v17.4s, v18.4s, v17.4s
-	WORD $0x6eb03650 // cmhi v16.4s, v18.4s, v16.4s
-	WORD $0x6eaf364f // cmhi v15.4s, v18.4s, v15.4s
-	WORD $0x6eae364e // cmhi v14.4s, v18.4s, v14.4s
-	WORD $0x6ea23642 // cmhi v2.4s, v18.4s, v2.4s
-	WORD $0x6ea13641 // cmhi v1.4s, v18.4s, v1.4s
-	WORD $0x6ea03640 // cmhi v0.4s, v18.4s, v0.4s
-	WORD $0x4e7a1d5a // bic v26.16b, v10.16b, v26.16b
-	WORD $0x4e711d31 // bic v17.16b, v9.16b, v17.16b
-	WORD $0x4e701d10 // bic v16.16b, v8.16b, v16.16b
-	WORD $0x4e6f1cef // bic v15.16b, v7.16b, v15.16b
-	WORD $0x4e6e1cce // bic v14.16b, v6.16b, v14.16b
-	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
-	WORD $0x4e601c60 // bic v0.16b, v3.16b, v0.16b
-	WORD $0x4eae1f4e // orr v14.16b, v26.16b, v14.16b
-	WORD $0x4ea21e22 // orr v2.16b, v17.16b, v2.16b
-	WORD $0x4ea11e01 // orr v1.16b, v16.16b, v1.16b
-	WORD $0x4ea01de0 // orr v0.16b, v15.16b, v0.16b
-	WORD $0x4ea11dc1 // orr v1.16b, v14.16b, v1.16b
-	WORD $0x4ea01c40 // orr v0.16b, v2.16b, v0.16b
-	WORD $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
-	WORD $0x6ea0a41f // umaxp v31.4s, v0.4s, v0.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l1
-l6:
-	ADD R2<<2, R1, R0
-	ADD R2, R5, R9
-	CMP R6, R9
-	BHS l7
-	FMOVQ (R0), F2
-	B l8
-l7:
-	FMOVQ 64(RSP), F0
-	WORD $0x4eac8400 // add v0.4s, v0.4s, v12.4s
+	WORD $0x4eac8720 // add v0.4s, v25.4s, v12.4s
 	WORD $0x4e2a1c00 // and v0.16b, v0.16b, v10.16b
 	FMOVQ F0, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca22 // ld1r {v2.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F0
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F0
 	WORD $0x6e0c0402 // mov v2.s[1], v0.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F0
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F0
 	WORD $0x6e140402 // mov v2.s[2], v0.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F0
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F0
 	WORD $0x6e1c0402 // mov v2.s[3], v0.s[0]
-l8:
-	ADD R2, R5, R9
-	ADD $4, R9, R9
-	CMP R6, R9
-	BHS l9
+l6:
+	ADD R2, R4, R8
+	ADD $4, R8, R8
+	CMP R5, R8
+	BHS l7
 	FMOVQ 16(R0), F1
-	B l10
-l9:
-	WORD $0x4eac8720 // add v0.4s, v25.4s, v12.4s
+	B l8
+l7:
+	WORD $0x4eac8700 // add v0.4s, v24.4s, v12.4s
 	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
 	FMOVQ F0, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca21 // ld1r {v1.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F0
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F0
 	WORD $0x6e0c0401 // mov v1.s[1], v0.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F0
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F0
 	WORD $0x6e140401 // mov v1.s[2], v0.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F0
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F0
 	WORD $0x6e1c0401 // mov v1.s[3], v0.s[0]
-l10:
-	ADD R2, R5, R9
-	ADD $8, R9, R9
-	CMP R6, R9
-	BHS l11
+l8:
+	ADD R2, R4, R8
+	ADD $8, R8, R8
+	CMP R5, R8
+	BHS l9
 	FMOVQ 32(R0), F0
-	B l12
-l11:
-	WORD $0x4eac8700 // add v0.4s, v24.4s, v12.4s
+	B l10
+l9:
+	WORD $0x4eac86e0 // add v0.4s, v23.4s, v12.4s
 	WORD $0x4e281c00 // and v0.16b, v0.16b, v8.16b
 	FMOVQ F0, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca20 // ld1r {v0.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e0c05c0 // mov v0.s[1], v14.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1405c0 // mov v0.s[2], v14.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1c05c0 // mov v0.s[3], v14.s[0]
-l12:
-	ADD R2, R5, R9
-	ADD $12, R9, R9
-	CMP R6, R9
-	BHS l13
+l10:
+	ADD R2, R4, R8
+	ADD $12, R8, R8
+	CMP R5, R8
+	BHS l11
 	FMOVQ 48(R0), F17
-	B l14
-l13:
-	WORD $0x4eac86ee // add v14.4s, v23.4s, v12.4s
+	B l12
+l11:
+	WORD $0x4eac86ce // add v14.4s, v22.4s, v12.4s
 	WORD $0x4e271dce // and v14.16b, v14.16b, v7.16b
 	FMOVQ F14, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca31 // ld1r {v17.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e0c05d1 // mov v17.s[1], v14.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1405d1 // mov v17.s[2], v14.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1c05d1 // mov v17.s[3], v14.s[0]
-l14:
-	ADD R2, R5, R9
-	ADD $16, R9, R9
-	CMP R6, R9
-	BHS l15
+l12:
+	ADD R2, R4, R8
+	ADD $16, R8, R8
+	CMP R5, R8
+	BHS l13
 	FMOVQ 64(R0), F16
-	B l16
-l15:
-	WORD $0x4eac86ce // add v14.4s, v22.4s, v12.4s
+	B l14
+l13:
+	WORD $0x4eac86ae // add v14.4s, v21.4s, v12.4s
 	WORD $0x4e261dce // and v14.16b, v14.16b, v6.16b
 	FMOVQ F14, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca30 // ld1r {v16.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e0c05d0 // mov v16.s[1], v14.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1405d0 // mov v16.s[2], v14.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1c05d0 // mov v16.s[3], v14.s[0]
-l16:
-	ADD R2, R5, R9
-	ADD $20, R9, R9
-	CMP R6, R9
-	BHS l17
+l14:
+	ADD R2, R4, R8
+	ADD $20, R8, R8
+	CMP R5, R8
+	BHS l15
 	FMOVQ 80(R0), F15
-	B l18
-l17:
-	WORD $0x4eac86ae // add v14.4s, v21.4s, v12.4s
+	B l16
+l15:
+	WORD $0x4eac868e // add v14.4s, v20.4s, v12.4s
 	WORD $0x4e251dce // and v14.16b, v14.16b, v5.16b
 	FMOVQ F14, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca2f // ld1r {v15.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e0c05cf // mov v15.s[1], v14.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1405cf // mov v15.s[2], v14.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F14
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F14
 	WORD $0x6e1c05cf // mov v15.s[3], v14.s[0]
-l18:
-	ADD R2, R5, R9
-	ADD $24, R9, R9
-	CMP R6, R9
-	BHS l19
+l16:
+	ADD R2, R4, R8
+	ADD $24, R8, R8
+	CMP R5, R8
+	BHS l17
 	FMOVQ 96(R0), F14
-	B l20
-l19:
-	WORD $0x4eac868e // add v14.4s, v20.4s, v12.4s
+	B l18
+l17:
+	WORD $0x4eac866e // add v14.4s, v19.4s, v12.4s
 	WORD $0x4e241dce // and v14.16b, v14.16b, v4.16b
 	FMOVQ F14, 32(RSP)
-	MOVWU 32(RSP), R9
-	ADD R9<<2, R7, R17
+	MOVWU 32(RSP), R8
+	ADD R8<<2, R6, R17
 	WORD $0x4d40ca2e // ld1r {v14.4s}, [x17]
-	MOVWU 36(RSP), R9
-	FMOVS (R7)(R9<<2), F26
+	MOVWU 36(RSP), R8
+	FMOVS (R6)(R8<<2), F26
 	WORD $0x6e0c074e // mov v14.s[1], v26.s[0]
-	MOVWU 40(RSP), R9
-	FMOVS (R7)(R9<<2), F26
+	MOVWU 40(RSP), R8
+	FMOVS (R6)(R8<<2), F26
 	WORD $0x6e14074e // mov v14.s[2], v26.s[0]
-	MOVWU 44(RSP), R9
-	FMOVS (R7)(R9<<2), F26
+	MOVWU 44(RSP), R8
+	FMOVS (R6)(R8<<2), F26
 	WORD $0x6e1c074e // mov v14.s[3], v26.s[0]
-l20:
-	ADD R2, R5, R9
-	ADD $28, R9, R9
-	CMP R6, R9
-	BHS l21
+l18:
+	ADD R2, R4, R8
+	ADD $28, R8, R8
+	CMP R5, R8
+	BHS l19
 	FMOVQ 112(R0), F12
-	B l22
-l21:
-	WORD $0x4eac866c // add v12.4s, v19.4s, v12.4s
+	B l20
+l19:
+	WORD $0x4eac864c // add v12.4s, v18.4s, v12.4s
 	WORD $0x4e231d8c // and v12.16b, v12.16b, v3.16b
 	FMOVQ F12, 32(RSP)
 	MOVWU 32(RSP), R0
-	ADD R0<<2, R7, R17
+	ADD R0<<2, R6, R17
 	WORD $0x4d40ca2c // ld1r {v12.4s}, [x17]
 	MOVWU 36(RSP), R0
-	FMOVS (R7)(R0<<2), F26
+	FMOVS (R6)(R0<<2), F26
 	WORD $0x6e0c074c // mov v12.s[1], v26.s[0]
 	MOVWU 40(RSP), R0
-	FMOVS (R7)(R0<<2), F26
+	FMOVS (R6)(R0<<2), F26
 	WORD $0x6e14074c // mov v12.s[2], v26.s[0]
 	MOVWU 44(RSP), R0
-	FMOVS (R7)(R0<<2), F26
+	FMOVS (R6)(R0<<2), F26
 	WORD $0x6e1c074c // mov v12.s[3], v26.s[0]
-l22:
+l20:
 	WORD $0x6eea1da2 // bif v2.16b, v13.16b, v10.16b
 	WORD $0x6ee91da1 // bif v1.16b, v13.16b, v9.16b
 	WORD $0x6ee81da0 // bif v0.16b, v13.16b, v8.16b
@@ -1617,26 +1548,15 @@ l4:
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	FMOVQ 80(RSP), F0
-	WORD $0x6ea0a41f // umaxp v31.4s, v0.4s, v0.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l1
-	FMOVQ 96(RSP), F0
-	WORD $0x6ee01da1 // bif v1.16b, v13.16b, v0.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
 	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
 	WORD $0x1e260000 // fmov w0, s0
 	MOVWU R0, R16
-	LDADDALW R16, (R8), R16
+	LDADDALW R16, (R7), R16
 	ADD $32, R2, R2
 	CMP R3, R2
 	BLT l3
 l2:
-	MOVD R3, ret+88(FP)
-l1:
+	MOVD R3, ret+72(FP)
 	RET
 
 TEXT ·simtVectorDD9E1D5709(SB), 0, $128-40
@@ -3813,4 +3733,310 @@ l5:
 	BLT l5
 l4:
 	MOVD R7, ret+56(FP)
+	RET
+
+TEXT ·simtVector2B544FC9F2(SB), 0, $128-32
+	MOVD lo0+0(FP), R2
+	MOVD hi0+8(FP), R4
+	MOVD mem0+16(FP), R3
+	MOVD R2, ret+24(FP)
+	NEG R2, R0
+	ADD R0, R4, R0
+	AND $-16, R0, R0
+	ADD R0, R2, R1
+	CBZ R0, l2
+	VMOVI $0, V0.B16
+l3:
+	ADD R2<<3, R3, R0
+	FSTPQ (F0, F0), (R0)
+	FSTPQ (F0, F0), 32(R0)
+	FSTPQ (F0, F0), 64(R0)
+	FSTPQ (F0, F0), 96(R0)
+	ADD $16, R2, R2
+	CMP R1, R2
+	BLT l3
+l2:
+	MOVD R1, ret+24(FP)
+	NEG R1, R0
+	ADD R0, R4, R0
+	AND $-4, R0, R0
+	ADD R0, R1, R2
+	CBZ R0, l4
+	VMOVI $0, V0.B16
+l5:
+	ADD R1<<3, R3, R0
+	FSTPQ (F0, F0), (R0)
+	ADD $4, R1, R1
+	CMP R2, R1
+	BLT l5
+l4:
+	MOVD R2, ret+24(FP)
+	RET
+
+TEXT ·simtVectorD849F531AB(SB), 0, $128-80
+	MOVD lo0+0(FP), R0
+	MOVD hi0+8(FP), R7
+	MOVD mem0+16(FP), R6
+	MOVD mem1+24(FP), R5
+	MOVD mem2+32(FP), R4
+	MOVD in0+40(FP), R1
+	WORD $0x4e040c32 // dup v18.4s, w1
+	MOVD in1+48(FP), R3
+	MOVD in2+56(FP), R2
+	MOVD in3+64(FP), R1
+	MOVD R0, ret+72(FP)
+	NEG R0, R8
+	ADD R8, R7, R8
+	AND $-16, R8, R9
+	ADD R9, R0, R8
+	CBZ R9, l2
+	VMOVI $255, V5.B16
+	WORD $0x6e251e44 // eor v4.16b, v18.16b, v5.16b
+	WORD $0x4e040c63 // dup v3.4s, w3
+	WORD $0x4e080c22 // dup v2.2d, x1
+	WORD $0x4e080c41 // dup v1.2d, x2
+	WORD $0x4e040c40 // dup v0.4s, w2
+	VMOVQ $0x100000000, $0x300000002, V19
+l3:
+	MOVD R0, ret+72(FP)
+	ADD R0<<2, R6, R9
+	FLDPQ (R9), (F9, F8)
+	FLDPQ 32(R9), (F7, F6)
+	ADD R0<<3, R5, R9
+	FLDPQ (R9), (F17, F16)
+	FLDPQ 32(R9), (F15, F14)
+	FLDPQ 64(R9), (F13, F12)
+	FLDPQ 96(R9), (F11, F10)
+	WORD $0x6ea4a49f // umaxp v31.4s, v4.4s, v4.4s
+	WORD $0x9e6603f0 // fmov x16, d31
+	CBNZ R16, l5
+	WORD $0x4ea98469 // add v9.4s, v3.4s, v9.4s
+	WORD $0x4ea88468 // add v8.4s, v3.4s, v8.4s
+	WORD $0x4ea78467 // add v7.4s, v3.4s, v7.4s
+	WORD $0x4ea68466 // add v6.4s, v3.4s, v6.4s
+	B l4
+l5:
+l4:
+	WORD $0x4ef1843b // add v27.2d, v1.2d, v17.2d
+	WORD $0x4ef08437 // add v23.2d, v1.2d, v16.2d
+	WORD $0x4eef843a // add v26.2d, v1.2d, v15.2d
+	WORD $0x4eee8436 // add v22.2d, v1.2d, v14.2d
+	WORD $0x4eed8439 // add v25.2d, v1.2d, v13.2d
+	WORD $0x4eec8435 // add v21.2d, v1.2d, v12.2d
+	WORD $0x4eeb8438 // add v24.2d, v1.2d, v11.2d
+	WORD $0x4eea8434 // add v20.2d, v1.2d, v10.2d
+	WORD $0x6efb345b // cmhi v27.2d, v2.2d, v27.2d
+	WORD $0x6ef73457 // cmhi v23.2d, v2.2d, v23.2d
+	WORD $0x6efa345a // cmhi v26.2d, v2.2d, v26.2d
+	WORD $0x6ef63456 // cmhi v22.2d, v2.2d, v22.2d
+	WORD $0x6ef93459 // cmhi v25.2d, v2.2d, v25.2d
+	WORD $0x6ef53455 // cmhi v21.2d, v2.2d, v21.2d
+	WORD $0x6ef83458 // cmhi v24.2d, v2.2d, v24.2d
+	WORD $0x6ef43454 // cmhi v20.2d, v2.2d, v20.2d
+	WORD $0x4e971b77 // uzp1 v23.4s, v27.4s, v23.4s
+	WORD $0x4e961b56 // uzp1 v22.4s, v26.4s, v22.4s
+	WORD $0x4e951b35 // uzp1 v21.4s, v25.4s, v21.4s
+	WORD $0x4e941b14 // uzp1 v20.4s, v24.4s, v20.4s
+	WORD $0x4e351ef5 // and v21.16b, v23.16b, v21.16b
+	WORD $0x4e341ed4 // and v20.16b, v22.16b, v20.16b
+	WORD $0x4e341eb4 // and v20.16b, v21.16b, v20.16b
+	WORD $0x4e741cbf // bic v31.16b, v5.16b, v20.16b
+	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
+	WORD $0x9e6603f0 // fmov x16, d31
+	CBNZ R16, l1
+	WORD $0x4e901a30 // uzp1 v16.4s, v17.4s, v16.4s
+	WORD $0x4e8e19ef // uzp1 v15.4s, v15.4s, v14.4s
+	WORD $0x4e8c19ac // uzp1 v12.4s, v13.4s, v12.4s
+	WORD $0x4e8a196a // uzp1 v10.4s, v11.4s, v10.4s
+	WORD $0x4eb0840e // add v14.4s, v0.4s, v16.4s
+	WORD $0x4eaf840d // add v13.4s, v0.4s, v15.4s
+	WORD $0x4eac840c // add v12.4s, v0.4s, v12.4s
+	WORD $0x4eaa840b // add v11.4s, v0.4s, v10.4s
+	WORD $0x1e2601c9 // fmov w9, s14
+	MOVW R9, R9
+	WORD $0x4e0405ca // dup v10.4s, v14.s[0]
+	WORD $0x4eb3854a // add v10.4s, v10.4s, v19.4s
+	WORD $0x6eae8d4a // cmeq v10.4s, v10.4s, v14.4s
+	WORD $0x4e6a1cbf // bic v31.16b, v5.16b, v10.16b
+	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
+	WORD $0x9e6603f0 // fmov x16, d31
+	CBNZ R16, l6
+	ADD R9<<2, R4, R9
+	FMOVQ F9, (R9)
+	B l7
+l6:
+	FMOVQ F9, 32(RSP)
+	FMOVQ F14, 64(RSP)
+	MOVWU 64(RSP), R9
+	MOVWU 32(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 68(RSP), R9
+	MOVWU 36(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 72(RSP), R9
+	MOVWU 40(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 76(RSP), R9
+	MOVWU 44(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+l7:
+	WORD $0x1e2601a9 // fmov w9, s13
+	MOVW R9, R9
+	WORD $0x4e0405a9 // dup v9.4s, v13.s[0]
+	WORD $0x4eb38529 // add v9.4s, v9.4s, v19.4s
+	WORD $0x6ead8d29 // cmeq v9.4s, v9.4s, v13.4s
+	WORD $0x4e691cbf // bic v31.16b, v5.16b, v9.16b
+	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
+	WORD $0x9e6603f0 // fmov x16, d31
+	CBNZ R16, l8
+	ADD R9<<2, R4, R9
+	FMOVQ F8, (R9)
+	B l9
+l8:
+	FMOVQ F8, 32(RSP)
+	FMOVQ F13, 64(RSP)
+	MOVWU 64(RSP), R9
+	MOVWU 32(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 68(RSP), R9
+	MOVWU 36(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 72(RSP), R9
+	MOVWU 40(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 76(RSP), R9
+	MOVWU 44(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+l9:
+	WORD $0x1e260189 // fmov w9, s12
+	MOVW R9, R9
+	WORD $0x4e040588 // dup v8.4s, v12.s[0]
+	WORD $0x4eb38508 // add v8.4s, v8.4s, v19.4s
+	WORD $0x6eac8d08 // cmeq v8.4s, v8.4s, v12.4s
+	WORD $0x4e681cbf // bic v31.16b, v5.16b, v8.16b
+	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
+	WORD $0x9e6603f0 // fmov x16, d31
+	CBNZ R16, l10
+	ADD R9<<2, R4, R9
+	FMOVQ F7, (R9)
+	B l11
+l10:
+	FMOVQ F7, 32(RSP)
+	FMOVQ F12, 64(RSP)
+	MOVWU 64(RSP), R9
+	MOVWU 32(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 68(RSP), R9
+	MOVWU 36(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 72(RSP), R9
+	MOVWU 40(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 76(RSP), R9
+	MOVWU 44(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+l11:
+	WORD $0x1e260169 // fmov w9, s11
+	MOVW R9, R9
+	WORD $0x4e040567 // dup v7.4s, v11.s[0]
+	WORD $0x4eb384e7 // add v7.4s, v7.4s, v19.4s
+	WORD $0x6eab8ce7 // cmeq v7.4s, v7.4s, v11.4s
+	WORD $0x4e671cbf // bic v31.16b, v5.16b, v7.16b
+	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
+	WORD $0x9e6603f0 // fmov x16, d31
+	CBNZ R16, l12
+	ADD R9<<2, R4, R9
+	FMOVQ F6, (R9)
+	B l13
+l12:
+	FMOVQ F6, 32(RSP)
+	FMOVQ F11, 64(RSP)
+	MOVWU 64(RSP), R9
+	MOVWU 32(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 68(RSP), R9
+	MOVWU 36(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 72(RSP), R9
+	MOVWU 40(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 76(RSP), R9
+	MOVWU 44(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+l13:
+	ADD $16, R0, R0
+	CMP R8, R0
+	BLT l3
+l2:
+	MOVD R8, ret+72(FP)
+	NEG R8, R0
+	ADD R0, R7, R0
+	AND $-4, R0, R0
+	ADD R0, R8, R7
+	CBZ R0, l14
+	VMOVI $255, V8.B16
+	WORD $0x6e281e47 // eor v7.16b, v18.16b, v8.16b
+	WORD $0x4e040c66 // dup v6.4s, w3
+	WORD $0x4e080c25 // dup v5.2d, x1
+	WORD $0x4e080c44 // dup v4.2d, x2
+	WORD $0x4e040c43 // dup v3.4s, w2
+	VMOVQ $0x100000000, $0x300000002, V1
+l15:
+	MOVD R8, ret+72(FP)
+	ADD R8<<2, R6, R0
+	FMOVQ (R0), F9
+	ADD R8<<3, R5, R0
+	FLDPQ (R0), (F11, F10)
+	WORD $0x6ea7a4ff // umaxp v31.4s, v7.4s, v7.4s
+	WORD $0x9e6603f0 // fmov x16, d31
+	CBNZ R16, l17
+	WORD $0x4ea984c9 // add v9.4s, v6.4s, v9.4s
+	B l16
+l17:
+l16:
+	WORD $0x4eeb8482 // add v2.2d, v4.2d, v11.2d
+	WORD $0x4eea8480 // add v0.2d, v4.2d, v10.2d
+	WORD $0x6ee234a2 // cmhi v2.2d, v5.2d, v2.2d
+	WORD $0x6ee034a0 // cmhi v0.2d, v5.2d, v0.2d
+	WORD $0x4e801840 // uzp1 v0.4s, v2.4s, v0.4s
+	WORD $0x4e601d1f // bic v31.16b, v8.16b, v0.16b
+	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
+	WORD $0x9e6603f0 // fmov x16, d31
+	CBNZ R16, l1
+	WORD $0x4e8a1960 // uzp1 v0.4s, v11.4s, v10.4s
+	WORD $0x4ea08462 // add v2.4s, v3.4s, v0.4s
+	WORD $0x1e260040 // fmov w0, s2
+	MOVW R0, R0
+	WORD $0x4e040440 // dup v0.4s, v2.s[0]
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x6ea28c00 // cmeq v0.4s, v0.4s, v2.4s
+	WORD $0x4e601d1f // bic v31.16b, v8.16b, v0.16b
+	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
+	WORD $0x9e6603f0 // fmov x16, d31
+	CBNZ R16, l18
+	ADD R0<<2, R4, R0
+	FMOVQ F9, (R0)
+	B l19
+l18:
+	FMOVQ F9, 32(RSP)
+	FMOVQ F2, 64(RSP)
+	MOVWU 64(RSP), R0
+	MOVWU 32(RSP), R16
+	MOVW R16, (R4)(R0<<2)
+	MOVWU 68(RSP), R0
+	MOVWU 36(RSP), R16
+	MOVW R16, (R4)(R0<<2)
+	MOVWU 72(RSP), R0
+	MOVWU 40(RSP), R16
+	MOVW R16, (R4)(R0<<2)
+	MOVWU 76(RSP), R0
+	MOVWU 44(RSP), R16
+	MOVW R16, (R4)(R0<<2)
+l19:
+	ADD $4, R8, R8
+	CMP R7, R8
+	BLT l15
+l14:
+	MOVD R7, ret+72(FP)
+l1:
 	RET

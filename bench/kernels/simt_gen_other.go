@@ -6,11 +6,11 @@ package kernels
 
 import simtRuntime "github.com/simt/simt/grid/genv1"
 
-func simtVectorDA8FE6DB1D(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector54CBCBA9FD(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
-func simtVectorFE3B1EE851(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector83E53FF50A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
@@ -18,11 +18,11 @@ func simtVector0E695147EF(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 	return lo0
 }
 
-func simtVector1698219D43(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+func simtVectorC1BB6A17FA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVector804B16D79C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+func simtVector091FB038B6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -48,11 +48,11 @@ func simtVectorD9C3D87C48(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 	return lo0
 }
 
-func simtVectorDFE2CD6F90(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector4D7B60C58E(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVector2F1D95216B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVectorBB6CE183C3(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
@@ -102,6 +102,18 @@ func simtVectorAF0C56FC45(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { retu
 
 func simtVector1ACF2A47E5(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { return lo0 }
 
+func simtVector10F5253B3A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVectorCA053F074F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector251576E463(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
 func simtVector2FE8F492F1(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
@@ -111,6 +123,14 @@ func simtVector5E2A0C56D8(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 }
 
 func simtVector66F27E3964(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector1698219D43(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector804B16D79C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -126,11 +146,11 @@ func simtVectorBA09623072(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 	return lo0
 }
 
-func simtVector48606A119F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+func simtVector04EAF57939(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVectorDFFF70980A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+func simtVector61B8F4F651(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -138,27 +158,27 @@ func simtVector887512D326(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 	return lo0
 }
 
-func simtVector1D859B59AA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVector0FC8241067(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVector9C425F6A93(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVector354FBBF6D7(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVectorE9E5A73B06(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, room1 int64, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVector898B44B659(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, room1 int64, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVector6D40F6A89F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVector04506E1489(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVector71AF9E0068(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVector9823B31759(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVector590A53EE94(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64) int {
+func simtVector1FA8C9E6BA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
@@ -186,11 +206,11 @@ func simtVector3B753DA5F3(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 	return lo0
 }
 
-func simtVectorE6AC006F66(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
+func simtVectorC260FB1873(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
-func simtVectorFA6A4B118B(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
+func simtVectorB4EF88DB40(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
@@ -210,11 +230,11 @@ func simtVector83DA695CB7(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 	return lo0
 }
 
-func simtVector34DDC171AB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64, in1 int64) int {
+func simtVector00175606D0(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }
 
-func simtVector82B9A2B0CC(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64) int {
+func simtVector75C9B34F9B(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64) int {
 	return lo0
 }
 
@@ -222,11 +242,11 @@ func simtVectorAE21504A81(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int6
 	return lo0
 }
 
-func simtVector70584C0652(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
+func simtVectorBDCD398FA6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVector4CB0876F89(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
+func simtVector4433A956DA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -270,11 +290,11 @@ func simtVector0E8D5FF89D(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64)
 
 func simtVectorA177605E2E(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64) int { return lo0 }
 
-func simtVector43D346E126(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
+func simtVector5FC141FE8C(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }
 
-func simtVectorC1B4D5FEDE(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
+func simtVectorA58519B619(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int {
 	return lo0
 }
 
@@ -282,7 +302,7 @@ func simtVectorA5C8F4EE2A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 	return lo0
 }
 
-func simtVector9AE7C5B5AA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, mem4 simtRuntime.Pointer, mem5 simtRuntime.Pointer, mem6 simtRuntime.Pointer, in0 int64) int {
+func simtVector8D3B6EAE31(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, mem4 simtRuntime.Pointer, mem5 simtRuntime.Pointer, mem6 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -294,7 +314,7 @@ func simtVectorF2EAADF8EB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 	return lo0
 }
 
-func simtVectorDA650D5A7B(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+func simtVector8CEF0BD2AF(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -318,11 +338,11 @@ func simtVector2B724DC6D6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 	return lo0
 }
 
-func simtVector2C4551E3AC(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int {
+func simtVector0E24B4C5EB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
-func simtVectorE040FD24CC(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int {
+func simtVector209A4E17D7(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -340,7 +360,7 @@ func simtVector8E25BCA0D3(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 	return lo0
 }
 
-func simtVector791091E0B8(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
+func simtVector47063E4B28(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 

@@ -243,3 +243,22 @@ func TestEveryBuildDeclaresEachFunctionOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestLanesDoNotPassValuesThroughVolatileSharedMemory(t *testing.T) {
+	for body, isScalar := range map[string]bool{
+		"out[id] = id; v = out[id+1]; in[id] = v": true,
+		"out[id] = id; v = out[id]; in[id] = v":   false,
+		"v = out[id+1]; out[id] = v":              false,
+	} {
+		k := irtest.Parse(body)
+		for s := range ir.All(k.Body...) {
+			switch s := s.(type) {
+			case *ir.Load:
+				s.Volatile, s.Mem.Shared = true, true
+			case *ir.Store:
+				s.Volatile, s.Mem.Shared = true, true
+			}
+		}
+		assert.Equal(t, isScalar, compileKernel(t, k, narrow).entry == "", body)
+	}
+}
