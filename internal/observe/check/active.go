@@ -42,7 +42,7 @@ func (c *Checker) beginGroup(b *block, w *warp, m *event.Meeting) {
 	}
 	g := &activeGroup{call: call{stack: e.Stack, lanes: m.Lanes}, at: m.At, members: len(m.Threads)}
 	g.split = w.active.stack == e.Stack && w.active.lanes&m.Lanes == 0
-	w.active = g.call
+	w.active, b.cluttered = g.call, true
 	for _, e := range m.Threads {
 		t := &b.threads[e.Rank]
 		if t.active != nil {

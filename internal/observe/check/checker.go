@@ -115,15 +115,19 @@ type block struct {
 	intricate bool
 	// stirred says that its threads may have something to tell each other at the next barrier.
 	stirred bool
+	// cluttered says that the [dealings] of its threads may have changed, even if it is not intricate.
+	cluttered bool
 
 	time  event.Seq // of its last barrier
 	since stamp     // the end of that time, or else began
 	// floor is the stamp up to which nothing in its shared memory can race.
 	floor stamp
 	began stamp
-	first id
-	size  id
-	crew  *crew
+	// launch repeats its crew's stamps, for the shortcuts.
+	launch struct{ floor, began stamp }
+	first  id
+	size   id
+	crew   *crew
 
 	threads []thread
 	barrier *event.Stack
@@ -154,17 +158,22 @@ type thread struct {
 	wrote    event.Seq // and write
 	warpTime event.Seq // of its last warp.Sync with all lanes
 	stored   recentStores
-	progress
+
+	returned bool
+	met      event.Seq // once it has returned, its last barrier
+	// Its last strong read that changed nothing, and where.
+	polled   stamp
+	polledAt uint64 // nowhere if it was stale
+
+	dealings
 	rounds rounds
 	_      [16]byte // so that the next begins on a line
 }
 
-// A progress is the part of a thread that begins as zeros.
-type progress struct {
-	returned bool
-	met      event.Seq // once it has returned, its last barrier
-	active   *activeGroup
-	failed   failedGuess
+// dealings are the part of a thread that most blocks leave as it began.
+type dealings struct {
+	active *activeGroup
+	failed failedGuess
 
 	clock clock
 	sync  *syncState // nil until it releases or may acquire
@@ -172,9 +181,6 @@ type progress struct {
 	// The last observation stays out of the clock until another must know of it, since polls repeat it.
 	observedKey  key
 	observedTime event.Seq
-	// Its last strong read that changed nothing, and where.
-	polled   stamp
-	polledAt uint64 // nowhere if it was stale
 
 	cluster *clusterThread // nil until it has a part in its cluster
 }

@@ -18,7 +18,7 @@
 // Shadow memory keeps a few accesses to each cell (shadow.go), and the rest where flags may
 // need them (crowd.go). Nothing up to a floor can race: the last barrier in shared memory, and in
 // global memory the start of a launch that follows all earlier work. Loads of a buffer that nothing has
-// written since then are only listed (deferred.go), and most other plain accesses take a shortcut (plain.go).
+// written since then are only listed (deferred.go), and most other accesses take a shortcut (shortcut.go).
 // Some races are only warnings, by what their lines are seen to do (benign.go).
 //
 // Whatever is bounded here errs one way: shadow memory forgets accesses, and clocks

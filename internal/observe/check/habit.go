@@ -142,7 +142,7 @@ func (c *Checker) followWrite(a *access) {
 		l := c.link(h, load.stackSlot(), a)
 		if l.far = false; e.Op == op.CAS && load.value == fold(e.Compare.Lo) {
 			if l.guesses = true; memory.Word(e.Loaded) != e.Compare.Lo {
-				t.failed = failedGuess{l, a.address()}
+				t.failed, t.block.cluttered = failedGuess{l, a.address()}, true
 			}
 		}
 	}

@@ -138,7 +138,7 @@ func (s *fenceSearch) isFencedBy(w *worker, store record) bool {
 		if f.spaces&s.space == 0 || f.time() < store.time() || s.c.knows(s.t, f.record, thorough) != yes {
 			continue
 		}
-		then := thread{block: s.t.block, progress: progress{clock: f.past}}
+		then := thread{block: s.t.block, dealings: dealings{clock: f.past}}
 		if w.id == store.who() || s.c.knowsByClock(&then, s.t.block.crew, store.who(), store.time(), thorough) == yes {
 			return true
 		}

@@ -138,32 +138,10 @@ func (c *Checker) shadowAccess(a *access) {
 		return
 	}
 	// This is touch, for nearly every access, at a third of its cost.
-	if a.class > plainWrite && a.takesOver(p, cell) {
-		return
-	}
 	if a.mayRaceOn(p) {
 		c.checkCell(a, fine, p, cell, true)
 	}
 	c.remember(a, fine, p, cell, cell+1)
-}
-
-// takesOver records an atomic update of a page that has had nothing but the like, as a histogram's has. It reports whether it could.
-func (a *access) takesOver(p *page, cell int) bool {
-	g := p.groups[a.class]
-	if g == nil || g.moved > a.floor {
-		return false
-	}
-	for set := p.used &^ (1 << a.class); set != 0; set &= set - 1 {
-		if p.groups[bits.TrailingZeros16(uint16(set))].latest > a.floor {
-			return false
-		}
-	}
-	newest := &g.planes[0][cell&(pageCells-1)]
-	if !a.continues(*newest) {
-		return false
-	}
-	*newest, g.latest, p.latest, p.written, p.strong = a.record, a.stamp, a.stamp, a.stamp, a.stamp
-	return true
 }
 
 // touch checks and records an access to some of its bytes.

@@ -32,6 +32,7 @@ func (c *Checker) Converge(at *event.At) {
 	}
 	t := c.threads[at.Thread.Slot]
 	r := &t.rounds
+	t.block.cluttered = true
 	if r.since != t.block.time {
 		r.since, r.counts = t.block.time, r.counts[:0]
 	}

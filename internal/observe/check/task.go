@@ -84,6 +84,7 @@ func (l *timeline) crewOf(who id) *crew {
 func loner(w *crew) *thread {
 	b := &block{crew: w, first: w.first, size: 1, threads: make([]thread, 1)}
 	b.threads[0].reset(b, 0)
+	b.threads[0].resetDealings(b)
 	return &b.threads[0]
 }
 
@@ -246,6 +247,7 @@ func (c *Checker) BeginBlock(at *event.At, e *event.Block) {
 		*p = new(block)
 	}
 	b, w := *p, c.streams[e.Task.Stream.Slot].crewFor(e.Task)
+	isClean := b.crew == w && !b.intricate && !b.cluttered
 	clear(b.tracks)
 	warps := core.RoundUp(e.Threads, core.WarpSize) / core.WarpSize
 	*b = block{
@@ -254,20 +256,26 @@ func (c *Checker) BeginBlock(at *event.At, e *event.Block) {
 		threads: slices.Grow(b.threads[:0], e.Threads)[:e.Threads], warps: slices.Grow(b.warps[:0], warps)[:warps], tracks: b.tracks,
 	}
 	clear(b.warps)
+	b.launch.floor, b.launch.began = w.floor, w.began
 	for i := range b.threads {
-		b.threads[i].reset(b, i)
+		t := &b.threads[i]
+		if t.reset(b, i); !isClean {
+			t.resetDealings(b)
+		}
 	}
 	if e.Cluster != nil {
 		c.joinCluster(b, e)
 	}
 }
 
-// reset makes t a new thread of b. To assign a whole thread would take twice as long,
-// and the recent loads and stores that are left of the last one are older than the block.
+// reset makes t a new thread of b, but for its dealings. The recent loads and stores that are left of the last one are older than the block.
 func (t *thread) reset(b *block, rank int) {
 	t.id, t.last, t.wrote, t.warpTime, t.stored.latest = b.first+id(rank), 0, 0, 0, b.began
-	t.rounds.since, t.rounds.counts = 0, t.rounds.counts[:0]
-	t.block, t.progress = b, progress{}
+	t.returned, t.polled = false, 0
+}
+
+func (t *thread) resetDealings(b *block) {
+	t.block, t.dealings, t.rounds = b, dealings{}, rounds{counts: t.rounds.counts[:0]}
 	t.clock = b.crew.start
 }
 
@@ -292,10 +300,10 @@ func (c *Checker) EndThread(at *event.At) {
 	if c.crosstalk || (c.talker != nil && c.talker != w.stream) {
 		w.learned = c.join(w.learned, c.knowledge(t))
 	}
-	if t.failed.link != nil {
+	if b.cluttered && t.failed.link != nil {
 		t.settleGuess(false)
 	}
-	if t.active != nil {
+	if b.cluttered && t.active != nil {
 		c.leaveGroup(t)
 	}
 	if b.cluster != nil {

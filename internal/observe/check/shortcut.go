@@ -2,6 +2,7 @@ package check
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/event"
@@ -9,8 +10,8 @@ import (
 	"github.com/simt/simt/internal/op"
 )
 
-// Nearly every access is a kernel's plain load or store, of a cell that no other thread has written since the floor.
-// These are shortcuts for those. Each remembers what [Checker.examine] would, and
+// Nearly every access is a kernel's plain load or store, of a cell that no other thread has written since the floor,
+// or else a relaxed update of a counter. These are shortcuts for those. Each remembers what [Checker.examine] would, and
 // hands over to that as soon as there is anything to judge. A test holds them to it.
 
 // The bits of such a record, but for its thread.
@@ -21,12 +22,15 @@ const (
 
 // Access implements [event.Listener]. It is itself the shortcut of a load, which is too common to afford another call.
 func (c *Checker) Access(e *event.Access) {
-	if e.Mode != core.Plain {
-		c.examine(e)
-		return
-	}
-	if e.Op != op.Load {
-		c.store(e)
+	if e.Mode != core.Plain || e.Op != op.Load {
+		switch {
+		case e.Mode == core.Plain:
+			c.store(e)
+		case e.Mode == core.Strong && e.Order == core.Relaxed && e.Reads() && e.Writes():
+			c.update(e)
+		default:
+			c.examine(e)
+		}
 		return
 	}
 	var value uint32
@@ -52,13 +56,13 @@ func (c *Checker) Access(e *event.Access) {
 	c.trail.used++
 	t.last, s.read = now, now
 	t.loaded.add(now, uint32(place), value)
-	if d := &s.deferred; (d.key == b.floor || d.key == b.crew.began) && uint(d.used) < uint(len(d.room)) {
+	if d := &s.deferred; (d.key == b.floor || d.key == b.launch.began) && uint(d.used) < uint(len(d.room)) {
 		d.room[d.used] = newDeferredLoad(r, e)
 		d.used++
 		return
 	}
 
-	floor := b.crew.floor
+	floor := b.launch.floor
 	if s.space == core.Shared {
 		floor = b.floor
 	}
@@ -126,7 +130,7 @@ func (c *Checker) store(e *event.Access) {
 		return
 	}
 	// What lies between moot and floor is of earlier launches in the stream.
-	moot, floor, began := endOf(c.settled), b.crew.floor, b.crew.began
+	moot, floor, began := endOf(c.settled), b.launch.floor, b.launch.began
 	if s.space == core.Shared {
 		moot, floor, began = b.floor, b.floor, b.began
 	}
@@ -157,24 +161,76 @@ func (c *Checker) store(e *event.Access) {
 		c.shadowPlain(e, t, s, r)
 		return
 	}
-	if isRead {
-		reads.forget(i, moot)
-	}
 	newest := &writes.planes[0][i]
 	r.countChanges(*newest, began, e.Silent)
+	switch {
+	case reads.moved > moot:
+		reads.forget(i, moot)
+	case isRead && reads.planes[0][i].stamp > moot:
+		reads.planes[0][i] = record{}
+	}
 	*newest, writes.latest, p.latest, p.written = r, now, now, now
 	s.written = now
 }
 
 // forget drops from g's planes the accesses to a cell after a stamp.
 func (g *group) forget(i int, after stamp) {
-	planes := g.planes[:1]
-	if g.moved > after {
-		planes = g.planes[:]
-	}
-	for _, plane := range planes {
+	for _, plane := range &g.planes {
 		if plane != nil && plane[i].stamp > after {
 			plane[i] = record{}
 		}
 	}
+}
+
+// update is the shortcut of a relaxed atomic update, by a block that has not synchronized, of a buffer that it has not loaded since its barrier.
+func (c *Checker) update(e *event.Access) {
+	t, s, now := c.threads[e.Thread.Slot], c.shadows[e.Buffer.Slot], stampOf(&e.At)
+	b, h := t.block, c.habits.find(now.stackSlot())
+	if c.trail.used == len(c.trail.room) || !c.isOrdinary(b, s) || e.LoadedGarbage.Origin != nil || e.StoredGarbage != nil ||
+		b.intricate || b.cluttered && (t.active != nil || t.failed.link != nil) || len(c.async.pipelines) > 0 ||
+		len(s.flags) > 0 || s.read > b.since || s.strongSizes != e.Size || b.crew.stream.device != e.Buffer.Device || h == nil || !h.made {
+		c.examine(e)
+		return
+	}
+	r := record{now, uint64(t.id) | uint64(e.Op)<<opShift | uint64(core.Strong)<<modeShift}
+	if r.strengthen(e.Scope, core.Relaxed, e.Size); e.Silent {
+		r.bits |= marked
+	}
+	a := c.take(e, t, s, r, volatileWrite+2*class(e.Scope))
+	a.previous, t.last, t.wrote = t.last, now, e.Seq
+	c.noteTalk(b.crew)
+	c.journal.addAccess(a)
+	if !h.varies && !e.Silent {
+		h.noteValue(e.Stored, now, max(a.began(), endOf(b.time)))
+	}
+	c.trail.room[c.trail.used] = step{r, s.placeOf(e.Offset, e.Size), uint32(b.time), uint32(t.warpTime)}
+	c.trail.used++
+
+	cell := e.Offset >> (s.fine.shift & 63)
+	p := s.fine.find(cell)
+	if p != nil && s.deferred.key == 0 && s.bulkLatest <= a.floor && s.fine.isOneCell(e.Offset, e.Size) && a.takesOver(p, cell) {
+		s.written = now
+		return
+	}
+	c.shadowAccess(a)
+	c.endStrong(a)
+}
+
+// takesOver records an atomic update of a page that has had nothing but the like, as a histogram's has. It reports whether it could.
+func (a *access) takesOver(p *page, cell int) bool {
+	g := p.groups[a.class]
+	if g == nil || g.moved > a.floor {
+		return false
+	}
+	for set := p.used &^ (1 << a.class); set != 0; set &= set - 1 {
+		if p.groups[bits.TrailingZeros16(uint16(set))].latest > a.floor {
+			return false
+		}
+	}
+	newest := &g.planes[0][cell&(pageCells-1)]
+	if !a.continues(*newest) {
+		return false
+	}
+	*newest, g.latest, p.latest, p.written, p.strong = a.record, a.stamp, a.stamp, a.stamp, a.stamp
+	return true
 }

@@ -27,6 +27,7 @@ func denseKernel(g *generator, x, y grid.Buffer[int32]) func(*grid.Thread) {
 	var steps []step
 	for range 4 + g.IntN(12) {
 		place, flip, stride := g.IntN(3), pick(g, 0, 0, 0, 0, 1, 32, 64), pick(g, 1, 1, 1, 1, 0)
+		scope := g.scope()
 		load := func(t *grid.Thread, b buffer, i int) { b.Load(t, i) }
 		access := pick(g, load, load, load,
 			func(t *grid.Thread, b buffer, i int) { b.Load(t, i/8) },
@@ -35,6 +36,7 @@ func denseKernel(g *generator, x, y grid.Buffer[int32]) func(*grid.Thread) {
 			func(t *grid.Thread, b buffer, i int) { b.Store(t, i, int32(i)) },
 			func(t *grid.Thread, b buffer, i int) { b.Store(t, i, b.Load(t, i)+int32(i)) },
 			func(t *grid.Thread, b buffer, i int) { atomics.Add(t, b, i, 1) },
+			func(t *grid.Thread, b buffer, i int) { atomics.Max(t, b, i/8, int32(i%3), scope) },
 		)
 		meet := pick[step](g, (*grid.Thread).SyncThreads, (*grid.Thread).SyncThreads, func(*grid.Thread) {}, func(*grid.Thread) {},
 			func(t *grid.Thread) { warp.Sync(t, warp.Full) }, pick(g, func(*grid.Thread) {}, func(t *grid.Thread) { fence.Device(t) }))
