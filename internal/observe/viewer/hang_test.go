@@ -178,3 +178,17 @@ func TestAHangAfterTheKeptPartStillShowsItsWaits(t *testing.T) {
 	assert.Contains(t, doc.Cut, "and then where its threads stopped")
 	assert.Equal(t, "block 0 ×2: spinning on flag[0], which stays 0 →", doc.waits()[0])
 }
+
+func TestALargeHangMarksSomeThreadsAndCountsAll(t *testing.T) {
+	doc := traceOf(t, 400, func(d *grid.Device) error {
+		flag := zeros(d, "flag", 1)
+		return d.LaunchFunc(grid.Cover(4*1024, 1024), func(t *grid.Thread) {
+			if t.ThreadIdx.X == 1023 {
+				awaitFlag(t, flag)
+			}
+			t.SyncThreads()
+		})
+	})
+	assert.Contains(t, doc.waits(), "block 0 thread 0 ×4092: waiting at SyncThreads → block 0 thread 1023")
+	assert.Less(t, len(doc.Events), 400+mostMarks+8)
+}

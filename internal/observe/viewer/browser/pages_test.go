@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -18,6 +19,9 @@ import (
 	"github.com/simt/simt/grid/coop"
 	"github.com/simt/simt/grid/ptx"
 	"github.com/simt/simt/grid/trace"
+	"github.com/simt/simt/internal/bridge"
+	"github.com/simt/simt/internal/observe/viewer"
+	"github.com/simt/simt/internal/setup"
 	"github.com/simt/simt/internal/teach/learn"
 	"github.com/simt/simt/sharedmem"
 )
@@ -46,6 +50,7 @@ func writePages(t *testing.T) pages {
 		out := grid.Alloc[int32](d, oddName, 1)
 		return d.LaunchFunc(grid.Cover(2, 1), func(t *grid.Thread) { out.Store(t, 0, int32(t.BlockIdx.X)) })
 	})
+	all["cut"] = cutPage(t)
 	all["old"] = transplant(t, oldPage, all["aba"])
 	return all
 }
@@ -56,6 +61,39 @@ func record(tb testing.TB, rec *trace.Recorder, run func(*grid.Device) error) (f
 	_ = run(d) // the page shows what went wrong
 	_ = d.Close()
 	require.NoError(tb, rec.WriteFile(file))
+	return file
+}
+
+// cutPage keeps a small part of a run, with a race whose first access came before that part, and a hang after it.
+func cutPage(t *testing.T) (file string) {
+	t.Helper()
+	rec := viewer.NewRecorder(100)
+	d := grid.NewDevice(bridge.Option(func(s *setup.Settings) {
+		s.Simulate(rec)
+		s.Sim.Patience = 1 << 10
+	}))
+	x, flag, own := grid.Upload(d, "x", []int32{0}), grid.Upload(d, "flag", []int32{0}), grid.Upload(d, "own", []int32{0})
+	_ = d.LaunchFunc(grid.Cover(2, 1), func(t *grid.Thread) {
+		if t.BlockIdx.X == 0 {
+			x.Store(t, 0, 1)
+			atomics.Store(t, flag, 0, 1)
+			return
+		}
+		for atomics.Load(t, flag, 0) == 0 {
+		}
+		for i := range 400 {
+			if own.Store(t, 0, int32(i+1)); i == 200 {
+				x.Load(t, 0)
+			}
+		}
+		for atomics.Load(t, flag, 0) == 1 {
+		}
+	})
+	_ = d.Close()
+	var page bytes.Buffer
+	require.NoError(t, rec.WriteHTML(&page, viewer.Page{}))
+	file = filepath.Join(t.TempDir(), "cut.html")
+	require.NoError(t, os.WriteFile(file, page.Bytes(), 0o600))
 	return file
 }
 
