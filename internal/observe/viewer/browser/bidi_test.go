@@ -81,8 +81,12 @@ func serve(tb testing.TB, announcement, program string, args ...string) string {
 	require.NoError(tb, cmd.Start())
 	require.NoError(tb, input.Close())
 	tb.Cleanup(func() {
-		_ = cmd.Process.Kill() // it may have ended with its session
+		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
+		// Its helpers hold the pipe too. Until they have ended, they may write to the profile that is about to be removed.
+		_ = output.SetReadDeadline(time.Now().Add(10 * time.Second))
+		_, _ = io.Copy(io.Discard, output)
+		_ = output.Close()
 	})
 	require.NoError(tb, output.SetReadDeadline(time.Now().Add(2*time.Minute)))
 	pattern := regexp.MustCompile(announcement)
@@ -109,9 +113,7 @@ func newSession(tb testing.TB, launch launcher) *session {
 	s := &session{ctx: ctx, socket: socket}
 	require.NoError(tb, s.call("session.new", object{"capabilities": object{"alwaysMatch": capabilities}}, nil))
 	tb.Cleanup(func() {
-		// The browser may close the socket before it answers. It closes it in any case once it has ended.
-		_ = s.call("browser.close", object{}, nil)
-		_ = s.call("session.end", object{}, nil)
+		_ = s.call("session.end", object{}, nil) // the socket may close before the answer
 		_ = socket.CloseNow()
 	})
 	return s
