@@ -100,7 +100,7 @@ func (r *Recorder) Alloc(at *event.At, b *event.Buffer) {
 	kept := &buffer{name: b.Name, space: b.Space, elem: b.Elem, base: b.Base, device: b.Device.Slot, defined: b.Defined, born: at.Seq}
 	*slot(&r.buffers, b.Slot) = kept
 	if b.Block != nil {
-		kept.owner = r.blocks[b.Block.Slot]
+		kept.owner = r.blocks[ownerOf(b).Slot]
 		return
 	}
 	e := record{action: action{kind: kindCall, op: "allocate", place: place{kept, 0, len(b.Data)}, mode: core.Copy}}
@@ -108,6 +108,16 @@ func (r *Recorder) Alloc(at *event.At, b *event.Buffer) {
 		e.kind, e.stored = kindStore, clip(b.Data)
 	}
 	r.note(at, &e)
+}
+
+// ownerOf returns the block of a shared array that is being announced. Another of its cluster may be the first to ask for it.
+func ownerOf(b *event.Buffer) *event.Block {
+	for _, block := range b.Block.Cluster {
+		if block.Task.Launch.Grid.At(block.Rank) == b.Mem.Block.Idx {
+			return block
+		}
+	}
+	return b.Block
 }
 
 // Free implements [event.Listener].

@@ -268,3 +268,21 @@ func TestACopyIsInFlightUntilItsWait(t *testing.T) {
 	assert.Equal(t, start.Lands, last.From)
 	assert.Equal(t, []string{"copy signals", "Barrier.Wait"}, doc.ops(doc.Arrows[0].From, doc.Arrows[0].To))
 }
+
+func TestSharedMemoryBelongsToItsBlockWhoeverAsksFirst(t *testing.T) {
+	doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
+		return d.LaunchFunc(grid.Config{Grid: grid.Dim(2), Block: grid.Dim(1), Cluster: grid.Dim(2)}, func(t *grid.Thread) {
+			theirs := sharedmem.MapRank(t, sharedmem.Array[int32](t, "tile", 1), 1-t.BlockIdx.X)
+			coop.SyncCluster(t)
+			theirs.Store(t, 0, 1)
+			coop.SyncCluster(t)
+		})
+	})
+	var stores []string
+	for i, e := range doc.Events {
+		if e.Cell != 0 {
+			stores = append(stores, doc.who(ref(i+1))+" to "+doc.Groups[doc.Buffers[doc.Cells[e.Cell-1].Buffer-1].Owner-1].Name)
+		}
+	}
+	assert.ElementsMatch(t, []string{"block 0 to block 1", "block 1 to block 0"}, stores)
+}

@@ -44,14 +44,13 @@ type waiter struct {
 type taking struct {
 	thread *thread
 	op     string
-	seq    event.Seq
 }
 
 func (r *Recorder) noteTaking(e *record) {
 	switch {
 	case !e.writes() || e.silent:
 	case (e.id == op.CAS || e.id == op.Exch) && e.thread.group.task != nil:
-		r.takings[e.place] = taking{e.thread, e.op, e.seq}
+		r.takings[e.place] = taking{e.thread, e.op}
 	case e.isElement():
 		delete(r.takings, e.place)
 	default:

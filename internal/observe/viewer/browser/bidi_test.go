@@ -51,6 +51,7 @@ func launchChromium(tb testing.TB) (string, object) {
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-lcd-text", "--disable-dev-shm-usage", "--disable-smooth-scrolling",
 		"--disable-background-networking", "--disable-component-update", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND",
+		"--user-data-dir=" + tb.TempDir(),
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
