@@ -35,16 +35,7 @@ func (b *backend) Threads(k *ir.Kernel, threads *ir.Threads, lo, hi [3]string, g
 			why = refusal // that of the last target, which asks least
 			continue
 		}
-		if n := len(chosen) - 1; n >= 0 && chosen[n][0].target.fallsBackOn(t) {
-			if wider := chosen[n]; wider[0].isWorseThan(emitters[0].loop) {
-				chosen = chosen[:n]
-			} else {
-				for _, e := range wider {
-					e.yields = t.Lanes()
-				}
-			}
-		}
-		chosen = append(chosen, emitters)
+		chosen = withTarget(chosen, emitters)
 	}
 	var calls, done []string
 	for _, emitters := range chosen {

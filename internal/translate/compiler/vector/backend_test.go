@@ -262,3 +262,17 @@ func TestLanesDoNotPassValuesThroughVolatileSharedMemory(t *testing.T) {
 		assert.Equal(t, isScalar, compileKernel(t, k, narrow).entry == "", body)
 	}
 }
+
+func TestAWideTargetLeavesToItsFallbackWhatThatDoesBetter(t *testing.T) {
+	wider := *wide
+	wider.Fallback, wider.Costs = narrow, narrow.Costs
+	entry := func(body string) string { return compile(t, body, &wider, narrow).entry }
+	assert.Contains(t, entry("v = in[id]"+busy+"out[id] = v"), "useWide && x1-x0 >= 3 && x1-x0 != 4")
+	for _, body := range []string{
+		"v = in[id/8*n+id%8]" + busy + "out[id] = v",
+		"i = 0; v = 0; for i < n { a = in[id*n+i]; v = v*v + a*a ^ v*i; i = i + 1 }; out[id] = v",
+	} {
+		assert.NotContains(t, entry(body), "useWide", body)
+		assert.Contains(t, entry(body), "useNarrow", body)
+	}
+}

@@ -21,7 +21,9 @@
 //	cost.go      decides whether vectors pay, and how many groups run at once
 //	prefetch.go  finds the rows that the loop will want when it next runs
 //	function.go  writes the operations: control.go for statements, expr.go for expressions, access.go for memory
+//	tail.go      with mask registers, runs the last columns as one more group
 //	builder.go   selects the target's instruction for each, and hands it to package regalloc
+//	fallback.go  drops the function where a narrower target's is better
 //	entry.go     writes the Go that checks what the function takes for granted, and calls it
 //
 // No step rewrites the loop after merge.go, so what the analyses found stays true.

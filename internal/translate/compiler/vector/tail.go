@@ -48,18 +48,3 @@ func (l *loop) fewest() int {
 	}
 	return 3
 }
-
-// isWorseThan reports whether a narrower target's form of the loop would be faster.
-func (l *loop) isWorseThan(narrower *loop) bool {
-	// Indices may follow one another for eight lanes and not for sixteen, as in a tile that is eight wide.
-	if int64(l.serial())*narrower.rows > int64(narrower.serial())*l.rows {
-		return true
-	}
-	// Rows are often a power of two apart, and the lines of sixteen such do not fit in one set of the cache.
-	return ir.Contains(l.body, func(s ir.Stmt) bool {
-		loop, ok := s.(*ir.Loop)
-		return ok && ir.Contains(loop.Body, func(s ir.Stmt) bool {
-			return l.accessWork(s) > 1 && !l.memories[ir.MemOfAccess(s)].slice.Shared && l.hasPitch(reads(s)[0])
-		})
-	})
-}
