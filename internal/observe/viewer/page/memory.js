@@ -86,6 +86,7 @@ function memoryPanel() {
 function revealCell() {
   const pane = $("panel"), column = pane.querySelector("thead .now");
   if (!column) return;
-  const names = column.parentElement.firstChild.offsetWidth;
-  pane.scrollLeft = Math.min(Math.max(pane.scrollLeft, column.offsetLeft + column.offsetWidth - pane.clientWidth), column.offsetLeft - names);
+  const [box, names, frame] = [column, column.parentElement.firstChild, pane].map((e) => e.getBoundingClientRect());
+  const beyondRight = Math.ceil(box.right - (frame.left + pane.clientWidth)), roomAtLeft = Math.floor(box.left - names.right);
+  pane.scrollLeft += Math.min(Math.max(0, beyondRight), roomAtLeft);
 }
