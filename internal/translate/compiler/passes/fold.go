@@ -96,13 +96,15 @@ func (f folder) binary(e *ir.Binary) ir.Expr {
 		return distinct(e)
 	case !ir.Is(e.X.Type(), types.IsInteger):
 		return e
+	case e.Op == token.SUB && lowBitsOf(e) != nil:
+		return lowBitsOf(e)
 	case e.Op == token.ADD || e.Op == token.SUB:
 		return cancel(e)
 	case ir.IsComparison(e.Op):
 		if mayHold, mayFail := f.outcomes(e.Op, e.X, e.Y); mayHold != mayFail {
 			return ir.NewBool(mayHold)
 		}
-		return e
+		return f.comparedApart(e)
 	}
 
 	// What is left is a number that is not negative, with a positive constant.
@@ -121,6 +123,44 @@ func (f folder) binary(e *ir.Binary) ir.Expr {
 		return ir.NewBinary(token.SHR, e.X, ir.NewInt(int64(bits.TrailingZeros64(uint64(n)))))
 	}
 	return e
+}
+
+// lowBitsOf returns x - x>>k * (1<<k) as a mask of x, or nil if e is another difference.
+func lowBitsOf(e *ir.Binary) ir.Expr {
+	product, ok := e.Y.(*ir.Binary)
+	if !ok || product.Op != token.MUL {
+		return nil
+	}
+	high, ok := product.X.(*ir.Binary)
+	if !ok || high.Op != token.SHR || !ir.Equal(high.X, e.X) {
+		return nil
+	}
+	k, isConst := ir.IntValue(high.Y)
+	if n, _ := ir.IntValue(product.Y); isConst && k >= 0 && k < 31 && n == 1<<k {
+		return ir.NewBinary(token.AND, e.X, ir.NewConvert(ir.NewInt(n-1), e.Type()))
+	}
+	return nil
+}
+
+// comparedApart makes two comparisons of one such as max(x, y) < n, since each may then bound the threads.
+func (f folder) comparedApart(e *ir.Binary) ir.Expr {
+	const longestBound = 3
+	both, ok := e.X.(*ir.Call)
+	if !ok || !both.Func.IsMinMax() || ir.IsUniform(both.Args[0]) || ir.IsUniform(both.Args[1]) || ir.Size(e.Y) > longestBound {
+		return e
+	}
+	op := e.Op
+	if isEquality(op) {
+		if !ir.Equal(e.Y, ir.Zero(e.Y.Type())) || f.Of(both).Lo < 0 {
+			return e
+		}
+		op = map[token.Token]token.Token{token.EQL: token.LEQ, token.NEQ: token.GTR}[op]
+	}
+	join := ir.Or
+	if isBelow := op == token.LSS || op == token.LEQ; isBelow == (both.Func == ir.FuncMax) {
+		join = ir.And
+	}
+	return join(ir.NewBinary(op, both.Args[0], e.Y), ir.NewBinary(op, both.Args[1], e.Y))
 }
 
 // outcomes reports whether a comparison of integers may hold, and whether it may fail.

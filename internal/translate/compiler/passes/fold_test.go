@@ -15,6 +15,8 @@ func TestFoldingIsRightAtTheEndsOfRanges(t *testing.T) {
 	forms := []string{
 		"x < y", "x <= y", "x > y", "x >= y", "x == y", "x != y", "x < x", "x >= x",
 		"min(x, y)", "max(x, y)", "within(int(x), int(y))",
+		"min(x, y) == T(0)", "max(x, y) != T(0)", "min(x, y) != T(1)", "max(x, y) < T(2)", "min(x, y) <= T(2)", "max(x, y) > T(2)",
+		"min(x, y) >= T(2)", "x - x>>1*T(2)", "x - x>>1*T(4)", "y - x>>1*T(2)",
 		"x - y - x", "y + (x - y) + x", "x - (x + T(1)) - (T(2) - y)",
 		"x == T(1) && x == T(2)", "x == T(1) || x == T(2)", "x != T(1) && x != T(2)", "x != T(1) || x != T(2)",
 		"x == T(1) && y == T(2)", "x < y && y > T(0) && x < y",

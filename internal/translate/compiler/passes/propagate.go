@@ -69,6 +69,8 @@ type propagator struct {
 	now   int
 	cut   int // when the thread last may have waited
 	depth int // of loops
+
+	inVarying bool // the statement reads something of a thread's own
 }
 
 // A fact is that a variable was given a value.
@@ -92,7 +94,8 @@ func (p *propagator) stmt(s ir.Stmt) {
 	case *ir.Threads, *ir.Machine:
 		p.depth++
 	}
-	ir.MapReads(s, func(e ir.Expr) ir.Expr { return ir.Substitute(e, p.lookup) })
+	p.inVarying = readsAny(s, varies)
+	ir.MapReads(s, func(e ir.Expr) ir.Expr { return p.fromTable(ir.Substitute(e, p.lookup)) })
 	for _, l := range ir.Lists(s) {
 		p.list(*l)
 		p.forget(*l...) // the list may not have run, or not to its end
@@ -152,6 +155,7 @@ func (p *propagator) lookup(v *ir.Var) ir.Expr {
 	}
 	switch {
 	case stored && p.cut > f.time || readsMemory(f.value):
+	case v.Uniform && p.inVarying && !ir.Speculable(f.value): // a test before the thread loop can only name it
 	case p.uses[v] == 2 && f.depth == p.depth && ir.Size(f.value) <= longest && (v.Name == "" || !v.Uniform):
 		return f.value
 	case !v.Uniform && !ir.IsUniform(f.value) && p.recomputable(f.value, stored) && p.recomputes:
@@ -180,4 +184,19 @@ func (p *propagator) recomputable(e ir.Expr, stored bool) bool {
 		return !stored || len(linear.Terms) <= 2
 	}
 	return !stored && ir.Size(e) <= maxRecomputed && isCheap(e)
+}
+
+// fromTable returns the constant that e is, if it is an element of an array's literal. Otherwise it returns e.
+func (p *propagator) fromTable(e ir.Expr) ir.Expr {
+	element, ok := e.(*ir.Index)
+	if !ok {
+		return e
+	}
+	v, _ := element.X.(*ir.Var)
+	if table, ok := p.known[v].value.(*ir.Compose); ok && p.wrote[v] <= p.known[v].time {
+		if c, ok := ir.NewIndex(table, element.I).(*ir.Const); ok {
+			return c
+		}
+	}
+	return e
 }

@@ -110,7 +110,7 @@ func (w *writer) condition() (_ string, uniform bool) {
 	}
 	return w.fill(w.pick(
 		"X R F", "X R F", "X R F", "F R X", "X R Y", "X R F && Y R F", "X R F || Y R F",
-		"F R F && X R F", "T(X) R T(F)",
+		"F R F && X R F", "T(X) R T(F)", "min(X, Y) R F", "max(T(X), T(Y)) R T(C)",
 		"id R F", "id R F", "gid R F", "id * C + F R F", "F - id R F", "id R 32", "id / 32 R C", "id >> S R C",
 		"id &^ C R C", "id & C R C", "(id + F) % P R C", "id & 31 == C",
 		"(id + F) & F == C", "id % max(F, 1) == F"), w.IntN(2)), false

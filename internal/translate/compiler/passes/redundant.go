@@ -59,6 +59,7 @@ func withoutSettled(list []ir.Stmt, known []ir.Expr, static ranges.Table) []ir.S
 			}
 			known = append(slices.Clip(known), s.Cond)
 		case *ir.If:
+			s.Cond = decided(s.Cond, holds)
 			s.Then, s.Else = inside(s.Then, s.Cond), inside(s.Else, ir.Not(s.Cond))
 		case *ir.Loop:
 			forget(s) // a later round sees all that the loop assigns
@@ -138,4 +139,15 @@ func coalesce(list []ir.Stmt, uses map[*ir.Var]int) []ir.Stmt {
 		out = append(out, s)
 	}
 	return out
+}
+
+// decided simplifies a condition by the terms that are known to hold.
+func decided(cond ir.Expr, holds func(ir.Expr) bool) ir.Expr {
+	if chain, ok := cond.(*ir.Binary); ok && (chain.Op == token.LAND || chain.Op == token.LOR) {
+		return ir.WithOperands(cond, func(term ir.Expr) ir.Expr { return decided(term, holds) })
+	}
+	if isTrue := holds(cond); isTrue || holds(ir.Not(cond)) {
+		return ir.NewBool(isTrue)
+	}
+	return cond
 }

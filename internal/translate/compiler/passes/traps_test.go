@@ -293,6 +293,16 @@ var traps = map[string]string{
 		if uint32(id) >= uint32(n) { j = int(uint32(id) - uint32(n)); check(within(j, size)); x = in[j]; out[gid] = x }`,
 	"an unsigned difference under another test": `
 		if id >= m { j = int(uint32(id) - uint32(n)); check(within(j, size)); x = in[j]; out[gid] = x }`,
+	"a test again, after its operand has changed": `
+		j = id; if j < n { if j >= n || m == 1 { out[gid] = 1 }; j = j + 9; if j < n { totals[gid] = 2 } }`,
+	"a test of floats again": `
+		x = float32(n) / float32(m); if !(x < float32(id)) { if x >= float32(id) { out[gid] = 1 } }`,
+	"a table that changes": `
+		w = [3]int{4, 2, 1}; i = 0; for i < m { x = w[1]; out[gid] = x; SyncThreads(); w[i%3] = id; i = i + 1 }`,
+	"a shift that may be negative": `
+		if id < n { check(m >= 0); d = 1 << m; if id-d >= 0 { check(within(id-d, 40)); out[gid] = d } }`,
+	"the ends of a row": `
+		check(within(id*n, (id+1)*n+1)); check(within(m, (id+1)*n-id*n)); out[gid] = 1`,
 	"a mask of one bit": `if id&n == 0 { out[gid] = 1 }`,
 
 	// The last threads return.

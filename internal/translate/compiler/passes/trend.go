@@ -68,7 +68,11 @@ func (s *spanner) trendOf(e ir.Expr) trend {
 
 // proveWithinMoving is prove for an index into something whose length moves, as that of a thread's own slice does.
 func (s *spanner) proveWithinMoving(e *ir.Within) (need ir.Expr, guess, ok bool) {
-	excess := s.static.fold(ir.Sub(e.I, e.N))
+	excess := ir.Sub(e.I, e.N)
+	if sum, ok := ir.Affine(excess, s.moving); ok { // both ends of a row move by its pitch
+		excess = sum.Expr()
+	}
+	excess = s.static.fold(excess)
 	// A condition that compares two things which move may be all that keeps the index inside.
 	followsAnother := slices.ContainsFunc(s.limits, func(l limit) bool { return l.bound.width > 0 })
 	if followsAnother || s.trendOf(excess) == mixed || s.trendOf(e.I) == mixed {

@@ -81,7 +81,10 @@ func (u *unit) unrollSmallLoops() {
 				counted := computedFrom(c.v, loop.Body)
 				return ir.Contains(loop.Body, func(s ir.Stmt) bool {
 					w, ok := s.(*ir.Wait)
-					return ok && w.Lane != nil && w.Device != op.WarpShuffle && ir.AnyVar(w.Lane, in(counted))
+					if !ok || w.Lane == nil || !ir.AnyVar(w.Lane, in(counted)) {
+						return false
+					}
+					return w.Device != op.WarpShuffle || ir.AnyVar(w.Lane, u.IsThreadIndex)
 				})
 			}
 			straight := count(loop.Body) == len(loop.Body) && !ir.Has[*ir.Guard](loop) && !ir.Has[*ir.Op](loop)

@@ -62,7 +62,7 @@ func (l *loop) findIgnored(list []ir.Stmt, after varSet) {
 				delete(wanted, v)
 			}
 		case *ir.Wait:
-			if s.Device.Info().Class == op.Shuffle {
+			if s.Device.Info().Class == op.Shuffle && hasPattern(s) {
 				if isBroadcast(s) { // its result is uniform, and so is read from any lane
 					wanted[s.Dst] = wholeWarp
 				}

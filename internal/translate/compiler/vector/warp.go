@@ -42,7 +42,7 @@ func (l *loop) compileWarps(prefix string) *emitter {
 }
 
 // warpCall flattens a call, to the Waits that the emitter knows: a Sync, a Ballot, a reduction, and a shuffle of one
-// number by a constant pattern.
+// number.
 func (f *flattener) warpCall(w *ir.Wait) {
 	switch w.Device.Info().Class {
 	case op.LaneSync:
@@ -102,17 +102,33 @@ func (f *flattener) shuffle(w *ir.Wait, value ir.Expr) ir.Expr {
 		return f.wait(w, w.Device, value)
 	}
 
-	// Any other pattern goes through the frame.
+	// One lane that all read is best loaded from the frame, since the value is then uniform.
+	source := f.sourceLane(w)
+	varies := w.Device != op.WarpShuffle || ir.AnyVar(source, func(v *ir.Var) bool { return v == f.laneVar })
+	if few := core.WarpSize*4 <= mostTables*f.target.vectorBytes(); canMove && few && varies && laneSize(value.Type()) == 4 {
+		gather := *w
+		gather.Lane, gather.Width = f.temp(source), ir.NewInt(core.WarpSize)
+		return f.wait(&gather, op.WarpShuffle, value)
+	}
 	stage, got := f.laneCells(value.Type()), &ir.Var{T: value.Type()}
 	f.emit(&ir.Store{Mem: stage, Index: f.laneVar, Value: value})
 	f.emit(&ir.Wait{Device: op.WarpSync, Mask: w.Mask})
-	f.emit(&ir.Load{Dst: got, Mem: stage, Index: f.sourceLane(w)})
+	f.emit(&ir.Load{Dst: got, Mem: stage, Index: source})
 	return got
+}
+
+// mostTables is the most registers of a warp in which it pays to look up each lane's source.
+const mostTables = 4
+
+// hasPattern reports whether a flattened shuffle's sources are constants. If not, its Lane holds each lane's source.
+func hasPattern(w *ir.Wait) bool {
+	_, isConst := ir.IntValue(w.Lane)
+	return isConst
 }
 
 // isBroadcast reports whether a flattened shuffle gives all lanes one value.
 func isBroadcast(w *ir.Wait) bool {
-	return w.Device == op.WarpShuffle && ir.Equal(w.Width, ir.NewInt(core.WarpSize))
+	return hasPattern(w) && w.Device == op.WarpShuffle && ir.Equal(w.Width, ir.NewInt(core.WarpSize))
 }
 
 // sourceLane is core.SourceLane as code.
@@ -177,6 +193,10 @@ func (e *emitter) warpCall(w *ir.Wait) {
 		combine := func(x, y Vec) Vec { return reductions[w.Device](e, x, y) }
 		e.env[w.Dst] = value{linear: e.firstLane(e.acrossLanes(e.low(w.Value), 4, combine), ir.Word)}
 	case op.Shuffle:
+		if !hasPattern(w) {
+			e.set(w, e.lookedUp(e.natural(w.Value), e.low(w.Lane)))
+			return
+		}
 		words := int(laneSize(w.Dst.T) / 4)
 		got := e.rearranged(e.natural(w.Value), func(word int) (int, bool) {
 			return sourceOf(w, word/words)*words + word%words, !e.ignored[w].has(word / words)
@@ -201,6 +221,26 @@ func (b *Builder) acrossLanes(v Vec, size int64, combine func(x, y Vec) Vec) reg
 		all = combine(all, b.Op(isa.Swap, block, all))
 	}
 	return all[0]
+}
+
+// lookedUp returns the vec whose every lane of 4 bytes is the lane of v that sources names.
+func (e *emitter) lookedUp(v, sources Vec) (out Vec) {
+	var among func(tables, source Vec) Vec
+	among = func(tables, source Vec) Vec {
+		half := len(tables) / 2
+		switch {
+		case half == 0:
+			return e.Op(isa.Permute, 0, tables, source)
+		case half == 1 && e.target.has(isa.PermuteTwo, 0):
+			return e.Op(isa.PermuteTwo, 0, tables[:1], source, tables[1:])
+		}
+		bit := e.Op(isa.And, 0, source, e.Splat(4, int64(half*e.lanes))[:1])
+		return e.Blend(4, e.Op(isa.Greater, 4, bit, e.Splat(4, 0)[:1]), among(tables[half:], source), among(tables[:half], source))
+	}
+	for _, source := range sources {
+		out = append(out, among(v, Vec{source})...)
+	}
+	return out
 }
 
 // rearranged returns the vec whose every word of 4 bytes is the word of v that source names, if it matters.
