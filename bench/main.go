@@ -41,6 +41,7 @@ var sections = []section{
 	{"native", (*benchmark).native},
 	{"spellings", (*benchmark).spellings},
 	{"production", (*benchmark).production},
+	{"neon", (*benchmark).neon},
 	{"launch", (*benchmark).launch},
 	{"size", (*benchmark).size},
 	{"cores", (*benchmark).cores},

@@ -63,8 +63,7 @@ func (s *benchmark) peer(p peer) timer {
 	}
 	s.printf("\n%s: %s\n", p.name, version)
 	return func(kernel string, n int, job *kernels.Job) float64 {
-		file := func(name string) string { return filepath.Join(s.peers.dir, name) }
-		errA, errB := os.WriteFile(file("a"), kernels.Bytes(job.A), 0o600), os.WriteFile(file("b"), kernels.Bytes(job.B), 0o600)
+		unwritten := s.peers.writeInputs(job)
 		run := func(with setting, budget time.Duration) (float64, error) {
 			c := with.shape(job.Config)
 			args := strings.Fields(fmt.Sprintln(kernel, n, c.Grid.X, c.Grid.Y, c.Block.X, c.Block.Y, job.OutBytes, budget.Seconds()))
@@ -76,7 +75,7 @@ func (s *benchmark) peer(p peer) timer {
 		}
 		// The least of many tries would flatter it, so it gets a run of its own, as simt does.
 		ns, err := run(best, s.budget)
-		if !s.ok(kernel+", "+p.name, errors.Join(errA, errB, err)) {
+		if !s.ok(kernel+", "+p.name, errors.Join(unwritten, err)) {
 			return missing
 		}
 		return ns
@@ -109,14 +108,24 @@ func (ps *peers) time(environment, command []string, job *kernels.Job) (ns float
 	if err != nil || printed == "-" {
 		return missing, err
 	}
-	output, err := os.ReadFile(filepath.Join(ps.dir, "out"))
-	if err != nil {
-		return missing, err
-	}
-	if err := job.Check(output); err != nil {
+	if err := ps.checkOutput(job); err != nil {
 		return missing, err
 	}
 	return strconv.ParseFloat(printed, 64)
+}
+
+func (ps *peers) writeInputs(job *kernels.Job) error {
+	return errors.Join(
+		os.WriteFile(filepath.Join(ps.dir, "a"), kernels.Bytes(job.A), 0o600),
+		os.WriteFile(filepath.Join(ps.dir, "b"), kernels.Bytes(job.B), 0o600))
+}
+
+func (ps *peers) checkOutput(job *kernels.Job) error {
+	output, err := os.ReadFile(filepath.Join(ps.dir, "out"))
+	if err != nil {
+		return err
+	}
+	return job.Check(output)
 }
 
 // exec returns what a command prints. A program of the conda environment comes before the system's.
