@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"debug/elf"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,7 +26,7 @@ var clangForArm64 = peer{
 
 // The functions whose instructions count.
 var (
-	generated = regexp.MustCompile(`/bench/kernels\.simt`)
+	generated = regexp.MustCompile(`/bench/kernels\.simt|^math\.archExp`)
 	assembly  = regexp.MustCompile(`simtVector`)
 	twins     = regexp.MustCompile(`^twin_|^(__)?(expf|memcpy|memset)`)
 )
@@ -47,19 +48,17 @@ func (s *benchmark) neon() {
 	if !s.ok("building for arm64", buildOnce(filepath.Join(s.peers.dir, "once"))) {
 		return
 	}
-	t := s.table("Instructions that arm64 executes for each element:", "kernel", "NEON loops", "all of simt's", "clang", "all / clang")
+	t := s.table("Instructions that arm64 executes for each element:", "kernel", "NEON loops", "with their Go", "scalar", "clang", "loops / clang")
 	for _, c := range s.chosen(kernels.Core, kernels.More) {
 		n, job, elements := sizeToCount(c)
-		own, err := s.peers.count(generated, "once", c.Name, fmt.Sprint(n))
-		if !s.ok(c.Name, err) {
+		neon, errNEON := s.peers.count(generated, "once", c.Name, fmt.Sprint(n), "neon")
+		scalar, errScalar := s.peers.count(generated, "once", c.Name, fmt.Sprint(n), "off")
+		clangs, errClang := s.peers.countTwin(c.Name, n, job)
+		if !s.ok(c.Name, errors.Join(errNEON, errScalar, errClang)) {
 			return
 		}
-		clangs, err := s.peers.countTwin(c.Name, n, job)
-		if !s.ok(c.Name+", clang", err) {
-			return
-		}
-		all, peer := own.in(generated), clangs.in(twins)
-		t.row(c.Name, own.in(assembly)/elements, all/elements, peer/elements, all/peer)
+		loops, peer := neon.in(assembly), clangs.in(twins)
+		t.row(c.Name, loops/elements, neon.in(generated)/elements, scalar.in(generated)/elements, peer/elements, loops/peer)
 	}
 	t.mean(1)
 }
@@ -67,14 +66,16 @@ func (s *benchmark) neon() {
 // sizeToCount returns a size that is quick to trace, and at which the first block and the edges count for little.
 // An element is a thread, or one round of its inner loop if that grows with the size.
 func sizeToCount(c kernels.Case) (n int, job *kernels.Job, elements float64) {
-	n, rounds := 1<<14, 1
+	n, rounds := 4096, 1
 	switch c.Name {
 	case "matmul":
-		n, rounds = 64, 64
+		n, rounds = 48, 48
 	case "nbody":
 		n, rounds = 256, 256
 	case "transpose", "stencil":
-		n = 256
+		n = 128
+	case "bitonic":
+		n = 512
 	}
 	job = c.New(n)
 	return n, job, float64(job.Threads() * rounds)

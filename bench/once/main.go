@@ -1,6 +1,6 @@
 // Once launches one of the benchmark's kernels, compiled, and checks its output. The table neon runs it under an emulator.
 //
-//	once KERNEL N
+//	once KERNEL N neon|off
 package main
 
 import (
@@ -16,15 +16,15 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 3 {
-		log.Fatal("usage: once KERNEL N")
+	if len(os.Args) != 4 {
+		log.Fatal("usage: once KERNEL N neon|off")
 	}
-	if err := launch(os.Args[1], os.Args[2]); err != nil {
+	if err := launch(os.Args[1], os.Args[2], grid.Vectors(os.Args[3])); err != nil {
 		log.Fatal("once: ", err)
 	}
 }
 
-func launch(name, size string) error {
+func launch(name, size string, vectors grid.Vectors) error {
 	cases := slices.Concat(kernels.Core, kernels.More)
 	i := slices.IndexFunc(cases, func(c kernels.Case) bool { return c.Name == name })
 	if i < 0 {
@@ -34,7 +34,7 @@ func launch(name, size string) error {
 	if err != nil {
 		return err
 	}
-	job, d := cases[i].New(n), grid.NewDevice(grid.RequireCompiled())
+	job, d := cases[i].New(n), grid.NewDevice(grid.RequireCompiled(), grid.WithVectors(vectors))
 	defer d.Close()
 	kernel, output := job.Upload(d)
 	if err := d.Launch(job.Config, kernel); err != nil {

@@ -29,6 +29,7 @@ var encodings = map[string]encoding{
 	"umin v.4s, v.4s, v.4s":  {0x6ea06c00},
 	"umax v.4s, v.4s, v.4s":  {0x6ea06400},
 	"umaxp v.4s, v.4s, v.4s": {0x6ea0a400},
+	"uminv s, v.4s":          {0x6eb1a800},
 	"smull v.2d, v.2s, v.2s": {0x0ea0c000},
 	"umull v.2d, v.2s, v.2s": {0x2ea0c000},
 	"uaddlp v.8h, v.16b":     {0x6e202800},

@@ -137,6 +137,7 @@ var laneTemplates = table{
 	isa.Blend:        {4: blend, 8: blend},
 	isa.IfAny:        {0: anyBit + "CBNZ R16,"},
 	isa.IfNone:       {0: anyBit + "CBZ R16,"},
+	isa.IfNotAll:     {0: "uminv s31, {1}.4s; fmov w16, s31; CBZW R16,"},
 	isa.IfAnyMissing: {0: "bic v31.16b, {2}.16b, {1}.16b; umaxp v31.4s, v31.4s, v31.4s; fmov x16, d31; CBNZ R16,"},
 	isa.MaskBits: { // each half gathers the bits of its two lanes
 		0: "ushr v31.4s, {1}.4s, #31; usra v31.2d, v31.2d, #31; fmov {w0}, s31; mov w16, v31.s[2]; ORR R16<<2, {0}",

@@ -7,10 +7,11 @@
 //
 //	s := a*b + c            fused      it becomes ir.MulAdd(a, b, c), which no pass takes apart
 //	s := float32(a*b) + c   not fused  it stays a Binary, and generated code rounds every product in those
-//	s := a*b + c*d + e      in doubt   the kernel runs uncompiled in the builds that fuse
+//	s := a*b + c*d + e      either     it becomes ir.MulAddMul(a, b, c, d), or is in doubt
 //
-// The last is in doubt because Go fuses either product, as its elimination of common subexpressions happens to
-// order the operands. That depends on all the rest of the function, and on what is inlined into it.
+// A kernel with a sum in doubt runs uncompiled in the builds that fuse. Of two products Go fuses either, as its
+// elimination of common subexpressions happens to order the operands. That depends on all the rest of the function,
+// and is known only for a kernel's one such sum: see pair.go in package lower.
 //
 // The rules are those of cmd/compile/internal/ssa/_gen: generic.rules, and each processor's.
 package fusion

@@ -43,7 +43,12 @@ func (s *settler) eval(e ir.Expr) (ir.Expr, *fact) {
 		}
 	case *ir.Binary:
 		if b, ok := e.(*ir.Binary); ok && isFloatOrComplex(w.Type()) {
-			return s.arithmetic(b, facts[0], facts[1])
+			first := s.pair == nil
+			result, f := s.arithmetic(b, facts[0], facts[1])
+			if first && s.pair != nil {
+				s.pairOrdered = s.Ordered[written]
+			}
+			return result, f
 		}
 		// A mask, a shift or a remainder has bounds of its own.
 		free := []token.Token{token.ADD, token.SUB, token.LAND, token.LOR}
@@ -167,6 +172,7 @@ func (s *settler) function(call *ir.Call, e ir.Expr, facts []*fact) (ir.Expr, *f
 		}
 	case ir.MathLog2, ir.ToFloat16: // each holds a sum, which counts if Go inlines it
 		s.sums++
+		s.otherPair = true
 	}
 	out := derived(false, facts...)
 	if !IsFloat(call.T) {
@@ -206,6 +212,7 @@ func (s *settler) arithmetic(b *ir.Binary, x, y *fact) (ir.Expr, *fact) {
 // complex is for the operations of complex numbers, which Go's compiler spells out in floats.
 func (s *settler) complex(b *ir.Binary, x, y *fact) *fact {
 	s.sums += 2
+	s.otherPair = true
 	// The parts of a complex64 are multiplied as float64s, whose products are exact.
 	basic, _ := b.Type().Underlying().(*types.Basic)
 	exact := basic != nil && basic.Kind() == types.Complex64
@@ -250,6 +257,7 @@ func (s *settler) multiply(ex, ey ir.Expr, x, y *fact) *fact {
 	s.rely(Unoptimised)
 	if y.mayBeConstant(isTwo) || x.mayBeConstant(isTwo) {
 		s.sums++ // Go makes x*2 into x+x
+		s.otherPair = s.otherPair || x.product != no || y.product != no
 	}
 	c, _ := y.value()
 	switch {
@@ -297,6 +305,7 @@ func (s *settler) divide(ex, ey ir.Expr, x, y *fact) (ir.Expr, *fact) {
 		return quotient, s.multiply(ex, inverse, x, constantFact(inverse))
 	}
 	s.sums++
+	s.otherPair = true
 	out := folded(token.QUO, ex.Type(), x, y)
 	out.product, out.negated = maybe, true
 	return quotient, out

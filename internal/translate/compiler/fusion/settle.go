@@ -14,13 +14,18 @@ type View struct {
 	Ops       map[*ir.Op]Code  // what the user's own code is
 	Positions map[ir.Stmt]token.Pos
 
+	// Ordered has the sums of two products whose operands Go leaves in order, if it sees no other such sum.
+	Ordered map[ir.Expr]bool
+
 	// Big says that Go may find a function too big to inline the library's loads and stores into.
 	Big bool
 }
 
 // NewView returns a View in which Go sees everything.
 func NewView() View {
-	return View{Doubtful: map[*ir.Var]bool{}, Ops: map[*ir.Op]Code{}, Positions: map[ir.Stmt]token.Pos{}}
+	return View{
+		Doubtful: map[*ir.Var]bool{}, Ops: map[*ir.Op]Code{}, Positions: map[ir.Stmt]token.Pos{}, Ordered: map[ir.Expr]bool{},
+	}
 }
 
 // A Code is a kind of the user's own code.
@@ -79,7 +84,11 @@ type settler struct {
 	relies      Builds // the builds in which the decisions do not hold, though they do in others
 	sums        int    // at least as many as the additions of floats that Go sees
 	differences bool   // there is a subtraction of floats
-	pair        *Doubt // for a sum of two products, which is in doubt unless it is the only addition
+
+	// A sum of two products is in doubt, unless it is the only addition, or is Ordered and the only one of its kind.
+	pair        *Doubt
+	pairOrdered bool
+	otherPair   bool // Go may see another
 }
 
 // Settle decides each sum of floats in the program of one thread, and removes the marks.
@@ -97,7 +106,11 @@ func Settle(k *ir.Kernel, view View) []Doubt {
 	}
 	k.Body = s.list(k.Body)
 
-	if s.pair != nil && s.sums > 1 {
+	switch {
+	case s.pair == nil || s.sums == 1:
+	case s.pairOrdered && !s.otherPair && !s.Big:
+		s.rely(Profiled) // which may inline it into another function
+	default:
 		s.doubts = append(s.doubts, *s.pair)
 	}
 	var declined Builds
@@ -144,12 +157,13 @@ func (s *settler) sum(b *ir.Binary, x, y *fact) (ir.Expr, *fact) {
 	case x.product == surely && y.product == surely:
 		if x.fragile || y.fragile || adds && s.pair != nil {
 			s.doubt(Fusing, whichOfTwo)
+			s.otherPair = s.otherPair || adds // so that the first is reported too
 			break
 		}
 		if !adds { // its operands cannot be swapped, so each processor's first rule decides
 			return fuse(ir.MulSubMul, x.factors[0], x.factors[1], y.factors[0], y.factors[1])
 		}
-		// Nor are those of an addition, if there is no other to compare it with.
+		// Those of an addition can be. Settle decides whether they are.
 		s.pair = &Doubt{s.pos, Fusing, whichOfTwo}
 		if x.merged || y.merged {
 			s.doubt(AMD64, fromMemory)

@@ -56,7 +56,9 @@ func (l *lowerer) expr(e ast.Expr) value {
 		if ir.IsComparison(e.Op) {
 			return ir.NewConvert(l.compare(e, e.Op, l.expr(e.X), l.typeOf(e.X), l.expr(e.Y), l.typeOf(e.Y)), t)
 		}
-		return l.arithmetic(e, e.Op, l.scalar(e.X), l.scalar(e.Y))
+		result := l.arithmetic(e, e.Op, l.scalar(e.X), l.scalar(e.Y))
+		l.notePair(e, result)
+		return result
 	}
 	l.refuse(e, "this kind of expression is not compiled")
 	return nil

@@ -93,6 +93,8 @@ func (l *lowerer) noteOpaque(at ast.Node, call *ir.Op, f function, sig *types.Si
 		l.floats.Ops[call] = fusion.RealCall
 	case slices.Contains([]string{"cmp", "fmt", "slices", "sort", "strconv"}, fn.Pkg().Path()):
 		// These do no arithmetic, so floats only pass through them, as through memory.
+	case fn.FullName() == front.Module+"/grid.ViewLocal": // its two calls are too costly to inline, and it computes no float
+		l.floats.Ops[call] = fusion.RealCall
 	case src != nil && l.sources.Check(fn) == nil && l.passageInto(at, src) == closed:
 		l.floats.Ops[call] = fusion.RealCall
 		l.dependOn(src)

@@ -63,7 +63,7 @@ func (l *lowerer) inline(at ast.Node, callee *frame, body *ast.BlockStmt, sig *t
 		callee.calledFrom = &ir.Caller{Site: l.site(at), From: l.calledFrom}
 	}
 	l.floats.Big = l.floats.Big || syntaxNodes(body) > surelySmall
-	caller := l.frame
+	callee.parent = l.frame
 	l.frame, l.calls = callee, append(l.calls, body)
 	if recv != nil {
 		l.declare(sig.Recv(), recv)
@@ -76,7 +76,7 @@ func (l *lowerer) inline(at ast.Node, callee *frame, body *ast.BlockStmt, sig *t
 		l.declare(param, arg)
 	}
 	results := l.body(body, sig)
-	l.frame, l.calls = caller, l.calls[:len(l.calls)-1]
+	l.frame, l.calls = callee.parent, l.calls[:len(l.calls)-1]
 	return results
 }
 

@@ -75,12 +75,13 @@ const maxSize = 20000
 
 // A frame is one inlined call.
 type frame struct {
-	src   *front.Func // the declaration that holds the body
-	info  *types.Info
-	subst front.Subst
-	outer *frame // a closure's environment
-	vars  map[types.Object]*place
-	uses  *facts.Variables
+	src    *front.Func // the declaration that holds the body
+	info   *types.Info
+	subst  front.Subst
+	outer  *frame // a closure's environment
+	parent *frame // the call that is open around it, or nil in Run itself
+	vars   map[types.Object]*place
+	uses   *facts.Variables
 	order
 
 	// caller stands for every position of a library function, whose faults report the user's call.

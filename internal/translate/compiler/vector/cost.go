@@ -218,6 +218,9 @@ func (l *loop) groupsFor(size int) int {
 	if ir.Has[*ir.Loop](l.body...) {
 		limits = []int{400, 60}
 	}
+	if l.target.Lanes() == 4 && (l.rows > 1 || ir.Has[*ir.Loop](l.body...)) {
+		limits[1] = limits[0] // each sum waits for its last step, and two short vectors are too few to fill the time
+	}
 	threads := l.mostGroups * l.target.Lanes()
 	switch {
 	case ir.Contains(l.body, l.walksRows): // more than eight cache lines may evict one another

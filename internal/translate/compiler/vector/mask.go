@@ -105,7 +105,7 @@ func (b *Builder) unlessAll(cond, mask regalloc.Reg, to regalloc.Label) {
 	switch {
 	case mask != 0:
 		b.jumpIf(to, isa.IfAnyMissing, 0, cond, mask)
-	case b.target.hasMaskRegisters():
+	case b.target.has(isa.IfNotAll, 0):
 		b.jumpIf(to, isa.IfNotAll, 0, cond)
 	default:
 		b.jumpIf(to, isa.IfAnyMissing, 0, cond, b.allLanes(4)[0])

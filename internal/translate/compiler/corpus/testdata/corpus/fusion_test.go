@@ -3,6 +3,7 @@ package corpus
 import (
 	"math"
 
+	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/algo"
 	"github.com/simt/simt/grid/devmath"
 	"github.com/simt/simt/grid/half"
@@ -135,10 +136,71 @@ func theOnlySumOfTwoProducts(r *trace, i int32) {
 	r.float(a*a + b*b)
 }
 
-//corpus:inDoubt
-func sumsOfTwoProducts(r *trace, i int32) {
+//corpus:agrees
+func aSumOfTwoProductsBesideAccesses(r *trace, i int32) {
 	a, b, c := floats(i)
+	r.out.Store(r.t, int(i), i+1)
+	sum := a*c + b*b + c*c
+	r.out.Store(r.t, int(i+caseThreads), int32(math.Float32bits(sum)))
+}
+
+//corpus:agrees
+func aSumOfTwoProductsAmongAdditionsOfManyTypes(r *trace, i int32) {
+	a, b, _ := floats(i)
+	b8, b16, b64 := uint8(i)+1, int16(i)+2, int64(i)+3
+	r.out.Store(r.t, int(i), int32(b8+uint8(b16))+int32(b16+int16(b64))+int32(b64+int64(b8)))
+	r.out.Store(r.t, int(i+caseThreads), int32(math.Float32bits(a*a+b*b+0.1)))
+}
+
+func (v vector) dot(w vector) float32 { return v.x*w.x + v.y*w.y + v.z*w.z }
+
+//corpus:agrees
+func aSumOfTwoProductsInAnInlinedHelper(r *trace, i int32) {
+	a, b, c := floats(i)
+	r.out.Store(r.t, int(i), i)
+	r.out.Store(r.t, int(i+caseThreads), int32(math.Float32bits(vector{a, b, c}.dot(vector{c, a, b}))))
+}
+
+func squaredFar(a, b, c float32) float32 {
+	a, b, c = a-0.1-b, b-0.2-c, c-0.3-a
+	a, b, c = a-0.1-b, b-0.2-c, c-0.3-a
+	a, b, c = a-0.1-b, b-0.2-c, c-0.3-a
+	a, b, c = a-0.1-b, b-0.2-c, c-0.3-a
+	return a*a + b*b + c*c
+}
+
+//corpus:agrees
+func aSumOfTwoProductsInACalledHelper(r *trace, i int32) {
+	r.out.Store(r.t, int(i), i)
+	r.out.Store(r.t, int(i+caseThreads), int32(math.Float32bits(squaredFar(floats(i)))))
+}
+
+//corpus:inDoubt
+func aSumOfTwoProductsWithNoAccessBesideIt(r *trace, i int32) {
+	a, b, c := floats(i + 1)
 	r.float(a*c + b*b + c*c)
+}
+
+//corpus:inDoubt
+func twoSumsOfTwoProducts(r *trace, i int32) {
+	a, b, c := floats(i)
+	r.out.Store(r.t, int(i), int32(math.Float32bits(a*c+b*b)))
+	r.out.Store(r.t, int(i+caseThreads), int32(math.Float32bits(a*a+b*c)))
+}
+
+//corpus:inDoubt
+func aSumOfTwoProductsBesideADoubledProduct(r *trace, i int32) {
+	a, b, c := floats(i)
+	r.out.Store(r.t, int(i), int32(math.Float32bits(a*c*2)))
+	r.out.Store(r.t, int(i+caseThreads), int32(math.Float32bits(a*a+b*c)))
+}
+
+//corpus:agrees
+func aProductBesideAViewOfALocal(r *trace, i int32) {
+	a, b, c := floats(i)
+	pair := [2]float32{a, b}
+	r.add(grid.ViewLocal[int32](&pair)[1])
+	r.float(a*b + c)
 }
 
 //corpus:inDoubt
