@@ -1,6 +1,10 @@
 package trial
 
-import "github.com/simt/simt/grid"
+import (
+	"math"
+
+	"github.com/simt/simt/grid"
+)
 
 var (
 	_ ends[uint8]
@@ -116,4 +120,19 @@ func (k *far) Run(t *grid.Thread) {
 	i := t.GlobalX()
 	r := k.records.Load(t, k.records.Len()-1-i*i%64)
 	k.out.Store(t, i, int64(r.tag)+r.value+int64(collatz(i+1)))
+}
+
+// distant has offsets, in its buffers and in its frame, that are too large for an instruction of arm64, and calls Go meanwhile.
+type distant struct{ args[int, int] }
+
+//simt:kernel
+func (k *distant) Run(t *grid.Thread) {
+	i, a := t.GlobalX(), k.a.Load(t, t.GlobalX())
+	var table [250]int
+	for j := range k.n {
+		table[(a+j*j)&127+122] += a ^ j
+	}
+	k.out.Store(t, i+40_001, table[a&127+122]+table[249])
+	k.out.Store(t, i+k.n*800-70_003, k.out.Load(t, i+k.n*800-4099)+int(math.Cbrt(float64(a&0xfff)))*a)
+	k.out.Store(t, 3*i+50_000, k.b.Load(t, k.n*500-49_999)*a+a>>3^a<<5)
 }

@@ -35,6 +35,8 @@ func agreeAtEnds[T integer](t *testing.T) {
 	}
 }
 
+func TestLargeOffsets(t *testing.T) { agree(t, new(distant), someIntegers[int]().with(100)) }
+
 func TestBuffersThatAreOne(t *testing.T) {
 	in := someIntegers[int32]()
 	in.inPlace = true
