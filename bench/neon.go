@@ -26,7 +26,7 @@ var clangForArm64 = peer{
 
 // The functions whose instructions count.
 var (
-	generated = regexp.MustCompile(`/bench/kernels\.simt|^math\.archExp`)
+	generated = regexp.MustCompile(`/bench/kernels\.(simt_\w+_Run|simtVector)`)
 	assembly  = regexp.MustCompile(`simtVector`)
 	twins     = regexp.MustCompile(`^twin_|^(__)?(expf|memcpy|memset)`)
 )
