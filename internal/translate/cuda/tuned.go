@@ -146,7 +146,11 @@ func (f *function) inPlaceLoad(lhs, rhs ast.Expr) bool {
 		return false
 	}
 	t, ok := f.Resolve(call.Fun)
-	if !ok || front.OpOf(t.Func) != op.BufferLoad || t.Recv == nil || f.effectOf(call)&^(facts.ReadsVariables|facts.ReadsMemory) != 0 {
+	if !ok || front.OpOf(t.Func) != op.BufferLoad || t.Recv == nil {
+		return false
+	}
+	// The load's own effect does not count: where it may be volatile, it is made here, into the spare.
+	if effect := f.effectOf(t.Recv) | f.effectOf(call.Args[1]); effect&^(facts.ReadsVariables|facts.ReadsMemory) != 0 {
 		return false
 	}
 	elem := f.TypeOf(call)

@@ -40,6 +40,9 @@ func (k *Filter) Run(t *grid.Thread) {
 	after(k.Out, i).Store(t, 0, sum)
 }
 
+// VolatileFilter gives a field a volatile buffer, which must not slow the tuned entry point.
+func VolatileFilter(out grid.Buffer[float32]) *Filter { return &Filter{Out: out.Volatile()} }
+
 func after(b grid.Buffer[float32], n int) grid.Buffer[float32] { return b.Offset(n) }
 
 // Brains has the arithmetic of bfloat16.
