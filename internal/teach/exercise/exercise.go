@@ -46,27 +46,66 @@ func Names() (names []string) {
 	return names
 }
 
-// Write writes the module into dir, with a copy of the library. It
-// replaces no file, and returns how many exercises it wrote. dir must be empty, or be such a module.
-func Write(dir string, solved bool) (written int, err error) {
+// A Result says what Write has done.
+type Result struct {
+	Written int // exercises
+
+	// OtherRelease says that the directory has another library or other graders than this release's. It has then got only
+	// the missing kernels of its own exercises, since the files of two releases do not build together.
+	OtherRelease bool
+}
+
+// Write writes the module into dir, with a copy of the library. It replaces no file. dir must be empty, or be such a module.
+func Write(dir string, solved bool) (Result, error) {
 	if err := checkTarget(dir); err != nil {
-		return 0, err
+		return Result{}, err
 	}
 	module, err := contents(solved)
 	if err != nil {
-		return 0, err
+		return Result{}, err
 	}
+	r := Result{OtherRelease: isOtherRelease(dir, module)}
 	// go.mod comes first, so that a directory left half written can be completed.
 	for _, name := range append([]string{"go.mod"}, slices.Sorted(maps.Keys(module))...) {
-		switch err := create(filepath.Join(dir, filepath.FromSlash(name)), module[name]); {
+		file := filepath.Join(dir, filepath.FromSlash(name))
+		isKernel := !isShared(name) && path.Base(name) == "kernel.go"
+		if r.OtherRelease && (!isKernel || !hasTest(filepath.Dir(file))) {
+			continue
+		}
+		switch err := create(file, module[name]); {
 		case errors.Is(err, fs.ErrExist):
 		case err != nil:
-			return written, err
-		case path.Base(name) == "kernel.go" && !strings.HasPrefix(name, libraryDir):
-			written++
+			return r, err
+		case isKernel:
+			r.Written++
 		}
 	}
-	return written, nil
+	return r, nil
+}
+
+// isShared reports whether a file of the module is one that every exercise builds with.
+func isShared(name string) bool {
+	return strings.HasPrefix(name, libraryDir+"/") || strings.HasPrefix(name, "grade/")
+}
+
+// isOtherRelease reports whether any shared file that dir has differs from the module's, but for its line endings.
+func isOtherRelease(dir string, module map[string]string) bool {
+	unix := strings.NewReplacer("\r\n", "\n")
+	for name, text := range module {
+		if !isShared(name) {
+			continue
+		}
+		present, err := os.ReadFile(filepath.Join(dir, filepath.FromSlash(name)))
+		if err == nil && unix.Replace(string(present)) != unix.Replace(text) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasTest(exerciseDir string) bool {
+	_, err := os.Stat(filepath.Join(exerciseDir, "kernel_test.go"))
+	return err == nil
 }
 
 func checkTarget(dir string) error {

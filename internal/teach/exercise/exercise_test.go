@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -70,9 +71,9 @@ func TestEachStarterFailsAndEachSolutionPasses(t *testing.T) {
 func write(t *testing.T, solved bool) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "new", "my exercises")
-	written, err := exercise.Write(dir, solved)
+	r, err := exercise.Write(dir, solved)
 	require.NoError(t, err)
-	require.Len(t, exercises, written)
+	require.Equal(t, exercise.Result{Written: len(exercises)}, r)
 	return dir
 }
 
@@ -95,12 +96,40 @@ func TestWritingAgainKeepsTheStudentsWork(t *testing.T) {
 	require.NoError(t, os.WriteFile(mine, []byte("my work"), 0o600))
 	require.NoError(t, os.Remove(filepath.Join(dir, "02-stride", "kernel.go")))
 
-	written, err := exercise.Write(dir, true)
+	r, err := exercise.Write(dir, true)
 	require.NoError(t, err)
-	assert.Equal(t, 1, written)
+	assert.Equal(t, exercise.Result{Written: 1}, r)
 	text, err := os.ReadFile(mine)
 	require.NoError(t, err)
 	assert.Equal(t, "my work", string(text))
+}
+
+func TestAnotherReleasesDirectoryGetsOnlyItsKernelsBack(t *testing.T) {
+	dir := write(t, false)
+	t.Chdir(dir)
+	rewrite := func(name string, edit func(string) string) {
+		text, err := os.ReadFile(name)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(name, []byte(edit(string(text))), 0o600))
+	}
+	rewrite("grade/grade.go", func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") })
+	r, err := exercise.Write(dir, false)
+	require.NoError(t, err)
+	assert.Zero(t, r, "a checkout with other line endings is of the same release")
+
+	rewrite(".simt/grid/algo/doc.go", func(string) string { return "package algo\n" })
+	later := []string{"15-pipeline", "grade/pipeline.go", ".simt/grid/async"}
+	for _, name := range append(later, "02-stride/kernel.go") {
+		require.NoError(t, os.RemoveAll(name))
+	}
+	r, err = exercise.Write(dir, false)
+	require.NoError(t, err)
+	assert.Equal(t, exercise.Result{Written: 1, OtherRelease: true}, r)
+	assert.FileExists(t, "02-stride/kernel.go")
+	for _, name := range later {
+		_, err := os.Stat(name)
+		assert.ErrorIs(t, err, fs.ErrNotExist)
+	}
 }
 
 func TestADirectoryInOtherUseIsRefused(t *testing.T) {
