@@ -10,6 +10,7 @@ import (
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/gridtest"
+	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/ptx/argument"
 )
 
@@ -97,10 +98,13 @@ func (c *checkCommand) judge(l *argument.Launch, report gridtest.Report, args []
 	return v
 }
 
-// fixWithFlag returns a finding's fix, with the flag for any advice to allow it.
+// fixWithFlag returns a finding's fix, with the flag for any advice that a flag carries out.
 func fixWithFlag(f grid.Finding) string {
-	flag := shellCommand([]string{"-allow", "ScheduleDependent:" + f.Buffer})
-	return strings.Replace(f.Fix, "allow this kind of finding on the buffer", "give "+flag, 1)
+	allow := shellCommand([]string{"-allow", "ScheduleDependent:" + f.Buffer})
+	return strings.NewReplacer(
+		"allow this kind of finding on the buffer", "give "+allow,
+		core.CUDA.Term(core.TermSharedBytes), "-shared",
+	).Replace(f.Fix)
 }
 
 func isError(f grid.Finding) bool { return f.Severity == grid.Error }

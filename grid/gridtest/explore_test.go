@@ -75,6 +75,19 @@ func TestTheStoryOfAStaleRead(t *testing.T) {
 Found on Hopper in run \d+`, r.Err().Error())
 }
 
+func TestAStoryThatEndsBeforeItsFailureShowsNoSteps(t *testing.T) {
+	r := gridtest.Explore(func(d *grid.Device) error {
+		x := grid.Upload(d, "x", []int32{0})
+		return d.LaunchFunc(shape(1, 1), func(t *grid.Thread) {
+			for i := range int32(1 << 18) {
+				x.Store(t, 0, i)
+			}
+			t.Assert(false, "late")
+		})
+	})
+	assert.Regexp(t, `:\n +\.\.\. +2 threads +262144 steps\n +\.\.\. +2 more steps, too many to keep\n`, r.Err().Error())
+}
+
 func TestABANeedsALongStall(t *testing.T) {
 	r := gridtest.Explore(freeList(4, 1, 4, 0))
 	require.ErrorIs(t, r.Err(), grid.Assertion)

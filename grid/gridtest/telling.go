@@ -85,6 +85,9 @@ func (s *story) choose() []bool {
 			anchor(i)
 		}
 	}
+	if end < 0 && s.dropped > 0 {
+		return shown // the failure is beyond what was kept, so the last acts have no bearing on it
+	}
 	if end < 0 {
 		end = len(s.acts) - 1
 		anchor(end)

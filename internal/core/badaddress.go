@@ -25,6 +25,9 @@ func adviseRange(f Finding, l Language, m *Mem, index, lo, hi, perElement int64)
 	case short > 0 && short <= 1<<16:
 		f.Detail = fmt.Sprintf("That is -%d, wrapped around in an unsigned 32-bit number.", short)
 		f.Fix = "compute the index as a signed number, and keep it from going below 0."
+	case m.Name == DynamicName && len(m.Data) == 0:
+		f.Detail = "The launch has no dynamic shared memory."
+		f.Fix = fmt.Sprintf("set %s, which counts bytes and not elements.", l.Term(TermSharedBytes))
 	case m.Name == DynamicName && index >= hi:
 		return badIndex{tooHigh: true, other: fmt.Sprintf("raise %s, which counts bytes and not elements", l.Term(TermSharedBytes))}.advise(f)
 	case last < first:

@@ -65,6 +65,10 @@ var cudaMistakes = []cudaMistake{
 		}},
 	{kernel: "spareThreads", blocks: 3, threads: 96, says: `index is below the length`},
 	{kernel: "pastDynamicShared", blocks: 1, threads: 1, says: `size of dynamic shared memory`},
+	{kernel: "pastDynamicShared", blocks: 1, threads: 1, says: `Fix: set the launch's size`, twist: func(_ *grid.Device, c *grid.Config, _ grid.Buffer[int32], _ grid.Kernel) error {
+		c.SharedBytes = 0
+		return nil
+	}},
 	{kernel: "misaligned", blocks: 1, threads: 1, says: `multiple of 16`},
 	{kernel: "barrierInBranch", blocks: 1, threads: 64, says: `__syncthreads.*move the one at mistakes.cu:183 out`},
 	{kernel: "maskLeavesOutCaller", blocks: 1, threads: 2, says: `__shfl_sync`},
