@@ -149,6 +149,9 @@ func (c *checkCommand) check(args []string, progress *progress) (*verdict, error
 	if err != nil {
 		return nil, err
 	}
+	if err := makeRoomForTrace(c.trace); err != nil {
+		return nil, err
+	}
 	options := []gridtest.Option{
 		gridtest.On(c.device...), gridtest.Seed(c.seed), gridtest.Parallel(),
 		gridtest.Progress(func(runs int) { progress.set(counted(runs, "schedule") + " tried") }),

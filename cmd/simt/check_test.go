@@ -31,7 +31,7 @@ func TestCheckPassesARightKernelAndPrintsItsResult(t *testing.T) {
 }
 
 func TestCheckReportsARaceWithACommandThatRepeatsIt(t *testing.T) {
-	page := filepath.Join(t.TempDir(), "race.html")
+	page := filepath.Join(t.TempDir(), "new", "race.html")
 	code, stdout, stderr := check(reverse+"false -seed 5 -trace", page)
 	assert.Equal(t, 1, code)
 	assert.Empty(t, stderr)
@@ -99,6 +99,7 @@ func TestCheckExitsByWhatItFinds(t *testing.T) {
 		{reverse + "false -runs 1 -allow", []string{"kernels.cu:6=any value will do", "-allow", "UninitialisedRead:tile"}, 0, "passed"},
 		{"-k reverse -grid 1 -block 64 PTX i32[63]=0 i32[64] true", nil, 1, `out of bounds on "in"[63]`},
 		{"-k reverse -grid 1 -block 64 PTX i32[64] i32[64] true", nil, 1, `on "in"`},
+		{"-k pastDynamicShared -grid 1 -block 1 ../../internal/observe/check/testdata/mistakes.ptx null null null", nil, 1, "Fix: set -shared, which counts bytes"},
 	} {
 		code, stdout, stderr := check(c.line, c.more...)
 		assert.Equal(t, c.code, code, "%s: %s", c.line, stderr)

@@ -5,6 +5,9 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -38,6 +41,20 @@ func seedFlag(fs *flag.FlagSet, usage string, set func(uint64)) {
 		set(seed)
 		return nil
 	})
+}
+
+// makeRoomForTrace makes the directory of -trace's page, if there is to be one. It comes before the run, whose result would be lost with the page.
+func makeRoomForTrace(file string) error {
+	if file == "" {
+		return nil
+	}
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return usageError(fmt.Sprintf("-trace takes a file, such as %s, and not a directory", filepath.Join(file, "trace.html")))
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+		return fmt.Errorf("-trace %s: %w", file, err)
+	}
+	return nil
 }
 
 // runsFlag refuses fewer runs than least. Its default is what runs holds.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"io"
@@ -46,6 +47,12 @@ for as long as it is fresh.`,
 				if err != nil {
 					return err
 				}
+				underGoGenerate := os.Getenv("GOFILE") != ""
+				idle := len(r.Reports)+len(r.Operators)+len(r.Changes) == 0 && settings == nil && !*check
+				if idle && !underGoGenerate {
+					// Silence would pass for success, where the mark or "./..." has been forgotten.
+					fmt.Fprintln(call.stderr, "simt gen: no kernel is marked //simt:kernel in", cmp.Or(strings.Join(call.args, " "), "this directory; ./... names those below it"))
+				}
 				reportKernels(r.Reports, *verbose, call.stdout, call.stderr)
 				for _, operator := range r.Operators {
 					if *verbose {
@@ -58,7 +65,7 @@ for as long as it is fresh.`,
 				if *check {
 					return checkGenerated(r.Outdated())
 				}
-				if os.Getenv("GOFILE") != "" { // go generate sets it
+				if underGoGenerate {
 					r.KeepGoFiles()
 				}
 				return r.Write()
@@ -94,9 +101,6 @@ func gpuFlags(fs *flag.FlagSet) func() (*gpucode.Settings, error) {
 }
 
 func reportKernels(reports []*compiler.Report, verbose bool, stdout, stderr io.Writer) {
-	if verbose && len(reports) == 0 {
-		fmt.Fprintln(stdout, "no kernel is marked //simt:kernel")
-	}
 	for _, r := range reports {
 		for _, doubt := range r.Doubts {
 			fmt.Fprintln(stderr, doubt)

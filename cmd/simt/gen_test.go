@@ -109,6 +109,18 @@ func TestGenInAWorkspaceAndAVendoredModule(t *testing.T) {
 	assert.Equal(t, []string{"dep.go", "go.mod", "go.sum"}, slices.Sorted(maps.Keys(readFiles(t))))
 }
 
+func TestGenSaysWhyItHasNothingToDo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	code, _, stderr := simt("gen")
+	assert.Equal(t, 1, code)
+	assert.Regexp(t, `^simt gen: go: go.mod file not found.*\n$`, stderr)
+
+	writeFiles(t, map[string]string{"go.mod": "module example.com/none\n\ngo 1.26.0\n", "none.go": "package none\n"})
+	code, _, stderr = simt("gen")
+	assert.Zero(t, code)
+	assert.Contains(t, stderr, "no kernel is marked //simt:kernel in this directory")
+}
+
 func TestGenReportsAPackageThatIsMissing(t *testing.T) {
 	code, _, stderr := simt("gen", "./no-such-directory")
 	assert.Equal(t, 1, code)

@@ -46,6 +46,10 @@ func takeLesson(call *call, o learn.Options) error {
 	if err != nil {
 		return usageError(err.Error())
 	}
+	if err := makeRoomForTrace(o.HTML); err != nil {
+		return err
+	}
+	call.progress.set("running the lesson's kernels")
 	return lesson.Teach(call.stdout, o)
 }
 

@@ -39,6 +39,7 @@ func TestLearnAndExercisesRefuseWrongArguments(t *testing.T) {
 		"need a lesson":   {"learn", "-seed", "1"},
 		"one lesson":      {"learn", "mutex", "aba"},
 		"needs -trace":    {"learn", "-fixed", "mutex"},
+		"not a directory": {"learn", "-trace", ".", "mutex"},
 		"one directory":   {"exercises"},
 	} {
 		code, stdout, stderr := simt(args...)

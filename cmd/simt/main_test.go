@@ -111,6 +111,18 @@ func TestEveryCommandExitsByTheSameTable(t *testing.T) {
 	}
 }
 
+func TestAFileThatCannotBeReadIsNamedWithTheCause(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{"wide.cu": "\xff\xfei\x00"})
+	for _, name := range []string{"check", "litmus", "ptx"} {
+		_, _, stderr := simt(name, "wide.cu")
+		assert.Regexp(t, `wide\.cu.* is in UTF-16`, stderr, name)
+		_, _, stderr = simt(name, "absent/k.cu")
+		assert.Contains(t, stderr, "absent/k.cu", name)
+		assert.NoDirExists(t, "absent", name)
+	}
+}
+
 func TestAWrongCommandListsTheRightOnes(t *testing.T) {
 	for line, why := range map[string]string{
 		"":                "it needs a command",

@@ -86,6 +86,10 @@ func (c *ptxCommand) run(call *call) error {
 
 // compile returns the text for the output, and the names in it of the instances that were asked for.
 func (c *ptxCommand) compile(source, output string) (text []byte, mangled map[string]string, err error) {
+	// A mistyped path must not leave its directory behind.
+	if err := nvcc.CheckSource(source); err != nil {
+		return nil, nil, err
+	}
 	dir := filepath.Dir(output)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, nil, err

@@ -123,6 +123,9 @@ func (r *result) print(w io.Writer, name string) {
 		fmt.Fprintf(w, "%#02x %-7s%12d  %5.1f%%  %s\n", b, glyph(b), r.counts[b], 100*share, strings.Repeat("#", int(40*share+0.5)))
 	}
 	fmt.Fprintf(w, "\nAll 256 counts match plain Go.\nkernel:   %s\nplain Go: %s on one core\n", r.speed(r.kernel), r.speed(r.plain))
+	if r.bytes < 1<<20 {
+		fmt.Fprintln(w, "For so few bytes, the kernel's time is mostly that of starting it. With no file, the program counts 30 MB.")
+	}
 }
 
 // glyph quotes a byte if it is ASCII.

@@ -70,6 +70,7 @@ func TestFiles(t *testing.T) {
 		return out.String()
 	}
 	assert.Regexp(t, `8 bytes, 4 different values\s+.*\n0x61 'a' +4 +50.0% +#{20}\n0x0a '\\n' +2 .*\n0x62 'b' +1 .*\n0xff +1 `, report("a\naba\xffa\n"))
+	assert.Contains(t, report("a"), "so few bytes")
 	assert.Contains(t, report(""), "empty")
 	require.ErrorIs(t, run(io.Discard, filepath.Join(dir, "missing")), fs.ErrNotExist)
 	require.ErrorContains(t, run(io.Discard, dir), dir)

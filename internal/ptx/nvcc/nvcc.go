@@ -3,6 +3,7 @@
 package nvcc
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -49,10 +50,8 @@ const (
 
 // Compile compiles a file. The paths in the result start from dir, where the PTX is to lie.
 func Compile(file, dir string, o Options) (*Result, error) {
-	if info, err := os.Stat(file); err != nil {
+	if err := CheckSource(file); err != nil {
 		return nil, err
-	} else if info.IsDir() {
-		return nil, fmt.Errorf("%s is a directory", file)
 	}
 	if _, err := exec.LookPath("nvcc"); err != nil {
 		return nil, ErrMissing
@@ -81,6 +80,15 @@ func Compile(file, dir string, o Options) (*Result, error) {
 	ptx, r.Mangled = takeInstances(ptx, o.Kernels)
 	r.PTX = []byte(p.renameFiles(withoutPathHash(withoutDebugTables(inlining.Annotate(ptx)))))
 	return r, nil
+}
+
+// CheckSource refuses a file that is not there, or whose encoding nvcc would only call an unrecognized token.
+func CheckSource(file string) error {
+	text, err := os.ReadFile(file)
+	if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
+		return fmt.Errorf("%s is in UTF-16: save it as UTF-8", file)
+	}
+	return err
 }
 
 // physical returns a directory's path as the compiler will see it.

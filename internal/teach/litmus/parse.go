@@ -38,6 +38,10 @@ func Parse(file, text string) (*Test, error) {
 		p.failAt(1, "the file has more than %d bytes", MaxBytes)
 		return nil, p.err
 	}
+	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
+		p.failAt(1, "the file is in UTF-16: save it as UTF-8")
+		return nil, p.err
+	}
 	p.rest = strings.TrimPrefix(text, "\ufeff")
 	p.title()
 	assignments := p.initialState()

@@ -118,7 +118,8 @@ func hideGenerated(c Config, patterns []string) (*overlay, error) {
 	mode := packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule
 	roots, err := packages.Load(c.Packages(mode), patterns...)
 	if err != nil {
-		return nil, err
+		// What the go command has said, as that there is no go.mod, comes behind its exit status.
+		return nil, errors.New(strings.TrimSpace(strings.TrimPrefix(err.Error(), "err: exit status 1: stderr: ")))
 	}
 	if len(roots) == 0 {
 		return nil, fmt.Errorf("no packages match %s", strings.Join(patterns, " "))
