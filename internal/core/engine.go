@@ -132,6 +132,9 @@ type Exec interface {
 	// Load and Store are plain and volatile accesses.
 	Load(t *Thread, a Access, dst []byte)
 	Store(t *Thread, a Access, src []byte)
+	// LoadWord and StoreWord are the same for a plain value of 1, 2, 4 or 8 bytes, which stays in a register.
+	LoadWord(m *Mem, offset, size int) uint64
+	StoreWord(m *Mem, offset, size int, word uint64)
 	// Atomic returns the old value.
 	Atomic(t *Thread, a *Atomic) Bits
 	Fence(t *Thread, s op.Scope, o Order)

@@ -22,14 +22,14 @@ type State struct {
 	Exec Exec
 	// Interpreter is nil unless one is running the thread.
 	Interpreter Interpreter
-	small       Bits // the scratch of most values
+	Block       *Block
 	// Incoherent is the operation that a load through the texture cache is a part of, and otherwise none.
 	Incoherent op.ID
 	Garbage    Garbage
 
-	// A simulated load or store touches nothing from here on.
+	// A simulated access to a word touches nothing from here on.
 	Launch *Launch
-	Block  *Block
+	small  Bits // the scratch of most values
 
 	// The operation in hand lives here so that passing it to Exec allocates nothing.
 	Atomic  Atomic

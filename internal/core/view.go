@@ -65,12 +65,17 @@ func (h *Handle) access(start, i, size int) Access {
 	return a
 }
 
+func isWord(size int) bool { return size == 1 || size == 2 || size == 4 || size == 8 }
+
 // Load and Store spell out At, which is too large to inline. They are the whole way from a kernel to a simulator.
 
 // Load is a thread's load by way of the engine.
 //
 //go:noinline
 func (v View[T]) Load(t *Thread, i int) T {
+	if isWord(SizeOf[T]()) && v.Has(i) && v.H.Key == t.Key && !v.H.IsVolatile() {
+		return fromWord[T](t.Exec.LoadWord(v.H.Mem, v.H.Origin+v.Start+(v.Pos+i)*SizeOf[T](), SizeOf[T]()))
+	}
 	a := Access{Offset: v.Start + (v.Pos+i)*SizeOf[T](), Size: SizeOf[T]()}
 	if !v.Has(i) || v.H.Key != t.Key {
 		Untype(v).admit(t, "load", i)
@@ -87,6 +92,10 @@ func (v View[T]) Load(t *Thread, i int) T {
 //
 //go:noinline
 func (v View[T]) Store(t *Thread, i int, value T) {
+	if isWord(SizeOf[T]()) && v.Has(i) && v.H.Key == t.Key && !v.H.IsVolatile() && !v.H.Mem.ReadOnly {
+		t.Exec.StoreWord(v.H.Mem, v.H.Origin+v.Start+(v.Pos+i)*SizeOf[T](), SizeOf[T](), toWord(value))
+		return
+	}
 	a := Access{Offset: v.Start + (v.Pos+i)*SizeOf[T](), Size: SizeOf[T]()}
 	b := t.Scratch(a.Size)
 	*As[T](b) = value

@@ -63,6 +63,22 @@ func ToBits[T any](v T) Bits {
 // FromBits is the inverse of ToBits.
 func FromBits[T any](b Bits) T { return *(*T)(unsafe.Pointer(&b)) }
 
+// toWord returns the bits of a value of 1, 2, 4 or 8 bytes.
+func toWord[T any](v T) uint64 {
+	switch p := unsafe.Pointer(&v); unsafe.Sizeof(v) {
+	case 1:
+		return uint64(*(*uint8)(p))
+	case 2:
+		return uint64(*(*uint16)(p))
+	case 4:
+		return uint64(*(*uint32)(p))
+	default:
+		return *(*uint64)(p)
+	}
+}
+
+func fromWord[T any](word uint64) T { return *(*T)(unsafe.Pointer(&word)) }
+
 // CacheLine is the CPU's cache line size.
 var CacheLine = max(cpuid.CPU.CacheLine, 64)
 

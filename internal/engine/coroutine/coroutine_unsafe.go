@@ -19,6 +19,10 @@ import (
 // The zero value stands for the goroutine that first switches from it.
 type Coroutine struct {
 	wake, then Swap // the two functions of its seat, in the order of their turns
+
+	// Addresses that are only ever prefetched.
+	seat          [2]uintptr // what those functions refer to
+	record, stack uintptr    // the runtime's record of it, and where its stack was last
 }
 
 // A Swap parks its caller and resumes the sitter. It reports false if the caller was woken because a coroutine ended.
@@ -31,18 +35,19 @@ type Swap = func() bool
 func (c *Coroutine) Start(main func()) {
 	var yield func(struct{}) bool
 	next, _ := iter.Pull(func(y func(struct{}) bool) {
-		yield = y
+		yield, c.record = y, record()
 		yield(struct{}{})
 		main()
 	})
 	next()
 	// An argument or a result of size 0 takes no room, so both functions are called as a Swap is.
 	c.wake, c.then = *(*Swap)(unsafe.Pointer(&next)), *(*Swap)(unsafe.Pointer(&yield))
+	c.seat[0], c.seat[1] = captured(c.wake)
 }
 
 // SwapWith gives c, which is running, the seat of the coroutine to resume.
 func (c *Coroutine) SwapWith(to *Coroutine) Swap {
-	c.wake, c.then = to.then, to.wake
+	c.wake, c.then, c.seat = to.then, to.wake, to.seat
 	return c.then
 }
 
@@ -56,3 +61,7 @@ type Seat uintptr
 func (c *Coroutine) Seat() Seat {
 	return min(*(*Seat)(unsafe.Pointer(&c.wake)), *(*Seat)(unsafe.Pointer(&c.then)))
 }
+
+// Warm asks the CPU to fetch all that a switch to soon will touch, and the start of later, which may be nil. c is running.
+// Hundreds of coroutines that take turns do not fit in its fastest cache, and the misses would come one after another.
+func (c *Coroutine) Warm(soon, later *Coroutine) { warm(c, soon, later) }

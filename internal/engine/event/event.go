@@ -59,8 +59,7 @@ type Listener interface {
 	// EndBlock follows the end of its threads, unless its task was stopped, or
 	// none of them has begun and the block is to become resident again later.
 	EndBlock(at *At, b *Block)
-	// BeginThread and EndThread bracket a kernel thread. One that was stopped has no end.
-	BeginThread(at *At)
+	// EndThread announces that a kernel thread has returned. One that was stopped has no end.
 	EndThread(at *At)
 
 	// Fork orders what at.Thread has done so far before a new host thread. The first host thread has no Fork.
@@ -76,6 +75,19 @@ type Listener interface {
 type ArrivalListener interface {
 	// Arrive announces that a thread begins to wait, at at.Thread.Awaited.
 	Arrive(at *At)
+}
+
+// A StartListener also hears of each kernel thread that begins, which most listeners need not either.
+type StartListener interface {
+	BeginThread(at *At)
+}
+
+// A WordListener can hear a kernel's plain access to 1, 2, 4 or 8 bytes without an event, which costs as much as to check it.
+// The access is at t.Stack, is not stale, and has nothing to do with garbage. A method that returns false has done nothing,
+// and Access follows. Only the first listener is asked, and not about every such access.
+type WordListener interface {
+	LoadWord(t *Thread, b *Buffer, now Seq, offset, size int, word uint64) (heard bool)
+	StoreWord(t *Thread, b *Buffer, now Seq, offset, size int, word uint64, silent bool) (heard bool)
 }
 
 // A Judge is a listener whose findings the device returns as its own.
@@ -227,7 +239,6 @@ func (Deaf) BeginTurn(*At, *Device)     {}
 func (Deaf) EndTurn(*At, *Device)       {}
 func (Deaf) BeginBlock(*At, *Block)     {}
 func (Deaf) EndBlock(*At, *Block)       {}
-func (Deaf) BeginThread(*At)            {}
 func (Deaf) EndThread(*At)              {}
 func (Deaf) Fork(*At, *Thread)          {}
 func (Deaf) Join(*At, *Thread)          {}

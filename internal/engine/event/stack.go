@@ -133,7 +133,7 @@ type hashedStack struct {
 }
 
 // mix adds a return address to a hash. Among the few thousand stacks of a program, 64 bits do not collide.
-func mix(hash uint64, pc uintptr) uint64 { return (hash ^ uint64(pc)) * 0x9e3779b97f4a7c15 }
+func mix(hash uint64, pc uintptr) uint64 { return hash*0x9e3779b97f4a7c15 ^ uint64(pc) }
 
 // Root runs a kernel thread. Stacks that are captured within it end at the kernel.
 //

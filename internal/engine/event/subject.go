@@ -75,6 +75,7 @@ type Block struct {
 	SM      int
 	FirstID uint64 // that of its thread of rank 0
 	Threads int
+	Members []*Thread // those threads, by rank
 	// Cluster holds the blocks of its cluster by rank, or nil if it is alone. They begin in that order with no
 	// event between, and end only once the threads of all have.
 	Cluster []*Block

@@ -20,7 +20,14 @@ func (u *Unwinder) Capture(_ *Frame, t *core.Thread) *Stack {
 	if t.Interpreter != nil {
 		return interpreted(t.Interpreter)
 	}
-	pcs := u.pcs[:runtime.Callers(3, u.pcs[:])]
+	return u.unwind()
+}
+
+// CaptureWord is Capture for Go code.
+func (u *Unwinder) CaptureWord(*Frame) *Stack { return u.unwind() }
+
+func (u *Unwinder) unwind() *Stack {
+	pcs := u.pcs[:runtime.Callers(4, u.pcs[:])]
 	if i := slices.IndexFunc(pcs, func(pc uintptr) bool { return pc == roots[0] || pc == roots[1] }); i >= 0 {
 		pcs = pcs[:i]
 	}

@@ -46,13 +46,22 @@ func (u *Unwinder) Capture(f *Frame, t *core.Thread) *Stack {
 			return interpreted(t.Interpreter)
 		}
 		hash := f.shortHash()
-		set := u.setOf(hash)
-		for i := range set {
-			if set[i].hash == hash {
-				return set[i].stack
-			}
+		if first := &u.setOf(hash)[0]; first.hash == hash {
+			return first.stack
 		}
-		return u.unwind(f)
+		return u.search(f, hash)
+	})
+}
+
+// CaptureWord is Capture for a frame whose caller is only ever called directly, by Go code, and makes this call in one place.
+// So the return addresses from there on tell the stack.
+func (u *Unwinder) CaptureWord(f *Frame) *Stack {
+	return inline(u, f, nil, func(u *Unwinder, f *Frame, _ *core.Thread) *Stack {
+		hash := f.outer().shortHash()
+		if first := &u.setOf(hash)[0]; first.hash == hash {
+			return first.stack
+		}
+		return u.search(f, hash)
 	})
 }
 
@@ -60,40 +69,61 @@ func inline(u *Unwinder, f *Frame, t *core.Thread, body func(*Unwinder, *Frame, 
 	return body(u, f, t)
 }
 
-// shortHash returns the hash of a kernel's short stack. For any other it returns a number that is no stack's hash, nor an empty place's.
+//go:norace
+func (f *Frame) outer() *Frame { return f.caller }
+
+// noHash is no stack's hash, nor an empty place's.
+const noHash = 1
+
+// shortHash returns the hash of a kernel's short stack, and for any other noHash. A function of Go's has made the call.
 //
 //go:norace
 func (f *Frame) shortHash() uint64 {
-	hash := mix(0, f.pc)
-	for outer := f.caller; f.bytesTo(outer) < shortStack; outer = outer.caller {
-		if outer.pc == roots[0] || outer.pc == roots[1] {
-			return hash
+	hash := uint64(f.pc)
+	for outer := f.caller; outer.pc != roots[0] && outer.pc != roots[1]; {
+		hash, outer = mix(hash, outer.pc), outer.caller
+		if f.bytesTo(outer) >= shortStack {
+			return noHash
 		}
-		hash = mix(hash, outer.pc)
 	}
-	return 1
+	return hash
 }
 
-// unwind is Capture for any stack of Go's.
+// search is the rest of Capture, for any stack of Go's.
 //
 //go:norace
-func (u *Unwinder) unwind(f *Frame) *Stack {
-	hash, pcs := uint64(0), u.pcs[:0]
-	for ; len(pcs) < MaxDepth && !f.isOutermost(); f = f.caller {
-		hash, pcs = mix(hash, f.pc), append(pcs, f.pc)
+func (u *Unwinder) search(f *Frame, hash uint64) *Stack {
+	if s := u.find(hash); s != nil {
+		return s
 	}
-	set := u.setOf(hash)
-	for i := range set {
-		if set[i].hash == hash && set[i].stack != nil {
-			return set[i].stack
+	whole, pcs := uint64(0), u.pcs[:0]
+	for ; len(pcs) < MaxDepth && !f.isOutermost(); f = f.caller {
+		whole, pcs = mix(whole, f.pc), append(pcs, f.pc)
+	}
+	if hash == noHash || len(pcs) == MaxDepth {
+		hash = whole
+		if s := u.find(hash); s != nil {
+			return s
 		}
 	}
+	set := u.setOf(hash)
 	copy(set[1:], set[:])
-	set[0] = hashedStack{hash, intern(hash, pcs)}
+	set[0] = hashedStack{hash, intern(whole, pcs)}
 	return set[0].stack
 }
 
-func (u *Unwinder) setOf(hash uint64) *[4]hashedStack { return &u.recent[hash>>(64-setBits)] }
+func (u *Unwinder) find(hash uint64) *Stack {
+	set := u.setOf(hash)
+	for i := range set {
+		if set[i].hash == hash {
+			return set[i].stack
+		}
+	}
+	return nil
+}
+
+// setOf gives each call in 4 KiB of a kernel's code a set of its own, since they are at least 32 bytes apart.
+func (u *Unwinder) setOf(hash uint64) *[4]hashedStack { return &u.recent[hash/32%(1<<setBits)] }
 
 var localsSeed = maphash.MakeSeed()
 

@@ -51,14 +51,16 @@ func (m *Model) Certain(t *Thread, r *Region, offset, size int) bool {
 	if m.Hardware {
 		return r.space == core.Shared || (r.space == core.Global && t.block.cache == nil)
 	}
-	if m.SeesAll(t, r) {
+	if !r.isCell(offset, size) {
+		return m.SeesAll(t, r)
+	}
+	last := r.cells.get(offset >> (r.shift & 3))
+	if last == 0 {
 		return true
 	}
-	if !r.isCell(offset, size) {
-		return false
-	}
-	s := r.newest(offset)
-	return s == nil || (s.time <= t.blockTime && r.space == core.Shared && t.block.cluster == nil) || (s.writer == t.id && m.Without != ProgramOrder)
+	s := &r.ring.stores[last]
+	return (s.time <= t.blockTime && r.space == core.Shared && t.block.cluster == nil) || (s.writer == t.id && m.Without != ProgramOrder) ||
+		!r.isRecent(s, offset) || m.SeesAll(t, r)
 }
 
 // Load fills in a.Loaded, and a.AsOf and a.Stale if it misses a store. If fresh is set, it takes the newest value.
@@ -86,22 +88,43 @@ func (m *Model) Load(t *Thread, r *Region, a *event.Access, fresh bool) {
 
 // Store stores a.Stored.
 func (m *Model) Store(t *Thread, r *Region, a *event.Access) {
-	offset, size := a.Offset, a.Size
-	newest := r.cells.reach(offset>>(r.shift&3), a.Seq)
-	if newest == nil || !r.isCell(offset, size) || m.Hardware || a.Order != core.Relaxed || (a.Scope != 0 && t.synced) {
-		m.write(t, r, a, m.begin(t, r, a), nil)
+	if a.Order == core.Relaxed && m.Replace(t, r, a.Offset, a.Size, a.Seq, a.Scope, Word(a.Stored)) {
 		return
 	}
-	// That comes to this for nearly every store: one cell, and nothing to release.
-	cell := r.data[offset : offset+size]
-	s := r.ring.next()
-	s.address, s.time, s.writer, s.old = r.Address(offset), a.Seq, t.id, Word(cell)
-	s.prev, s.side, s.scope = *newest, t.side, a.Scope
-	*newest, r.latest = r.ring.last, a.Seq
-	if s.trail != nil {
-		s.trail.reset(nil)
+	m.write(t, r, a, m.begin(t, r, a), nil)
+}
+
+// Replace is [Model.Store] for nearly every relaxed store: one that fills one cell, and has nothing to release.
+// It reports whether it was such a one, and otherwise does nothing.
+func (m *Model) Replace(t *Thread, r *Region, offset, size int, now event.Seq, scope op.Scope, word uint64) bool {
+	if m.Hardware || !r.isCell(offset, size) || scope != 0 && t.synced {
+		return false
 	}
-	Move(cell, a.Stored)
+	cell, g := uint(offset)>>(r.shift&3), r.ring
+	if cell/cellsPerPage >= uint(len(r.cells.pages)) {
+		return false
+	}
+	p, last := &r.cells.pages[cell/cellsPerPage], g.last+1
+	if cell%cellsPerPage >= uint(len(p.slots)) || int(last) >= len(g.stores) {
+		return false
+	}
+	newest, s := &p.slots[cell%cellsPerPage], &g.stores[last]
+	if s.trail != nil && !s.trail.isEmpty() {
+		return false
+	}
+	if s.time > g.settled {
+		g.settled = s.time
+	}
+	s.address, s.time, s.writer, s.old = r.Address(offset), now, t.id, WordAt(r.data, offset, size)
+	putWordAt(r.data, offset, size, word)
+	s.prev, s.side, s.scope = *newest, t.side, scope
+	*newest, g.last, p.latest, r.latest = last, last, now, now
+	return true
+}
+
+// ReplaceAtomically is [Model.Replace] for [Model.Update].
+func (m *Model) ReplaceAtomically(t *Thread, r *Region, a *event.Access, word uint64) bool {
+	return a.Order == core.Relaxed && !r.hasHeads && m.Replace(t, r, a.Offset, a.Size, a.Seq, a.Scope, word)
 }
 
 // Update carries out an atomic that reads and writes. The caller has set a.Loaded to
@@ -227,13 +250,13 @@ func (m *Model) observe(t *Thread, r *Region, a *event.Access, how strength) (fo
 	address, taken := r.Address(a.Offset), found == nil
 	if how.order.Acquires() && m.Without != AcquireLoad {
 		taken = t.acquire(found, how.scope)
-		t.acquire(t.pending.at(address), how.scope)
+		t.acquire(t.ledgers().pending.at(address), how.scope)
 		if how.scope > op.BlockScope {
 			t.block.cache.Invalidate()
 		}
 	}
 	if !taken {
-		t.pending.put(address, found)
+		t.ledgers().pending.put(address, found)
 		t.synced = true
 	}
 	return found
@@ -250,11 +273,11 @@ func (m *Model) write(t *Thread, r *Region, a *event.Access, how strength, hs he
 			if mine := t.head(how.scope, m.export(t, a.Seq)); m.Without == ReleaseSequence {
 				hs = hs.join(mine)
 			} else {
-				t.released.put(address, mine)
+				t.ledgers().released.put(address, mine)
 			}
 		}
 		if t.synced {
-			hs = hs.join(t.released.at(address))
+			hs = hs.join(t.ledgers().released.at(address))
 		}
 	}
 	if how.reach != 0 || !m.Hardware {

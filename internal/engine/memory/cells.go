@@ -66,6 +66,7 @@ func (c *cells) inherit(heir uint, settled event.Seq) bool {
 	for range min(tries, len(c.filled)) {
 		first := c.filled[0]
 		if old := &c.pages[first]; old.latest <= settled {
+			clear(old.slots) // or each load from the heir would look at some old store
 			c.pages[heir].slots, old.slots = old.slots, nil
 			c.filled = append(c.filled[1:], heir)
 			return true

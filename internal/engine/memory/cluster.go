@@ -31,7 +31,7 @@ func (c *Cluster) Arrive(t *Thread, now event.Seq) {
 
 // ArriveRelaxed is one that releases only what t's fences have.
 func (c *Cluster) ArriveRelaxed(t *Thread) {
-	for _, h := range t.released.anywhere {
+	for _, h := range t.ledgers().released.anywhere {
 		if h.scope >= op.ClusterScope {
 			c.brought = c.brought.join(h.view)
 		}

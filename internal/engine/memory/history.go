@@ -92,10 +92,15 @@ func (r *Region) fit(a *event.Access) {
 
 // newest returns the last store to a cell, unless everyone sees it.
 func (r *Region) newest(offset int) *store {
-	if s := &r.ring.stores[r.cells.get(offset>>(r.shift&3))]; s.address == r.Address(offset) && s.time > r.ring.settled {
+	if s := &r.ring.stores[r.cells.get(offset>>(r.shift&3))]; r.isRecent(s, offset) {
 		return s
 	}
 	return nil
+}
+
+// isRecent reports whether a cell's slot still holds a store to it that some thread may miss.
+func (r *Region) isRecent(s *store, offset int) bool {
+	return s.address == r.Address(offset) && s.time > r.ring.settled
 }
 
 // before returns the store that s replaced, unless everyone sees it.
@@ -160,6 +165,8 @@ func (s *store) ownTrail() *trail {
 }
 
 func (l *trail) reset(hs heads) { l.heads, l.marks = hs, l.marks[:0] }
+
+func (l *trail) isEmpty() bool { return l.heads == nil && len(l.marks) == 0 }
 
 // mark notes that a thread has observed a store.
 func (l *trail) mark(id uint64, now event.Seq) {

@@ -18,15 +18,19 @@ const HostSide Side = 0
 type Block struct {
 	lo, hi   uint64
 	side     Side
-	lockstep bool
-	cache    *Cache   // its SM's; nil if loads are not cached
-	fenced   *view    // that of its last sequentially consistent fence
-	cluster  *Cluster // nil if it is alone
+	warpTime event.Seq // with which its threads begin
+	cache    *Cache    // its SM's; nil if loads are not cached
+	fenced   *view     // that of its last sequentially consistent fence
+	cluster  *Cluster  // nil if it is alone
 }
 
 // NewBlock returns the block of n threads from an ID. In lockstep, a lane sees all that its warp has stored.
 func NewBlock(first uint64, n int, side Side, lockstep bool, cache *Cache) Block {
-	return Block{lo: first, hi: first + uint64(n), side: side, lockstep: lockstep, cache: cache, fenced: emptyView}
+	b := Block{lo: first, hi: first + uint64(n), side: side, cache: cache, fenced: emptyView}
+	if lockstep {
+		b.warpTime = ^event.Seq(0)
+	}
+	return b
 }
 
 // A Thread is what one thread has seen and released.
@@ -38,10 +42,26 @@ type Thread struct {
 	blockTime, warpTime event.Seq
 	side                Side // its block's
 	// synced says that a ledger may hold something, so that most threads need not look.
-	synced bool
+	synced   bool
+	outdated bool     // books are those of an earlier thread
+	books    *ledgers // nil until they are first used
+}
 
-	released ledger // what its strong stores carry
+type ledgers struct {
+	released ledger // what a thread's strong stores carry
 	pending  ledger // what its strong reads have found
+}
+
+func (t *Thread) ledgers() *ledgers {
+	if t.books == nil {
+		t.books = new(ledgers)
+	}
+	if t.outdated {
+		t.books.released.reset()
+		t.books.pending.reset()
+		t.outdated = false
+	}
+	return t.books
 }
 
 // A Horizon is all that happened up to a time.
@@ -52,15 +72,8 @@ func NewHorizon(time event.Seq) Horizon { return Horizon{&view{all: time}} }
 
 // Start makes t the thread of a rank in b, which has seen up to h.
 func (t *Thread) Start(b *Block, rank int, h Horizon) {
-	t.id, t.block, t.side, t.view, t.blockTime, t.warpTime = b.lo+uint64(rank), b, b.side, h.view, 0, 0
-	if b.lockstep {
-		t.warpTime = ^event.Seq(0)
-	}
-	if t.synced {
-		t.released.reset()
-		t.pending.reset()
-		t.synced = false
-	}
+	t.id, t.block, t.side, t.view, t.blockTime, t.warpTime = b.lo+uint64(rank), b, b.side, h.view, 0, b.warpTime
+	t.synced, t.outdated = false, true
 }
 
 // Reach shows t everything up to h.
@@ -136,12 +149,12 @@ func (m *Model) Fence(t *Thread, scope op.Scope, order core.Order, now event.Seq
 		t.block.cache.Invalidate()
 	}
 	if order.Acquires() && m.Without != AcquireFence {
-		all := t.acquire(t.pending.anywhere, scope)
-		for _, p := range t.pending.places {
+		all := t.acquire(t.ledgers().pending.anywhere, scope)
+		for _, p := range t.ledgers().pending.places {
 			all = t.acquire(p.heads, scope) && all
 		}
 		if all {
-			t.pending.reset()
+			t.ledgers().pending.reset()
 		}
 	}
 	if !order.Releases() {
@@ -168,7 +181,7 @@ func (m *Model) Fence(t *Thread, scope op.Scope, order core.Order, now event.Seq
 		*v = mine
 	}
 	if m.Without != ReleaseFence {
-		t.released.anywhere = t.released.anywhere.join(t.head(scope, mine))
+		t.ledgers().released.anywhere = t.ledgers().released.anywhere.join(t.head(scope, mine))
 	}
 }
 
@@ -188,10 +201,13 @@ type Meeting struct {
 
 // Bring adds what t has seen.
 func (g *Meeting) Bring(t *Thread) {
-	if g.view != t.view || g.blockTime < t.blockTime { // as a rule, only the first brings news
+	if g.Lacks(t) {
 		g.add(t)
 	}
 }
+
+// Lacks reports whether t may bring news. As a rule, only the first does.
+func (g *Meeting) Lacks(t *Thread) bool { return g.view != t.view || g.blockTime < t.blockTime }
 
 func (g *Meeting) add(t *Thread) {
 	if g.view == nil {

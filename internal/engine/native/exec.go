@@ -37,6 +37,16 @@ func (ln *lane) Load(_ *core.Thread, a core.Access, dst []byte) {
 
 func (ln *lane) Store(_ *core.Thread, a core.Access, src []byte) { core.CopyVolatile(a.Bytes(), src) }
 
+// Plain accesses bypass this engine, so these two are seldom called.
+
+func (ln *lane) LoadWord(m *core.Mem, offset, size int) uint64 {
+	return core.CopyVolatile(ln.t.Scratch(size), m.Data[offset:offset+size])
+}
+
+func (ln *lane) StoreWord(m *core.Mem, offset, size int, word uint64) {
+	core.CopyVolatile(m.Data[offset:offset+size], core.BytesOf([]uint64{word})[:size])
+}
+
 func (ln *lane) Atomic(t *core.Thread, a *core.Atomic) core.Bits {
 	// Go's atomics order everything already. Its race detector must also see an
 	// order pair up with a fence, when the flag between them is volatile.

@@ -14,10 +14,13 @@ import (
 // Load implements [core.Exec].
 func (t *thread) Load(_ *core.Thread, a core.Access, dst []byte) {
 	t.Stack = t.world.unwinder.Capture(event.Here(), &t.core)
-	b := bufferOf(a.Mem)
-	w := t.world
+	t.loadBytes(a, dst)
+}
+
+func (t *thread) loadBytes(a core.Access, dst []byte) {
+	w, b := t.world, bufferOf(a.Mem)
 	if a.Mode == core.Plain && t.spin.trust > 0 && t.isDirect() && t.mayGlide() {
-		t.glide()
+		t.world.glide(t)
 	} else if done := t.stepToLoad(b, a, dst); done {
 		return
 	}
@@ -29,8 +32,9 @@ func (t *thread) Load(_ *core.Thread, a core.Access, dst []byte) {
 	}
 	t.spin.trust--
 	e := &w.plainLoad
-	t.place(e, b, a.Offset, a.Size)
-	e.Loaded = dst
+	t.world.seq++
+	t.world.place(e, t, b, a.Offset, a.Size)
+	e.Loaded, e.Incoherent = dst, t.core.Incoherent
 	memory.Read(dst, a.Mem.Data, a.Offset)
 	w.audience.Access(e)
 }
@@ -46,7 +50,7 @@ func (t *thread) stepToLoad(b *buffer, a core.Access, dst []byte) (done bool) {
 	}
 	trusted := t.spin.trust > 0 && a.Mode == core.Plain && !t.world.probing
 	if trusted && t.mayGlide() {
-		t.glide()
+		t.world.glide(t)
 	} else {
 		t.stepToRead(b, a.Offset)
 		t.checkLive(b, "load")
@@ -61,15 +65,20 @@ func (t *thread) stepToLoad(b *buffer, a core.Access, dst []byte) (done bool) {
 // Store implements [core.Exec].
 func (t *thread) Store(_ *core.Thread, a core.Access, src []byte) {
 	t.Stack = t.world.unwinder.Capture(event.Here(), &t.core)
+	t.storeBytes(a, src)
+}
+
+func (t *thread) storeBytes(a core.Access, src []byte) {
 	b := bufferOf(a.Mem)
 	if a.Mode != core.Plain || b.watched || t.core.Garbage.Bytes != 0 || !t.isDirect() || !t.mayGlide() {
 		t.stepAndStore(b, a, src)
 		return
 	}
-	t.glide()
+	t.world.glide(t)
 	w := t.world
 	e := &w.plainStore
-	t.place(e, b, a.Offset, a.Size)
+	t.world.seq++
+	t.world.place(e, t, b, a.Offset, a.Size)
 	e.Stored = src
 	if e.Silent = memory.Holds(a.Mem.Data[a.Offset:], src); !e.Silent {
 		t.noteChange(b, a.Offset)
@@ -90,7 +99,7 @@ func (t *thread) stepAndStore(b *buffer, a core.Access, src []byte) {
 		}
 	}
 	if t.mayGlide() {
-		t.glide()
+		t.world.glide(t)
 	} else {
 		t.suspend()
 		t.checkLive(b, "store")
@@ -109,12 +118,15 @@ func (t *thread) Atomic(_ *core.Thread, a *core.Atomic) core.Bits {
 		t.world.tempt((*choice.Seeded).Stalls)
 	}
 	if t.spin.rereads < t.spin.limit && t.mayGlide() {
-		t.glide()
+		t.world.glide(t)
 	} else {
 		t.stepToRead(b, a.Offset)
 	}
 	if b.freed {
 		t.checkLive(b, a.Op.String())
+	}
+	if a.Size <= 8 && a.Op != op.Load && a.Op != op.Store && b.Space != core.Mapped && !b.watched && t.world.observer == nil && !t.mayMeetGarbage(b) {
+		return core.Bits{Lo: t.updateWord(b, a)}
 	}
 	return t.atomic(b, a)
 }
@@ -143,20 +155,20 @@ func (t *thread) checkLive(b *buffer, op string) {
 	}
 }
 
-// place begins the event of an access with when and where it is.
-func (t *thread) place(e *event.Access, b *buffer, offset, size int) {
-	w := t.world
-	seq := w.seq + 1
-	w.seq, e.Seq, e.AsOf, e.Step = seq, seq, seq, w.point.Step
-	e.Offset, e.Size, e.Incoherent = offset, size, t.core.Incoherent
+// place begins the event of an access, which is the latest, with when and where it is.
+func (w *world) place(e *event.Access, t *thread, b *buffer, offset, size int) {
+	e.Seq, e.AsOf, e.Step = w.seq, w.seq, w.point.Step
+	e.Offset, e.Size = offset, size
 	e.Thread, e.Stack, e.Buffer = &t.Thread, t.Stack, &b.Buffer
 }
 
 // describe begins the event of any access.
 func (t *thread) describe(b *buffer, a core.Access, id op.ID) *event.Access {
 	e := &t.world.access
-	t.place(e, b, a.Offset, a.Size)
+	t.world.seq++
+	t.world.place(e, t, b, a.Offset, a.Size)
 	e.Mode, e.Op, e.Scope, e.Order, e.Stale, e.Silent = a.Mode, id, scopeOf[a.Mode], core.Relaxed, false, false
+	e.Incoherent = t.core.Incoherent
 	return e
 }
 

@@ -96,8 +96,10 @@ func (h *hangDetector) quota(a *actor) int {
 
 func (w *world) now() uint64 { return w.point.Step + w.laneSteps }
 
-func (w *world) progress() {
-	if w.progressed, w.tallying = w.now(), false; w.probing {
+func (w *world) progress() { w.progressAt(w.now()) }
+
+func (w *world) progressAt(now uint64) {
+	if w.progressed, w.tallying = now, false; w.probing {
 		w.probing, w.left = false, 0 // a favoured turn ends
 	}
 }

@@ -142,7 +142,7 @@ func (t *thread) searched() *buffer {
 	}
 	// A thread that polls two flags rereads both, as one does that searches a tiny table.
 	fewestRereads := 2 + int(core.Truth(t.spin.polls))
-	seen := t.spin.seen[:t.spin.used]
+	seen := t.spin.sightings()
 	for _, s := range seen {
 		places := 0
 		for _, o := range seen {

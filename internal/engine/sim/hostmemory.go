@@ -29,9 +29,11 @@ func (w *world) watchMemory() {
 	}
 }
 
+func (w *world) isMemoryCheckDue() bool { return w.point.Step-w.memoryChecked >= memoryCheckSteps }
+
 // memoryShortage returns a fault if it is time for a look, and memory is short.
 func (w *world) memoryShortage() *core.Finding {
-	if w.point.Step-w.memoryChecked < memoryCheckSteps {
+	if !w.isMemoryCheckDue() {
 		return nil
 	}
 	return w.checkMemory()

@@ -104,6 +104,7 @@ func (l *launch) place(b *block, rank, on int) {
 	w, d, n := l.world, l.stream.device, len(b.threads)
 	l.started++
 	b.Task, b.Rank, b.SM, b.FirstID, b.Threads = &l.Task, rank, on, w.serials.thread, n
+	b.Members = partiesOf(b.threads)
 	b.launch, b.index, b.name, b.live, b.phase = l, len(l.resident), hash(blockObject, uint64(l.ID), uint64(rank)), n, 0
 	b.core.Reset(l.Launch.Grid.At(rank))
 	var cache *memory.Cache
@@ -116,11 +117,18 @@ func (l *launch) place(b *block, rank, on int) {
 	l.resident, l.liveThreads = append(l.resident, b), l.liveThreads+n
 	tell(w, nil, event.Listener.BeginBlock, &b.Block)
 
+	if b.threads[0].core.Launch != l.Launch {
+		for _, t := range b.threads {
+			t.core.Bind(l.Launch, &b.core)
+			t.core.ThreadIdx = t.core.BlockDim.At(t.Rank)
+		}
+	}
 	for i, p := range b.warps {
 		first := i * core.WarpSize
 		p.lanes = b.threads[first:min(first+core.WarpSize, n)]
 		p.lockstep = l.lockstep && len(p.lanes) > 1
-		p.live, p.drowsy = 1<<len(p.lanes)-1, 0
+		p.live = 1<<len(p.lanes) - 1
+		p.awake, p.drowsy = p.live, 0
 		p.actor.reset(choice.ID{Role: choice.Warp, Task: l.ID, Block: rank, Thread: first})
 		for _, t := range p.lanes {
 			t.ID, t.meetings, t.clusterPhase = b.FirstID+uint64(t.Rank), 0, 0

@@ -88,7 +88,24 @@ func (t *thread) Barrier(_ *core.Thread, id op.ID, p bool) (count, threads int) 
 
 // Arrive implements [core.Exec].
 func (t *thread) Arrive(*core.Thread) coroutine.Swap {
-	t.enter(t.world.unwinder.Capture(event.Here(), &t.core))
+	frame := event.Here()
+	w, b := t.world, t.block
+	stack := w.unwinder.Capture(frame, &t.core)
+	t.Stack = stack
+	// All but the first and the last to come have nothing to do but to stand in line.
+	if n := len(b.waiting); n > 0 && n+1 < b.live && n < cap(b.waiting) && stack == b.stack && w.direct && !t.stopped && !b.seen.Lacks(&t.memory) {
+		b.waiting = b.waiting[:n+1]
+		b.waiting[n], t.Awaited = &t.Thread, op.SyncThreads
+		if w.seq++; w.greeters != nil {
+			t.greet()
+		}
+		if next := t.coast(atBarrier); next != nil {
+			return t.handOver(next)
+		}
+		t.halt(atBarrier)
+		return t.wait()
+	}
+	t.enter(stack)
 	return t.joinBarrier(op.SyncThreads)
 }
 
@@ -101,7 +118,7 @@ func (t *thread) joinBarrier(id op.ID) coroutine.Swap {
 	}
 	if t.arrive(id); len(b.waiting) < b.live {
 		if next := t.coast(atBarrier); next != nil {
-			return t.swapWith(t.world.workerOf(next))
+			return t.handOver(next)
 		}
 	}
 	t.halt(atBarrier)
@@ -123,6 +140,9 @@ func (b *block) passBarrier() {
 	threads := threadsOf(b.open(w, b.launch, &b.Block))
 	for _, t := range threads {
 		w.memory.LeaveBarrier(&t.memory, &b.seen, w.seq)
+	}
+	for _, p := range b.warps {
+		p.awake = p.live
 	}
 	b.launch.releaseAll(threads)
 	b.count, b.voters, b.votes, b.seen = b.votes, b.live, 0, memory.Meeting{}
@@ -183,7 +203,7 @@ func (t *thread) Warp(*core.Thread) {
 		p.gathering |= t.bit
 	} else if p.calling |= t.bit; c.Mask&p.live&^p.calling != 0 {
 		if next := t.coast(atWarpCall); next != nil {
-			t.swapWith(w.workerOf(next))()
+			t.handOver(next)()
 			t.resume()
 			return
 		}
@@ -290,6 +310,7 @@ func (p *warp) complete(lanes uint32) {
 		}
 		t.meetings++
 	}
+	p.awake |= lanes
 	first.block.launch.releaseAll(threadsOf(parties))
 	p.calling, p.gathering = p.calling&^lanes, p.gathering&^lanes
 	p.align(lanes)

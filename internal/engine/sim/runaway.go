@@ -22,9 +22,9 @@ type runawayDetector struct {
 
 // live is the progress that no loop makes for ever.
 func (w *world) live() {
-	w.lived, w.ranAway = w.now(), false
-	w.advanced = w.lived
-	w.progress()
+	now := w.now()
+	w.progressAt(now)
+	w.lived, w.advanced, w.ranAway = now, now, false
 }
 
 // changed is the progress of a store, or of a load that has seen one.

@@ -5,13 +5,13 @@ import (
 
 	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/choice"
+	"github.com/simt/simt/internal/engine/coroutine"
 )
 
 // An actor takes steps: for one thread, or for a lockstep warp.
 type actor struct {
 	choice.Actor
 	thread *thread // nil for a warp
-	warp   *warp
 
 	round    uint64 // the one that used counts for
 	used     int    // steps
@@ -19,6 +19,8 @@ type actor struct {
 	naps     uint64 // tells its watches from those of an earlier sleep
 	asleep   bool
 	listed   bool // in schedule.sleepers
+
+	warp *warp
 }
 
 // turnsPerRound is how many steps an actor may take before all others have had their chance.
@@ -116,20 +118,20 @@ func (t *thread) mayGlide() bool {
 }
 
 // glide takes that step.
-func (t *thread) glide() {
+func (w *world) glide(t *thread) {
 	if t.prepaid {
 		t.prepaid = false
 		return
 	}
-	t.world.left--
-	t.world.point.Step++
+	w.left--
+	w.point.Step++
 }
 
 // step returns when t may carry out its next operation.
 func (t *thread) step() {
 	switch {
 	case t.mayGlide():
-		t.glide()
+		t.world.glide(t)
 	case t.block == nil:
 		t.pause(nil)
 	default:
@@ -190,27 +192,51 @@ func (w *world) nearest() *choice.Actor {
 	return last
 }
 
+// coroutine returns that of a lane which has begun, and otherwise nil.
+func (a *actor) coroutine() *coroutine.Coroutine {
+	if a.thread == nil {
+		return nil
+	}
+	return coroutineOf(a.thread.worker)
+}
+
 func (w *world) coasts() bool { return w.point.Step < w.coastEnd }
 
 // coast is halt and then wait, but for the swap, for the most common switch of a long run: from the last lane of Ready
 // to the one before it in the same block, with a chooser that has no opinion. It returns that thread. In any other case it does nothing, and returns nil.
 func (t *thread) coast(s state) *thread {
-	w, ready := t.world, t.world.point.Ready
+	w, p := t.world, t.warp
+	ready, step := w.point.Ready, w.point.Step
 	last := len(ready) - 1
-	if !w.coasts() || last < 2 || t.actor.Index != last || t.warp.gathering != 0 || w.alarm.Load() != calm {
+	if step >= w.coastEnd || last < 2 || t.actor.Index != last || p.gathering != 0 || w.alarm.Load() != calm {
 		return nil
 	}
-	next := actorOf(ready[last-1])
-	if next.Role != choice.Lane || next.thread.block != t.block {
+	next := actorOf(ready[last-1]).thread
+	if next == nil || next.block != t.block {
 		return nil
 	}
-	t.state, t.prepaid, t.spin.trust = s, true, trustedLoads
-	t.warp.awake &^= t.bit
-	t.actor.Index, w.point.Ready = -1, w.point.Ready[:last]
-	t.actor.used += int(w.point.Step - w.began)
-	w.unasked = false
-	w.beginTurn(next, turnsPerRound, turnsPerRound)
-	return next.thread
+	t.state, t.prepaid, t.spin.trust, t.actor.Index = s, true, trustedLoads, -1
+	t.actor.used += int(step - w.began)
+	p.awake &^= t.bit
+	w.point.Ready = w.point.Ready[:last]
+
+	a := &next.actor
+	if a.round != w.round {
+		a.round, a.used = w.round, 0
+	}
+	w.current, w.began, w.left, w.unasked, w.point.Step = a, step, max(turnsPerRound-1-a.used, 0), false, step+1
+	return next
+}
+
+// handOver returns the swap to the thread that coast has returned.
+func (t *thread) handOver(next *thread) coroutine.Swap {
+	w := t.world
+	if next.worker == nil {
+		w.employ(next)
+	}
+	ready := w.point.Ready
+	t.worker.Warm(&next.worker.Coroutine, actorOf(ready[len(ready)-2]).coroutine())
+	return t.swapWith(next.worker)
 }
 
 func (w *world) beginTurn(a *actor, steps, quota int) {

@@ -10,15 +10,15 @@ import (
 // values dozes until one of them changes. That is a guess, since its variables are
 // out of sight, so it only ever delays the thread, and by less each time.
 type spin struct {
-	seen [4]sighting // first, so that the rest lies next to the thread's core
+	seen *[4]sighting // nil until it has noted a read
 
 	trust   int16  // how many more plain loads may go unnoted
 	strange uint8  // reads in a row of locations that it had not seen
 	used    uint8  // sightings
 	next    uint8  // the one to replace
+	polls   bool   // it has reread strongly since it last changed memory
 	rereads int32  // in a row, weighted
 	limit   int32  // of rereads, for now
-	polls   bool   // it has reread strongly since it last changed memory
 	changed uint64 // the address of that change
 	since   uint64 // the step at which it began, or last changed memory
 }
@@ -50,7 +50,7 @@ func (s *spin) reset(step uint64) {
 }
 
 func (s *spin) find(b *buffer, offset int) *sighting {
-	for i := range s.seen[:s.used] {
+	for i := range s.used {
 		if o := &s.seen[i]; o.offset == offset && o.buffer == b {
 			return o
 		}
@@ -58,9 +58,16 @@ func (s *spin) find(b *buffer, offset int) *sighting {
 	return nil
 }
 
+func (s *spin) sightings() []sighting {
+	if s.used == 0 {
+		return nil
+	}
+	return s.seen[:s.used]
+}
+
 // polled yields the locations that the thread has found unchanged.
 func (s *spin) polled(yield func(*sighting) bool) {
-	for i := range s.seen[:s.used] {
+	for i := range s.used {
 		if o := &s.seen[i]; o.reread && !yield(o) {
 			return
 		}
@@ -76,6 +83,9 @@ func (s *sighting) holds() bool { return s.value == memory.Word(s.buffer.Data[s.
 func (t *thread) noteRead(seen *sighting, b *buffer, e *event.Access) {
 	s, value := &t.spin, memory.Word(e.Loaded)
 	if seen == nil {
+		if s.seen == nil {
+			s.seen = new([4]sighting)
+		}
 		seen = &s.seen[s.next%uint8(len(s.seen))]
 		s.next, s.used, s.strange = s.next+1, min(s.used+1, uint8(len(s.seen))), s.strange+1
 		seen.buffer, seen.offset, seen.value, seen.stale = b, e.Offset, ^value, 0

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/simt/simt/internal/core"
@@ -26,16 +27,17 @@ type thread struct {
 	stopped bool // its launch is over, and it must end
 	state   state
 
+	spin   spin
+	memory memory.Thread
+
 	meetings uint64 // the warp calls that it has left
 	// clusterPhase is 1 more than the phase of the cluster's barrier in which it has arrived, until its wait; and otherwise 0.
 	clusterPhase uint64
+	actor        actor
+	awaits       []uint64 // for an observer: what it has just waited for
 
-	actor  actor
-	memory memory.Thread
-	spin   spin
-	core   core.Thread
+	core core.Thread
 
-	awaits   []uint64 // for an observer: what it has just waited for
 	lock     lockWish
 	position lockstep.Position
 	probe    probe
@@ -46,6 +48,8 @@ type thread struct {
 
 	host   *host
 	stream *stream // a copier's
+
+	_ [80]byte // up to an odd number of the CPU's cache lines, so that threads start on one, and use all its sets
 }
 
 // A state says what a thread is blocked at, if anything.
@@ -95,42 +99,63 @@ func (t *thread) enterSlowly() {
 
 func (t *thread) begin() {
 	w, b := t.world, t.block
-	if l := b.launch.Launch; t.core.Launch != l {
-		t.core.Bind(l, &b.core)
-		t.core.ThreadIdx = t.core.BlockDim.At(t.Rank)
-	}
+	l, step := b.launch, w.point.Step
 	t.core.BlockIdx = b.core.Idx
-	t.memory.Start(&b.memory, t.Rank, b.launch.horizon)
+	t.memory.Start(&b.memory, t.Rank, l.horizon)
 	t.prepaid = !t.warp.lockstep
-	t.spin.reset(w.point.Step)
+	t.spin.reset(step)
 	w.live()
-	b.launch.began = min(b.launch.began, w.point.Step)
-	if w.observer != nil {
-		w.await(b.launch.after)
+	if step < l.began {
+		l.began = step
 	}
-	w.audience.BeginThread(w.stamp(&w.at, t))
+	w.seq++
+	if w.observer != nil || len(w.starters) > 0 || w.isMemoryCheckDue() {
+		t.announceStart()
+	}
+}
+
+func (t *thread) announceStart() {
+	w := t.world
+	if w.observer != nil {
+		w.await(t.block.launch.after)
+	}
+	w.at = event.At{Seq: w.seq, Step: w.point.Step, Thread: &t.Thread}
+	for _, l := range w.starters {
+		l.BeginThread(&w.at)
+	}
 	if f := w.memoryShortage(); f != nil { // threads that never wait may never meet the scheduler
 		t.Fault(nil, *f)
 	}
 }
 
-// end returns the thread that has the next turn, or nil if that is yet to be picked.
+// end returns the thread of its block that has the next turn, or nil if that is yet to be picked.
 func (t *thread) end() *thread {
-	w, b := t.world, t.block
-	t.Stack = nil
-	w.audience.EndThread(w.stamp(&w.at, t))
+	w := t.world
+	w.seq++
+	w.at.Seq, w.at.Step = w.seq, w.point.Step
+	w.at.Thread, w.at.Stack, t.Stack = &t.Thread, nil, nil
+	w.audience.EndThread(&w.at)
 	w.live()
 	if w.observer != nil {
 		t.signalEnd()
 	}
-	t.warp.live &^= t.bit
+	b, p := t.block, t.warp
+	l := b.launch
+	p.live &^= t.bit
 	b.live--
-	b.launch.liveThreads--
-	if t.warp.calling == 0 && len(b.waiting) < b.live && len(b.launch.waiting) == 0 && b.cluster == nil { // nobody waits for t alone
+	l.liveThreads--
+	if p.calling == 0 && len(b.waiting) < b.live && len(l.waiting) == 0 && b.cluster == nil { // nobody waits for t alone
 		if next := t.coast(returned); next != nil {
 			return next
 		}
 	}
+	t.depart()
+	return nil
+}
+
+// depart lets those go on who waited for t, which has returned.
+func (t *thread) depart() {
+	b := t.block
 	t.halt(returned)
 	if t.warp.calling != 0 {
 		t.warp.resolveAll()
@@ -142,7 +167,6 @@ func (t *thread) end() *thread {
 	} else if b.live == 0 {
 		b.end()
 	}
-	return nil
 }
 
 // halt marks a kernel thread as unable to go on.
@@ -170,7 +194,7 @@ func (t *thread) release() {
 	}
 }
 
-// releaseAll is release for each of some threads of l.
+// releaseAll is release for each of some threads of l, which the caller has marked awake in their warps.
 func (l *launch) releaseAll(threads []*thread) {
 	w := l.world
 	if l.lockstep || w.probing {
@@ -179,18 +203,20 @@ func (l *launch) releaseAll(threads []*thread) {
 		}
 		return
 	}
-	ready := w.point.Ready
-	before := len(ready)
+	before := len(w.point.Ready)
+	ready, n := slices.Grow(w.point.Ready, len(threads)), before
+	ready = ready[:cap(ready)]
 	for _, t := range threads {
 		t.state = running
-		t.warp.awake |= t.bit
 		if a := &t.actor; a.Index < 0 && !a.asleep {
-			a.Index, ready = len(ready), append(ready, &a.Actor)
+			a.Index, ready[n] = n, &a.Actor
+			n++
 			if a.used >= turnsPerRound && a.round == w.round {
 				w.spend(a)
 			}
 		}
 	}
+	ready = ready[:n]
 	if w.point.Ready = ready; w.seeded == nil {
 		w.point.Joined = append(w.point.Joined, ready[before:]...)
 	}

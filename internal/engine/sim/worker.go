@@ -17,6 +17,7 @@ type worker struct {
 	relay  *worker        // when woken, it only switches to this one
 	home   coroutine.Seat // the one that it was born in
 	doomed bool
+	_      [48]byte // up to two lines of the CPU's cache, so that a switch needs only the first
 }
 
 // maxIdleWorkers is how many are kept from launch to launch.
@@ -56,21 +57,27 @@ func (k *worker) work() {
 	}()
 	for k.thread != nil {
 		t := k.thread
-		w := t.world
-		t.begin()
-		event.Root(t.core.Launch, &t.core)
-		next := t.end()
-		t.worker = nil
-		if next != nil && next.worker == nil {
-			k.thread, next.worker = next, k
-			continue
+		w, launch := t.world, t.block.Task.Launch
+		var next *thread
+		for {
+			t.begin()
+			event.Root(launch, &t.core)
+			next = t.end()
+			if t.worker = nil; next == nil || next.worker != nil {
+				break
+			}
+			t, k.thread, next.worker = next, next, k
 		}
 		k.thread, w.idle = nil, append(w.idle, k)
 		if next == nil {
-			next = w.pick()
+			w.swapTo(k, w.pick())()
+		} else {
+			k.Warm(&next.worker.Coroutine, actorOf(w.point.Ready[len(w.point.Ready)-2]).coroutine())
+			k.SwapWith(&next.worker.Coroutine)()
 		}
-		w.swapTo(k, next)()
-		k.passOn()
+		if k.relay != nil {
+			k.passOn()
+		}
 	}
 }
 
@@ -94,7 +101,11 @@ func (w *world) workerOf(t *thread) *worker {
 func (w *world) employ(t *thread) {
 	w.borrowWorkers()
 	if n := len(w.idle); n > 0 {
-		t.worker, w.idle = w.idle[n-1], w.idle[:n-1]
+		if n > 2 {
+			w.driver.Warm(coroutineOf(w.idle[n-2]), coroutineOf(w.idle[n-3]))
+		}
+		t.worker = w.idle[n-1]
+		w.idle = w.idle[:n-1]
 	} else {
 		k, at := new(worker), depths[0]
 		if n := len(w.workers); n < maxDeepWorkers {
@@ -113,6 +124,7 @@ func (w *world) swapTo(from *worker, next *thread) coroutine.Swap {
 		return from.SwapWith(&w.driver)
 	}
 	if to := w.workerOf(next); to != from {
+		from.Warm(&to.Coroutine, nil) // or the misses would come one after another
 		return from.SwapWith(&to.Coroutine)
 	}
 	return coroutine.Stay

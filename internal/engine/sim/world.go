@@ -20,20 +20,23 @@ import (
 
 // A world is one host and its devices.
 type world struct {
-	seed      uint64
-	chooser   choice.Chooser
-	observer  choice.Observer // the chooser, if it is one
-	coaster   choice.Coaster  // likewise
-	seeded    *choice.Seeded  // likewise
-	listeners []event.Listener
-	audience  audience // the same, as one
-	greeters  []event.ArrivalListener
-	judges    []event.Judge
-	memory    *memory.Model
-	public    func(error) error // see core.Device.Public
-	source    *srcmap.Reader
-	sources   []fs.FS
-	paths     lockstep.Paths
+	seed       uint64
+	chooser    choice.Chooser
+	observer   choice.Observer // the chooser, if it is one
+	coaster    choice.Coaster  // likewise
+	seeded     *choice.Seeded  // likewise
+	listeners  []event.Listener
+	audience   audience           // the same, as one
+	words      event.WordListener // the first of them, or a stand-in that hears none
+	bystanders audience           // the rest, or nil
+	greeters   []event.ArrivalListener
+	starters   []event.StartListener
+	judges     []event.Judge
+	memory     *memory.Model
+	public     func(error) error // see core.Device.Public
+	source     *srcmap.Reader
+	sources    []fs.FS
+	paths      lockstep.Paths
 
 	absentLane   func(out []byte) // nil for garbage
 	otherGarbage func(*core.Origin, *event.Access) []byte
@@ -77,14 +80,16 @@ type world struct {
 	at     event.At
 	access event.Access
 	// Those of the common accesses, whose other fields never change.
-	plainLoad, plainStore event.Access
-	fence                 event.Fence
-	meeting               event.Meeting
-	retry                 event.Retry
-	bits                  [2]core.Bits // an atomic's old and new value
-	operand               [1]core.Bits // and its operand
-	calls                 [core.WarpSize]*core.WarpCall
-	lanes                 [core.WarpSize]*event.Thread
+	plainLoad, plainStore           event.Access
+	wordLoad, wordStore, wordUpdate event.Access
+	loaded, stored                  [8]byte // their values
+	fence                           event.Fence
+	meeting                         event.Meeting
+	retry                           event.Retry
+	bits                            [2]core.Bits // an atomic's old and new value
+	operand                         [1]core.Bits // and its operand
+	calls                           [core.WarpSize]*core.WarpCall
+	lanes                           [core.WarpSize]*event.Thread
 
 	unwinder event.Unwinder
 }
@@ -128,12 +133,19 @@ func New(d *core.Device, s Settings) core.Engine {
 		if j, ok := l.(event.Judge); ok {
 			w.judges = append(w.judges, j)
 		}
+		if s, ok := l.(event.StartListener); ok {
+			w.starters = append(w.starters, s)
+		}
 		if g, ok := l.(event.ArrivalListener); ok {
 			w.greeters = append(w.greeters, g)
 		}
 	}
 	w.audience = audienceOf(w.listeners)
+	w.words, w.bystanders = wordListenerOf(w.listeners)
 	w.plainLoad.Op, w.plainStore.Op = op.Load, op.Store
+	w.wordLoad = event.Access{Op: op.Load, Loaded: w.loaded[:]}
+	w.wordStore = event.Access{Op: op.Store, Stored: w.stored[:]}
+	w.wordUpdate = event.Access{Mode: core.Strong, Loaded: w.loaded[:], Stored: w.stored[:]}
 	if w.chooser == nil {
 		w.chooser = choice.NewSeeded(s.Seed)
 	}

@@ -1,9 +1,6 @@
 package check
 
-import (
-	"github.com/simt/simt/internal/core"
-	"github.com/simt/simt/internal/engine/event"
-)
+import "github.com/simt/simt/internal/core"
 
 // Most loads never meet a write. A shared tile is only read between two barriers, and an input only read until the host has
 // waited for the launch; after that the loads are moot. So while nothing has written a buffer since the floor, its loads are
@@ -34,8 +31,8 @@ const (
 	deferredBytes = 1 << 32
 )
 
-func newDeferredLoad(r record, e *event.Access) record {
-	return record{r.stamp, r.bits%deferredIDs + (uint64(e.Size)+uint64(e.Offset)*deferredSizes)*deferredIDs}
+func newDeferredLoad(r record, offset, size int) record {
+	return record{r.stamp, r.bits%deferredIDs + (uint64(size)+uint64(offset)*deferredSizes)*deferredIDs}
 }
 
 // who is given the first thread of the block or the launch.
@@ -138,7 +135,7 @@ func (c *Checker) deferLoad(a *access) bool {
 		s.written = a.stamp // so that the rest do not ask
 		return false
 	}
-	l.room[l.used] = newDeferredLoad(a.record, a.event)
+	l.room[l.used] = newDeferredLoad(a.record, a.event.Offset, a.event.Size)
 	l.used++
 	return true
 }

@@ -78,8 +78,7 @@ func (hs *habits) find(stackSlot int) *habit {
 }
 
 // noteValue follows a write that has not varied so far. Its launch's last barrier was at since.
-func (h *habit) noteValue(stored []byte, now, since stamp) {
-	value := memory.Word(stored)
+func (h *habit) noteValue(value uint64, now, since stamp) {
 	h.varies = value != h.value && h.last > since
 	h.value, h.last = value, now
 }
@@ -132,7 +131,7 @@ func (c *Checker) followWrite(a *access) {
 		c.habits.noteWritten(e.Stack, e.Op)
 	}
 	if !h.varies && (!a.updates() || !e.Silent) {
-		h.noteValue(e.Stored, a.stamp, max(a.began(), endOf(t.block.time)))
+		h.noteValue(memory.Word(e.Stored), a.stamp, max(a.began(), endOf(t.block.time)))
 	}
 	if h.varies && a.mode() != core.Strong || a.shadow.read <= t.block.since {
 		return

@@ -74,7 +74,7 @@ func (c *Checker) examine(e *event.Access) {
 		a.class = a.record.class()
 	case e.Writes():
 		a.class = plainWrite
-		if t.feeds(s, e) {
+		if t.feeds(s, e.Offset) {
 			a.bits |= marked
 		}
 		c.followWrite(a)

@@ -1,10 +1,6 @@
 package check
 
-import (
-	"iter"
-
-	"github.com/simt/simt/internal/engine/event"
-)
+import "iter"
 
 // What is kept here is stamped, so neither a barrier nor a new thread has to clear it.
 
@@ -55,15 +51,15 @@ func (t *thread) forgetLoadsOf(address uint64) {
 	}
 }
 
-// feeds reports whether a store replaces the only element of its buffer that t has loaded since its last store, as x[i]++ does.
-func (t *thread) feeds(s *shadow, store *event.Access) (feeds bool) {
+// feeds reports whether a store at an offset replaces the only element of its buffer that t has loaded since its last store, as x[i]++ does.
+func (t *thread) feeds(s *shadow, store int) (feeds bool) {
 	for back := uint32(1); back <= ringLoads; back++ {
 		l := &t.loaded.ring[(t.loaded.count-back)%ringLoads]
 		if l.stamp <= t.stored.latest {
 			break
 		}
 		offset := uint64(l.address - uint32(s.address))
-		if offset == uint64(store.Offset) {
+		if offset == uint64(store) {
 			feeds = true
 		} else if offset < uint64(s.size) {
 			return false

@@ -17,9 +17,16 @@ type stamp uint64
 const stackBits = 20
 
 func stampOf(at *event.At) stamp {
-	s := stamp(at.Seq) << stackBits
-	if at.Stack != nil && at.Stack.Slot < 1<<stackBits {
-		s |= stamp(at.Stack.Slot)
+	if at.Stack == nil {
+		return stamp(at.Seq) << stackBits
+	}
+	return stampAt(at.Seq, at.Stack)
+}
+
+func stampAt(time event.Seq, stack *event.Stack) stamp {
+	s := stamp(time) << stackBits
+	if stack.Slot < 1<<stackBits {
+		s |= stamp(stack.Slot)
 	}
 	return s
 }

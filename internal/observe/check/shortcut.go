@@ -1,7 +1,6 @@
 package check
 
 import (
-	"encoding/binary"
 	"math/bits"
 
 	"github.com/simt/simt/internal/core"
@@ -20,64 +19,57 @@ const (
 	plainStoreBits = uint64(op.Store)<<opShift | uint64(core.Plain)<<modeShift
 )
 
-// Access implements [event.Listener]. It is itself the shortcut of a load, which is too common to afford another call.
+// Access implements [event.Listener].
 func (c *Checker) Access(e *event.Access) {
-	if e.Mode != core.Plain || e.Op != op.Load {
-		switch {
-		case e.Mode == core.Plain:
-			c.store(e)
-		case e.Mode == core.Strong && e.Order == core.Relaxed && e.Reads() && e.Writes():
-			c.update(e)
-		default:
-			c.examine(e)
+	switch {
+	case e.Mode == core.Strong && e.Order == core.Relaxed && e.Reads() && e.Writes():
+		c.update(e)
+		return
+	case e.Mode != core.Plain || e.Size >= deferredSizes || e.Stack == nil || e.Stack != e.Thread.Stack:
+	case e.Op == op.Load:
+		if e.LoadedGarbage.Origin == nil && e.Incoherent == op.None && c.LoadWord(e.Thread, e.Buffer, e.Seq, e.Offset, e.Size, memory.Word(e.Loaded)) {
+			return
 		}
+	case e.StoredGarbage == nil && c.StoreWord(e.Thread, e.Buffer, e.Seq, e.Offset, e.Size, memory.Word(e.Stored), e.Silent):
 		return
 	}
-	var value uint32
-	switch n := len(e.Loaded); {
-	case n == 4:
-		value = binary.LittleEndian.Uint32(e.Loaded)
-	case n < deferredSizes:
-		value = fold(memory.Word(e.Loaded))
-	default:
-		c.examine(e)
-		return
-	}
-	t, s, now := c.threads[e.Thread.Slot], c.shadows[e.Buffer.Slot], stampOf(&e.At)
-	b, place, steps := t.block, s.placeOf(e.Offset, e.Size), uint(c.trail.used)
-	if steps >= uint(len(c.trail.room)) || !c.isOrdinary(b, s) || e.LoadedGarbage.Origin != nil || e.Incoherent != op.None ||
-		t.loaded.lastAddress == uint32(place) && t.repeats(now) {
-		c.examine(e)
-		return
-	}
+	c.examine(e)
+}
 
+// LoadWord implements [event.WordListener]. It is the shortcut of a larger value too, given its first word.
+func (c *Checker) LoadWord(by *event.Thread, of *event.Buffer, seq event.Seq, offset, size int, word uint64) bool {
+	t, s, now := c.threads[by.Slot], c.shadows[of.Slot], stampAt(seq, by.Stack)
+	b, place, steps := t.block, s.placeOf(offset, size), uint(c.trail.used)
+	if steps >= uint(len(c.trail.room)) || !c.isOrdinary(b, s) || t.loaded.lastAddress == uint32(place) && t.repeats(now) {
+		return false
+	}
 	r := record{now, uint64(t.id) | plainLoadBits}
-	c.trail.room[steps] = step{r, place, uint32(b.time), uint32(t.warpTime)}
-	c.trail.used++
-	t.last, s.read = now, now
-	t.loaded.add(now, uint32(place), value)
+	note := func() {
+		c.trail.room[steps] = step{r, place, uint32(b.time), uint32(t.warpTime)}
+		c.trail.used = int(steps) + 1
+		t.last, s.read = now, now
+		t.loaded.add(now, uint32(place), fold(word))
+	}
 	if d := &s.deferred; (d.key == b.floor || d.key == b.launch.began) && uint(d.used) < uint(len(d.room)) {
-		d.room[d.used] = newDeferredLoad(r, e)
+		d.room[d.used] = newDeferredLoad(r, offset, size)
 		d.used++
-		return
+		note()
+		return true
 	}
 
 	floor := b.launch.floor
 	if s.space == core.Shared {
 		floor = b.floor
 	}
-	if s.deferred.key != 0 || s.bulkLatest > floor || c.mayDefer(b, s, floor) {
-		c.shadowPlain(e, t, s, r)
-		return
+	if s.deferred.key != 0 || s.bulkLatest > floor || c.mayDefer(b, s, floor) || !s.fine.isOneCell(offset, size) {
+		return false
 	}
-	cell := e.Offset >> (s.fine.shift & 63)
+	cell := offset >> (s.fine.shift & 63)
 	p, i := s.fine.find(cell), cell&(pageCells-1)
-	if p == nil || !s.fine.isOneCell(e.Offset, e.Size) || i >= len(p.plain[plainRead].planes[0]) ||
-		p.written > floor && (p.strong > floor || !p.plain[plainWrite].isOnlyOf(t.id, i, floor)) {
-		c.shadowPlain(e, t, s, r)
-		return
+	if p == nil || i >= len(p.plain[plainRead].planes[0]) || p.written > floor && (p.strong > floor || !p.plain[plainWrite].isOnlyOf(t.id, i, floor)) {
+		return false
 	}
-
+	note()
 	g := &p.plain[plainRead]
 	newest := &g.planes[0][i]
 	earlier := *newest
@@ -89,16 +81,12 @@ func (c *Checker) Access(e *event.Access) {
 	case earlier.stackSlot() == now.stackSlot():
 		newest.bits |= marked
 	}
+	return true
 }
 
 // isOrdinary reports whether a plain access by a thread of b concerns nothing but the cells that it touches.
 func (c *Checker) isOrdinary(b *block, s *shadow) bool {
 	return b.ordinary && s.flights == nil && !c.garbage.active
-}
-
-// shadowPlain is the way back from a shortcut that has done all but [Checker.shadowAccess].
-func (c *Checker) shadowPlain(e *event.Access, t *thread, s *shadow, r record) {
-	c.shadowAccess(c.take(e, t, s, r, class(core.Truth(r.writes()))))
 }
 
 // keepLoad keeps another thread's load of a cell, unless t's new one stands for it.
@@ -120,57 +108,54 @@ func (g *group) isOnlyOf(who id, i int, floor stamp) bool {
 	return g.moved <= floor && (newest.stamp <= floor || newest.who() == who)
 }
 
-// store is the shortcut of a store.
-func (c *Checker) store(e *event.Access) {
-	t, s, now := c.threads[e.Thread.Slot], c.shadows[e.Buffer.Slot], stampOf(&e.At)
+// StoreWord implements [event.WordListener], and takes larger values as [Checker.LoadWord] does.
+func (c *Checker) StoreWord(by *event.Thread, of *event.Buffer, seq event.Seq, offset, size int, word uint64, silent bool) bool {
+	t, s, now := c.threads[by.Slot], c.shadows[of.Slot], stampAt(seq, by.Stack)
 	b, h := t.block, c.habits.find(now.stackSlot())
-	if c.trail.used == len(c.trail.room) || !c.isOrdinary(b, s) || e.StoredGarbage != nil || e.Size > mostBytes || len(s.flags) > 0 ||
-		h == nil || !h.varies && (!h.made || s.read > b.since) {
-		c.examine(e)
-		return
+	if h == nil || !c.isOrdinary(b, s) || len(s.flags) > 0 || s.deferred.key != 0 || !s.fine.isOneCell(offset, size) ||
+		!h.varies && (!h.made || s.read > b.since) {
+		return false
 	}
 	// What lies between moot and floor is of earlier launches in the stream.
-	moot, floor, began := endOf(c.settled), b.launch.floor, b.launch.began
-	if s.space == core.Shared {
-		moot, floor, began = b.floor, b.floor, b.began
+	moot, floor, began := b.floor, b.floor, b.began
+	if s.space != core.Shared {
+		moot, floor, began = endOf(c.settled), b.launch.floor, b.launch.began
+	}
+	cell := offset >> (s.fine.shift & 63)
+	p, i := s.fine.find(cell), cell&(pageCells-1)
+	if p == nil || p.strong > moot || s.bulkLatest > floor {
+		return false
+	}
+	reads, writes, steps := &p.plain[plainRead], &p.plain[plainWrite], uint(c.trail.used)
+	if i >= len(writes.planes[0]) || writes.moved > moot || !writes.isOnlyOf(t.id, i, floor) || steps >= uint(len(c.trail.room)) {
+		return false
+	}
+	if reads.latest > moot {
+		if reads.spilled > moot || !reads.isOnlyOf(t.id, i, floor) {
+			return false
+		}
+		if reads.moved > moot {
+			reads.forget(i, moot)
+		} else if newest := &reads.planes[0][i]; newest.stamp > moot {
+			*newest = record{}
+		}
 	}
 
-	r, address := record{now, uint64(t.id) | plainStoreBits}, s.address+uint64(e.Offset)
-	if s.read > t.stored.latest && t.feeds(s, e) {
+	r := record{now, uint64(t.id) | plainStoreBits}
+	if s.read > t.stored.latest && t.feeds(s, offset) {
 		r.bits |= marked
 	}
+	c.trail.room[steps] = step{r, s.placeOf(offset, size), uint32(b.time), uint32(t.warpTime)}
+	c.trail.used = int(steps) + 1
 	if !h.varies {
-		h.noteValue(e.Stored, now, max(began, endOf(b.time)))
-	}
-	t.last, t.wrote = now, e.Seq
-	t.stored.add(now, b.since, address, e.Size)
-	c.trail.room[c.trail.used] = step{r, s.placeOf(e.Offset, e.Size), uint32(b.time), uint32(t.warpTime)}
-	c.trail.used++
-
-	fine := &s.fine
-	cell := e.Offset >> (fine.shift & 63)
-	p, i := fine.find(cell), cell&(pageCells-1)
-	if p == nil || p.strong > moot || s.bulkLatest > floor || s.deferred.key != 0 || !fine.isOneCell(e.Offset, e.Size) {
-		c.shadowPlain(e, t, s, r)
-		return
-	}
-	reads, writes := &p.plain[plainRead], &p.plain[plainWrite]
-	isRead := reads.latest > moot
-	if i >= len(writes.planes[0]) || !writes.isOnlyOf(t.id, i, floor) || writes.moved > moot ||
-		isRead && (reads.spilled > moot || !reads.isOnlyOf(t.id, i, floor)) {
-		c.shadowPlain(e, t, s, r)
-		return
+		h.noteValue(word, now, max(began, endOf(b.time)))
 	}
 	newest := &writes.planes[0][i]
-	r.countChanges(*newest, began, e.Silent)
-	switch {
-	case reads.moved > moot:
-		reads.forget(i, moot)
-	case isRead && reads.planes[0][i].stamp > moot:
-		reads.planes[0][i] = record{}
-	}
-	*newest, writes.latest, p.latest, p.written = r, now, now, now
-	s.written = now
+	r.countChanges(*newest, began, silent)
+	*newest, writes.latest, p.latest, p.written, s.written = r, now, now, now, now
+	t.last, t.wrote = now, seq
+	t.stored.add(now, b.since, s.address+uint64(offset), size)
+	return true
 }
 
 // forget drops from g's planes the accesses to a cell after a stamp.
@@ -201,7 +186,7 @@ func (c *Checker) update(e *event.Access) {
 	c.noteTalk(b.crew)
 	c.journal.addAccess(a)
 	if !h.varies && !e.Silent {
-		h.noteValue(e.Stored, now, max(a.began(), endOf(b.time)))
+		h.noteValue(memory.Word(e.Stored), now, max(a.began(), endOf(b.time)))
 	}
 	c.trail.room[c.trail.used] = step{r, s.placeOf(e.Offset, e.Size), uint32(b.time), uint32(t.warpTime)}
 	c.trail.used++

@@ -261,6 +261,7 @@ func (c *Checker) BeginBlock(at *event.At, e *event.Block) {
 		t := &b.threads[i]
 		if t.reset(b, i); !isClean {
 			t.resetDealings(b)
+			*slot(&c.threads, e.Members[i].Slot) = t
 		}
 	}
 	if e.Cluster != nil {
@@ -277,17 +278,6 @@ func (t *thread) reset(b *block, rank int) {
 func (t *thread) resetDealings(b *block) {
 	t.block, t.dealings, t.rounds = b, dealings{}, rounds{counts: t.rounds.counts[:0]}
 	t.clock = b.crew.start
-}
-
-// BeginThread implements [event.Listener].
-func (c *Checker) BeginThread(at *event.At) {
-	e := at.Thread
-	t := &c.blocks[e.Block.Slot].threads[e.Rank]
-	if e.Slot < len(c.threads) {
-		c.threads[e.Slot] = t
-	} else {
-		*slot(&c.threads, e.Slot) = t
-	}
 }
 
 // EndThread implements [event.Listener].
