@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/simt/simt/internal/teach/exercise"
@@ -33,7 +34,7 @@ func writeExercises(args []string, solved bool, stdout io.Writer) error {
 		return err
 	}
 	names := exercise.Names()
-	text := fmt.Sprintf("Wrote %d of the %d exercises to %s.", r.Written, len(names), args[0])
+	text := fmt.Sprintf("Wrote %d of the %d exercises to %q.", r.Written, len(names), filepath.ToSlash(args[0]))
 	if r.Written < len(names) {
 		text += " Those that were already there are untouched."
 	}
