@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/simt/simt/grid/gpu"
 	"github.com/simt/simt/internal/translate/conform"
 )
 
@@ -91,6 +92,12 @@ func (c *conformance) do(call *call) error {
 			return err
 		}
 		defer os.RemoveAll(c.dir)
+	}
+	// With no card, nvcc would take "native" for an old one and fail in the headers, and only after all the tests had run.
+	if slices.Contains(asked, "build") && c.build.Arch == "native" {
+		if _, err := gpu.Cards(); err != nil {
+			return fmt.Errorf("%w\nTo run on another machine's card, give -o DIR -steps record,build -arch sm_90 here, and -o DIR -steps run there", err)
+		}
 	}
 	c.record.Tags = *c.tags
 	steps := map[string]func() error{

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/simt/simt/grid/gpu"
 	"github.com/simt/simt/internal/longtest"
 )
 
@@ -33,4 +34,13 @@ func TestCUDAAndConformRefuseWrongCommandLines(t *testing.T) {
 		assert.Equal(t, 2, code, args)
 		assert.Contains(t, stderr, want)
 	}
+}
+
+func TestConformWithNoCardSaysSoBeforeItRecords(t *testing.T) {
+	if _, err := gpu.Cards(); err == nil {
+		t.Skip("there is a card")
+	}
+	code, stdout, stderr := simt("conform", "./absent")
+	assert.Equal(t, []any{exitFailure, ""}, []any{code, stdout})
+	assert.Regexp(t, `^simt conform: no GPU is available.*\n.*-arch sm_90`, stderr)
 }
