@@ -20,7 +20,7 @@ import "embed"
 //go:embed grid/genv1/archive/*[^t].go
 //go:embed grid/genv1/helpers/*[^t].go
 //go:embed grid/gpu/*[^t].go
-//go:embed grid/gridtest/*[^_]test.go grid/gridtest/*[^s]t.go grid/gridtest/*[^t].go grid/gridtest/t.go grid/gridtest/test.go
+//go:embed grid/gridtest/*[^_]test.go grid/gridtest/*[^e]st.go grid/gridtest/*[^s]t.go grid/gridtest/*[^t].go grid/gridtest/t.go grid/gridtest/test.go
 //go:embed grid/half/*[^t].go
 //go:embed grid/mma/*[^t].go
 //go:embed grid/porttest/*[^_]test.go grid/porttest/*[^t].go
@@ -37,7 +37,7 @@ import "embed"
 //go:embed internal/cformat/*[^s]t.go
 //go:embed internal/core/*[^s]t.go internal/core/*[^t].go
 //go:embed internal/engine/choice/*[^t].go
-//go:embed internal/engine/coroutine/*[^t].go
+//go:embed internal/engine/coroutine/*.s internal/engine/coroutine/*[^t].go
 //go:embed internal/engine/event/*.s internal/engine/event/*[^s]t.go internal/engine/event/*[^t].go
 //go:embed internal/engine/explore/*[^t].go
 //go:embed internal/engine/garbage/*[^s]t.go internal/engine/garbage/*[^t].go

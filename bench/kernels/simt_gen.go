@@ -269,12 +269,12 @@ func simt_Saxpy_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:35:1000
 				if b.AVX512() && toX-fromX >= 9 && genv1.NeverFuses {
 //line bench/kernels/core.go:35:1000
-					fromX = simtVector54CBCBA9FD(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v2), int64(v3), genv1.Bits32(A))
+					fromX = simtVector8C550275B6(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v2), int64(v3), genv1.Bits32(A))
 				}
 //line bench/kernels/core.go:35:1000
 				if b.AVX2() && toX-fromX >= 8 && genv1.NeverFuses {
 //line bench/kernels/core.go:35:1000
-					fromX = simtVector83E53FF50A(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v2), int64(v3), genv1.Bits32(A))
+					fromX = simtVector882C7ADB35(fromX, toX, genv1.Start(XMem), genv1.Start(YMem), int64(v2), int64(v3), genv1.Bits32(A))
 				}
 //line bench/kernels/core.go:35:1000
 				if b.NEON() && toX-fromX >= 4 {
@@ -604,12 +604,12 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:80:1000
 					if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY {
 //line bench/kernels/core.go:80:1000
-						fromX = simtVector4D7B60C58E(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8), int64(N*16*2))
+						fromX = simtVectorED3E10BC86(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8), int64(N*16*2))
 					}
 //line bench/kernels/core.go:80:1000
 					if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/core.go:80:1000
-						fromX = simtVectorBB6CE183C3(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8), int64(N*16*2))
+						fromX = simtVector6436B0A7D3(fromX, toX, fromY, toY, genv1.Start(AMem), genv1.Start(asMem), genv1.Start(BMem), genv1.Start(bsMem), int64(v7), int64(N), int64(v8), int64(N*16*2))
 					}
 //line bench/kernels/core.go:80:1000
 					if b.NEON() && toX-fromX >= 4 && fromY < toY {
@@ -703,7 +703,7 @@ func simt_Matmul_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:84:1000
 					if b.NEON() && toX-fromX >= 4 && fromY < toY && (toY-fromY)%2 == 0 {
 //line bench/kernels/core.go:84:1000
-						fromX = simtVectorF05BCC1F9C(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
+						fromX = simtVector6FF2939476(fromX, toX, fromY, toY, genv1.Start(accOf), genv1.Start(asMem), genv1.Start(bsMem), int64(dimX))
 					}
 //line bench/kernels/core.go:84:1000
 					if b.NEON() && toX-fromX >= 4 && fromY < toY {
@@ -1022,7 +1022,7 @@ func simt_Histogram_Run(b *genv1.Block) func() {
 //line bench/kernels/core.go:103:1000
 				if b.NEON() && toX-fromX >= 4 && len(sMem) <= 2147483639 {
 //line bench/kernels/core.go:103:1000
-					fromX = simtVector251576E463(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
+					fromX = simtVector5CE6466178(fromX, toX, genv1.Start(InMem), genv1.Start(sMem), int64(v3))
 				}
 //line bench/kernels/core.go:103:1000
 				for id := fromX; id < toX; id++ {
@@ -1739,12 +1739,12 @@ func simt_Transpose_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:29:2000
 				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY && len(sMem) <= 2147483639 {
 //line bench/kernels/more.go:29:2000
-					fromX = simtVectorC260FB1873(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N), int64(16*N*2))
+					fromX = simtVector2FB8E499BC(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N), int64(16*N*2))
 				}
 //line bench/kernels/more.go:29:2000
 				if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/more.go:29:2000
-					fromX = simtVectorB4EF88DB40(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N), int64(16*N*2))
+					fromX = simtVector1FD85DB4B2(fromX, toX, fromY, toY, genv1.Start(sMem), genv1.Start(OutMem), int64(v2), int64(N), int64(16*N*2))
 				}
 //line bench/kernels/more.go:29:2000
 				if b.NEON() && toX-fromX >= 4 && fromY < toY {
@@ -1870,12 +1870,12 @@ func simt_Stencil_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:48:2000
 				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && fromY < toY {
 //line bench/kernels/more.go:48:2000
-					fromX = simtVectorD221AAA522(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v4), int64(N), int64(v5), int64(v6), int64(v7), int64(v8), int64(v9))
+					fromX = simtVectorF40794AE0C(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v4), int64(N), int64(v5), int64(v6), int64(v7), int64(v8), int64(v9))
 				}
 //line bench/kernels/more.go:48:2000
 				if b.AVX2() && toX-fromX >= 8 && fromY < toY {
 //line bench/kernels/more.go:48:2000
-					fromX = simtVectorB26C2707C8(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v4), int64(N), int64(v5), int64(v6), int64(v7), int64(v8), int64(v9))
+					fromX = simtVectorB1C4C6F41E(fromX, toX, fromY, toY, genv1.Start(InMem), genv1.Start(OutMem), int64(v4), int64(N), int64(v5), int64(v6), int64(v7), int64(v8), int64(v9))
 				}
 //line bench/kernels/more.go:48:2000
 				if b.NEON() && toX-fromX >= 4 && fromY < toY {
@@ -2074,7 +2074,7 @@ func simt_Bitonic_Run(b *genv1.Block) func() {
 //line bench/kernels/more.go:67:2000
 						if b.NEON() && toX-fromX >= 4 && genv1.Between(d, -536870912, 536870912) && len(sMem) <= 2147483639 {
 //line bench/kernels/more.go:67:2000
-							fromX = simtVectorAE21504A81(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-3, 0)), int64(d), int64(size))
+							fromX = simtVectorFD8AB0AE5F(fromX, toX, genv1.Start(sMem), int64(max(len(sMem)-3, 0)), int64(d), int64(size))
 						}
 //line bench/kernels/more.go:67:2000
 						for id := fromX; id < toX; id++ {
@@ -3479,7 +3479,7 @@ func simt_Adding_Run(b *genv1.Block) func() {
 //line bench/kernels/operator.go:14:3000
 				if b.NEON() && toX-fromX >= 4 && len(outMem) <= 2147483639 {
 //line bench/kernels/operator.go:14:3000
-					fromX = simtVectorD849F531AB(fromX, toX, genv1.Start(totalOf), genv1.Start(tileOf), genv1.Start(outMem), genv1.Mask(v9), int64(lookBackInitial), int64(outPos), int64(outSize))
+					fromX = simtVector4FE0A4A662(fromX, toX, genv1.Start(totalOf), genv1.Start(tileOf), genv1.Start(outMem), genv1.Mask(v9), int64(lookBackInitial), int64(outPos), int64(outSize))
 				}
 //line bench/kernels/operator.go:14:3000
 				for id := fromX; id < toX; id++ {

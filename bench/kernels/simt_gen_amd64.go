@@ -6,9 +6,9 @@ package kernels
 
 import simtRuntime "github.com/simt/simt/grid/genv1"
 
-func simtVector54CBCBA9FD(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector8C550275B6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
 
-func simtVector83E53FF50A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector882C7ADB35(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
 
 func simtVectorC1BB6A17FA(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
 
@@ -22,9 +22,9 @@ func simtVector55A5EF3DD1(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 
 func simtVectorAFA837F034(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, in0 int64) int
 
-func simtVector4D7B60C58E(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+func simtVectorED3E10BC86(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
-func simtVectorBB6CE183C3(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+func simtVector6436B0A7D3(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
 func simtVector36878BF6D4(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int
 
@@ -78,13 +78,13 @@ func simtVectorF7CA7F6112(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 
 func simtVector15E7CD340F(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64) int
 
-func simtVectorC260FB1873(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector2FB8E499BC(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
 
-func simtVectorB4EF88DB40(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
+func simtVector1FD85DB4B2(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int
 
-func simtVectorD221AAA522(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int
+func simtVectorF40794AE0C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int
 
-func simtVectorB26C2707C8(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int
+func simtVectorB1C4C6F41E(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int
 
 func simtVector00175606D0(lo0 int, hi0 int, mem0 simtRuntime.Pointer, in0 int64, in1 int64) int
 
@@ -156,7 +156,7 @@ func simtVector29751EA9B7(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 	return lo0
 }
 
-func simtVectorF05BCC1F9C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
+func simtVector6FF2939476(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -170,7 +170,7 @@ func simtVectorC6703E9EE9(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 
 func simtVector1ACF2A47E5(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { return lo0 }
 
-func simtVector251576E463(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+func simtVector5CE6466178(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -210,7 +210,7 @@ func simtVector83DA695CB7(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 	return lo0
 }
 
-func simtVectorAE21504A81(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64) int {
+func simtVectorFD8AB0AE5F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64) int {
 	return lo0
 }
 
@@ -252,6 +252,6 @@ func simtVector7AC7F441E7(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 
 func simtVector2B544FC9F2(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { return lo0 }
 
-func simtVectorD849F531AB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
+func simtVector4FE0A4A662(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }

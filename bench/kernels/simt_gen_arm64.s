@@ -292,7 +292,7 @@ l5:
 	MOVD R1, ret+88(FP)
 	RET
 
-TEXT ·simtVectorF05BCC1F9C(SB), 0, $128-72
+TEXT ·simtVector6FF2939476(SB), 0, $128-72
 	MOVD lo0+0(FP), R14
 	MOVD hi0+8(FP), R1
 	MOVD lo1+16(FP), R7
@@ -304,7 +304,7 @@ TEXT ·simtVectorF05BCC1F9C(SB), 0, $128-72
 	MOVD R14, ret+64(FP)
 	NEG R14, R0
 	ADD R0, R1, R0
-	AND $-8, R0, R0
+	AND $-16, R0, R0
 	ADD R0, R14, R8
 	CBZ R0, l2
 l3:
@@ -318,125 +318,209 @@ l3:
 	ADD R0, R11, R1
 l4:
 	ADD R6<<2, R5, R4
-	FLDPQ (R4), (F3, F2)
+	FLDPQ (R4), (F7, F6)
+	FLDPQ 32(R4), (F5, F4)
 	ADD R6<<2, R3, R2
-	FLDPQ (R2), (F1, F0)
-	FMOVS (R1), F7
-	FMOVS 64(R1), F6
+	FLDPQ (R2), (F3, F2)
+	FLDPQ 32(R2), (F1, F0)
+	FMOVS (R1), F13
+	FMOVS 64(R1), F12
 	ADD R6<<2, R10, R0
-	FLDPQ (R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 4(R1), F7
-	FMOVS 68(R1), F6
-	FLDPQ 64(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 8(R1), F7
-	FMOVS 72(R1), F6
-	FLDPQ 128(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 12(R1), F7
-	FMOVS 76(R1), F6
-	FLDPQ 192(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 16(R1), F7
-	FMOVS 80(R1), F6
-	FLDPQ 256(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 20(R1), F7
-	FMOVS 84(R1), F6
-	FLDPQ 320(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 24(R1), F7
-	FMOVS 88(R1), F6
-	FLDPQ 384(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 28(R1), F7
-	FMOVS 92(R1), F6
-	FLDPQ 448(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 32(R1), F7
-	FMOVS 96(R1), F6
-	FLDPQ 512(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 36(R1), F7
-	FMOVS 100(R1), F6
-	FLDPQ 576(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 40(R1), F7
-	FMOVS 104(R1), F6
-	FLDPQ 640(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 44(R1), F7
-	FMOVS 108(R1), F6
-	FLDPQ 704(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 48(R1), F7
-	FMOVS 112(R1), F6
-	FLDPQ 768(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 52(R1), F7
-	FMOVS 116(R1), F6
-	FLDPQ 832(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 56(R1), F7
-	FMOVS 120(R1), F6
-	FLDPQ 896(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FMOVS 60(R1), F7
-	FMOVS 124(R1), F6
-	FLDPQ 960(R0), (F5, F4)
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	FSTPQ (F3, F2), (R4)
-	FSTPQ (F1, F0), (R2)
-	ADD $8, R6, R6
+	FLDPQ (R0), (F11, F10)
+	FLDPQ 32(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 4(R1), F13
+	FMOVS 68(R1), F12
+	FLDPQ 64(R0), (F11, F10)
+	FLDPQ 96(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 8(R1), F13
+	FMOVS 72(R1), F12
+	FLDPQ 128(R0), (F11, F10)
+	FLDPQ 160(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 12(R1), F13
+	FMOVS 76(R1), F12
+	FLDPQ 192(R0), (F11, F10)
+	FLDPQ 224(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 16(R1), F13
+	FMOVS 80(R1), F12
+	FLDPQ 256(R0), (F11, F10)
+	FLDPQ 288(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 20(R1), F13
+	FMOVS 84(R1), F12
+	FLDPQ 320(R0), (F11, F10)
+	FLDPQ 352(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 24(R1), F13
+	FMOVS 88(R1), F12
+	FLDPQ 384(R0), (F11, F10)
+	FLDPQ 416(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 28(R1), F13
+	FMOVS 92(R1), F12
+	FLDPQ 448(R0), (F11, F10)
+	FLDPQ 480(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 32(R1), F13
+	FMOVS 96(R1), F12
+	FLDPQ 512(R0), (F11, F10)
+	FLDPQ 544(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 36(R1), F13
+	FMOVS 100(R1), F12
+	FLDPQ 576(R0), (F11, F10)
+	FLDPQ 608(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 40(R1), F13
+	FMOVS 104(R1), F12
+	FLDPQ 640(R0), (F11, F10)
+	FLDPQ 672(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 44(R1), F13
+	FMOVS 108(R1), F12
+	FLDPQ 704(R0), (F11, F10)
+	FLDPQ 736(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 48(R1), F13
+	FMOVS 112(R1), F12
+	FLDPQ 768(R0), (F11, F10)
+	FLDPQ 800(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 52(R1), F13
+	FMOVS 116(R1), F12
+	FLDPQ 832(R0), (F11, F10)
+	FLDPQ 864(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 56(R1), F13
+	FMOVS 120(R1), F12
+	FLDPQ 896(R0), (F11, F10)
+	FLDPQ 928(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FMOVS 60(R1), F13
+	FMOVS 124(R1), F12
+	FLDPQ 960(R0), (F11, F10)
+	FLDPQ 992(R0), (F9, F8)
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
+	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	FSTPQ (F7, F6), (R4)
+	FSTPQ (F5, F4), 32(R4)
+	FSTPQ (F3, F2), (R2)
+	FSTPQ (F1, F0), 32(R2)
+	ADD $16, R6, R6
 	CMP R8, R6
 	BLT l4
 	ADD $2, R7, R7
@@ -721,7 +805,7 @@ l4:
 	MOVD R2, ret+24(FP)
 	RET
 
-TEXT ·simtVector251576E463(SB), 0, $128-48
+TEXT ·simtVector5CE6466178(SB), 0, $128-48
 	MOVD lo0+0(FP), R3
 	MOVD hi0+8(FP), R4
 	MOVD mem0+16(FP), R2
@@ -734,21 +818,19 @@ TEXT ·simtVector251576E463(SB), 0, $128-48
 	ADD R0, R3, R4
 	CBZ R0, l2
 	ADD R1<<2, R2, R2
-	VMOVQ $0x10000000100, $0x10000000100, V3
-	VMOVI $255, V1.B16
+	VMOVQ $0x10000000100, $0x10000000100, V2
 	VMOVQ $0x100000001, $0x100000001, V0
 	MOVD $1, R1
 l3:
 	MOVD R3, ret+40(FP)
 	ADD R3<<2, R2, R0
-	FMOVQ (R0), F4
-	WORD $0x6ea43462 // cmhi v2.4s, v3.4s, v4.4s
-	WORD $0x4e621c3f // bic v31.16b, v1.16b, v2.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l1
+	FMOVQ (R0), F3
+	WORD $0x6ea33441 // cmhi v1.4s, v2.4s, v3.4s
+	WORD $0x6eb1a83f // uminv s31, v1.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l1
 	FMOVQ F0, 32(RSP)
-	FMOVQ F4, 64(RSP)
+	FMOVQ F3, 64(RSP)
 	MOVWU 64(RSP), R0
 	MOVWU R1, R16
 	MOVWU (R5)(R0<<2), R19
@@ -1911,7 +1993,7 @@ l5:
 	MOVD R7, ret+104(FP)
 	RET
 
-TEXT ·simtVectorAE21504A81(SB), 0, $192-56
+TEXT ·simtVectorFD8AB0AE5F(SB), 0, $192-56
 	MOVD lo0+0(FP), R6
 	MOVD hi0+8(FP), R11
 	MOVD mem0+16(FP), R10
@@ -2050,12 +2132,10 @@ l12:
 	WORD $0x6e391c00 // eor v0.16b, v0.16b, v25.16b
 	FMOVQ F0, 128(RSP)
 	FMOVQ 128(RSP), F0
-	WORD $0x6eb88c01 // cmeq v1.4s, v0.4s, v24.4s
-	VMOVI $255, V0.B16
-	WORD $0x4e611c1f // bic v31.16b, v0.16b, v1.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l13
+	WORD $0x6eb88c00 // cmeq v0.4s, v0.4s, v24.4s
+	WORD $0x6eb1a81f // uminv s31, v0.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l13
 	WORD $0x4e2c1f00 // and v0.16b, v24.16b, v12.16b
 	WORD $0x4eab9c00 // mul v0.4s, v0.4s, v11.4s
 	WORD $0x4eaa8402 // add v2.4s, v0.4s, v10.4s
@@ -2108,12 +2188,10 @@ l14:
 	WORD $0x6e391c00 // eor v0.16b, v0.16b, v25.16b
 	FMOVQ F0, 176(RSP)
 	FMOVQ 176(RSP), F0
-	WORD $0x6eb78c01 // cmeq v1.4s, v0.4s, v23.4s
-	VMOVI $255, V0.B16
-	WORD $0x4e611c1f // bic v31.16b, v0.16b, v1.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l17
+	WORD $0x6eb78c00 // cmeq v0.4s, v0.4s, v23.4s
+	WORD $0x6eb1a81f // uminv s31, v0.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l17
 	WORD $0x4e2c1ee0 // and v0.16b, v23.16b, v12.16b
 	WORD $0x4eab9c00 // mul v0.4s, v0.4s, v11.4s
 	WORD $0x4eaa8402 // add v2.4s, v0.4s, v10.4s
@@ -2164,12 +2242,10 @@ l18:
 	WORD $0x4e0406c0 // dup v0.4s, v22.s[0]
 	AND $-4, R1, R2
 	WORD $0x6e391c07 // eor v7.16b, v0.16b, v25.16b
-	WORD $0x6eb68ce1 // cmeq v1.4s, v7.4s, v22.4s
-	VMOVI $255, V0.B16
-	WORD $0x4e611c1f // bic v31.16b, v0.16b, v1.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l21
+	WORD $0x6eb68ce0 // cmeq v0.4s, v7.4s, v22.4s
+	WORD $0x6eb1a81f // uminv s31, v0.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l21
 	WORD $0x4e2c1ec0 // and v0.16b, v22.16b, v12.16b
 	WORD $0x4eab9c00 // mul v0.4s, v0.4s, v11.4s
 	WORD $0x4eaa8400 // add v0.4s, v0.4s, v10.4s
@@ -2220,12 +2296,10 @@ l22:
 	WORD $0x4e0406a0 // dup v0.4s, v21.s[0]
 	AND $-4, R1, R1
 	WORD $0x6e391c05 // eor v5.16b, v0.16b, v25.16b
-	WORD $0x6eb58ca1 // cmeq v1.4s, v5.4s, v21.4s
-	VMOVI $255, V0.B16
-	WORD $0x4e611c1f // bic v31.16b, v0.16b, v1.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l25
+	WORD $0x6eb58ca0 // cmeq v0.4s, v5.4s, v21.4s
+	WORD $0x6eb1a81f // uminv s31, v0.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l25
 	WORD $0x4e2c1ea0 // and v0.16b, v21.16b, v12.16b
 	WORD $0x4eab9c00 // mul v0.4s, v0.4s, v11.4s
 	WORD $0x4eaa8400 // add v0.4s, v0.4s, v10.4s
@@ -2412,12 +2486,10 @@ l44:
 l45:
 l43:
 	FMOVQ 128(RSP), F4
-	WORD $0x6eb88c86 // cmeq v6.4s, v4.4s, v24.4s
-	VMOVI $255, V4.B16
-	WORD $0x4e661c9f // bic v31.16b, v4.16b, v6.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l46
+	WORD $0x6eb88c84 // cmeq v4.4s, v4.4s, v24.4s
+	WORD $0x6eb1a89f // uminv s31, v4.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l46
 	WORD $0x4e2c1f04 // and v4.16b, v24.16b, v12.16b
 	WORD $0x4eab9c84 // mul v4.4s, v4.4s, v11.4s
 	WORD $0x4eaa8484 // add v4.4s, v4.4s, v10.4s
@@ -2483,12 +2555,10 @@ l46:
 l52:
 l47:
 	FMOVQ 176(RSP), F3
-	WORD $0x6eb78c64 // cmeq v4.4s, v3.4s, v23.4s
-	VMOVI $255, V3.B16
-	WORD $0x4e641c7f // bic v31.16b, v3.16b, v4.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l53
+	WORD $0x6eb78c63 // cmeq v3.4s, v3.4s, v23.4s
+	WORD $0x6eb1a87f // uminv s31, v3.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l53
 	WORD $0x4e2c1ee3 // and v3.16b, v23.16b, v12.16b
 	WORD $0x4eab9c63 // mul v3.4s, v3.4s, v11.4s
 	WORD $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
@@ -2553,12 +2623,10 @@ l53:
 	MOVW R16, (R10)(R3<<2)
 l59:
 l54:
-	WORD $0x6eb68ce3 // cmeq v3.4s, v7.4s, v22.4s
-	VMOVI $255, V2.B16
-	WORD $0x4e631c5f // bic v31.16b, v2.16b, v3.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l60
+	WORD $0x6eb68ce2 // cmeq v2.4s, v7.4s, v22.4s
+	WORD $0x6eb1a85f // uminv s31, v2.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l60
 	WORD $0x4e2c1ec2 // and v2.16b, v22.16b, v12.16b
 	WORD $0x4eab9c42 // mul v2.4s, v2.4s, v11.4s
 	WORD $0x4eaa8442 // add v2.4s, v2.4s, v10.4s
@@ -2623,12 +2691,10 @@ l60:
 	MOVW R16, (R10)(R2<<2)
 l66:
 l61:
-	WORD $0x6eb58ca2 // cmeq v2.4s, v5.4s, v21.4s
-	VMOVI $255, V1.B16
-	WORD $0x4e621c3f // bic v31.16b, v1.16b, v2.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l67
+	WORD $0x6eb58ca1 // cmeq v1.4s, v5.4s, v21.4s
+	WORD $0x6eb1a83f // uminv s31, v1.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l67
 	WORD $0x4e2c1ea1 // and v1.16b, v21.16b, v12.16b
 	WORD $0x4eab9c21 // mul v1.4s, v1.4s, v11.4s
 	WORD $0x4eaa8421 // add v1.4s, v1.4s, v10.4s
@@ -2705,20 +2771,19 @@ l2:
 	AND $-4, R1, R2
 	ADD R2, R0, R1
 	CBZ R2, l74
-	VMOVQ $0x100000000, $0x300000002, V12
-	VMOVI $0, V11.B16
-	WORD $0x4e040d09 // dup v9.4s, w8
-	VMOVI $255, V6.B16
+	VMOVQ $0x100000000, $0x300000002, V11
+	VMOVI $0, V10.B16
+	WORD $0x4e040d08 // dup v8.4s, w8
 	VMOVQ $0x300000003, $0x300000003, V3
 	VMOVI $4, V2.B16
 	VMOVQ $0x302010003020100, $0x302010003020100, V1
 	WORD $0x4e040ce0 // dup v0.4s, w7
 l75:
 	WORD $0x4e040c04 // dup v4.4s, w0
-	WORD $0x4ea4858a // add v10.4s, v12.4s, v4.4s
-	WORD $0x6e291d48 // eor v8.16b, v10.16b, v9.16b
-	WORD $0x4eaa3507 // cmgt v7.4s, v8.4s, v10.4s
-	WORD $0x6ea7a4ff // umaxp v31.4s, v7.4s, v7.4s
+	WORD $0x4ea48569 // add v9.4s, v11.4s, v4.4s
+	WORD $0x6e281d27 // eor v7.16b, v9.16b, v8.16b
+	WORD $0x4ea934e6 // cmgt v6.4s, v7.4s, v9.4s
+	WORD $0x6ea6a4df // umaxp v31.4s, v6.4s, v6.4s
 	WORD $0x9e6603f0 // fmov x16, d31
 	CBZ R16, l76
 	ADD R0<<2, R10, R4
@@ -2727,7 +2792,7 @@ l75:
 	FMOVQ (R4), F5
 	B l78
 l77:
-	WORD $0x4e271d44 // and v4.16b, v10.16b, v7.16b
+	WORD $0x4e261d24 // and v4.16b, v9.16b, v6.16b
 	FMOVQ F4, 32(RSP)
 	MOVWU 32(RSP), R2
 	ADD R2<<2, R10, R17
@@ -2742,78 +2807,77 @@ l77:
 	FMOVS (R10)(R2<<2), F4
 	WORD $0x6e1c0485 // mov v5.s[3], v4.s[0]
 l78:
-	WORD $0x1e260102 // fmov w2, s8
+	WORD $0x1e2600e2 // fmov w2, s7
 	MOVW R2, R2
-	WORD $0x4e040504 // dup v4.4s, v8.s[0]
+	WORD $0x4e0404e4 // dup v4.4s, v7.s[0]
 	AND $-4, R2, R5
-	WORD $0x6e2c1c84 // eor v4.16b, v4.16b, v12.16b
-	WORD $0x6ea88c8d // cmeq v13.4s, v4.4s, v8.4s
-	WORD $0x4e6d1cdf // bic v31.16b, v6.16b, v13.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l79
-	WORD $0x4e231d0d // and v13.16b, v8.16b, v3.16b
-	WORD $0x4ea29dad // mul v13.4s, v13.4s, v2.4s
-	WORD $0x4ea185af // add v15.4s, v13.4s, v1.4s
-	WORD $0x4e0f00ee // tbl v14.16b, {v7.16b}, v15.16b
+	WORD $0x6e2b1c84 // eor v4.16b, v4.16b, v11.16b
+	WORD $0x6ea78c8c // cmeq v12.4s, v4.4s, v7.4s
+	WORD $0x6eb1a99f // uminv s31, v12.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l79
+	WORD $0x4e231cec // and v12.16b, v7.16b, v3.16b
+	WORD $0x4ea29d8c // mul v12.4s, v12.4s, v2.4s
+	WORD $0x4ea1858e // add v14.4s, v12.4s, v1.4s
+	WORD $0x4e0e00cd // tbl v13.16b, {v6.16b}, v14.16b
 	ADD R5<<2, R10, R2
 	CMP R9, R5
 	BHS l81
-	FMOVQ (R2), F14
+	FMOVQ (R2), F13
 	B l82
 l81:
-	WORD $0x4e040cad // dup v13.4s, w5
-	WORD $0x4ead858d // add v13.4s, v12.4s, v13.4s
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	FMOVQ F13, 32(RSP)
+	WORD $0x4e040cac // dup v12.4s, w5
+	WORD $0x4eac856c // add v12.4s, v11.4s, v12.4s
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	FMOVQ F12, 32(RSP)
 	MOVWU 32(RSP), R2
 	ADD R2<<2, R10, R17
-	WORD $0x4d40ca2e // ld1r {v14.4s}, [x17]
+	WORD $0x4d40ca2d // ld1r {v13.4s}, [x17]
 	MOVWU 36(RSP), R2
-	FMOVS (R10)(R2<<2), F13
-	WORD $0x6e0c05ae // mov v14.s[1], v13.s[0]
+	FMOVS (R10)(R2<<2), F12
+	WORD $0x6e0c058d // mov v13.s[1], v12.s[0]
 	MOVWU 40(RSP), R2
-	FMOVS (R10)(R2<<2), F13
-	WORD $0x6e1405ae // mov v14.s[2], v13.s[0]
+	FMOVS (R10)(R2<<2), F12
+	WORD $0x6e14058d // mov v13.s[2], v12.s[0]
 	MOVWU 44(RSP), R2
-	FMOVS (R10)(R2<<2), F13
-	WORD $0x6e1c05ae // mov v14.s[3], v13.s[0]
+	FMOVS (R10)(R2<<2), F12
+	WORD $0x6e1c058d // mov v13.s[3], v12.s[0]
 l82:
-	WORD $0x4e0f01ce // tbl v14.16b, {v14.16b}, v15.16b
+	WORD $0x4e0e01ad // tbl v13.16b, {v13.16b}, v14.16b
 	B l80
 l79:
-	WORD $0x4e271d0d // and v13.16b, v8.16b, v7.16b
-	FMOVQ F13, 32(RSP)
+	WORD $0x4e261cec // and v12.16b, v7.16b, v6.16b
+	FMOVQ F12, 32(RSP)
 	MOVWU 32(RSP), R2
 	ADD R2<<2, R10, R17
-	WORD $0x4d40ca2e // ld1r {v14.4s}, [x17]
+	WORD $0x4d40ca2d // ld1r {v13.4s}, [x17]
 	MOVWU 36(RSP), R2
-	FMOVS (R10)(R2<<2), F13
-	WORD $0x6e0c05ae // mov v14.s[1], v13.s[0]
+	FMOVS (R10)(R2<<2), F12
+	WORD $0x6e0c058d // mov v13.s[1], v12.s[0]
 	MOVWU 40(RSP), R2
-	FMOVS (R10)(R2<<2), F13
-	WORD $0x6e1405ae // mov v14.s[2], v13.s[0]
+	FMOVS (R10)(R2<<2), F12
+	WORD $0x6e14058d // mov v13.s[2], v12.s[0]
 	MOVWU 44(RSP), R2
-	FMOVS (R10)(R2<<2), F13
-	WORD $0x6e1c05ae // mov v14.s[3], v13.s[0]
+	FMOVS (R10)(R2<<2), F12
+	WORD $0x6e1c058d // mov v13.s[3], v12.s[0]
 l80:
-	WORD $0x4eae34ad // cmgt v13.4s, v5.4s, v14.4s
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x6eab8d4a // cmeq v10.4s, v10.4s, v11.4s
-	WORD $0x6eaa8daa // cmeq v10.4s, v13.4s, v10.4s
-	WORD $0x4e2a1cea // and v10.16b, v7.16b, v10.16b
-	WORD $0x6eaaa55f // umaxp v31.4s, v10.4s, v10.4s
+	WORD $0x4ead34ac // cmgt v12.4s, v5.4s, v13.4s
+	WORD $0x4e201d29 // and v9.16b, v9.16b, v0.16b
+	WORD $0x6eaa8d29 // cmeq v9.4s, v9.4s, v10.4s
+	WORD $0x6ea98d89 // cmeq v9.4s, v12.4s, v9.4s
+	WORD $0x4e291cc9 // and v9.16b, v6.16b, v9.16b
+	WORD $0x6ea9a53f // umaxp v31.4s, v9.4s, v9.4s
 	WORD $0x9e6603f0 // fmov x16, d31
 	CBZ R16, l83
 	CMP R9, R0
 	BHS l84
-	FMOVQ (R4), F7
-	WORD $0x6eaa1dc7 // bit v7.16b, v14.16b, v10.16b
-	FMOVQ F7, (R4)
+	FMOVQ (R4), F6
+	WORD $0x6ea91da6 // bit v6.16b, v13.16b, v9.16b
+	FMOVQ F6, (R4)
 	B l85
 l84:
-	FMOVQ F14, 32(RSP)
-	WORD $0x6f21055f // ushr v31.4s, v10.4s, #31
+	FMOVQ F13, 32(RSP)
+	WORD $0x6f21053f // ushr v31.4s, v9.4s, #31
 	WORD $0x6f6117ff // usra v31.2d, v31.2d, #31
 	WORD $0x1e2603e2 // fmov w2, s31
 	WORD $0x0e143ff0 // mov w16, v31.s[2]
@@ -2830,26 +2894,25 @@ l86:
 	CBNZW R2, l86
 l87:
 l85:
-	WORD $0x6ea88c84 // cmeq v4.4s, v4.4s, v8.4s
-	WORD $0x4e641cdf // bic v31.16b, v6.16b, v4.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l88
-	WORD $0x4e231d04 // and v4.16b, v8.16b, v3.16b
+	WORD $0x6ea78c84 // cmeq v4.4s, v4.4s, v7.4s
+	WORD $0x6eb1a89f // uminv s31, v4.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l88
+	WORD $0x4e231ce4 // and v4.16b, v7.16b, v3.16b
 	WORD $0x4ea29c84 // mul v4.4s, v4.4s, v2.4s
 	WORD $0x4ea18484 // add v4.4s, v4.4s, v1.4s
-	WORD $0x4e040147 // tbl v7.16b, {v10.16b}, v4.16b
+	WORD $0x4e040126 // tbl v6.16b, {v9.16b}, v4.16b
 	WORD $0x4e0400a5 // tbl v5.16b, {v5.16b}, v4.16b
 	ADD R5<<2, R10, R4
 	CMP R9, R5
 	BHS l90
 	FMOVQ (R4), F4
-	WORD $0x6ea71ca4 // bit v4.16b, v5.16b, v7.16b
+	WORD $0x6ea61ca4 // bit v4.16b, v5.16b, v6.16b
 	FMOVQ F4, (R4)
 	B l91
 l90:
 	FMOVQ F5, 32(RSP)
-	WORD $0x6f2104ff // ushr v31.4s, v7.4s, #31
+	WORD $0x6f2104df // ushr v31.4s, v6.4s, #31
 	WORD $0x6f6117ff // usra v31.2d, v31.2d, #31
 	WORD $0x1e2603e2 // fmov w2, s31
 	WORD $0x0e143ff0 // mov w16, v31.s[2]
@@ -2868,7 +2931,7 @@ l93:
 l91:
 	B l89
 l88:
-	WORD $0x6f21055f // ushr v31.4s, v10.4s, #31
+	WORD $0x6f21053f // ushr v31.4s, v9.4s, #31
 	WORD $0x6f6117ff // usra v31.2d, v31.2d, #31
 	WORD $0x1e2603e3 // fmov w3, s31
 	WORD $0x0e143ff0 // mov w16, v31.s[2]
@@ -2877,14 +2940,14 @@ l88:
 	CLZW R3, R2
 	EOR $31, R2
 	WORD $0x4e040c44 // dup v4.4s, w2
-	WORD $0x6eaa1d84 // bit v4.16b, v12.16b, v10.16b
+	WORD $0x6ea91d64 // bit v4.16b, v11.16b, v9.16b
 	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	WORD $0x4ea29c84 // mul v4.4s, v4.4s, v2.4s
 	WORD $0x4ea18484 // add v4.4s, v4.4s, v1.4s
-	WORD $0x4e040107 // tbl v7.16b, {v8.16b}, v4.16b
+	WORD $0x4e0400e6 // tbl v6.16b, {v7.16b}, v4.16b
 	WORD $0x4e0400a4 // tbl v4.16b, {v5.16b}, v4.16b
 	FMOVQ F4, 32(RSP)
-	FMOVQ F7, 96(RSP)
+	FMOVQ F6, 96(RSP)
 	MOVWU 96(RSP), R2
 	MOVWU 32(RSP), R16
 	MOVW R16, (R10)(R2<<2)
@@ -3773,14 +3836,14 @@ l4:
 	MOVD R2, ret+24(FP)
 	RET
 
-TEXT ·simtVectorD849F531AB(SB), 0, $128-80
+TEXT ·simtVector4FE0A4A662(SB), 0, $128-80
 	MOVD lo0+0(FP), R0
 	MOVD hi0+8(FP), R7
 	MOVD mem0+16(FP), R6
 	MOVD mem1+24(FP), R5
 	MOVD mem2+32(FP), R4
 	MOVD in0+40(FP), R1
-	WORD $0x4e040c32 // dup v18.4s, w1
+	WORD $0x4e040c31 // dup v17.4s, w1
 	MOVD in1+48(FP), R3
 	MOVD in2+56(FP), R2
 	MOVD in3+64(FP), R1
@@ -3790,109 +3853,79 @@ TEXT ·simtVectorD849F531AB(SB), 0, $128-80
 	AND $-16, R8, R9
 	ADD R9, R0, R8
 	CBZ R9, l2
-	VMOVI $255, V5.B16
-	WORD $0x6e251e44 // eor v4.16b, v18.16b, v5.16b
+	VMOVI $255, V0.B16
+	WORD $0x6e201e24 // eor v4.16b, v17.16b, v0.16b
 	WORD $0x4e040c63 // dup v3.4s, w3
 	WORD $0x4e080c22 // dup v2.2d, x1
 	WORD $0x4e080c41 // dup v1.2d, x2
 	WORD $0x4e040c40 // dup v0.4s, w2
-	VMOVQ $0x100000000, $0x300000002, V19
+	VMOVQ $0x100000000, $0x300000002, V18
 l3:
 	MOVD R0, ret+72(FP)
 	ADD R0<<2, R6, R9
-	FLDPQ (R9), (F9, F8)
-	FLDPQ 32(R9), (F7, F6)
+	FLDPQ (R9), (F8, F7)
+	FLDPQ 32(R9), (F6, F5)
 	ADD R0<<3, R5, R9
-	FLDPQ (R9), (F17, F16)
-	FLDPQ 32(R9), (F15, F14)
-	FLDPQ 64(R9), (F13, F12)
-	FLDPQ 96(R9), (F11, F10)
+	FLDPQ (R9), (F16, F15)
+	FLDPQ 32(R9), (F14, F13)
+	FLDPQ 64(R9), (F12, F11)
+	FLDPQ 96(R9), (F10, F9)
 	WORD $0x6ea4a49f // umaxp v31.4s, v4.4s, v4.4s
 	WORD $0x9e6603f0 // fmov x16, d31
 	CBNZ R16, l5
-	WORD $0x4ea98469 // add v9.4s, v3.4s, v9.4s
 	WORD $0x4ea88468 // add v8.4s, v3.4s, v8.4s
 	WORD $0x4ea78467 // add v7.4s, v3.4s, v7.4s
 	WORD $0x4ea68466 // add v6.4s, v3.4s, v6.4s
+	WORD $0x4ea58465 // add v5.4s, v3.4s, v5.4s
 	B l4
 l5:
 l4:
-	WORD $0x4ef1843b // add v27.2d, v1.2d, v17.2d
-	WORD $0x4ef08437 // add v23.2d, v1.2d, v16.2d
-	WORD $0x4eef843a // add v26.2d, v1.2d, v15.2d
-	WORD $0x4eee8436 // add v22.2d, v1.2d, v14.2d
-	WORD $0x4eed8439 // add v25.2d, v1.2d, v13.2d
-	WORD $0x4eec8435 // add v21.2d, v1.2d, v12.2d
-	WORD $0x4eeb8438 // add v24.2d, v1.2d, v11.2d
-	WORD $0x4eea8434 // add v20.2d, v1.2d, v10.2d
-	WORD $0x6efb345b // cmhi v27.2d, v2.2d, v27.2d
-	WORD $0x6ef73457 // cmhi v23.2d, v2.2d, v23.2d
+	WORD $0x4ef0843a // add v26.2d, v1.2d, v16.2d
+	WORD $0x4eef8436 // add v22.2d, v1.2d, v15.2d
+	WORD $0x4eee8439 // add v25.2d, v1.2d, v14.2d
+	WORD $0x4eed8435 // add v21.2d, v1.2d, v13.2d
+	WORD $0x4eec8438 // add v24.2d, v1.2d, v12.2d
+	WORD $0x4eeb8434 // add v20.2d, v1.2d, v11.2d
+	WORD $0x4eea8437 // add v23.2d, v1.2d, v10.2d
+	WORD $0x4ee98433 // add v19.2d, v1.2d, v9.2d
 	WORD $0x6efa345a // cmhi v26.2d, v2.2d, v26.2d
 	WORD $0x6ef63456 // cmhi v22.2d, v2.2d, v22.2d
 	WORD $0x6ef93459 // cmhi v25.2d, v2.2d, v25.2d
 	WORD $0x6ef53455 // cmhi v21.2d, v2.2d, v21.2d
 	WORD $0x6ef83458 // cmhi v24.2d, v2.2d, v24.2d
 	WORD $0x6ef43454 // cmhi v20.2d, v2.2d, v20.2d
-	WORD $0x4e971b77 // uzp1 v23.4s, v27.4s, v23.4s
+	WORD $0x6ef73457 // cmhi v23.2d, v2.2d, v23.2d
+	WORD $0x6ef33453 // cmhi v19.2d, v2.2d, v19.2d
 	WORD $0x4e961b56 // uzp1 v22.4s, v26.4s, v22.4s
 	WORD $0x4e951b35 // uzp1 v21.4s, v25.4s, v21.4s
 	WORD $0x4e941b14 // uzp1 v20.4s, v24.4s, v20.4s
-	WORD $0x4e351ef5 // and v21.16b, v23.16b, v21.16b
+	WORD $0x4e931af3 // uzp1 v19.4s, v23.4s, v19.4s
 	WORD $0x4e341ed4 // and v20.16b, v22.16b, v20.16b
-	WORD $0x4e341eb4 // and v20.16b, v21.16b, v20.16b
-	WORD $0x4e741cbf // bic v31.16b, v5.16b, v20.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l1
-	WORD $0x4e901a30 // uzp1 v16.4s, v17.4s, v16.4s
-	WORD $0x4e8e19ef // uzp1 v15.4s, v15.4s, v14.4s
-	WORD $0x4e8c19ac // uzp1 v12.4s, v13.4s, v12.4s
-	WORD $0x4e8a196a // uzp1 v10.4s, v11.4s, v10.4s
-	WORD $0x4eb0840e // add v14.4s, v0.4s, v16.4s
+	WORD $0x4e331eb3 // and v19.16b, v21.16b, v19.16b
+	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
+	WORD $0x6eb1aa7f // uminv s31, v19.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l1
+	WORD $0x4e8f1a0f // uzp1 v15.4s, v16.4s, v15.4s
+	WORD $0x4e8d19ce // uzp1 v14.4s, v14.4s, v13.4s
+	WORD $0x4e8b198b // uzp1 v11.4s, v12.4s, v11.4s
+	WORD $0x4e891949 // uzp1 v9.4s, v10.4s, v9.4s
 	WORD $0x4eaf840d // add v13.4s, v0.4s, v15.4s
-	WORD $0x4eac840c // add v12.4s, v0.4s, v12.4s
-	WORD $0x4eaa840b // add v11.4s, v0.4s, v10.4s
-	WORD $0x1e2601c9 // fmov w9, s14
-	MOVW R9, R9
-	WORD $0x4e0405ca // dup v10.4s, v14.s[0]
-	WORD $0x4eb3854a // add v10.4s, v10.4s, v19.4s
-	WORD $0x6eae8d4a // cmeq v10.4s, v10.4s, v14.4s
-	WORD $0x4e6a1cbf // bic v31.16b, v5.16b, v10.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l6
-	ADD R9<<2, R4, R9
-	FMOVQ F9, (R9)
-	B l7
-l6:
-	FMOVQ F9, 32(RSP)
-	FMOVQ F14, 64(RSP)
-	MOVWU 64(RSP), R9
-	MOVWU 32(RSP), R16
-	MOVW R16, (R4)(R9<<2)
-	MOVWU 68(RSP), R9
-	MOVWU 36(RSP), R16
-	MOVW R16, (R4)(R9<<2)
-	MOVWU 72(RSP), R9
-	MOVWU 40(RSP), R16
-	MOVW R16, (R4)(R9<<2)
-	MOVWU 76(RSP), R9
-	MOVWU 44(RSP), R16
-	MOVW R16, (R4)(R9<<2)
-l7:
+	WORD $0x4eae840c // add v12.4s, v0.4s, v14.4s
+	WORD $0x4eab840b // add v11.4s, v0.4s, v11.4s
+	WORD $0x4ea9840a // add v10.4s, v0.4s, v9.4s
 	WORD $0x1e2601a9 // fmov w9, s13
 	MOVW R9, R9
 	WORD $0x4e0405a9 // dup v9.4s, v13.s[0]
-	WORD $0x4eb38529 // add v9.4s, v9.4s, v19.4s
+	WORD $0x4eb28529 // add v9.4s, v9.4s, v18.4s
 	WORD $0x6ead8d29 // cmeq v9.4s, v9.4s, v13.4s
-	WORD $0x4e691cbf // bic v31.16b, v5.16b, v9.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l8
+	WORD $0x6eb1a93f // uminv s31, v9.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l6
 	ADD R9<<2, R4, R9
 	FMOVQ F8, (R9)
-	B l9
-l8:
+	B l7
+l6:
 	FMOVQ F8, 32(RSP)
 	FMOVQ F13, 64(RSP)
 	MOVWU 64(RSP), R9
@@ -3907,20 +3940,19 @@ l8:
 	MOVWU 76(RSP), R9
 	MOVWU 44(RSP), R16
 	MOVW R16, (R4)(R9<<2)
-l9:
+l7:
 	WORD $0x1e260189 // fmov w9, s12
 	MOVW R9, R9
 	WORD $0x4e040588 // dup v8.4s, v12.s[0]
-	WORD $0x4eb38508 // add v8.4s, v8.4s, v19.4s
+	WORD $0x4eb28508 // add v8.4s, v8.4s, v18.4s
 	WORD $0x6eac8d08 // cmeq v8.4s, v8.4s, v12.4s
-	WORD $0x4e681cbf // bic v31.16b, v5.16b, v8.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l10
+	WORD $0x6eb1a91f // uminv s31, v8.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l8
 	ADD R9<<2, R4, R9
 	FMOVQ F7, (R9)
-	B l11
-l10:
+	B l9
+l8:
 	FMOVQ F7, 32(RSP)
 	FMOVQ F12, 64(RSP)
 	MOVWU 64(RSP), R9
@@ -3935,22 +3967,48 @@ l10:
 	MOVWU 76(RSP), R9
 	MOVWU 44(RSP), R16
 	MOVW R16, (R4)(R9<<2)
-l11:
+l9:
 	WORD $0x1e260169 // fmov w9, s11
 	MOVW R9, R9
 	WORD $0x4e040567 // dup v7.4s, v11.s[0]
-	WORD $0x4eb384e7 // add v7.4s, v7.4s, v19.4s
+	WORD $0x4eb284e7 // add v7.4s, v7.4s, v18.4s
 	WORD $0x6eab8ce7 // cmeq v7.4s, v7.4s, v11.4s
-	WORD $0x4e671cbf // bic v31.16b, v5.16b, v7.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l12
+	WORD $0x6eb1a8ff // uminv s31, v7.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l10
 	ADD R9<<2, R4, R9
 	FMOVQ F6, (R9)
-	B l13
-l12:
+	B l11
+l10:
 	FMOVQ F6, 32(RSP)
 	FMOVQ F11, 64(RSP)
+	MOVWU 64(RSP), R9
+	MOVWU 32(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 68(RSP), R9
+	MOVWU 36(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 72(RSP), R9
+	MOVWU 40(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+	MOVWU 76(RSP), R9
+	MOVWU 44(RSP), R16
+	MOVW R16, (R4)(R9<<2)
+l11:
+	WORD $0x1e260149 // fmov w9, s10
+	MOVW R9, R9
+	WORD $0x4e040546 // dup v6.4s, v10.s[0]
+	WORD $0x4eb284c6 // add v6.4s, v6.4s, v18.4s
+	WORD $0x6eaa8cc6 // cmeq v6.4s, v6.4s, v10.4s
+	WORD $0x6eb1a8df // uminv s31, v6.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l12
+	ADD R9<<2, R4, R9
+	FMOVQ F5, (R9)
+	B l13
+l12:
+	FMOVQ F5, 32(RSP)
+	FMOVQ F10, 64(RSP)
 	MOVWU 64(RSP), R9
 	MOVWU 32(RSP), R16
 	MOVW R16, (R4)(R9<<2)
@@ -3974,8 +4032,8 @@ l2:
 	AND $-4, R0, R0
 	ADD R0, R8, R7
 	CBZ R0, l14
-	VMOVI $255, V8.B16
-	WORD $0x6e281e47 // eor v7.16b, v18.16b, v8.16b
+	VMOVI $255, V0.B16
+	WORD $0x6e201e27 // eor v7.16b, v17.16b, v0.16b
 	WORD $0x4e040c66 // dup v6.4s, w3
 	WORD $0x4e080c25 // dup v5.2d, x1
 	WORD $0x4e080c44 // dup v4.2d, x2
@@ -3984,41 +4042,39 @@ l2:
 l15:
 	MOVD R8, ret+72(FP)
 	ADD R8<<2, R6, R0
-	FMOVQ (R0), F9
+	FMOVQ (R0), F8
 	ADD R8<<3, R5, R0
-	FLDPQ (R0), (F11, F10)
+	FLDPQ (R0), (F10, F9)
 	WORD $0x6ea7a4ff // umaxp v31.4s, v7.4s, v7.4s
 	WORD $0x9e6603f0 // fmov x16, d31
 	CBNZ R16, l17
-	WORD $0x4ea984c9 // add v9.4s, v6.4s, v9.4s
+	WORD $0x4ea884c8 // add v8.4s, v6.4s, v8.4s
 	B l16
 l17:
 l16:
-	WORD $0x4eeb8482 // add v2.2d, v4.2d, v11.2d
-	WORD $0x4eea8480 // add v0.2d, v4.2d, v10.2d
+	WORD $0x4eea8482 // add v2.2d, v4.2d, v10.2d
+	WORD $0x4ee98480 // add v0.2d, v4.2d, v9.2d
 	WORD $0x6ee234a2 // cmhi v2.2d, v5.2d, v2.2d
 	WORD $0x6ee034a0 // cmhi v0.2d, v5.2d, v0.2d
 	WORD $0x4e801840 // uzp1 v0.4s, v2.4s, v0.4s
-	WORD $0x4e601d1f // bic v31.16b, v8.16b, v0.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l1
-	WORD $0x4e8a1960 // uzp1 v0.4s, v11.4s, v10.4s
+	WORD $0x6eb1a81f // uminv s31, v0.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l1
+	WORD $0x4e891940 // uzp1 v0.4s, v10.4s, v9.4s
 	WORD $0x4ea08462 // add v2.4s, v3.4s, v0.4s
 	WORD $0x1e260040 // fmov w0, s2
 	MOVW R0, R0
 	WORD $0x4e040440 // dup v0.4s, v2.s[0]
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x6ea28c00 // cmeq v0.4s, v0.4s, v2.4s
-	WORD $0x4e601d1f // bic v31.16b, v8.16b, v0.16b
-	WORD $0x6ebfa7ff // umaxp v31.4s, v31.4s, v31.4s
-	WORD $0x9e6603f0 // fmov x16, d31
-	CBNZ R16, l18
+	WORD $0x6eb1a81f // uminv s31, v0.4s
+	WORD $0x1e2603f0 // fmov w16, s31
+	CBZW R16, l18
 	ADD R0<<2, R4, R0
-	FMOVQ F9, (R0)
+	FMOVQ F8, (R0)
 	B l19
 l18:
-	FMOVQ F9, 32(RSP)
+	FMOVQ F8, 32(RSP)
 	FMOVQ F2, 64(RSP)
 	MOVWU 64(RSP), R0
 	MOVWU 32(RSP), R16

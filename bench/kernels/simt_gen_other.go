@@ -6,11 +6,11 @@ package kernels
 
 import simtRuntime "github.com/simt/simt/grid/genv1"
 
-func simtVector54CBCBA9FD(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector8C550275B6(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
-func simtVector83E53FF50A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector882C7ADB35(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
@@ -48,11 +48,11 @@ func simtVectorD9C3D87C48(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 	return lo0
 }
 
-func simtVector4D7B60C58E(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
+func simtVectorED3E10BC86(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
-func simtVectorBB6CE183C3(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
+func simtVector6436B0A7D3(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, mem3 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }
 
@@ -76,7 +76,7 @@ func simtVectorA4AAF4459A(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 	return lo0
 }
 
-func simtVectorF05BCC1F9C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
+func simtVector6FF2939476(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -110,7 +110,7 @@ func simtVectorCA053F074F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 	return lo0
 }
 
-func simtVector251576E463(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+func simtVector5CE6466178(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
 	return lo0
 }
 
@@ -206,11 +206,11 @@ func simtVector3B753DA5F3(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 	return lo0
 }
 
-func simtVectorC260FB1873(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector2FB8E499BC(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
-func simtVectorB4EF88DB40(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
+func simtVector1FD85DB4B2(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64) int {
 	return lo0
 }
 
@@ -218,11 +218,11 @@ func simtVectorA842FEC985(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.P
 	return lo0
 }
 
-func simtVectorD221AAA522(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int {
+func simtVectorF40794AE0C(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int {
 	return lo0
 }
 
-func simtVectorB26C2707C8(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int {
+func simtVectorB1C4C6F41E(lo0 int, hi0 int, lo1 int, hi1 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64, in4 int64, in5 int64, in6 int64) int {
 	return lo0
 }
 
@@ -238,7 +238,7 @@ func simtVector75C9B34F9B(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int6
 	return lo0
 }
 
-func simtVectorAE21504A81(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64) int {
+func simtVectorFD8AB0AE5F(lo0 int, hi0 int, mem0 simtRuntime.Pointer, room0 int64, in0 int64, in1 int64) int {
 	return lo0
 }
 
@@ -364,6 +364,6 @@ func simtVector47063E4B28(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtR
 	return lo0
 }
 
-func simtVectorD849F531AB(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
+func simtVector4FE0A4A662(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, mem2 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int {
 	return lo0
 }

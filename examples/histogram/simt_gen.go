@@ -66,9 +66,19 @@ func simt_histogram_Run(b *genv1.Block) func() {
 //line examples/histogram/kernels.go:29:1000
 				fromX, toX := 0, threads
 //line examples/histogram/kernels.go:29:1000
+				if b.AVX512() && toX-fromX >= 9 {
+//line examples/histogram/kernels.go:29:1000
+					fromX = simtVector00C5D7E099(fromX, toX, genv1.Start(localMem))
+				}
+//line examples/histogram/kernels.go:29:1000
 				if b.AVX2() && toX-fromX >= 8 {
 //line examples/histogram/kernels.go:29:1000
 					fromX = simtVectorAF0C56FC45(fromX, toX, genv1.Start(localMem))
+				}
+//line examples/histogram/kernels.go:29:1000
+				if b.NEON() && toX-fromX >= 4 {
+//line examples/histogram/kernels.go:29:1000
+					fromX = simtVector1ACF2A47E5(fromX, toX, genv1.Start(localMem))
 				}
 //line examples/histogram/kernels.go:29:1000
 				for id := fromX; id < toX; id++ {
@@ -97,20 +107,39 @@ func simt_histogram_Run(b *genv1.Block) func() {
 			uint(dataPos+blockX*256*64+threads+16127) < uint(dataSize) {
 //line examples/histogram/kernels.go:35:1000
 			v3 := dataPos + blockX*256*64
+			{
 //line examples/histogram/kernels.go:35:1000
-			for id := 0; id < threads; id++ {
-//line examples/histogram/kernels.go:33:1000
-				j := 0
-//line examples/histogram/kernels.go:33:1000
-				v4 := v3 + id
-//line examples/histogram/kernels.go:33:1000
-				for j < 64 {
+				fromX, toX := 0, threads
 //line examples/histogram/kernels.go:35:1000
-					v5 := *dataMem.At(v4 + j*256)
+				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 && len(localMem) <= 2147483639 {
 //line examples/histogram/kernels.go:35:1000
-					*localMem.At(int(v5)) += 1
+					fromX = simtVector342FD9249A(fromX, toX, genv1.Start(dataMem), genv1.Start(localMem), int64(v3))
+				}
+//line examples/histogram/kernels.go:35:1000
+				if b.AVX2() && toX-fromX >= 8 && len(localMem) <= 2147483639 {
+//line examples/histogram/kernels.go:35:1000
+					fromX = simtVector0763139233(fromX, toX, genv1.Start(dataMem), genv1.Start(localMem), int64(v3))
+				}
+//line examples/histogram/kernels.go:35:1000
+				if b.NEON() && toX-fromX >= 4 && len(localMem) <= 2147483639 {
+//line examples/histogram/kernels.go:35:1000
+					fromX = simtVectorAE212246B9(fromX, toX, genv1.Start(dataMem), genv1.Start(localMem), int64(v3))
+				}
+//line examples/histogram/kernels.go:35:1000
+				for id := fromX; id < toX; id++ {
 //line examples/histogram/kernels.go:33:1000
-					j++
+					j := 0
+//line examples/histogram/kernels.go:33:1000
+					v4 := v3 + id
+//line examples/histogram/kernels.go:33:1000
+					for j < 64 {
+//line examples/histogram/kernels.go:35:1000
+						v5 := *dataMem.At(v4 + j*256)
+//line examples/histogram/kernels.go:35:1000
+						*localMem.At(int(v5)) += 1
+//line examples/histogram/kernels.go:33:1000
+						j++
+					}
 				}
 			}
 //line examples/histogram/kernels.go:33:1000
@@ -146,9 +175,19 @@ func simt_histogram_Run(b *genv1.Block) func() {
 //line examples/histogram/kernels.go:41:1000
 					fromX, toX := 0, threads
 //line examples/histogram/kernels.go:41:1000
+					if b.AVX512() && toX-fromX >= 9 {
+//line examples/histogram/kernels.go:41:1000
+						fromX = simtVectorDF9455D850(fromX, toX, genv1.Start(localMem), genv1.Start(sums), int64(countsPos))
+					}
+//line examples/histogram/kernels.go:41:1000
 					if b.AVX2() && toX-fromX >= 8 {
 //line examples/histogram/kernels.go:41:1000
 						fromX = simtVector7405060DF2(fromX, toX, genv1.Start(localMem), genv1.Start(sums), int64(max(len(sums)-7, 0)), int64(countsPos))
+					}
+//line examples/histogram/kernels.go:41:1000
+					if b.NEON() && toX-fromX >= 4 && len(sums) <= 2147483639 {
+//line examples/histogram/kernels.go:41:1000
+						fromX = simtVector02E54BAD21(fromX, toX, genv1.Start(localMem), genv1.Start(sums), int64(max(len(sums)-3, 0)), int64(countsPos))
 					}
 //line examples/histogram/kernels.go:41:1000
 					for id := fromX; id < toX; id++ {
@@ -196,5 +235,5 @@ func simt_histogram_Run(b *genv1.Block) func() {
 			}
 		}
 	}
-//line simt_gen.go:200:1
+//line simt_gen.go:239:1
 }

@@ -6,6 +6,24 @@ package main
 
 import simtRuntime "github.com/simt/simt/grid/genv1"
 
+func simtVector00C5D7E099(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
+
 func simtVectorAF0C56FC45(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
 
+func simtVector342FD9249A(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
+func simtVector0763139233(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
+func simtVectorDF9455D850(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int
+
 func simtVector7405060DF2(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, room0 int64, in0 int64) int
+
+func simtVector1ACF2A47E5(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int { return lo0 }
+
+func simtVectorAE212246B9(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64) int {
+	return lo0
+}
+
+func simtVector02E54BAD21(lo0 int, hi0 int, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, room0 int64, in0 int64) int {
+	return lo0
+}

@@ -58,4 +58,4 @@
 //simt:helpers
 package algo
 
-//go:generate go run github.com/simt/simt/cmd/simt gen
+//go:generate go run github.com/simt/simt/cmd/simt gen -tags long

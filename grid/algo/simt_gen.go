@@ -58,7 +58,7 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 			"c1c7ebdd63a1fdc6 1828a758a7150d1b 3e6d90d6ebcc2eca 4d87cbbcd9a2b6ff"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "any bool false int int64 iota keyedScan.scan max min panic reduceByKeyKernel.run true uint uint32 uint8",
+		"": "any bool int int64 iota keyedScan.scan max min panic reduceByKeyKernel.run true uint uint32 uint8",
 	},
 	Sites: genv1.Sites{{5, 44, 0}},
 }, genv1.Kernel{
@@ -459,7 +459,7 @@ var _ = genv1.Supply[simtKernels](genv1.Kernel{
 			"c1c7ebdd63a1fdc6 aec767f7fc1ad117 f1a732249c886990"),
 	},
 	Undeclared: genv1.Undeclared{
-		"": "bool false int int64 max min panic uint",
+		"": "int int64 max min panic uint",
 		"github.com/simt/simt/grid/coop": "float32 float64 int int16 int32 int64 int8 uint uint16 uint32 uint64 uint8",
 	},
 	Sites: genv1.Sites{{4, 35, 0}, {4, 45, 0}, {4, 80, 0}},
@@ -935,47 +935,43 @@ func (*reduceByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 					}
 					withGroups := beforeGroups2 + n
 					group := int(withGroups) - 1
-					var v4 bool
 					if group < room {
-						var v5 bool
+						var v4 bool
 						if i+1 != keysLen {
-							var v6 bool
+							var v5 bool
 							if i+1 != 0 {
 								if uint(keysPos+i+1) >= uint(keysSize) {
 									panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+1))
 								}
-								v7 := *keysMem.At(keysPos + i + 1)
+								v6 := *keysMem.At(keysPos + i + 1)
 								if uint(keysPos+i) >= uint(keysSize) {
 									panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
 								}
-								v8 := *keysMem.At(keysPos + i)
+								v7 := *keysMem.At(keysPos + i)
 								b.At(0, id)
-								v9 := v7 != v8
-								v6 = v9
+								v8 := v6 != v7
+								v5 = v8
 							} else {
-								v6 = true
+								v5 = true
 							}
-							v5 = v6
+							v4 = v5
 						} else {
-							v5 = true
+							v4 = true
 						}
-						v4 = v5
-					} else {
-						v4 = false
-					}
-					if v4 {
-						if uint(keysPos+i) >= uint(keysSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+						if v4 {
+							if uint(keysPos+i) >= uint(keysSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+							}
+							v5 := *keysMem.At(keysPos + i)
+							if uint(keysOutPos+group) >= uint(keysOutSize) {
+								panic(genv1.BadStore(b.At(0, id), k.keysOut, group))
+							}
+							*keysOutMem.At(keysOutPos + group) = v5
+							if uint(outPos+group) >= uint(outSize) {
+								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, group))
+							}
+							*outMem.At(outPos + group) = bValue2
 						}
-						v5 := *keysMem.At(keysPos + i)
-						if uint(keysOutPos+group) >= uint(keysOutSize) {
-							panic(genv1.BadStore(b.At(0, id), k.keysOut, group))
-						}
-						*keysOutMem.At(keysOutPos + group) = v5
-						if uint(outPos+group) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, group))
-						}
-						*outMem.At(outPos + group) = bValue2
 					}
 					beforeGroups2 = withGroups
 					beforeValue2 = bValue2
@@ -1086,47 +1082,43 @@ func (*reduceByKeyKernel[K, T]) simt_Run(b *genv1.Block) func() {
 					}
 					withGroups := beforeGroups2 + n
 					group := int(withGroups) - 1
-					var v4 bool
 					if group < room {
-						var v5 bool
+						var v4 bool
 						if i+1 != keysLen {
-							var v6 bool
+							var v5 bool
 							if i+1 != 0 {
 								if uint(keysPos+(i+1)) >= uint(keysSize) {
 									panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i+1))
 								}
-								v7 := *keysMem.At(keysPos + (i + 1))
+								v6 := *keysMem.At(keysPos + (i + 1))
 								if uint(keysPos+i) >= uint(keysSize) {
 									panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
 								}
-								v8 := *keysMem.At(keysPos + i)
+								v7 := *keysMem.At(keysPos + i)
 								b.At(0, id)
-								v9 := v7 != v8
-								v6 = v9
+								v8 := v6 != v7
+								v5 = v8
 							} else {
-								v6 = true
+								v5 = true
 							}
-							v5 = v6
+							v4 = v5
 						} else {
-							v5 = true
+							v4 = true
 						}
-						v4 = v5
-					} else {
-						v4 = false
-					}
-					if v4 {
-						if uint(keysPos+i) >= uint(keysSize) {
-							panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+						if v4 {
+							if uint(keysPos+i) >= uint(keysSize) {
+								panic(genv1.BadLoad(b.At(0, id), k.keyedScan.keys, i))
+							}
+							v5 := *keysMem.At(keysPos + i)
+							if uint(keysOutPos+group) >= uint(keysOutSize) {
+								panic(genv1.BadStore(b.At(0, id), k.keysOut, group))
+							}
+							*keysOutMem.At(keysOutPos + group) = v5
+							if uint(outPos+group) >= uint(outSize) {
+								panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, group))
+							}
+							*outMem.At(outPos + group) = bValue2
 						}
-						v5 := *keysMem.At(keysPos + i)
-						if uint(keysOutPos+group) >= uint(keysOutSize) {
-							panic(genv1.BadStore(b.At(0, id), k.keysOut, group))
-						}
-						*keysOutMem.At(keysOutPos + group) = v5
-						if uint(outPos+group) >= uint(outSize) {
-							panic(genv1.BadStore(b.At(0, id), k.keyedScan.out, group))
-						}
-						*outMem.At(outPos + group) = bValue2
 					}
 					beforeGroups2 = withGroups
 					beforeValue2 = bValue2
@@ -1737,10 +1729,10 @@ func simt_addRowsKernel_Run(b *genv1.Block) func() {
 			{
 				fromX, toX := 0, edge
 				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 {
-					fromX = simtVectorC77B1EDCE4(fromX, toX, b, genv1.Start(rowsMem), genv1.Start(countsMem), int64(v3), int64(rowsLen), int64(stride), int64(v4))
+					fromX = simtVector46FC5199F3(fromX, toX, b, genv1.Start(rowsMem), genv1.Start(countsMem), int64(v3), int64(rowsLen), int64(stride), int64(v4))
 				}
 				if b.AVX2() && toX-fromX >= 8 {
-					fromX = simtVectorD4F2C9BEEF(fromX, toX, b, genv1.Start(rowsMem), genv1.Start(countsMem), int64(v3), int64(rowsLen), int64(stride), int64(v4))
+					fromX = simtVectorF4EEA2AD19(fromX, toX, b, genv1.Start(rowsMem), genv1.Start(countsMem), int64(v3), int64(rowsLen), int64(stride), int64(v4))
 				}
 				if b.NEON() && toX-fromX >= 4 {
 					fromX = simtVectorF4E9DB0BD6(fromX, toX, b, genv1.Start(rowsMem), genv1.Start(countsMem), int64(v3), int64(rowsLen), int64(stride), int64(v4))
@@ -5070,17 +5062,15 @@ func (*findKernel[T]) simt_Run(b *genv1.Block) func() {
 			if b.Stopped() {
 				panic(b.Stop(0, b.First()))
 			}
-			var v bool
 			if i < hi {
 				if uint(inPos+i) >= uint(inSize) {
 					panic(genv1.BadLoad(b.At(1, b.First()), k.in, i))
 				}
-				v2 := *inMem.At(inPos + i)
-				v = v2 != k.value
+				v := *inMem.At(inPos + i)
+				if v == k.value {
+					break
+				}
 			} else {
-				v = false
-			}
-			if !v {
 				break
 			}
 			i++
@@ -6830,30 +6820,37 @@ func (*copyKernel[T]) simt_Run(b *genv1.Block) func() {
 	outSize := genv1.WindowLen(k.out)
 	n := k.n
 	b.RequireDims(1)
+	v := genv1.Quotient(1024, threads)
 	return func() {
 		t := b.Thread()
 		blockX := t.BlockIdx.X
+		blocks := b.OfferedBlocks(v)
 		baseX := blockX * threads
-		edge := min(max(n, baseX), baseX+threads) - baseX
+		width := threads * blocks
+		edge := min(max(n, baseX), baseX+width) - baseX
 		if 0 >= edge || (uint(inPos+baseX) < uint(inSize) && uint(inPos+baseX+(edge-1)) < uint(inSize) && uint(outPos+baseX) < uint(outSize) && uint(outPos+baseX+(edge-1)) < uint(outSize)) {
-			v := inPos + baseX
-			v2 := outPos + baseX
+			v2 := inPos + baseX
+			v3 := outPos + baseX
 			for id := 0; id < edge; id++ {
-				v3 := *inMem.At(v + id)
-				*outMem.At(v2 + id) = v3
+				v4 := *inMem.At(v2 + id)
+				*outMem.At(v3 + id) = v4
 			}
 		} else {
+			if 1 < blocks {
+				b.RefuseBlocks()
+				return
+			}
 			// The same with every check, for what the fast code does not cover.
-			for id := 0; id < threads; id++ {
+			for id := 0; id < width; id++ {
 				if baseX+id < n {
 					if uint(inPos+(baseX+id)) >= uint(inSize) {
 						panic(genv1.BadLoad(b.At(0, id), k.in, baseX+id))
 					}
-					v := *inMem.At(inPos + (baseX + id))
+					v2 := *inMem.At(inPos + (baseX + id))
 					if uint(outPos+(baseX+id)) >= uint(outSize) {
 						panic(genv1.BadStore(b.At(1, id), k.out, baseX+id))
 					}
-					*outMem.At(outPos + (baseX + id)) = v
+					*outMem.At(outPos + (baseX + id)) = v2
 				}
 			}
 		}

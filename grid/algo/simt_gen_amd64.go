@@ -6,9 +6,9 @@ package algo
 
 import simtRuntime "github.com/simt/simt/grid/genv1"
 
-func simtVectorC77B1EDCE4(lo0 int, hi0 int, b *simtRuntime.Block, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+func simtVector46FC5199F3(lo0 int, hi0 int, b *simtRuntime.Block, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
-func simtVectorD4F2C9BEEF(lo0 int, hi0 int, b *simtRuntime.Block, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
+func simtVectorF4EEA2AD19(lo0 int, hi0 int, b *simtRuntime.Block, mem0 simtRuntime.Pointer, mem1 simtRuntime.Pointer, in0 int64, in1 int64, in2 int64, in3 int64) int
 
 func simtVectorECB7B05EE0(lo0 int, hi0 int, mem0 simtRuntime.Pointer) int
 

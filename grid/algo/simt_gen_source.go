@@ -2,7 +2,7 @@
 
 //go:build !nosimtgen
 
-//simt:offers ["Pass.claim","Pass.link","Pass.linkBlock","Pass.total","any","append","block.go","blocksort.go","bool","bykey.go","byte","call.go","checkedPass.Apply","checkedPass.pass","countDigitsKernel.eachKey","countDigitsKernel.entry","countDigitsKernel.orderedBits","error","exchange.go","false","float32","float64","floatBinsKernel.run","for","funcKernel.Apply","funcKernel.applyOnGPU","funcKernel.pass","gpu.go","gpuhistogram.go","gpuradix.go","gpuscan.go","gpuworkspace.go","histogram.go","int","int16","int32","int64","int8","integerBinsKernel.run","iota","items.go","keyedScan.scan","keyedScan.total","len","levelBinsKernel.run","lookback.go","make","max","maxKernel.Apply","maxKernel.applyOnGPU","maxKernel.pass","merge.go","mergepath.go","min","minKernel.Apply","minKernel.applyOnGPU","minKernel.pass","moveKeysKernel.move","movePairsKernel.move","nativePass.Apply","nativePass.pass","nativePass.run","new","nil","number.go","operator.go","order.go","panic","pass.go","passkernels.go","quad.go","radix.go","radixpass.go","rake.go","recover","reduce.go","reduceByKeyKernel.run","scaledBinsKernel.run","scan.go","scanByKeyKernel.run","segmented.go","select.go","selectFlaggedKernel.run","selectIfKernel.run","selectUniqueKernel.run","selection.scan","selection.total","size_unsafe.go","string","sumKernel.Apply","sumKernel.apply","sumKernel.applyOnGPU","sumKernel.pass","tiling.go","transform.go","true","uint","uint16","uint32","uint64","uint8","uintptr","valueBinsKernel.run","warp.go"]
+//simt:offers ["Pass.claim","Pass.link","Pass.linkBlock","Pass.total","any","append","block.go","blocksort.go","bool","bykey.go","byte","call.go","checkedPass.Apply","checkedPass.pass","countDigitsKernel.eachKey","countDigitsKernel.entry","countDigitsKernel.orderedBits","error","exchange.go","false","float32","float64","floatBinsKernel.run","for","funcKernel.Apply","funcKernel.applyOnGPU","funcKernel.pass","gpu.go","gpuhistogram.go","gpuradix.go","gpuscan.go","gpuworkspace.go","histogram.go","int","int16","int32","int64","int8","integerBinsKernel.run","iota","items.go","keyedScan.scan","keyedScan.total","len","levelBinsKernel.run","lookback.go","make","max","maxKernel.Apply","maxKernel.applyOnGPU","maxKernel.pass","merge.go","mergepath.go","min","minKernel.Apply","minKernel.applyOnGPU","minKernel.pass","moveKeysKernel.move","movePairsKernel.move","nativePass.Apply","nativePass.pass","nativePass.run","new","nil","number.go","operator.go","order.go","panic","pass.go","passkernels.go","quad.go","radix.go","radixpass.go","rake.go","recover","reduce.go","reduceByKeyKernel.run","scaledBinsKernel.run","scan.go","scanByKeyKernel.run","segmented.go","select.go","selectFlaggedKernel.run","selectIfKernel.run","selectUniqueKernel.run","selection.scan","selection.total","size_unsafe.go","string","sumKernel.Apply","sumKernel.applyOnGPU","sumKernel.pass","tiling.go","transform.go","true","uint","uint16","uint32","uint64","uint8","uintptr","valueBinsKernel.run","warp.go"]
 
 package algo
 
@@ -199,8 +199,6 @@ type simtSourceMarker1 struct{}
 
 func (simtSourceMarker1) Apply(simtSourceMarker1) {}
 
-func (simtSourceMarker1) apply(simtSourceMarker1) {}
-
 func (simtSourceMarker1) applyOnGPU(simtSourceMarker1) {}
 
 func (simtSourceMarker1) claim(simtSourceMarker1) {}
@@ -226,7 +224,7 @@ func (simtSourceMarker1) scan(simtSourceMarker1) {}
 func (simtSourceMarker1) total(simtSourceMarker1) {}
 
 func (simtSource) Undeclared() simtHelpers.Facts {
-//line simt_gen_source.go (out of date; run go generate):230:1
+//line simt_gen_source.go (out of date; run go generate):228:1
 	var _ any.Text
 	var _ append.Text
 	var _ bool.Text
@@ -304,7 +302,6 @@ func (simtSource) Undeclared() simtHelpers.Facts {
 		"selection.total":               simtHelpers.Holds,
 		"string":                        simtHelpers.Holds,
 		"sumKernel.Apply":               simtHelpers.Holds,
-		"sumKernel.apply":               simtHelpers.Holds,
 		"sumKernel.applyOnGPU":          simtHelpers.Holds,
 		"sumKernel.pass":                simtHelpers.Holds,
 		"true":                          simtHelpers.Holds,
@@ -521,7 +518,6 @@ func (*sumKernel[simtT0]) _() {
 		simtSourceMarker1
 	}
 	_ = x.Apply
-	_ = x.apply
 	_ = x.applyOnGPU
 	_ = x.pass
 }

@@ -360,51 +360,57 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 	v2 := sharing - 1
 	v3 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing-1)), last)), 0)>>shift) < 256
 	edge := min(rows, threads)
-	v4 := uint(rows-1) < 16
-	v5 := rows - 1
-	v6 := uint(threads)
-	v7 := sharing2 - 1
-	v8 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing2-1)), last)), 0)>>shift) < 256
+	v4 := uint(max(rows-1, 1)) < 16
+	v5 := uint(rows-1) < 16
+	v6 := rows - 1
+	v7 := uint(threads)
+	v8 := sharing2 - 1
+	v9 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing2-1)), last)), 0)>>shift) < 256
 	edge2 := min(rows2, threads)
-	v9 := uint(rows2-1) < 16
-	v10 := rows2 - 1
-	v11 := (threads - 1) >> uint(min((threads-1)>>8, 2))
-	v12 := sharing3 - 1
-	v13 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing3-1)), last)), 0)>>shift) < 256
+	v10 := uint(max(rows2-1, 1)) < 16
+	v11 := uint(rows2-1) < 16
+	v12 := rows2 - 1
+	v13 := (threads - 1) >> uint(min((threads-1)>>8, 2))
+	v14 := sharing3 - 1
+	v15 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing3-1)), last)), 0)>>shift) < 256
 	edge3 := min(rows3, threads)
-	v14 := min(1, (threads-1)>>shift)
-	v15 := (threads - 1) >> shift
-	v16 := min(17, (threads-1)>>shift-1)
-	v17 := uint(rows3-1) < 16
-	v18 := (threads-1)>>shift - 1
-	v19 := rows3 - 1
-	v20 := shift > 0
-	v21 := int(1)<<shift - 1
+	v16 := uint(max(rows3-1, 1)) < 16
+	v17 := min(1, (threads-1)>>shift)
+	v18 := (threads - 1) >> shift
+	v19 := min(17, (threads-1)>>shift-1)
+	v20 := uint(rows3-1) < 16
+	v21 := (threads-1)>>shift - 1
+	v22 := rows3 - 1
+	v23 := shift > 0
+	v24 := int(1)<<shift - 1
 	edge4 := min(threads-1, threads)
-	v22 := sharing4 - 1
-	v23 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing4-1)), last)), 0)>>shift) < 256
+	v25 := sharing4 - 1
+	v26 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing4-1)), last)), 0)>>shift) < 256
 	edge5 := min(rows4, threads)
-	v24 := uint(rows4-1) < 16
-	v25 := rows4 - 1
-	v26 := sharing5 - 1
-	v27 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing5-1)), last)), 0)>>shift) < 256
+	v27 := uint(max(rows4-1, 1)) < 16
+	v28 := uint(rows4-1) < 16
+	v29 := rows4 - 1
+	v30 := sharing5 - 1
+	v31 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing5-1)), last)), 0)>>shift) < 256
 	edge6 := min(rows5, threads)
-	v28 := uint(rows5-1) < 16
-	v29 := rows5 - 1
-	v30 := sharing6 - 1
-	v31 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing6-1)), last)), 0)>>shift) < 256
+	v32 := uint(max(rows5-1, 1)) < 16
+	v33 := uint(rows5-1) < 16
+	v34 := rows5 - 1
+	v35 := sharing6 - 1
+	v36 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing6-1)), last)), 0)>>shift) < 256
 	edge7 := min(rows6, threads)
-	v32 := uint(rows6-1) < 16
-	v33 := rows6 - 1
-	v34 := uint(outPos) < uint(outSize) && uint(outPos+(threads-1)) < uint(outSize)
+	v37 := uint(max(rows6-1, 1)) < 16
+	v38 := uint(rows6-1) < 16
+	v39 := rows6 - 1
+	v40 := uint(outPos) < uint(outSize) && uint(outPos+(threads-1)) < uint(outSize)
 	return func() {
 		d := 1
 		if v {
 			for id := 0; id < threads; id++ {
-				v35 := *inMem.At(inPos + id)
-				vScale := v35.scale
+				v41 := *inMem.At(inPos + id)
+				vScale := v41.scale
 				*vScaleOf.At(id) = vScale
-				vShift := v35.shift
+				vShift := v41.shift
 				*vShiftOf.At(id) = vShift
 				*vScaleOf2.At(id) = vScale
 				*vShiftOf2.At(id) = vShift
@@ -415,10 +421,10 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 				if uint(inPos+id) >= uint(inSize) {
 					panic(genv1.BadLoad(b.At(0, id), k.collection.in, id))
 				}
-				v35 := *inMem.At(inPos + id)
-				vScale := v35.scale
+				v41 := *inMem.At(inPos + id)
+				vScale := v41.scale
 				*vScaleOf.At(id) = vScale
-				vShift := v35.shift
+				vShift := v41.shift
 				*vShiftOf.At(id) = vShift
 				*vScaleOf2.At(id) = vScale
 				*vShiftOf2.At(id) = vShift
@@ -480,15 +486,15 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			uint(max(min((edge-1)*17+17, n)-1, 1)) < 256 &&
 			uint(edge-1) < 16 {
 			for id := 0; id < edge; id++ {
-				v35 := *slotsMem.At(id * 17)
-				vScale := v35.scale
-				vShift := v35.shift
+				v41 := *slotsMem.At(id * 17)
+				vScale := v41.scale
+				vShift := v41.shift
 				i := id*17 + 1
 				for i < min(id*17+17, n) {
-					v36 := *slotsMem.At(i)
-					gScale := v36.scale
+					v42 := *slotsMem.At(i)
+					gScale := v42.scale
 					vScale = gScale * vScale
-					vShift = gScale*vShift + v36.shift
+					vShift = gScale*vShift + v42.shift
 					*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
 					i++
 				}
@@ -501,18 +507,18 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(1, id), shared, id*17))
 					}
-					v35 := *slotsMem.At(id * 17)
-					vScale := v35.scale
-					vShift := v35.shift
+					v41 := *slotsMem.At(id * 17)
+					vScale := v41.scale
+					vShift := v41.shift
 					i := id*17 + 1
 					for i < min((id+1)*17, n) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(1, id), shared, i))
 						}
-						v36 := *slotsMem.At(i)
-						gScale := v36.scale
+						v42 := *slotsMem.At(i)
+						gScale := v42.scale
 						vScale = gScale * vScale
-						vShift = gScale*vShift + v36.shift
+						vShift = gScale*vShift + v42.shift
 						*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
 						i++
 					}
@@ -523,29 +529,54 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 				}
 			}
 		}
-		for id := 0; id < 1; id++ {
-			v35 := *rowsMem.At(0)
-			scale := v35.scale
-			shift2 := v35.shift
-			vScale := scale
-			vShift := shift2
-			i := 1
-			for i < rows {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(1, id), shared2, i))
+		if v4 {
+			for id := 0; id < 1; id++ {
+				v41 := *rowsMem.At(0)
+				scale := v41.scale
+				shift2 := v41.shift
+				vScale := scale
+				vShift := shift2
+				i := 1
+				for i < rows {
+					v42 := *rowsMem.At(i)
+					gScale := v42.scale
+					gShift := v42.shift
+					scale2 := gScale * vScale
+					shift3 := gScale*vShift + gShift
+					vScale = scale2
+					vShift = shift3
+					*rowsMem.At(i) = affine{scale: scale2, shift: shift3}
+					i++
 				}
-				v36 := *rowsMem.At(i)
-				gScale := v36.scale
-				gShift := v36.shift
-				scale2 := gScale * vScale
-				shift3 := gScale*vShift + gShift
-				vScale = scale2
-				vShift = shift3
-				*rowsMem.At(i) = affine{scale: scale2, shift: shift3}
-				i++
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id == 0 {
+					v41 := *rowsMem.At(0)
+					scale := v41.scale
+					shift2 := v41.shift
+					vScale := scale
+					vShift := shift2
+					i := 1
+					for i < rows {
+						if uint(i) >= 16 {
+							panic(genv1.BadLoad(b.At(1, id), shared2, i))
+						}
+						v42 := *rowsMem.At(i)
+						gScale := v42.scale
+						gShift := v42.shift
+						scale2 := gScale * vScale
+						shift3 := gScale*vShift + gShift
+						vScale = scale2
+						vShift = shift3
+						*rowsMem.At(i) = affine{scale: scale2, shift: shift3}
+						i++
+					}
+				}
 			}
 		}
-		if v4 {
+		if v5 {
 			b.Bail(b.First())
 		} else {
 			b.Bail(0)
@@ -557,12 +588,12 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			scale = *scaleOut.At(0)
 			shift2 = *shiftOut.At(0)
 		} else {
-			if !v4 {
+			if !v5 {
 				panic(genv1.BadLoad(b.At(1, b.First()), shared2, rows-1))
 			}
-			v35 := *rowsMem.At(v5)
-			scale = v35.scale
-			shift2 = v35.shift
+			v41 := *rowsMem.At(v6)
+			scale = v41.scale
+			shift2 = v41.shift
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf.At(id)
 				vShift := *vShiftOf.At(id)
@@ -586,16 +617,16 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 		for id := 0; id < threads; id++ {
 			vScale := *vScaleOf3.At(id)
 			vShift := *vShiftOf3.At(id)
-			if uint(id-1) >= v6 {
+			if uint(id-1) >= v7 {
 				vScale = initialScale
 				vShift = initialShift
 			} else if uint(id&31-1) >= 32 {
 				if uint(id>>5-1) >= 256 {
 					panic(genv1.BadLoad(b.At(2, id), shared3, id>>5-1))
 				}
-				v35 := *edgesMem.At(id>>5 - 1)
-				vScale = v35.scale
-				vShift = v35.shift
+				v41 := *edgesMem.At(id>>5 - 1)
+				vScale = v41.scale
+				vShift = v41.shift
 			}
 			*vShiftOf3.At(id) = vShift
 			*vScaleOf3.At(id) = vScale
@@ -628,7 +659,7 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 					vScale := *vScaleOf4.At(id)
 					vShift := *vShiftOf4.At(id)
 					got := *results3.At(id)
-					if id&v7 >= d2 {
+					if id&v8 >= d2 {
 						shift3 := vScale*got.shift + vShift
 						vScale *= got.scale
 						*vScaleOf4.At(id) = vScale
@@ -638,11 +669,11 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 				d2 *= 2
 			}
 		}
-		if v8 {
+		if v9 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf4.At(id)
 				vShift := *vShiftOf4.At(id)
-				if id == min(id|v7, last) {
+				if id == min(id|v8, last) {
 					*slotsMem2.At(id >> shift) = affine{scale: vScale, shift: vShift}
 				}
 			}
@@ -663,15 +694,15 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			uint(max(min((edge2-1)*17+17, n2)-1, 1)) < 256 &&
 			uint(edge2-1) < 16 {
 			for id := 0; id < edge2; id++ {
-				v35 := *slotsMem2.At(id * 17)
-				vScale := v35.scale
-				vShift := v35.shift
+				v41 := *slotsMem2.At(id * 17)
+				vScale := v41.scale
+				vShift := v41.shift
 				i := id*17 + 1
 				for i < min(id*17+17, n2) {
-					v36 := *slotsMem2.At(i)
-					gScale := v36.scale
+					v42 := *slotsMem2.At(i)
+					gScale := v42.scale
 					vScale = gScale * vScale
-					vShift = gScale*vShift + v36.shift
+					vShift = gScale*vShift + v42.shift
 					*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
 					i++
 				}
@@ -684,18 +715,18 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(3, id), shared4, id*17))
 					}
-					v35 := *slotsMem2.At(id * 17)
-					vScale := v35.scale
-					vShift := v35.shift
+					v41 := *slotsMem2.At(id * 17)
+					vScale := v41.scale
+					vShift := v41.shift
 					i := id*17 + 1
 					for i < min((id+1)*17, n2) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(3, id), shared4, i))
 						}
-						v36 := *slotsMem2.At(i)
-						gScale := v36.scale
+						v42 := *slotsMem2.At(i)
+						gScale := v42.scale
 						vScale = gScale * vScale
-						vShift = gScale*vShift + v36.shift
+						vShift = gScale*vShift + v42.shift
 						*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
 						i++
 					}
@@ -706,45 +737,70 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 				}
 			}
 		}
-		for id := 0; id < 1; id++ {
-			v35 := *rowsMem2.At(0)
-			scale2 := v35.scale
-			shift3 := v35.shift
-			vScale := scale2
-			vShift := shift3
-			i := 1
-			for i < rows2 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(3, id), shared5, i))
+		if v10 {
+			for id := 0; id < 1; id++ {
+				v41 := *rowsMem2.At(0)
+				scale2 := v41.scale
+				shift3 := v41.shift
+				vScale := scale2
+				vShift := shift3
+				i := 1
+				for i < rows2 {
+					v42 := *rowsMem2.At(i)
+					gScale := v42.scale
+					gShift := v42.shift
+					scale3 := gScale * vScale
+					shift4 := gScale*vShift + gShift
+					vScale = scale3
+					vShift = shift4
+					*rowsMem2.At(i) = affine{scale: scale3, shift: shift4}
+					i++
 				}
-				v36 := *rowsMem2.At(i)
-				gScale := v36.scale
-				gShift := v36.shift
-				scale3 := gScale * vScale
-				shift4 := gScale*vShift + gShift
-				vScale = scale3
-				vShift = shift4
-				*rowsMem2.At(i) = affine{scale: scale3, shift: shift4}
-				i++
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id == 0 {
+					v41 := *rowsMem2.At(0)
+					scale2 := v41.scale
+					shift3 := v41.shift
+					vScale := scale2
+					vShift := shift3
+					i := 1
+					for i < rows2 {
+						if uint(i) >= 16 {
+							panic(genv1.BadLoad(b.At(3, id), shared5, i))
+						}
+						v42 := *rowsMem2.At(i)
+						gScale := v42.scale
+						gShift := v42.shift
+						scale3 := gScale * vScale
+						shift4 := gScale*vShift + gShift
+						vScale = scale3
+						vShift = shift4
+						*rowsMem2.At(i) = affine{scale: scale3, shift: shift4}
+						i++
+					}
+				}
 			}
 		}
-		if !v9 {
+		if !v11 {
 			panic(genv1.BadLoad(b.At(3, b.First()), shared5, rows2-1))
 		}
-		v35 := *rowsMem2.At(v10)
-		scale2 := v35.scale
-		shift3 := v35.shift
-		v36 := min(17, v11-1)
-		if min(1, v11) <= v11 &&
-			uint(min(1, v11)-1) < 256 &&
-			uint(v11-1) < 256 &&
-			min(1, v11)-1 <= v11-1 &&
-			v36+1 <= v11 &&
-			min(max(v36+1, 1), v11)-1 <= v11-1 &&
-			0 <= min(17, v11-1) &&
-			uint(v11-1) < 17179869184 &&
-			uint(min(17, v11-1)/17-1) < 16 &&
-			uint((v11-1)/17-1) < 16 {
+		v41 := *rowsMem2.At(v12)
+		scale2 := v41.scale
+		shift3 := v41.shift
+		v42 := min(17, v13-1)
+		if min(1, v13) <= v13 &&
+			uint(min(1, v13)-1) < 256 &&
+			uint(v13-1) < 256 &&
+			min(1, v13)-1 <= v13-1 &&
+			v42+1 <= v13 &&
+			min(max(v42+1, 1), v13)-1 <= v13-1 &&
+			0 <= min(17, v13-1) &&
+			uint(v13-1) < 17179869184 &&
+			uint(min(17, v13-1)/17-1) < 16 &&
+			uint((v13-1)/17-1) < 16 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf4.At(id)
 				vShift := *vShiftOf4.At(id)
@@ -752,13 +808,13 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 				prefixShift := vShift
 				slot := id >> shift
 				if slot > 0 {
-					v37 := *slotsMem2.At(slot - 1)
-					vScale2 := v37.scale
-					vShift2 := v37.shift
+					v43 := *slotsMem2.At(slot - 1)
+					vScale2 := v43.scale
+					vShift2 := v43.shift
 					if slot-1 >= 17 {
-						v38 := *rowsMem2.At((slot-1)/17 - 1)
-						shift4 := vScale2*v38.shift + vShift2
-						vScale2 *= v38.scale
+						v44 := *rowsMem2.At((slot-1)/17 - 1)
+						shift4 := vScale2*v44.shift + vShift2
+						vScale2 *= v44.scale
 						vShift2 = shift4
 					}
 					prefixScale = vScale * vScale2
@@ -779,16 +835,16 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 					if uint(slot-1) >= 256 {
 						panic(genv1.BadLoad(b.At(3, id), shared4, slot-1))
 					}
-					v37 := *slotsMem2.At(slot - 1)
-					vScale2 := v37.scale
-					vShift2 := v37.shift
+					v43 := *slotsMem2.At(slot - 1)
+					vScale2 := v43.scale
+					vShift2 := v43.shift
 					if slot-1 >= 17 {
 						if uint((slot-1)/17-1) >= 16 {
 							panic(genv1.BadLoad(b.At(3, id), shared5, (slot-1)/17-1))
 						}
-						v38 := *rowsMem2.At((slot-1)/17 - 1)
-						shift4 := vScale2*v38.shift + vShift2
-						vScale2 *= v38.scale
+						v44 := *rowsMem2.At((slot-1)/17 - 1)
+						shift4 := vScale2*v44.shift + vShift2
+						vScale2 *= v44.scale
 						vShift2 = shift4
 					}
 					prefixScale = vScale * vScale2
@@ -826,7 +882,7 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 					vScale := *vScaleOf5.At(id)
 					vShift := *vShiftOf5.At(id)
 					got := *results4.At(id)
-					if id&v12 >= d3 {
+					if id&v14 >= d3 {
 						shift4 := vScale*got.shift + vShift
 						vScale *= got.scale
 						*vScaleOf5.At(id) = vScale
@@ -836,11 +892,11 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 				d3 *= 2
 			}
 		}
-		if v13 {
+		if v15 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf5.At(id)
 				vShift := *vShiftOf5.At(id)
-				if id == min(id|v12, last) {
+				if id == min(id|v14, last) {
 					*slotsMem3.At(id >> shift) = affine{scale: vScale, shift: vShift}
 				}
 			}
@@ -861,15 +917,15 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			uint(max(min((edge3-1)*17+17, n3)-1, 1)) < 256 &&
 			uint(edge3-1) < 16 {
 			for id := 0; id < edge3; id++ {
-				v37 := *slotsMem3.At(id * 17)
-				vScale := v37.scale
-				vShift := v37.shift
+				v43 := *slotsMem3.At(id * 17)
+				vScale := v43.scale
+				vShift := v43.shift
 				i := id*17 + 1
 				for i < min(id*17+17, n3) {
-					v38 := *slotsMem3.At(i)
-					gScale := v38.scale
+					v44 := *slotsMem3.At(i)
+					gScale := v44.scale
 					vScale = gScale * vScale
-					vShift = gScale*vShift + v38.shift
+					vShift = gScale*vShift + v44.shift
 					*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
 					i++
 				}
@@ -882,18 +938,18 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(4, id), shared6, id*17))
 					}
-					v37 := *slotsMem3.At(id * 17)
-					vScale := v37.scale
-					vShift := v37.shift
+					v43 := *slotsMem3.At(id * 17)
+					vScale := v43.scale
+					vShift := v43.shift
 					i := id*17 + 1
 					for i < min((id+1)*17, n3) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(4, id), shared6, i))
 						}
-						v38 := *slotsMem3.At(i)
-						gScale := v38.scale
+						v44 := *slotsMem3.At(i)
+						gScale := v44.scale
 						vScale = gScale * vScale
-						vShift = gScale*vShift + v38.shift
+						vShift = gScale*vShift + v44.shift
 						*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
 						i++
 					}
@@ -904,39 +960,64 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 				}
 			}
 		}
-		for id := 0; id < 1; id++ {
-			v37 := *rowsMem3.At(0)
-			scale3 := v37.scale
-			shift4 := v37.shift
-			vScale := scale3
-			vShift := shift4
-			i := 1
-			for i < rows3 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(4, id), shared7, i))
+		if v16 {
+			for id := 0; id < 1; id++ {
+				v43 := *rowsMem3.At(0)
+				scale3 := v43.scale
+				shift4 := v43.shift
+				vScale := scale3
+				vShift := shift4
+				i := 1
+				for i < rows3 {
+					v44 := *rowsMem3.At(i)
+					gScale := v44.scale
+					gShift := v44.shift
+					scale4 := gScale * vScale
+					shift5 := gScale*vShift + gShift
+					vScale = scale4
+					vShift = shift5
+					*rowsMem3.At(i) = affine{scale: scale4, shift: shift5}
+					i++
 				}
-				v38 := *rowsMem3.At(i)
-				gScale := v38.scale
-				gShift := v38.shift
-				scale4 := gScale * vScale
-				shift5 := gScale*vShift + gShift
-				vScale = scale4
-				vShift = shift5
-				*rowsMem3.At(i) = affine{scale: scale4, shift: shift5}
-				i++
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id == 0 {
+					v43 := *rowsMem3.At(0)
+					scale3 := v43.scale
+					shift4 := v43.shift
+					vScale := scale3
+					vShift := shift4
+					i := 1
+					for i < rows3 {
+						if uint(i) >= 16 {
+							panic(genv1.BadLoad(b.At(4, id), shared7, i))
+						}
+						v44 := *rowsMem3.At(i)
+						gScale := v44.scale
+						gShift := v44.shift
+						scale4 := gScale * vScale
+						shift5 := gScale*vShift + gShift
+						vScale = scale4
+						vShift = shift5
+						*rowsMem3.At(i) = affine{scale: scale4, shift: shift5}
+						i++
+					}
+				}
 			}
 		}
-		if v17 &&
-			v14 <= v15 &&
-			uint(min(1, v15)-1) < 256 &&
-			uint(v15-1) < 256 &&
-			v14-1 <= v18 &&
-			v16+1 <= v15 &&
-			min(max(v16+1, 1), v15)-1 <= v15-1 &&
-			0 <= min(17, v15-1) &&
-			uint(v15-1) < 17179869184 &&
-			uint(min(17, v15-1)/17-1) < 16 &&
-			uint((v15-1)/17-1) < 16 {
+		if v20 &&
+			v17 <= v18 &&
+			uint(min(1, v18)-1) < 256 &&
+			uint(v18-1) < 256 &&
+			v17-1 <= v21 &&
+			v19+1 <= v18 &&
+			min(max(v19+1, 1), v18)-1 <= v18-1 &&
+			0 <= min(17, v18-1) &&
+			uint(v18-1) < 17179869184 &&
+			uint(min(17, v18-1)/17-1) < 16 &&
+			uint((v18-1)/17-1) < 16 {
 			b.Bail(b.First())
 		} else {
 			b.Bail(0)
@@ -948,33 +1029,33 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			scale3 = *scaleOut2.At(0)
 			shift4 = *shiftOut2.At(0)
 		} else {
-			if !v17 {
+			if !v20 {
 				panic(genv1.BadLoad(b.At(4, b.First()), shared7, rows3-1))
 			}
-			v37 := *rowsMem3.At(v19)
-			scale3 = v37.scale
-			shift4 = v37.shift
-			if v14 <= v15 &&
-				uint(min(1, v15)-1) < 256 &&
-				uint(v15-1) < 256 &&
-				v14-1 <= v18 &&
-				v16+1 <= v15 &&
-				min(max(v16+1, 1), v15)-1 <= v15-1 &&
-				0 <= min(17, v15-1) &&
-				uint(v15-1) < 17179869184 &&
-				uint(min(17, v15-1)/17-1) < 16 &&
-				uint((v15-1)/17-1) < 16 {
+			v43 := *rowsMem3.At(v22)
+			scale3 = v43.scale
+			shift4 = v43.shift
+			if v17 <= v18 &&
+				uint(min(1, v18)-1) < 256 &&
+				uint(v18-1) < 256 &&
+				v17-1 <= v21 &&
+				v19+1 <= v18 &&
+				min(max(v19+1, 1), v18)-1 <= v18-1 &&
+				0 <= min(17, v18-1) &&
+				uint(v18-1) < 17179869184 &&
+				uint(min(17, v18-1)/17-1) < 16 &&
+				uint((v18-1)/17-1) < 16 {
 				for id := 0; id < threads; id++ {
 					prefixScale := initialScale
 					prefixShift := initialShift
 					if id>>shift > 0 {
-						v38 := *slotsMem3.At(id>>shift - 1)
-						vScale := v38.scale
-						vShift := v38.shift
+						v44 := *slotsMem3.At(id>>shift - 1)
+						vScale := v44.scale
+						vShift := v44.shift
 						if id>>shift-1 >= 17 {
-							v39 := *rowsMem3.At((id>>shift-1)/17 - 1)
-							shift5 := vScale*v39.shift + vShift
-							vScale *= v39.scale
+							v45 := *rowsMem3.At((id>>shift-1)/17 - 1)
+							shift5 := vScale*v45.shift + vShift
+							vScale *= v45.scale
 							vShift = shift5
 						}
 						prefixScale = vScale * initialScale
@@ -992,16 +1073,16 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 						if uint(id>>shift-1) >= 256 {
 							panic(genv1.BadLoad(b.At(4, id), shared6, id>>shift-1))
 						}
-						v38 := *slotsMem3.At(id>>shift - 1)
-						vScale := v38.scale
-						vShift := v38.shift
+						v44 := *slotsMem3.At(id>>shift - 1)
+						vScale := v44.scale
+						vShift := v44.shift
 						if id>>shift-1 >= 17 {
 							if uint((id>>shift-1)/17-1) >= 16 {
 								panic(genv1.BadLoad(b.At(4, id), shared7, (id>>shift-1)/17-1))
 							}
-							v39 := *rowsMem3.At((id>>shift-1)/17 - 1)
-							shift5 := vScale*v39.shift + vShift
-							vScale *= v39.scale
+							v45 := *rowsMem3.At((id>>shift-1)/17 - 1)
+							shift5 := vScale*v45.shift + vShift
+							vScale *= v45.scale
 							vShift = shift5
 						}
 						prefixScale = vScale * initialScale
@@ -1011,7 +1092,7 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 					*prefixScaleOf2.At(id) = prefixScale
 				}
 			}
-			if v20 {
+			if v23 {
 				for id := 0; id < threads; id++ {
 					vScale := *vScaleOf5.At(id)
 					vShift := *vShiftOf5.At(id)
@@ -1022,7 +1103,7 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 					prefixScale := *prefixScaleOf2.At(id)
 					prefixShift := *prefixShiftOf2.At(id)
 					got := *results5.At(id)
-					if id&v21 > 0 {
+					if id&v24 > 0 {
 						gScale := got.scale
 						prefixScale = gScale * prefixScale
 						*prefixScaleOf2.At(id) = prefixScale
@@ -1059,9 +1140,9 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			vScale := *vScaleOf6.At(id)
 			vShift := *vShiftOf6.At(id)
 			if uint(id&31+1) >= 32 {
-				v37 := *edgesMem2.At(id>>5 + 1)
-				vScale = v37.scale
-				vShift = v37.shift
+				v43 := *edgesMem2.At(id>>5 + 1)
+				vScale = v43.scale
+				vShift = v43.shift
 			}
 			*vShiftOf6.At(id) = vShift
 			*vScaleOf6.At(id) = vScale
@@ -1088,32 +1169,32 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			} else {
 				genv1.Exchange(b, genv1.ShuffleUp, results7, vOf, genv1.Same(uint32(4294967295)), genv1.Same(d4), genv1.Same(32))
 				for id := 0; id < threads; id++ {
-					v37 := *vOf.At(id)
+					v43 := *vOf.At(id)
 					got := *results7.At(id)
-					if id&v22 >= d4 {
-						v37 = got + v37
-						*vOf.At(id) = v37
+					if id&v25 >= d4 {
+						v43 = got + v43
+						*vOf.At(id) = v43
 					}
 				}
 				d4 *= 2
 			}
 		}
-		if v23 {
+		if v26 {
 			for id := 0; id < threads; id++ {
-				v37 := *vOf.At(id)
-				if id == min(id|v22, last) {
-					*slotsMem4.At(id >> shift) = v37
+				v43 := *vOf.At(id)
+				if id == min(id|v25, last) {
+					*slotsMem4.At(id >> shift) = v43
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v37 := *vOf.At(id)
+				v43 := *vOf.At(id)
 				if id == min(id|(sharing4-1), last) {
 					if uint(id>>shift) >= 256 {
 						panic(genv1.BadStore(b.At(5, id), shared9, id>>shift))
 					}
-					*slotsMem4.At(id >> shift) = v37
+					*slotsMem4.At(id >> shift) = v43
 				}
 			}
 		}
@@ -1121,15 +1202,15 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			uint(max(min((edge5-1)*17+17, n4)-1, 1)) < 256 &&
 			uint(edge5-1) < 16 {
 			for id := 0; id < edge5; id++ {
-				v37 := *slotsMem4.At(id * 17)
+				v43 := *slotsMem4.At(id * 17)
 				i := id*17 + 1
 				for i < min(id*17+17, n4) {
 					b2 := *slotsMem4.At(i)
-					v37 += b2
-					*slotsMem4.At(i) = v37
+					v43 += b2
+					*slotsMem4.At(i) = v43
 					i++
 				}
-				*rowsMem4.At(id) = v37
+				*rowsMem4.At(id) = v43
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -1138,41 +1219,57 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(5, id), shared9, id*17))
 					}
-					v37 := *slotsMem4.At(id * 17)
+					v43 := *slotsMem4.At(id * 17)
 					i := id*17 + 1
 					for i < min((id+1)*17, n4) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(5, id), shared9, i))
 						}
 						b2 := *slotsMem4.At(i)
-						v37 += b2
-						*slotsMem4.At(i) = v37
+						v43 += b2
+						*slotsMem4.At(i) = v43
 						i++
 					}
 					if uint(id) >= 16 {
 						panic(genv1.BadStore(b.At(5, id), shared10, id))
 					}
-					*rowsMem4.At(id) = v37
+					*rowsMem4.At(id) = v43
 				}
 			}
 		}
-		for id := 0; id < 1; id++ {
-			v37 := *rowsMem4.At(0)
-			i := 1
-			for i < rows4 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(5, id), shared10, i))
+		if v27 {
+			for id := 0; id < 1; id++ {
+				v43 := *rowsMem4.At(0)
+				i := 1
+				for i < rows4 {
+					b2 := *rowsMem4.At(i)
+					v43 += b2
+					*rowsMem4.At(i) = v43
+					i++
 				}
-				b2 := *rowsMem4.At(i)
-				v37 += b2
-				*rowsMem4.At(i) = v37
-				i++
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id == 0 {
+					v43 := *rowsMem4.At(0)
+					i := 1
+					for i < rows4 {
+						if uint(i) >= 16 {
+							panic(genv1.BadLoad(b.At(5, id), shared10, i))
+						}
+						b2 := *rowsMem4.At(i)
+						v43 += b2
+						*rowsMem4.At(i) = v43
+						i++
+					}
+				}
 			}
 		}
-		if !v24 {
+		if !v28 {
 			panic(genv1.BadLoad(b.At(5, b.First()), shared10, rows4-1))
 		}
-		total := *rowsMem4.At(v25)
+		total := *rowsMem4.At(v29)
 		d5 := 1
 		for id := 0; id < threads; id++ {
 			vShift := *vShiftOf.At(id)
@@ -1191,32 +1288,32 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			} else {
 				genv1.Exchange(b, genv1.ShuffleUp, results8, vOf2, genv1.Same(uint32(4294967295)), genv1.Same(d5), genv1.Same(32))
 				for id := 0; id < threads; id++ {
-					v37 := *vOf2.At(id)
+					v43 := *vOf2.At(id)
 					got := *results8.At(id)
-					if id&v26 >= d5 {
-						v37 = got + v37
-						*vOf2.At(id) = v37
+					if id&v30 >= d5 {
+						v43 = got + v43
+						*vOf2.At(id) = v43
 					}
 				}
 				d5 *= 2
 			}
 		}
-		if v27 {
+		if v31 {
 			for id := 0; id < threads; id++ {
-				v37 := *vOf2.At(id)
-				if id == min(id|v26, last) {
-					*slotsMem5.At(id >> shift) = v37
+				v43 := *vOf2.At(id)
+				if id == min(id|v30, last) {
+					*slotsMem5.At(id >> shift) = v43
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v37 := *vOf2.At(id)
+				v43 := *vOf2.At(id)
 				if id == min(id|(sharing5-1), last) {
 					if uint(id>>shift) >= 256 {
 						panic(genv1.BadStore(b.At(6, id), shared11, id>>shift))
 					}
-					*slotsMem5.At(id >> shift) = v37
+					*slotsMem5.At(id >> shift) = v43
 				}
 			}
 		}
@@ -1224,15 +1321,15 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			uint(max(min((edge6-1)*17+17, n5)-1, 1)) < 256 &&
 			uint(edge6-1) < 16 {
 			for id := 0; id < edge6; id++ {
-				v37 := *slotsMem5.At(id * 17)
+				v43 := *slotsMem5.At(id * 17)
 				i := id*17 + 1
 				for i < min(id*17+17, n5) {
 					b2 := *slotsMem5.At(i)
-					v37 += b2
-					*slotsMem5.At(i) = v37
+					v43 += b2
+					*slotsMem5.At(i) = v43
 					i++
 				}
-				*rowsMem5.At(id) = v37
+				*rowsMem5.At(id) = v43
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -1241,87 +1338,103 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(6, id), shared11, id*17))
 					}
-					v37 := *slotsMem5.At(id * 17)
+					v43 := *slotsMem5.At(id * 17)
 					i := id*17 + 1
 					for i < min((id+1)*17, n5) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(6, id), shared11, i))
 						}
 						b2 := *slotsMem5.At(i)
-						v37 += b2
-						*slotsMem5.At(i) = v37
+						v43 += b2
+						*slotsMem5.At(i) = v43
 						i++
 					}
 					if uint(id) >= 16 {
 						panic(genv1.BadStore(b.At(6, id), shared12, id))
 					}
-					*rowsMem5.At(id) = v37
+					*rowsMem5.At(id) = v43
 				}
 			}
 		}
-		for id := 0; id < 1; id++ {
-			v37 := *rowsMem5.At(0)
-			i := 1
-			for i < rows5 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(6, id), shared12, i))
+		if v32 {
+			for id := 0; id < 1; id++ {
+				v43 := *rowsMem5.At(0)
+				i := 1
+				for i < rows5 {
+					b2 := *rowsMem5.At(i)
+					v43 += b2
+					*rowsMem5.At(i) = v43
+					i++
 				}
-				b2 := *rowsMem5.At(i)
-				v37 += b2
-				*rowsMem5.At(i) = v37
-				i++
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id == 0 {
+					v43 := *rowsMem5.At(0)
+					i := 1
+					for i < rows5 {
+						if uint(i) >= 16 {
+							panic(genv1.BadLoad(b.At(6, id), shared12, i))
+						}
+						b2 := *rowsMem5.At(i)
+						v43 += b2
+						*rowsMem5.At(i) = v43
+						i++
+					}
+				}
 			}
 		}
-		if !v28 {
+		if !v33 {
 			panic(genv1.BadLoad(b.At(6, b.First()), shared12, rows5-1))
 		}
-		total2 := *rowsMem5.At(v29)
-		v37 := min(17, v11-1)
-		if min(1, v11) <= v11 &&
-			uint(min(1, v11)-1) < 256 &&
-			uint(v11-1) < 256 &&
-			min(1, v11)-1 <= v11-1 &&
-			v37+1 <= v11 &&
-			min(max(v37+1, 1), v11)-1 <= v11-1 &&
-			0 <= min(17, v11-1) &&
-			uint(v11-1) < 17179869184 &&
-			uint(min(17, v11-1)/17-1) < 16 &&
-			uint((v11-1)/17-1) < 16 {
+		total2 := *rowsMem5.At(v34)
+		v43 := min(17, v13-1)
+		if min(1, v13) <= v13 &&
+			uint(min(1, v13)-1) < 256 &&
+			uint(v13-1) < 256 &&
+			min(1, v13)-1 <= v13-1 &&
+			v43+1 <= v13 &&
+			min(max(v43+1, 1), v13)-1 <= v13-1 &&
+			0 <= min(17, v13-1) &&
+			uint(v13-1) < 17179869184 &&
+			uint(min(17, v13-1)/17-1) < 16 &&
+			uint((v13-1)/17-1) < 16 {
 			for id := 0; id < threads; id++ {
-				v38 := *vOf2.At(id)
-				prefix := v38
+				v44 := *vOf2.At(id)
+				prefix := v44
 				slot := id >> shift
 				if slot > 0 {
-					v39 := *slotsMem5.At(slot - 1)
-					v40 := v39
+					v45 := *slotsMem5.At(slot - 1)
+					v46 := v45
 					if slot-1 >= 17 {
 						a := *rowsMem5.At((slot-1)/17 - 1)
-						v40 = a + v39
+						v46 = a + v45
 					}
-					prefix = v40 + v38
+					prefix = v46 + v44
 				}
 				*prefixOf.At(id) = prefix
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v38 := *vOf2.At(id)
-				prefix := v38
+				v44 := *vOf2.At(id)
+				prefix := v44
 				slot := id >> uint(min((threads-1)>>8, 2))
 				if slot > 0 {
 					if uint(slot-1) >= 256 {
 						panic(genv1.BadLoad(b.At(6, id), shared11, slot-1))
 					}
-					v39 := *slotsMem5.At(slot - 1)
-					v40 := v39
+					v45 := *slotsMem5.At(slot - 1)
+					v46 := v45
 					if slot-1 >= 17 {
 						if uint((slot-1)/17-1) >= 16 {
 							panic(genv1.BadLoad(b.At(6, id), shared12, (slot-1)/17-1))
 						}
 						a := *rowsMem5.At((slot-1)/17 - 1)
-						v40 = a + v39
+						v46 = a + v45
 					}
-					prefix = v40 + v38
+					prefix = v46 + v44
 				}
 				*prefixOf.At(id) = prefix
 			}
@@ -1344,32 +1457,32 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			} else {
 				genv1.Exchange(b, genv1.ShuffleUp, results9, vOf3, genv1.Same(uint32(4294967295)), genv1.Same(d6), genv1.Same(32))
 				for id := 0; id < threads; id++ {
-					v38 := *vOf3.At(id)
+					v44 := *vOf3.At(id)
 					got := *results9.At(id)
-					if id&v30 >= d6 {
-						v38 = got + v38
-						*vOf3.At(id) = v38
+					if id&v35 >= d6 {
+						v44 = got + v44
+						*vOf3.At(id) = v44
 					}
 				}
 				d6 *= 2
 			}
 		}
-		if v31 {
+		if v36 {
 			for id := 0; id < threads; id++ {
-				v38 := *vOf3.At(id)
-				if id == min(id|v30, last) {
-					*slotsMem6.At(id >> shift) = v38
+				v44 := *vOf3.At(id)
+				if id == min(id|v35, last) {
+					*slotsMem6.At(id >> shift) = v44
 				}
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
 			for id := 0; id < threads; id++ {
-				v38 := *vOf3.At(id)
+				v44 := *vOf3.At(id)
 				if id == min(id|(sharing6-1), last) {
 					if uint(id>>shift) >= 256 {
 						panic(genv1.BadStore(b.At(7, id), shared13, id>>shift))
 					}
-					*slotsMem6.At(id >> shift) = v38
+					*slotsMem6.At(id >> shift) = v44
 				}
 			}
 		}
@@ -1377,15 +1490,15 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			uint(max(min((edge7-1)*17+17, n6)-1, 1)) < 256 &&
 			uint(edge7-1) < 16 {
 			for id := 0; id < edge7; id++ {
-				v38 := *slotsMem6.At(id * 17)
+				v44 := *slotsMem6.At(id * 17)
 				i := id*17 + 1
 				for i < min(id*17+17, n6) {
 					b2 := *slotsMem6.At(i)
-					v38 += b2
-					*slotsMem6.At(i) = v38
+					v44 += b2
+					*slotsMem6.At(i) = v44
 					i++
 				}
-				*rowsMem6.At(id) = v38
+				*rowsMem6.At(id) = v44
 			}
 		} else {
 			// The same with every check, for what the fast code does not cover.
@@ -1394,48 +1507,64 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(7, id), shared13, id*17))
 					}
-					v38 := *slotsMem6.At(id * 17)
+					v44 := *slotsMem6.At(id * 17)
 					i := id*17 + 1
 					for i < min((id+1)*17, n6) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(7, id), shared13, i))
 						}
 						b2 := *slotsMem6.At(i)
-						v38 += b2
-						*slotsMem6.At(i) = v38
+						v44 += b2
+						*slotsMem6.At(i) = v44
 						i++
 					}
 					if uint(id) >= 16 {
 						panic(genv1.BadStore(b.At(7, id), shared14, id))
 					}
-					*rowsMem6.At(id) = v38
+					*rowsMem6.At(id) = v44
 				}
 			}
 		}
-		for id := 0; id < 1; id++ {
-			v38 := *rowsMem6.At(0)
-			i := 1
-			for i < rows6 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(7, id), shared14, i))
+		if v37 {
+			for id := 0; id < 1; id++ {
+				v44 := *rowsMem6.At(0)
+				i := 1
+				for i < rows6 {
+					b2 := *rowsMem6.At(i)
+					v44 += b2
+					*rowsMem6.At(i) = v44
+					i++
 				}
-				b2 := *rowsMem6.At(i)
-				v38 += b2
-				*rowsMem6.At(i) = v38
-				i++
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id == 0 {
+					v44 := *rowsMem6.At(0)
+					i := 1
+					for i < rows6 {
+						if uint(i) >= 16 {
+							panic(genv1.BadLoad(b.At(7, id), shared14, i))
+						}
+						b2 := *rowsMem6.At(i)
+						v44 += b2
+						*rowsMem6.At(i) = v44
+						i++
+					}
+				}
 			}
 		}
-		if v32 &&
-			v14 <= v15 &&
-			uint(min(1, v15)-1) < 256 &&
-			uint(v15-1) < 256 &&
-			v14-1 <= v18 &&
-			v16+1 <= v15 &&
-			min(max(v16+1, 1), v15)-1 <= v15-1 &&
-			0 <= min(17, v15-1) &&
-			uint(v15-1) < 17179869184 &&
-			uint(min(17, v15-1)/17-1) < 16 &&
-			uint((v15-1)/17-1) < 16 {
+		if v38 &&
+			v17 <= v18 &&
+			uint(min(1, v18)-1) < 256 &&
+			uint(v18-1) < 256 &&
+			v17-1 <= v21 &&
+			v19+1 <= v18 &&
+			min(max(v19+1, 1), v18)-1 <= v18-1 &&
+			0 <= min(17, v18-1) &&
+			uint(v18-1) < 17179869184 &&
+			uint(min(17, v18-1)/17-1) < 16 &&
+			uint((v18-1)/17-1) < 16 {
 			b.Bail(b.First())
 		} else {
 			b.Bail(0)
@@ -1445,30 +1574,30 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 		if left4 < 0 {
 			total3 = *totalOut.At(0)
 		} else {
-			if !v32 {
+			if !v38 {
 				panic(genv1.BadLoad(b.At(7, b.First()), shared14, rows6-1))
 			}
-			total3 = *rowsMem6.At(v33)
-			if v14 <= v15 &&
-				uint(min(1, v15)-1) < 256 &&
-				uint(v15-1) < 256 &&
-				v14-1 <= v18 &&
-				v16+1 <= v15 &&
-				min(max(v16+1, 1), v15)-1 <= v15-1 &&
-				0 <= min(17, v15-1) &&
-				uint(v15-1) < 17179869184 &&
-				uint(min(17, v15-1)/17-1) < 16 &&
-				uint((v15-1)/17-1) < 16 {
+			total3 = *rowsMem6.At(v39)
+			if v17 <= v18 &&
+				uint(min(1, v18)-1) < 256 &&
+				uint(v18-1) < 256 &&
+				v17-1 <= v21 &&
+				v19+1 <= v18 &&
+				min(max(v19+1, 1), v18)-1 <= v18-1 &&
+				0 <= min(17, v18-1) &&
+				uint(v18-1) < 17179869184 &&
+				uint(min(17, v18-1)/17-1) < 16 &&
+				uint((v18-1)/17-1) < 16 {
 				for id := 0; id < threads; id++ {
 					prefix := uint32(0)
 					if id>>shift > 0 {
-						v38 := *slotsMem6.At(id>>shift - 1)
-						v39 := v38
+						v44 := *slotsMem6.At(id>>shift - 1)
+						v45 := v44
 						if id>>shift-1 >= 17 {
 							a := *rowsMem6.At((id>>shift-1)/17 - 1)
-							v39 = a + v38
+							v45 = a + v44
 						}
-						prefix = v39
+						prefix = v45
 					}
 					*prefixOf2.At(id) = prefix
 				}
@@ -1480,26 +1609,26 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 						if uint(id>>shift-1) >= 256 {
 							panic(genv1.BadLoad(b.At(7, id), shared13, id>>shift-1))
 						}
-						v38 := *slotsMem6.At(id>>shift - 1)
-						v39 := v38
+						v44 := *slotsMem6.At(id>>shift - 1)
+						v45 := v44
 						if id>>shift-1 >= 17 {
 							if uint((id>>shift-1)/17-1) >= 16 {
 								panic(genv1.BadLoad(b.At(7, id), shared14, (id>>shift-1)/17-1))
 							}
 							a := *rowsMem6.At((id>>shift-1)/17 - 1)
-							v39 = a + v38
+							v45 = a + v44
 						}
-						prefix = v39
+						prefix = v45
 					}
 					*prefixOf2.At(id) = prefix
 				}
 			}
-			if v20 {
+			if v23 {
 				genv1.Exchange(b, genv1.ShuffleUp, results10, vOf3, genv1.Same(uint32(4294967295)), genv1.Same(1), genv1.Same(32))
 				for id := 0; id < threads; id++ {
 					prefix := *prefixOf2.At(id)
 					got := *results10.At(id)
-					if id&v21 > 0 {
+					if id&v24 > 0 {
 						prefix += got
 						*prefixOf2.At(id) = prefix
 					}
@@ -1507,20 +1636,20 @@ func simt_tagsfc66f021_external_blockCalls_Run(b *genv1.Block) func() {
 			}
 		}
 		b.At(8, b.First())
-		v38 := (affine{scale: scale2, shift: shift3}) == (affine{scale: scale, shift: shift2})
-		var v39 bool
-		if v38 {
+		v44 := (affine{scale: scale2, shift: shift3}) == (affine{scale: scale, shift: shift2})
+		var v45 bool
+		if v44 {
 			b.At(9, b.First())
-			v40 := (affine{scale: scale3, shift: shift4}) == (affine{scale: scale, shift: shift2})
-			v39 = v40
+			v46 := (affine{scale: scale3, shift: shift4}) == (affine{scale: scale, shift: shift2})
+			v45 = v46 && (total2 == total && total3 == total)
 		} else {
-			v39 = false
+			v45 = false
 		}
-		if !v39 || total2 != total || total3 != total {
+		if !v45 {
 			b.At(10, b.First()).Assert(false, "a scan's total is the reduction")
 			panic(genv1.Unreachable)
 		}
-		if v34 {
+		if v40 {
 			for id := 0; id < threads; id++ {
 				prefixScale := *prefixScaleOf.At(id)
 				prefixShift := *prefixShiftOf.At(id)
@@ -1646,7 +1775,11 @@ func simt_tagsfc66f021_external_warpCalls_Run(b *genv1.Block) func() {
 	v := uint(inPos) < uint(inSize) && uint(inPos+(threads-1)) < uint(inSize)
 	v2 := uint(outPos) < uint(outSize) && uint(outPos+(threads-1)) < uint(outSize)
 	return func() {
-		b.Bail(b.First())
+		if v {
+			b.Bail(b.First())
+		} else {
+			b.Bail(0)
+		}
 		left := b.Bailed()
 		var half int
 		if left < 0 {
@@ -1843,7 +1976,11 @@ func simt_tagsfc66f021_external_warpCalls_Run(b *genv1.Block) func() {
 			}
 			half *= 2
 		}
-		b.Bail(b.First())
+		if v2 {
+			b.Bail(b.First())
+		} else {
+			b.Bail(0)
+		}
 		left2 := b.Bailed()
 		if left2 >= 0 {
 			for id := 0; id < threads; id++ {
@@ -2125,95 +2262,98 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 	v11 := sharing - 1
 	v12 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing-1)), last)), 0)>>shift) < 256
 	edge2 := min(rows, threads)
-	v13 := uint(rows-1) < 16
-	v14 := rows - 1
+	v13 := uint(max(rows-1, 1)) < 16
+	v14 := uint(rows-1) < 16
+	v15 := rows - 1
 	edge3 := min(turnedLen, threads)
-	v15 := max(turnedLen-threads, 0)
-	v16 := max(turnedLen-2*threads, 0)
-	v17 := turnedPos + 2*threads
-	v18 := 2 * threads
-	v19 := turnedLen - 1
-	v20 := min(threads+threads-1, turnedLen-1)
-	v21 := min(threads+2*threads-1, turnedLen-1)
-	v22 := uint(totalsPos) < uint(totalsSize)
-	v23 := uint(turnedPos) < uint(turnedSize)
-	v24 := uint(turnedPos+threads) < uint(turnedSize)
-	v25 := turnedPos + threads
-	v26 := uint(turnedPos+2*threads) < uint(turnedSize)
-	v27 := uint(totalsPos+(threads-1)) < uint(totalsSize)
-	v28 := threads + threads - 1
-	v29 := threads + 2*threads - 1
-	v30 := sharing2 - 1
-	v31 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing2-1)), last)), 0)>>shift) < 256
+	v16 := max(turnedLen-threads, 0)
+	v17 := max(turnedLen-2*threads, 0)
+	v18 := turnedPos + 2*threads
+	v19 := 2 * threads
+	v20 := turnedLen - 1
+	v21 := min(threads+threads-1, turnedLen-1)
+	v22 := min(threads+2*threads-1, turnedLen-1)
+	v23 := uint(totalsPos) < uint(totalsSize)
+	v24 := uint(turnedPos) < uint(turnedSize)
+	v25 := uint(turnedPos+threads) < uint(turnedSize)
+	v26 := turnedPos + threads
+	v27 := uint(turnedPos+2*threads) < uint(turnedSize)
+	v28 := uint(totalsPos+(threads-1)) < uint(totalsSize)
+	v29 := threads + threads - 1
+	v30 := threads + 2*threads - 1
+	v31 := sharing2 - 1
+	v32 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing2-1)), last)), 0)>>shift) < 256
 	edge4 := min(rows2, threads)
-	v32 := uint(rows2-1) < 16
-	v33 := rows2 - 1
-	v34 := (threads - 1) >> uint(min((threads-1)>>8, 2))
-	v35 := uint(threads)
+	v33 := uint(max(rows2-1, 1)) < 16
+	v34 := uint(rows2-1) < 16
+	v35 := rows2 - 1
+	v36 := (threads - 1) >> uint(min((threads-1)>>8, 2))
+	v37 := uint(threads)
 	edge5 := genv1.Below(0, 3, inclusiveLen, 0, 1)
-	v36 := inclusivePos + 2
-	v37 := max(min(threads+threads-1, turnedLen-1), threads+1) - threads
-	v38 := turnedPos + max(min(threads+2*threads-1, turnedLen-1), 2*threads+1)
-	v39 := uint(inclusivePos) < uint(inclusiveSize)
-	v40 := uint(inclusivePos+1) < uint(inclusiveSize)
-	v41 := inclusivePos + 1
-	v42 := uint(inclusivePos+2) < uint(inclusiveSize)
-	v43 := inclusiveLen - 1
-	v44 := 1 >= threads
-	v45 := uint(inclusivePos+3) < uint(inclusiveSize) && uint(max(min(max(min((threads-1)*3, inclusiveLen-1), 3), inclusiveLen-1), 3)+inclusivePos) < uint(inclusiveSize) && 4 <= (threads-1)*3+1 && uint(inclusivePos+4) < uint(inclusiveSize) && uint(max(min(max(min((threads-1)*3+1, inclusiveLen-1), 4), inclusiveLen-1), 4)+inclusivePos) < uint(inclusiveSize) && 5 <= (threads-1)*3+2 && uint(inclusivePos+5) < uint(inclusiveSize) && uint(max(min(max(min((threads-1)*3+2, inclusiveLen-1), 5), inclusiveLen-1), 5)+inclusivePos) < uint(inclusiveSize) && uint(turnedPos+1) < uint(turnedSize) && uint(max(min(max(min(threads-1, turnedLen-1), 1), turnedLen-1), 1)+turnedPos) < uint(turnedSize) && threads+1 <= threads+threads-1
-	v46 := threads + 1
-	v47 := uint(turnedPos+threads+1) < uint(turnedSize)
-	v48 := 2*threads+1 <= threads+2*threads-1
-	v49 := sharing3 - 1
-	v50 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing3-1)), last)), 0)>>shift) < 256
+	v38 := inclusivePos + 2
+	v39 := max(min(threads+threads-1, turnedLen-1), threads+1) - threads
+	v40 := turnedPos + max(min(threads+2*threads-1, turnedLen-1), 2*threads+1)
+	v41 := uint(inclusivePos) < uint(inclusiveSize)
+	v42 := uint(inclusivePos+1) < uint(inclusiveSize)
+	v43 := inclusivePos + 1
+	v44 := uint(inclusivePos+2) < uint(inclusiveSize)
+	v45 := inclusiveLen - 1
+	v46 := 1 >= threads
+	v47 := uint(inclusivePos+3) < uint(inclusiveSize) && uint(max(min(max(min((threads-1)*3, inclusiveLen-1), 3), inclusiveLen-1), 3)+inclusivePos) < uint(inclusiveSize) && 4 <= (threads-1)*3+1 && uint(inclusivePos+4) < uint(inclusiveSize) && uint(max(min(max(min((threads-1)*3+1, inclusiveLen-1), 4), inclusiveLen-1), 4)+inclusivePos) < uint(inclusiveSize) && 5 <= (threads-1)*3+2 && uint(inclusivePos+5) < uint(inclusiveSize) && uint(max(min(max(min((threads-1)*3+2, inclusiveLen-1), 5), inclusiveLen-1), 5)+inclusivePos) < uint(inclusiveSize) && uint(turnedPos+1) < uint(turnedSize) && uint(max(min(max(min(threads-1, turnedLen-1), 1), turnedLen-1), 1)+turnedPos) < uint(turnedSize) && threads+1 <= threads+threads-1
+	v48 := threads + 1
+	v49 := uint(turnedPos+threads+1) < uint(turnedSize)
+	v50 := 2*threads+1 <= threads+2*threads-1
+	v51 := sharing3 - 1
+	v52 := uint(max(min(threads-1, min(genv1.Ones(threads-1|(sharing3-1)), last)), 0)>>shift) < 256
 	edge6 := min(rows3, threads)
-	v51 := min(1, (threads-1)>>shift)
-	v52 := (threads - 1) >> shift
-	v53 := min(17, (threads-1)>>shift-1)
-	v54 := uint(rows3-1) < 16
-	v55 := (threads-1)>>shift - 1
-	v56 := rows3 - 1
-	v57 := shift > 0
-	v58 := int(1)<<shift - 1
+	v53 := uint(max(rows3-1, 1)) < 16
+	v54 := min(1, (threads-1)>>shift)
+	v55 := (threads - 1) >> shift
+	v56 := min(17, (threads-1)>>shift-1)
+	v57 := uint(rows3-1) < 16
+	v58 := (threads-1)>>shift - 1
+	v59 := rows3 - 1
+	v60 := shift > 0
+	v61 := int(1)<<shift - 1
 	edge7 := genv1.Below(0, 3, exclusiveLen, 0, threads)
-	v59 := exclusiveLen - 1
-	v60 := exclusivePos + 2
-	v61 := min((threads-1)*3+1, exclusiveLen-1)
-	v62 := exclusivePos + 1
-	v63 := min((threads-1)*3+2, exclusiveLen-1)
-	v64 := uint(exclusivePos) < uint(exclusiveSize)
-	v65 := uint(exclusivePos+1) < uint(exclusiveSize)
-	v66 := uint(exclusivePos+2) < uint(exclusiveSize)
+	v62 := exclusiveLen - 1
+	v63 := exclusivePos + 2
+	v64 := min((threads-1)*3+1, exclusiveLen-1)
+	v65 := exclusivePos + 1
+	v66 := min((threads-1)*3+2, exclusiveLen-1)
+	v67 := uint(exclusivePos) < uint(exclusiveSize)
+	v68 := uint(exclusivePos+1) < uint(exclusiveSize)
+	v69 := uint(exclusivePos+2) < uint(exclusiveSize)
 	return func() {
 		d := 1
 		edge8 := genv1.Below(1, 3, inLen, 0, edge)
 		edge9 := genv1.Below(2, 3, inLen, 0, edge8)
-		v67 := max(min((edge-1)*3+2, v), edge8*3+2)
-		v68 := v2 + edge8*3
-		v69 := max(v3, edge*3+1)
-		v70 := v4 + edge*3
-		v71 := max(v5, edge*3+2)
-		v72 := v2 + edge*3
+		v70 := max(min((edge-1)*3+2, v), edge8*3+2)
+		v71 := v2 + edge8*3
+		v72 := max(v3, edge*3+1)
+		v73 := v4 + edge*3
+		v74 := max(v5, edge*3+2)
+		v75 := v2 + edge*3
 		if (0 >= edge9 || (v6 && uint(inPos+(edge9-1)*3) < uint(inSize) && v7 && uint(v4+(edge9-1)*3) < uint(inSize) && v8 && uint(v2+(edge9-1)*3) < uint(inSize))) &&
 			(edge9 >= edge8 || (uint(inPos+edge9*3) < uint(inSize) && uint(inPos+(edge8-1)*3) < uint(inSize) && uint(v4+edge9*3) < uint(inSize) && uint(v4+(edge8-1)*3) < uint(inSize))) &&
-			(edge8 >= edge || (uint(inPos+edge8*3) < uint(inSize) && uint(inPos+(edge-1)*3) < uint(inSize) && edge8*3+2 <= (edge-1)*3+2 && v68-inPos <= v67 && uint(v68) < uint(inSize) && uint(max(min(v67, v), v68-inPos)+inPos) < uint(inSize))) &&
-			(edge >= threads || (edge*3+1 <= v9 && v70-inPos <= v69 && uint(v70) < uint(inSize) && uint(max(min(v69, v), v70-inPos)+inPos) < uint(inSize) && edge*3+2 <= v10 && v72-inPos <= v71 && uint(v72) < uint(inSize) && uint(max(min(v71, v), v72-inPos)+inPos) < uint(inSize))) {
+			(edge8 >= edge || (uint(inPos+edge8*3) < uint(inSize) && uint(inPos+(edge-1)*3) < uint(inSize) && edge8*3+2 <= (edge-1)*3+2 && v71-inPos <= v70 && uint(v71) < uint(inSize) && uint(max(min(v70, v), v71-inPos)+inPos) < uint(inSize))) &&
+			(edge >= threads || (edge*3+1 <= v9 && v73-inPos <= v72 && uint(v73) < uint(inSize) && uint(max(min(v72, v), v73-inPos)+inPos) < uint(inSize) && edge*3+2 <= v10 && v75-inPos <= v74 && uint(v75) < uint(inSize) && uint(max(min(v74, v), v75-inPos)+inPos) < uint(inSize))) {
 			for id := 0; id < edge9; id++ {
-				v73 := *inMem.At(inPos + id*3)
-				vScale := v73.scale
-				vShift := v73.shift
+				v76 := *inMem.At(inPos + id*3)
+				vScale := v76.scale
+				vShift := v76.shift
 				*vShiftOf.At(id) = vShift
 				*vScaleOf.At(id) = vScale
 				*ScaleOf.At(id) = vScale
 				*ShiftOf.At(id) = vShift
-				v74 := *inMem.At(inPos + id*3 + 1)
-				vScale2 := v74.scale
-				vShift2 := v74.shift
+				v77 := *inMem.At(inPos + id*3 + 1)
+				vScale2 := v77.scale
+				vShift2 := v77.shift
 				*vShiftOf2.At(id) = vShift2
 				*vScaleOf2.At(id) = vScale2
-				v75 := *inMem.At(inPos + id*3 + 2)
-				vScale3 := v75.scale
-				vShift3 := v75.shift
+				v78 := *inMem.At(inPos + id*3 + 2)
+				vScale3 := v78.scale
+				vShift3 := v78.shift
 				*vShiftOf3.At(id) = vShift3
 				*vScaleOf3.At(id) = vScale3
 				vScale4 := vScale2 * vScale
@@ -2224,16 +2364,16 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				*vShiftOf4.At(id) = vShift4
 			}
 			for id := edge9; id < edge8; id++ {
-				v73 := *inMem.At(inPos + id*3)
-				vScale := v73.scale
-				vShift := v73.shift
+				v76 := *inMem.At(inPos + id*3)
+				vScale := v76.scale
+				vShift := v76.shift
 				*vShiftOf.At(id) = vShift
 				*vScaleOf.At(id) = vScale
 				*ScaleOf.At(id) = vScale
 				*ShiftOf.At(id) = vShift
-				v74 := *inMem.At(inPos + id*3 + 1)
-				vScale2 := v74.scale
-				vShift2 := v74.shift
+				v77 := *inMem.At(inPos + id*3 + 1)
+				vScale2 := v77.scale
+				vShift2 := v77.shift
 				*vShiftOf2.At(id) = vShift2
 				*vScaleOf2.At(id) = vScale2
 				*vShiftOf3.At(id) = 0
@@ -2242,9 +2382,9 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				*vShiftOf4.At(id) = vScale2*vShift + vShift2
 			}
 			for id := edge8; id < edge; id++ {
-				v73 := *inMem.At(inPos + id*3)
-				vScale := v73.scale
-				vShift := v73.shift
+				v76 := *inMem.At(inPos + id*3)
+				vScale := v76.scale
+				vShift := v76.shift
 				*vShiftOf.At(id) = vShift
 				*vScaleOf.At(id) = vScale
 				*ScaleOf.At(id) = vScale
@@ -2254,9 +2394,9 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				vScale2 := uint32(1)
 				vShift2 := uint32(0)
 				if id*3+2 < inLen {
-					v74 := *inMem.At(inPos + id*3 + 2)
-					vScale2 = v74.scale
-					vShift2 = v74.shift
+					v77 := *inMem.At(inPos + id*3 + 2)
+					vScale2 = v77.scale
+					vShift2 = v77.shift
 				}
 				*vShiftOf3.At(id) = vShift2
 				*vScaleOf3.At(id) = vScale2
@@ -2271,18 +2411,18 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				vScale := uint32(1)
 				vShift := uint32(0)
 				if id*3+1 < inLen {
-					v73 := *inMem.At(inPos + id*3 + 1)
-					vScale = v73.scale
-					vShift = v73.shift
+					v76 := *inMem.At(inPos + id*3 + 1)
+					vScale = v76.scale
+					vShift = v76.shift
 				}
 				*vShiftOf2.At(id) = vShift
 				*vScaleOf2.At(id) = vScale
 				vScale2 := uint32(1)
 				vShift2 := uint32(0)
 				if id*3+2 < inLen {
-					v73 := *inMem.At(inPos + id*3 + 2)
-					vScale2 = v73.scale
-					vShift2 = v73.shift
+					v76 := *inMem.At(inPos + id*3 + 2)
+					vScale2 = v76.scale
+					vShift2 = v76.shift
 				}
 				*vShiftOf3.At(id) = vShift2
 				*vScaleOf3.At(id) = vScale2
@@ -2298,9 +2438,9 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					if uint(inPos+id*3) >= uint(inSize) {
 						panic(genv1.BadLoad(b.At(0, id), k.in, id*3))
 					}
-					v73 := *inMem.At(inPos + id*3)
-					vScale = v73.scale
-					vShift = v73.shift
+					v76 := *inMem.At(inPos + id*3)
+					vScale = v76.scale
+					vShift = v76.shift
 				}
 				*vShiftOf.At(id) = vShift
 				*vScaleOf.At(id) = vScale
@@ -2312,9 +2452,9 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					if uint(inPos+(id*3+1)) >= uint(inSize) {
 						panic(genv1.BadLoad(b.At(0, id), k.in, id*3+1))
 					}
-					v73 := *inMem.At(inPos + (id*3 + 1))
-					vScale2 = v73.scale
-					vShift2 = v73.shift
+					v76 := *inMem.At(inPos + (id*3 + 1))
+					vScale2 = v76.scale
+					vShift2 = v76.shift
 				}
 				*vShiftOf2.At(id) = vShift2
 				*vScaleOf2.At(id) = vScale2
@@ -2324,9 +2464,9 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					if uint(inPos+(id*3+2)) >= uint(inSize) {
 						panic(genv1.BadLoad(b.At(0, id), k.in, id*3+2))
 					}
-					v73 := *inMem.At(inPos + (id*3 + 2))
-					vScale3 = v73.scale
-					vShift3 = v73.shift
+					v76 := *inMem.At(inPos + (id*3 + 2))
+					vScale3 = v76.scale
+					vShift3 = v76.shift
 				}
 				*vShiftOf3.At(id) = vShift3
 				*vScaleOf3.At(id) = vScale3
@@ -2394,15 +2534,15 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 			uint(max(min((edge2-1)*17+17, n)-1, 1)) < 256 &&
 			uint(edge2-1) < 16 {
 			for id := 0; id < edge2; id++ {
-				v73 := *slotsMem.At(id * 17)
-				vScale := v73.scale
-				vShift := v73.shift
+				v76 := *slotsMem.At(id * 17)
+				vScale := v76.scale
+				vShift := v76.shift
 				i := id*17 + 1
 				for i < min(id*17+17, n) {
-					v74 := *slotsMem.At(i)
-					gScale := v74.scale
+					v77 := *slotsMem.At(i)
+					gScale := v77.scale
 					vScale = gScale * vScale
-					vShift = gScale*vShift + v74.shift
+					vShift = gScale*vShift + v77.shift
 					*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
 					i++
 				}
@@ -2415,18 +2555,18 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(1, id), shared, id*17))
 					}
-					v73 := *slotsMem.At(id * 17)
-					vScale := v73.scale
-					vShift := v73.shift
+					v76 := *slotsMem.At(id * 17)
+					vScale := v76.scale
+					vShift := v76.shift
 					i := id*17 + 1
 					for i < min((id+1)*17, n) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(1, id), shared, i))
 						}
-						v74 := *slotsMem.At(i)
-						gScale := v74.scale
+						v77 := *slotsMem.At(i)
+						gScale := v77.scale
 						vScale = gScale * vScale
-						vShift = gScale*vShift + v74.shift
+						vShift = gScale*vShift + v77.shift
 						*slotsMem.At(i) = affine{scale: vScale, shift: vShift}
 						i++
 					}
@@ -2437,46 +2577,71 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				}
 			}
 		}
-		for id := 0; id < 1; id++ {
-			v73 := *rowsMem.At(0)
-			scale := v73.scale
-			shift2 := v73.shift
-			vScale := scale
-			vShift := shift2
-			i := 1
-			for i < rows {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(1, id), shared2, i))
+		if v13 {
+			for id := 0; id < 1; id++ {
+				v76 := *rowsMem.At(0)
+				scale := v76.scale
+				shift2 := v76.shift
+				vScale := scale
+				vShift := shift2
+				i := 1
+				for i < rows {
+					v77 := *rowsMem.At(i)
+					gScale := v77.scale
+					gShift := v77.shift
+					scale2 := gScale * vScale
+					shift3 := gScale*vShift + gShift
+					vScale = scale2
+					vShift = shift3
+					*rowsMem.At(i) = affine{scale: scale2, shift: shift3}
+					i++
 				}
-				v74 := *rowsMem.At(i)
-				gScale := v74.scale
-				gShift := v74.shift
-				scale2 := gScale * vScale
-				shift3 := gScale*vShift + gShift
-				vScale = scale2
-				vShift = shift3
-				*rowsMem.At(i) = affine{scale: scale2, shift: shift3}
-				i++
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id == 0 {
+					v76 := *rowsMem.At(0)
+					scale := v76.scale
+					shift2 := v76.shift
+					vScale := scale
+					vShift := shift2
+					i := 1
+					for i < rows {
+						if uint(i) >= 16 {
+							panic(genv1.BadLoad(b.At(1, id), shared2, i))
+						}
+						v77 := *rowsMem.At(i)
+						gScale := v77.scale
+						gShift := v77.shift
+						scale2 := gScale * vScale
+						shift3 := gScale*vShift + gShift
+						vScale = scale2
+						vShift = shift3
+						*rowsMem.At(i) = affine{scale: scale2, shift: shift3}
+						i++
+					}
+				}
 			}
 		}
-		if !v13 {
+		if !v14 {
 			panic(genv1.BadLoad(b.At(1, b.First()), shared2, rows-1))
 		}
-		v73 := *rowsMem.At(v14)
-		scale := v73.scale
-		shift2 := v73.shift
+		v76 := *rowsMem.At(v15)
+		scale := v76.scale
+		shift2 := v76.shift
 		d2 := 1
-		edge10 := min(v15, edge3)
-		edge11 := min(v16, edge10)
-		v74 := v17 + edge10
-		v75 := turnedPos + max(min(edge3+v18-1, v19), edge10+v18)
-		v76 := max(v20, edge3+threads) - threads
-		v77 := v17 + edge3
-		v78 := turnedPos + max(v21, edge3+v18)
-		if (0 >= edge11 || (v22 && uint(totalsPos+(edge11-1)) < uint(totalsSize) && v23 && uint(turnedPos+(edge11-1)) < uint(turnedSize) && v24 && uint(v25+(edge11-1)) < uint(turnedSize) && v26 && uint(v17+(edge11-1)) < uint(turnedSize))) &&
-			(edge11 >= edge10 || (uint(totalsPos+edge11) < uint(totalsSize) && uint(totalsPos+(edge10-1)) < uint(totalsSize) && uint(turnedPos+edge11) < uint(turnedSize) && uint(turnedPos+(edge10-1)) < uint(turnedSize) && uint(v25+edge11) < uint(turnedSize) && uint(v25+(edge10-1)) < uint(turnedSize))) &&
-			(edge10 >= edge3 || (uint(totalsPos+edge10) < uint(totalsSize) && uint(totalsPos+(edge3-1)) < uint(totalsSize) && uint(turnedPos+edge10) < uint(turnedSize) && uint(turnedPos+(edge3-1)) < uint(turnedSize) && edge10+v18 <= edge3+v18-1 && v74-turnedPos <= v75-turnedPos && uint(v74) < uint(turnedSize) && uint(max(min(v75-turnedPos, v19), v74-turnedPos)+turnedPos) < uint(turnedSize))) &&
-			(edge3 >= threads || (uint(totalsPos+edge3) < uint(totalsSize) && v27 && edge3+threads <= v28 && threads+edge3 <= threads+v76 && uint(v25+edge3) < uint(turnedSize) && uint(max(min(threads+v76, v19), threads+edge3)+turnedPos) < uint(turnedSize) && edge3+v18 <= v29 && v77-turnedPos <= v78-turnedPos && uint(v77) < uint(turnedSize) && uint(max(min(v78-turnedPos, v19), v77-turnedPos)+turnedPos) < uint(turnedSize))) {
+		edge10 := min(v16, edge3)
+		edge11 := min(v17, edge10)
+		v77 := v18 + edge10
+		v78 := turnedPos + max(min(edge3+v19-1, v20), edge10+v19)
+		v79 := max(v21, edge3+threads) - threads
+		v80 := v18 + edge3
+		v81 := turnedPos + max(v22, edge3+v19)
+		if (0 >= edge11 || (v23 && uint(totalsPos+(edge11-1)) < uint(totalsSize) && v24 && uint(turnedPos+(edge11-1)) < uint(turnedSize) && v25 && uint(v26+(edge11-1)) < uint(turnedSize) && v27 && uint(v18+(edge11-1)) < uint(turnedSize))) &&
+			(edge11 >= edge10 || (uint(totalsPos+edge11) < uint(totalsSize) && uint(totalsPos+(edge10-1)) < uint(totalsSize) && uint(turnedPos+edge11) < uint(turnedSize) && uint(turnedPos+(edge10-1)) < uint(turnedSize) && uint(v26+edge11) < uint(turnedSize) && uint(v26+(edge10-1)) < uint(turnedSize))) &&
+			(edge10 >= edge3 || (uint(totalsPos+edge10) < uint(totalsSize) && uint(totalsPos+(edge3-1)) < uint(totalsSize) && uint(turnedPos+edge10) < uint(turnedSize) && uint(turnedPos+(edge3-1)) < uint(turnedSize) && edge10+v19 <= edge3+v19-1 && v77-turnedPos <= v78-turnedPos && uint(v77) < uint(turnedSize) && uint(max(min(v78-turnedPos, v20), v77-turnedPos)+turnedPos) < uint(turnedSize))) &&
+			(edge3 >= threads || (uint(totalsPos+edge3) < uint(totalsSize) && v28 && edge3+threads <= v29 && threads+edge3 <= threads+v79 && uint(v26+edge3) < uint(turnedSize) && uint(max(min(threads+v79, v20), threads+edge3)+turnedPos) < uint(turnedSize) && edge3+v19 <= v30 && v80-turnedPos <= v81-turnedPos && uint(v80) < uint(turnedSize) && uint(max(min(v81-turnedPos, v20), v80-turnedPos)+turnedPos) < uint(turnedSize))) {
 			for id := 0; id < edge11; id++ {
 				vScale := *vScaleOf.At(id)
 				vShift := *vShiftOf.At(id)
@@ -2486,8 +2651,8 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				vShift3 := *vShiftOf3.At(id)
 				*totalsMem.At(totalsPos + id) = affine{scale: scale, shift: shift2}
 				*turnedMem.At(turnedPos + id) = affine{scale: vScale, shift: vShift}
-				*turnedMem.At(v25 + id) = affine{scale: vScale2, shift: vShift2}
-				*turnedMem.At(v17 + id) = affine{scale: vScale3, shift: vShift3}
+				*turnedMem.At(v26 + id) = affine{scale: vScale2, shift: vShift2}
+				*turnedMem.At(v18 + id) = affine{scale: vScale3, shift: vShift3}
 				vScale4 := vScale2 * vScale
 				vShift4 := vScale2*vShift + vShift2
 				vScale4 = vScale3 * vScale4
@@ -2504,7 +2669,7 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				vShift3 := *vShiftOf3.At(id)
 				*totalsMem.At(totalsPos + id) = affine{scale: scale, shift: shift2}
 				*turnedMem.At(turnedPos + id) = affine{scale: vScale, shift: vShift}
-				*turnedMem.At(v25 + id) = affine{scale: vScale2, shift: vShift2}
+				*turnedMem.At(v26 + id) = affine{scale: vScale2, shift: vShift2}
 				vScale4 := vScale2 * vScale
 				vShift4 := vScale2*vShift + vShift2
 				vScale4 = vScale3 * vScale4
@@ -2521,8 +2686,8 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				vShift3 := *vShiftOf3.At(id)
 				*totalsMem.At(totalsPos + id) = affine{scale: scale, shift: shift2}
 				*turnedMem.At(turnedPos + id) = affine{scale: vScale, shift: vShift}
-				if v18+id < turnedLen {
-					*turnedMem.At(v17 + id) = affine{scale: vScale3, shift: vShift3}
+				if v19+id < turnedLen {
+					*turnedMem.At(v18 + id) = affine{scale: vScale3, shift: vShift3}
 				}
 				vScale4 := vScale2 * vScale
 				vShift4 := vScale2*vShift + vShift2
@@ -2540,10 +2705,10 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				vShift3 := *vShiftOf3.At(id)
 				*totalsMem.At(totalsPos + id) = affine{scale: scale, shift: shift2}
 				if threads+id < turnedLen {
-					*turnedMem.At(v25 + id) = affine{scale: vScale2, shift: vShift2}
+					*turnedMem.At(v26 + id) = affine{scale: vScale2, shift: vShift2}
 				}
-				if v18+id < turnedLen {
-					*turnedMem.At(v17 + id) = affine{scale: vScale3, shift: vShift3}
+				if v19+id < turnedLen {
+					*turnedMem.At(v18 + id) = affine{scale: vScale3, shift: vShift3}
 				}
 				vScale4 := vScale2 * vScale
 				vShift4 := vScale2*vShift + vShift2
@@ -2612,7 +2777,7 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					vScale := *vScaleOf5.At(id)
 					vShift := *vShiftOf5.At(id)
 					got := *results2.At(id)
-					if id&v30 >= d2 {
+					if id&v31 >= d2 {
 						shift3 := vScale*got.shift + vShift
 						vScale *= got.scale
 						*vScaleOf5.At(id) = vScale
@@ -2622,11 +2787,11 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				d2 *= 2
 			}
 		}
-		if v31 {
+		if v32 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf5.At(id)
 				vShift := *vShiftOf5.At(id)
-				if id == min(id|v30, last) {
+				if id == min(id|v31, last) {
 					*slotsMem2.At(id >> shift) = affine{scale: vScale, shift: vShift}
 				}
 			}
@@ -2647,15 +2812,15 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 			uint(max(min((edge4-1)*17+17, n2)-1, 1)) < 256 &&
 			uint(edge4-1) < 16 {
 			for id := 0; id < edge4; id++ {
-				v79 := *slotsMem2.At(id * 17)
-				vScale := v79.scale
-				vShift := v79.shift
+				v82 := *slotsMem2.At(id * 17)
+				vScale := v82.scale
+				vShift := v82.shift
 				i := id*17 + 1
 				for i < min(id*17+17, n2) {
-					v80 := *slotsMem2.At(i)
-					gScale := v80.scale
+					v83 := *slotsMem2.At(i)
+					gScale := v83.scale
 					vScale = gScale * vScale
-					vShift = gScale*vShift + v80.shift
+					vShift = gScale*vShift + v83.shift
 					*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
 					i++
 				}
@@ -2668,18 +2833,18 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(4, id), shared3, id*17))
 					}
-					v79 := *slotsMem2.At(id * 17)
-					vScale := v79.scale
-					vShift := v79.shift
+					v82 := *slotsMem2.At(id * 17)
+					vScale := v82.scale
+					vShift := v82.shift
 					i := id*17 + 1
 					for i < min((id+1)*17, n2) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(4, id), shared3, i))
 						}
-						v80 := *slotsMem2.At(i)
-						gScale := v80.scale
+						v83 := *slotsMem2.At(i)
+						gScale := v83.scale
 						vScale = gScale * vScale
-						vShift = gScale*vShift + v80.shift
+						vShift = gScale*vShift + v83.shift
 						*slotsMem2.At(i) = affine{scale: vScale, shift: vShift}
 						i++
 					}
@@ -2690,45 +2855,70 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				}
 			}
 		}
-		for id := 0; id < 1; id++ {
-			v79 := *rowsMem2.At(0)
-			scale2 := v79.scale
-			shift3 := v79.shift
-			vScale := scale2
-			vShift := shift3
-			i := 1
-			for i < rows2 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(4, id), shared4, i))
+		if v33 {
+			for id := 0; id < 1; id++ {
+				v82 := *rowsMem2.At(0)
+				scale2 := v82.scale
+				shift3 := v82.shift
+				vScale := scale2
+				vShift := shift3
+				i := 1
+				for i < rows2 {
+					v83 := *rowsMem2.At(i)
+					gScale := v83.scale
+					gShift := v83.shift
+					scale3 := gScale * vScale
+					shift4 := gScale*vShift + gShift
+					vScale = scale3
+					vShift = shift4
+					*rowsMem2.At(i) = affine{scale: scale3, shift: shift4}
+					i++
 				}
-				v80 := *rowsMem2.At(i)
-				gScale := v80.scale
-				gShift := v80.shift
-				scale3 := gScale * vScale
-				shift4 := gScale*vShift + gShift
-				vScale = scale3
-				vShift = shift4
-				*rowsMem2.At(i) = affine{scale: scale3, shift: shift4}
-				i++
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id == 0 {
+					v82 := *rowsMem2.At(0)
+					scale2 := v82.scale
+					shift3 := v82.shift
+					vScale := scale2
+					vShift := shift3
+					i := 1
+					for i < rows2 {
+						if uint(i) >= 16 {
+							panic(genv1.BadLoad(b.At(4, id), shared4, i))
+						}
+						v83 := *rowsMem2.At(i)
+						gScale := v83.scale
+						gShift := v83.shift
+						scale3 := gScale * vScale
+						shift4 := gScale*vShift + gShift
+						vScale = scale3
+						vShift = shift4
+						*rowsMem2.At(i) = affine{scale: scale3, shift: shift4}
+						i++
+					}
+				}
 			}
 		}
-		if !v32 {
+		if !v34 {
 			panic(genv1.BadLoad(b.At(4, b.First()), shared4, rows2-1))
 		}
-		v79 := *rowsMem2.At(v33)
-		scale2 := v79.scale
-		shift3 := v79.shift
-		v80 := min(17, v34-1)
-		if min(1, v34) <= v34 &&
-			uint(min(1, v34)-1) < 256 &&
-			uint(v34-1) < 256 &&
-			min(1, v34)-1 <= v34-1 &&
-			v80+1 <= v34 &&
-			min(max(v80+1, 1), v34)-1 <= v34-1 &&
-			0 <= min(17, v34-1) &&
-			uint(v34-1) < 17179869184 &&
-			uint(min(17, v34-1)/17-1) < 16 &&
-			uint((v34-1)/17-1) < 16 {
+		v82 := *rowsMem2.At(v35)
+		scale2 := v82.scale
+		shift3 := v82.shift
+		v83 := min(17, v36-1)
+		if min(1, v36) <= v36 &&
+			uint(min(1, v36)-1) < 256 &&
+			uint(v36-1) < 256 &&
+			min(1, v36)-1 <= v36-1 &&
+			v83+1 <= v36 &&
+			min(max(v83+1, 1), v36)-1 <= v36-1 &&
+			0 <= min(17, v36-1) &&
+			uint(v36-1) < 17179869184 &&
+			uint(min(17, v36-1)/17-1) < 16 &&
+			uint((v36-1)/17-1) < 16 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf5.At(id)
 				vShift := *vShiftOf5.At(id)
@@ -2736,13 +2926,13 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				prefixShift := vShift
 				slot := id >> shift
 				if slot > 0 {
-					v81 := *slotsMem2.At(slot - 1)
-					vScale2 := v81.scale
-					vShift2 := v81.shift
+					v84 := *slotsMem2.At(slot - 1)
+					vScale2 := v84.scale
+					vShift2 := v84.shift
 					if slot-1 >= 17 {
-						v82 := *rowsMem2.At((slot-1)/17 - 1)
-						shift4 := vScale2*v82.shift + vShift2
-						vScale2 *= v82.scale
+						v85 := *rowsMem2.At((slot-1)/17 - 1)
+						shift4 := vScale2*v85.shift + vShift2
+						vScale2 *= v85.scale
 						vShift2 = shift4
 					}
 					prefixScale = vScale * vScale2
@@ -2763,16 +2953,16 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					if uint(slot-1) >= 256 {
 						panic(genv1.BadLoad(b.At(4, id), shared3, slot-1))
 					}
-					v81 := *slotsMem2.At(slot - 1)
-					vScale2 := v81.scale
-					vShift2 := v81.shift
+					v84 := *slotsMem2.At(slot - 1)
+					vScale2 := v84.scale
+					vShift2 := v84.shift
 					if slot-1 >= 17 {
 						if uint((slot-1)/17-1) >= 16 {
 							panic(genv1.BadLoad(b.At(4, id), shared4, (slot-1)/17-1))
 						}
-						v82 := *rowsMem2.At((slot-1)/17 - 1)
-						shift4 := vScale2*v82.shift + vShift2
-						vScale2 *= v82.scale
+						v85 := *rowsMem2.At((slot-1)/17 - 1)
+						shift4 := vScale2*v85.shift + vShift2
+						vScale2 *= v85.scale
 						vShift2 = shift4
 					}
 					prefixScale = vScale * vScale2
@@ -2810,38 +3000,38 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 			vScale := *vScaleOf6.At(id)
 			prefixShift := *prefixShiftOf.At(id)
 			vShift := *vShiftOf6.At(id)
-			if uint(id-1) >= v35 {
+			if uint(id-1) >= v37 {
 				vScale = prefixScale
 				vShift = prefixShift
 			} else if uint(id&31-1) >= 32 {
 				if uint(id>>5-1) >= 256 {
 					panic(genv1.BadLoad(b.At(4, id), shared5, id>>5-1))
 				}
-				v81 := *edgesMem.At(id>>5 - 1)
-				vScale = v81.scale
-				vShift = v81.shift
+				v84 := *edgesMem.At(id>>5 - 1)
+				vScale = v84.scale
+				vShift = v84.shift
 			}
 			*vShiftOf6.At(id) = vShift
 			*vScaleOf6.At(id) = vScale
 		}
 		b.At(5, b.First())
-		v81 := (affine{scale: scale2, shift: shift3}) == (affine{scale: scale, shift: shift2})
-		if !v81 {
+		v84 := (affine{scale: scale2, shift: shift3}) == (affine{scale: scale, shift: shift2})
+		if !v84 {
 			b.At(6, b.First()).Assert(false, "the inclusive total")
 			panic(genv1.Unreachable)
 		}
 		d3 := 1
 		edge12 := genv1.Below(1, 3, inclusiveLen, 0, edge5)
-		v82 := max(min(edge12+threads-1, v19), threads) - threads
-		v83 := turnedPos + max(min(edge12+v18-1, v19), v18)
-		v84 := edge12*3 + 2
-		v85 := v36 + edge12*3
-		v86 := max(min(edge5+threads-1, v19), edge12+threads) - threads
-		v87 := v17 + edge12
-		v88 := turnedPos + max(min(edge5+v18-1, v19), edge12+v18)
-		if (0 >= edge12 || (v39 && uint(inclusivePos+(edge12-1)*3) < uint(inclusiveSize) && v40 && uint(v41+(edge12-1)*3) < uint(inclusiveSize) && 2 <= (edge12-1)*3+2 && v42 && v23 && threads <= edge12+threads-1 && threads <= threads+v82 && v24 && uint(max(min(threads+v82, v19), threads)+turnedPos) < uint(turnedSize) && v18 <= edge12+v18-1 && v18 <= v83-turnedPos && v26 && uint(max(min(v83-turnedPos, v19), v18)+turnedPos) < uint(turnedSize))) &&
-			(edge12 >= edge5 || (uint(inclusivePos+edge12*3) < uint(inclusiveSize) && uint(inclusivePos+(edge5-1)*3) < uint(inclusiveSize) && edge12*3+2 <= (edge5-1)*3+2 && v85-inclusivePos <= v84 && uint(v85) < uint(inclusiveSize) && uint(max(min(v84, v43), v85-inclusivePos)+inclusivePos) < uint(inclusiveSize) && uint(turnedPos+edge12) < uint(turnedSize) && uint(max(min(edge12, v19), edge12)+turnedPos) < uint(turnedSize) && edge12+threads <= edge5+threads-1 && threads+edge12 <= threads+v86 && uint(v25+edge12) < uint(turnedSize) && uint(max(min(threads+v86, v19), threads+edge12)+turnedPos) < uint(turnedSize) && edge12+v18 <= edge5+v18-1 && v87-turnedPos <= v88-turnedPos && uint(v87) < uint(turnedSize) && uint(max(min(v88-turnedPos, v19), v87-turnedPos)+turnedPos) < uint(turnedSize))) &&
-			(v44 || (v45 && v46 <= threads+v37 && v47 && uint(max(min(threads+v37, v19), v46)+turnedPos) < uint(turnedSize) && v48 && v17+1-turnedPos <= v38-turnedPos && uint(v17+1) < uint(turnedSize) && uint(max(min(v38-turnedPos, v19), v17+1-turnedPos)+turnedPos) < uint(turnedSize))) {
+		v85 := max(min(edge12+threads-1, v20), threads) - threads
+		v86 := turnedPos + max(min(edge12+v19-1, v20), v19)
+		v87 := edge12*3 + 2
+		v88 := v38 + edge12*3
+		v89 := max(min(edge5+threads-1, v20), edge12+threads) - threads
+		v90 := v18 + edge12
+		v91 := turnedPos + max(min(edge5+v19-1, v20), edge12+v19)
+		if (0 >= edge12 || (v41 && uint(inclusivePos+(edge12-1)*3) < uint(inclusiveSize) && v42 && uint(v43+(edge12-1)*3) < uint(inclusiveSize) && 2 <= (edge12-1)*3+2 && v44 && v24 && threads <= edge12+threads-1 && threads <= threads+v85 && v25 && uint(max(min(threads+v85, v20), threads)+turnedPos) < uint(turnedSize) && v19 <= edge12+v19-1 && v19 <= v86-turnedPos && v27 && uint(max(min(v86-turnedPos, v20), v19)+turnedPos) < uint(turnedSize))) &&
+			(edge12 >= edge5 || (uint(inclusivePos+edge12*3) < uint(inclusiveSize) && uint(inclusivePos+(edge5-1)*3) < uint(inclusiveSize) && edge12*3+2 <= (edge5-1)*3+2 && v88-inclusivePos <= v87 && uint(v88) < uint(inclusiveSize) && uint(max(min(v87, v45), v88-inclusivePos)+inclusivePos) < uint(inclusiveSize) && uint(turnedPos+edge12) < uint(turnedSize) && uint(max(min(edge12, v20), edge12)+turnedPos) < uint(turnedSize) && edge12+threads <= edge5+threads-1 && threads+edge12 <= threads+v89 && uint(v26+edge12) < uint(turnedSize) && uint(max(min(threads+v89, v20), threads+edge12)+turnedPos) < uint(turnedSize) && edge12+v19 <= edge5+v19-1 && v90-turnedPos <= v91-turnedPos && uint(v90) < uint(turnedSize) && uint(max(min(v91-turnedPos, v20), v90-turnedPos)+turnedPos) < uint(turnedSize))) &&
+			(v46 || (v47 && v48 <= threads+v39 && v49 && uint(max(min(threads+v39, v20), v48)+turnedPos) < uint(turnedSize) && v50 && v18+1-turnedPos <= v40-turnedPos && uint(v18+1) < uint(turnedSize) && uint(max(min(v40-turnedPos, v20), v18+1-turnedPos)+turnedPos) < uint(turnedSize))) {
 			for id := 0; id < edge12; id++ {
 				Scale := *ScaleOf.At(id)
 				Shift := *ShiftOf.At(id)
@@ -2859,27 +3049,27 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				vScale3 := uint32(0)
 				vShift3 := uint32(0)
 				if id < turnedLen {
-					v89 := *turnedMem.At(turnedPos + id)
-					vScale3 = v89.scale
-					vShift3 = v89.shift
+					v92 := *turnedMem.At(turnedPos + id)
+					vScale3 = v92.scale
+					vShift3 = v92.shift
 				}
 				*vShiftOf7.At(id) = vShift3
 				*vScaleOf7.At(id) = vScale3
 				vScale4 := uint32(0)
 				vShift4 := uint32(0)
 				if threads+id < turnedLen {
-					v89 := *turnedMem.At(v25 + id)
-					vScale4 = v89.scale
-					vShift4 = v89.shift
+					v92 := *turnedMem.At(v26 + id)
+					vScale4 = v92.scale
+					vShift4 = v92.shift
 				}
 				*vShiftOf8.At(id) = vShift4
 				*vScaleOf8.At(id) = vScale4
 				vScale5 := uint32(0)
 				vShift5 := uint32(0)
-				if v18+id < turnedLen {
-					v89 := *turnedMem.At(v17 + id)
-					vScale5 = v89.scale
-					vShift5 = v89.shift
+				if v19+id < turnedLen {
+					v92 := *turnedMem.At(v18 + id)
+					vScale5 = v92.scale
+					vShift5 = v92.shift
 				}
 				vScale6 := vScale4 * vScale3
 				vShift6 := vScale4*vShift3 + vShift4
@@ -2902,27 +3092,27 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				vScale3 := uint32(0)
 				vShift3 := uint32(0)
 				if id < turnedLen {
-					v89 := *turnedMem.At(turnedPos + id)
-					vScale3 = v89.scale
-					vShift3 = v89.shift
+					v92 := *turnedMem.At(turnedPos + id)
+					vScale3 = v92.scale
+					vShift3 = v92.shift
 				}
 				*vShiftOf7.At(id) = vShift3
 				*vScaleOf7.At(id) = vScale3
 				vScale4 := uint32(0)
 				vShift4 := uint32(0)
 				if threads+id < turnedLen {
-					v89 := *turnedMem.At(v25 + id)
-					vScale4 = v89.scale
-					vShift4 = v89.shift
+					v92 := *turnedMem.At(v26 + id)
+					vScale4 = v92.scale
+					vShift4 = v92.shift
 				}
 				*vShiftOf8.At(id) = vShift4
 				*vScaleOf8.At(id) = vScale4
 				vScale5 := uint32(0)
 				vShift5 := uint32(0)
-				if v18+id < turnedLen {
-					v89 := *turnedMem.At(v17 + id)
-					vScale5 = v89.scale
-					vShift5 = v89.shift
+				if v19+id < turnedLen {
+					v92 := *turnedMem.At(v18 + id)
+					vScale5 = v92.scale
+					vShift5 = v92.shift
 				}
 				vScale6 := vScale4 * vScale3
 				vShift6 := vScale4*vShift3 + vShift4
@@ -2958,33 +3148,33 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					if uint(turnedPos+id) >= uint(turnedSize) {
 						panic(genv1.BadLoad(b.At(8, id), k.turned, id))
 					}
-					v89 := *turnedMem.At(turnedPos + id)
-					vScale3 = v89.scale
-					vShift3 = v89.shift
+					v92 := *turnedMem.At(turnedPos + id)
+					vScale3 = v92.scale
+					vShift3 = v92.shift
 				}
 				*vShiftOf7.At(id) = vShift3
 				*vScaleOf7.At(id) = vScale3
 				vScale4 := uint32(0)
 				vShift4 := uint32(0)
 				if threads+id < turnedLen {
-					if uint(v25+id) >= uint(turnedSize) {
+					if uint(v26+id) >= uint(turnedSize) {
 						panic(genv1.BadLoad(b.At(8, id), k.turned, id+threads))
 					}
-					v89 := *turnedMem.At(v25 + id)
-					vScale4 = v89.scale
-					vShift4 = v89.shift
+					v92 := *turnedMem.At(v26 + id)
+					vScale4 = v92.scale
+					vShift4 = v92.shift
 				}
 				*vShiftOf8.At(id) = vShift4
 				*vScaleOf8.At(id) = vScale4
 				vScale5 := uint32(0)
 				vShift5 := uint32(0)
-				if v18+id < turnedLen {
-					if uint(v17+id) >= uint(turnedSize) {
+				if v19+id < turnedLen {
+					if uint(v18+id) >= uint(turnedSize) {
 						panic(genv1.BadLoad(b.At(8, id), k.turned, id+2*threads))
 					}
-					v89 := *turnedMem.At(v17 + id)
-					vScale5 = v89.scale
-					vShift5 = v89.shift
+					v92 := *turnedMem.At(v18 + id)
+					vScale5 = v92.scale
+					vShift5 = v92.shift
 				}
 				vScale6 := vScale4 * vScale3
 				vShift6 := vScale4*vShift3 + vShift4
@@ -3018,27 +3208,27 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				vScale5 := uint32(0)
 				vShift5 := uint32(0)
 				if id < turnedLen {
-					v89 := *turnedMem.At(turnedPos + id)
-					vScale5 = v89.scale
-					vShift5 = v89.shift
+					v92 := *turnedMem.At(turnedPos + id)
+					vScale5 = v92.scale
+					vShift5 = v92.shift
 				}
 				*vShiftOf7.At(id) = vShift5
 				*vScaleOf7.At(id) = vScale5
 				vScale6 := uint32(0)
 				vShift6 := uint32(0)
 				if threads+id < turnedLen {
-					v89 := *turnedMem.At(v25 + id)
-					vScale6 = v89.scale
-					vShift6 = v89.shift
+					v92 := *turnedMem.At(v26 + id)
+					vScale6 = v92.scale
+					vShift6 = v92.shift
 				}
 				*vShiftOf8.At(id) = vShift6
 				*vScaleOf8.At(id) = vScale6
 				vScale7 := uint32(0)
 				vShift7 := uint32(0)
-				if v18+id < turnedLen {
-					v89 := *turnedMem.At(v17 + id)
-					vScale7 = v89.scale
-					vShift7 = v89.shift
+				if v19+id < turnedLen {
+					v92 := *turnedMem.At(v18 + id)
+					vScale7 = v92.scale
+					vShift7 = v92.shift
 				}
 				vScale8 := vScale6 * vScale5
 				vShift8 := vScale6*vShift5 + vShift6
@@ -3090,9 +3280,9 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					if uint(turnedPos+id) >= uint(turnedSize) {
 						panic(genv1.BadLoad(b.At(8, id), k.turned, id))
 					}
-					v89 := *turnedMem.At(turnedPos + id)
-					vScale5 = v89.scale
-					vShift5 = v89.shift
+					v92 := *turnedMem.At(turnedPos + id)
+					vScale5 = v92.scale
+					vShift5 = v92.shift
 				}
 				*vShiftOf7.At(id) = vShift5
 				*vScaleOf7.At(id) = vScale5
@@ -3102,9 +3292,9 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					if uint(turnedPos+(id+threads)) >= uint(turnedSize) {
 						panic(genv1.BadLoad(b.At(8, id), k.turned, id+threads))
 					}
-					v89 := *turnedMem.At(turnedPos + (id + threads))
-					vScale6 = v89.scale
-					vShift6 = v89.shift
+					v92 := *turnedMem.At(turnedPos + (id + threads))
+					vScale6 = v92.scale
+					vShift6 = v92.shift
 				}
 				*vShiftOf8.At(id) = vShift6
 				*vScaleOf8.At(id) = vScale6
@@ -3114,9 +3304,9 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					if uint(turnedPos+(id+2*threads)) >= uint(turnedSize) {
 						panic(genv1.BadLoad(b.At(8, id), k.turned, id+2*threads))
 					}
-					v89 := *turnedMem.At(turnedPos + (id + 2*threads))
-					vScale7 = v89.scale
-					vShift7 = v89.shift
+					v92 := *turnedMem.At(turnedPos + (id + 2*threads))
+					vScale7 = v92.scale
+					vShift7 = v92.shift
 				}
 				vScale8 := vScale6 * vScale5
 				vShift8 := vScale6*vShift5 + vShift6
@@ -3147,7 +3337,7 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					vScale := *vScaleOf9.At(id)
 					vShift := *vShiftOf9.At(id)
 					got := *results4.At(id)
-					if id&v49 >= d3 {
+					if id&v51 >= d3 {
 						shift4 := vScale*got.shift + vShift
 						vScale *= got.scale
 						*vScaleOf9.At(id) = vScale
@@ -3157,11 +3347,11 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				d3 *= 2
 			}
 		}
-		if v50 {
+		if v52 {
 			for id := 0; id < threads; id++ {
 				vScale := *vScaleOf9.At(id)
 				vShift := *vShiftOf9.At(id)
-				if id == min(id|v49, last) {
+				if id == min(id|v51, last) {
 					*slotsMem3.At(id >> shift) = affine{scale: vScale, shift: vShift}
 				}
 			}
@@ -3182,15 +3372,15 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 			uint(max(min((edge6-1)*17+17, n3)-1, 1)) < 256 &&
 			uint(edge6-1) < 16 {
 			for id := 0; id < edge6; id++ {
-				v89 := *slotsMem3.At(id * 17)
-				vScale := v89.scale
-				vShift := v89.shift
+				v92 := *slotsMem3.At(id * 17)
+				vScale := v92.scale
+				vShift := v92.shift
 				i := id*17 + 1
 				for i < min(id*17+17, n3) {
-					v90 := *slotsMem3.At(i)
-					gScale := v90.scale
+					v93 := *slotsMem3.At(i)
+					gScale := v93.scale
 					vScale = gScale * vScale
-					vShift = gScale*vShift + v90.shift
+					vShift = gScale*vShift + v93.shift
 					*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
 					i++
 				}
@@ -3203,18 +3393,18 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					if uint(id*17) >= 256 {
 						panic(genv1.BadLoad(b.At(9, id), shared6, id*17))
 					}
-					v89 := *slotsMem3.At(id * 17)
-					vScale := v89.scale
-					vShift := v89.shift
+					v92 := *slotsMem3.At(id * 17)
+					vScale := v92.scale
+					vShift := v92.shift
 					i := id*17 + 1
 					for i < min((id+1)*17, n3) {
 						if uint(i) >= 256 {
 							panic(genv1.BadLoad(b.At(9, id), shared6, i))
 						}
-						v90 := *slotsMem3.At(i)
-						gScale := v90.scale
+						v93 := *slotsMem3.At(i)
+						gScale := v93.scale
 						vScale = gScale * vScale
-						vShift = gScale*vShift + v90.shift
+						vShift = gScale*vShift + v93.shift
 						*slotsMem3.At(i) = affine{scale: vScale, shift: vShift}
 						i++
 					}
@@ -3225,39 +3415,64 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 				}
 			}
 		}
-		for id := 0; id < 1; id++ {
-			v89 := *rowsMem3.At(0)
-			scale3 := v89.scale
-			shift4 := v89.shift
-			vScale := scale3
-			vShift := shift4
-			i := 1
-			for i < rows3 {
-				if uint(i) >= 16 {
-					panic(genv1.BadLoad(b.At(9, id), shared7, i))
+		if v53 {
+			for id := 0; id < 1; id++ {
+				v92 := *rowsMem3.At(0)
+				scale3 := v92.scale
+				shift4 := v92.shift
+				vScale := scale3
+				vShift := shift4
+				i := 1
+				for i < rows3 {
+					v93 := *rowsMem3.At(i)
+					gScale := v93.scale
+					gShift := v93.shift
+					scale4 := gScale * vScale
+					shift5 := gScale*vShift + gShift
+					vScale = scale4
+					vShift = shift5
+					*rowsMem3.At(i) = affine{scale: scale4, shift: shift5}
+					i++
 				}
-				v90 := *rowsMem3.At(i)
-				gScale := v90.scale
-				gShift := v90.shift
-				scale4 := gScale * vScale
-				shift5 := gScale*vShift + gShift
-				vScale = scale4
-				vShift = shift5
-				*rowsMem3.At(i) = affine{scale: scale4, shift: shift5}
-				i++
+			}
+		} else {
+			// The same with every check, for what the fast code does not cover.
+			for id := 0; id < threads; id++ {
+				if id == 0 {
+					v92 := *rowsMem3.At(0)
+					scale3 := v92.scale
+					shift4 := v92.shift
+					vScale := scale3
+					vShift := shift4
+					i := 1
+					for i < rows3 {
+						if uint(i) >= 16 {
+							panic(genv1.BadLoad(b.At(9, id), shared7, i))
+						}
+						v93 := *rowsMem3.At(i)
+						gScale := v93.scale
+						gShift := v93.shift
+						scale4 := gScale * vScale
+						shift5 := gScale*vShift + gShift
+						vScale = scale4
+						vShift = shift5
+						*rowsMem3.At(i) = affine{scale: scale4, shift: shift5}
+						i++
+					}
+				}
 			}
 		}
-		if v54 &&
-			v51 <= v52 &&
-			uint(min(1, v52)-1) < 256 &&
-			uint(v52-1) < 256 &&
-			v51-1 <= v55 &&
-			v53+1 <= v52 &&
-			min(max(v53+1, 1), v52)-1 <= v52-1 &&
-			0 <= min(17, v52-1) &&
-			uint(v52-1) < 17179869184 &&
-			uint(min(17, v52-1)/17-1) < 16 &&
-			uint((v52-1)/17-1) < 16 {
+		if v57 &&
+			v54 <= v55 &&
+			uint(min(1, v55)-1) < 256 &&
+			uint(v55-1) < 256 &&
+			v54-1 <= v58 &&
+			v56+1 <= v55 &&
+			min(max(v56+1, 1), v55)-1 <= v55-1 &&
+			0 <= min(17, v55-1) &&
+			uint(v55-1) < 17179869184 &&
+			uint(min(17, v55-1)/17-1) < 16 &&
+			uint((v55-1)/17-1) < 16 {
 			b.Bail(b.First())
 		} else {
 			b.Bail(0)
@@ -3269,33 +3484,33 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 			scale3 = *scaleOut.At(0)
 			shift4 = *shiftOut.At(0)
 		} else {
-			if !v54 {
+			if !v57 {
 				panic(genv1.BadLoad(b.At(9, b.First()), shared7, rows3-1))
 			}
-			v89 := *rowsMem3.At(v56)
-			scale3 = v89.scale
-			shift4 = v89.shift
-			if v51 <= v52 &&
-				uint(min(1, v52)-1) < 256 &&
-				uint(v52-1) < 256 &&
-				v51-1 <= v55 &&
-				v53+1 <= v52 &&
-				min(max(v53+1, 1), v52)-1 <= v52-1 &&
-				0 <= min(17, v52-1) &&
-				uint(v52-1) < 17179869184 &&
-				uint(min(17, v52-1)/17-1) < 16 &&
-				uint((v52-1)/17-1) < 16 {
+			v92 := *rowsMem3.At(v59)
+			scale3 = v92.scale
+			shift4 = v92.shift
+			if v54 <= v55 &&
+				uint(min(1, v55)-1) < 256 &&
+				uint(v55-1) < 256 &&
+				v54-1 <= v58 &&
+				v56+1 <= v55 &&
+				min(max(v56+1, 1), v55)-1 <= v55-1 &&
+				0 <= min(17, v55-1) &&
+				uint(v55-1) < 17179869184 &&
+				uint(min(17, v55-1)/17-1) < 16 &&
+				uint((v55-1)/17-1) < 16 {
 				for id := 0; id < threads; id++ {
 					prefixScale := uint32(5)
 					prefixShift := uint32(7)
 					if id>>shift > 0 {
-						v90 := *slotsMem3.At(id>>shift - 1)
-						vScale := v90.scale
-						vShift := v90.shift
+						v93 := *slotsMem3.At(id>>shift - 1)
+						vScale := v93.scale
+						vShift := v93.shift
 						if id>>shift-1 >= 17 {
-							v91 := *rowsMem3.At((id>>shift-1)/17 - 1)
-							shift5 := vScale*v91.shift + vShift
-							vScale *= v91.scale
+							v94 := *rowsMem3.At((id>>shift-1)/17 - 1)
+							shift5 := vScale*v94.shift + vShift
+							vScale *= v94.scale
 							vShift = shift5
 						}
 						prefixScale = vScale * 5
@@ -3313,16 +3528,16 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 						if uint(id>>shift-1) >= 256 {
 							panic(genv1.BadLoad(b.At(9, id), shared6, id>>shift-1))
 						}
-						v90 := *slotsMem3.At(id>>shift - 1)
-						vScale := v90.scale
-						vShift := v90.shift
+						v93 := *slotsMem3.At(id>>shift - 1)
+						vScale := v93.scale
+						vShift := v93.shift
 						if id>>shift-1 >= 17 {
 							if uint((id>>shift-1)/17-1) >= 16 {
 								panic(genv1.BadLoad(b.At(9, id), shared7, (id>>shift-1)/17-1))
 							}
-							v91 := *rowsMem3.At((id>>shift-1)/17 - 1)
-							shift5 := vScale*v91.shift + vShift
-							vScale *= v91.scale
+							v94 := *rowsMem3.At((id>>shift-1)/17 - 1)
+							shift5 := vScale*v94.shift + vShift
+							vScale *= v94.scale
 							vShift = shift5
 						}
 						prefixScale = vScale * 5
@@ -3332,7 +3547,7 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					*prefixScaleOf2.At(id) = prefixScale
 				}
 			}
-			if v57 {
+			if v60 {
 				for id := 0; id < threads; id++ {
 					vScale := *vScaleOf9.At(id)
 					vShift := *vShiftOf9.At(id)
@@ -3343,7 +3558,7 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 					prefixScale := *prefixScaleOf2.At(id)
 					prefixShift := *prefixShiftOf2.At(id)
 					got := *results5.At(id)
-					if id&v58 > 0 {
+					if id&v61 > 0 {
 						gScale := got.scale
 						prefixScale = gScale * prefixScale
 						*prefixScaleOf2.At(id) = prefixScale
@@ -3354,23 +3569,23 @@ func simt_tagsfc66f021_external_blockItems_Run(b *genv1.Block) func() {
 			}
 		}
 		b.At(10, b.First())
-		v89 := (affine{scale: scale3, shift: shift4}) == (affine{scale: scale, shift: shift2})
-		if !v89 {
+		v92 := (affine{scale: scale3, shift: shift4}) == (affine{scale: scale, shift: shift2})
+		if !v92 {
 			b.At(11, b.First()).Assert(false, "the exclusive total")
 			panic(genv1.Unreachable)
 		}
 		edge13 := genv1.Below(1, 3, exclusiveLen, 0, edge7)
 		edge14 := genv1.Below(2, 3, exclusiveLen, 0, edge13)
-		v90 := max(min((edge7-1)*3+2, v59), edge13*3+2)
-		v91 := v60 + edge13*3
-		v92 := max(v61, edge7*3+1)
-		v93 := v62 + edge7*3
-		v94 := max(v63, edge7*3+2)
-		v95 := v60 + edge7*3
-		if (0 >= edge14 || (v64 && uint(exclusivePos+(edge14-1)*3) < uint(exclusiveSize) && v65 && uint(v62+(edge14-1)*3) < uint(exclusiveSize) && v66 && uint(v60+(edge14-1)*3) < uint(exclusiveSize))) &&
-			(edge14 >= edge13 || (uint(exclusivePos+edge14*3) < uint(exclusiveSize) && uint(exclusivePos+(edge13-1)*3) < uint(exclusiveSize) && uint(v62+edge14*3) < uint(exclusiveSize) && uint(v62+(edge13-1)*3) < uint(exclusiveSize))) &&
-			(edge13 >= edge7 || (uint(exclusivePos+edge13*3) < uint(exclusiveSize) && uint(exclusivePos+(edge7-1)*3) < uint(exclusiveSize) && edge13*3+2 <= (edge7-1)*3+2 && v91-exclusivePos <= v90 && uint(v91) < uint(exclusiveSize) && uint(max(min(v90, v59), v91-exclusivePos)+exclusivePos) < uint(exclusiveSize))) &&
-			(edge7 >= threads || (edge7*3+1 <= v9 && v93-exclusivePos <= v92 && uint(v93) < uint(exclusiveSize) && uint(max(min(v92, v59), v93-exclusivePos)+exclusivePos) < uint(exclusiveSize) && edge7*3+2 <= v10 && v95-exclusivePos <= v94 && uint(v95) < uint(exclusiveSize) && uint(max(min(v94, v59), v95-exclusivePos)+exclusivePos) < uint(exclusiveSize))) {
+		v93 := max(min((edge7-1)*3+2, v62), edge13*3+2)
+		v94 := v63 + edge13*3
+		v95 := max(v64, edge7*3+1)
+		v96 := v65 + edge7*3
+		v97 := max(v66, edge7*3+2)
+		v98 := v63 + edge7*3
+		if (0 >= edge14 || (v67 && uint(exclusivePos+(edge14-1)*3) < uint(exclusiveSize) && v68 && uint(v65+(edge14-1)*3) < uint(exclusiveSize) && v69 && uint(v63+(edge14-1)*3) < uint(exclusiveSize))) &&
+			(edge14 >= edge13 || (uint(exclusivePos+edge14*3) < uint(exclusiveSize) && uint(exclusivePos+(edge13-1)*3) < uint(exclusiveSize) && uint(v65+edge14*3) < uint(exclusiveSize) && uint(v65+(edge13-1)*3) < uint(exclusiveSize))) &&
+			(edge13 >= edge7 || (uint(exclusivePos+edge13*3) < uint(exclusiveSize) && uint(exclusivePos+(edge7-1)*3) < uint(exclusiveSize) && edge13*3+2 <= (edge7-1)*3+2 && v94-exclusivePos <= v93 && uint(v94) < uint(exclusiveSize) && uint(max(min(v93, v62), v94-exclusivePos)+exclusivePos) < uint(exclusiveSize))) &&
+			(edge7 >= threads || (edge7*3+1 <= v9 && v96-exclusivePos <= v95 && uint(v96) < uint(exclusiveSize) && uint(max(min(v95, v62), v96-exclusivePos)+exclusivePos) < uint(exclusiveSize) && edge7*3+2 <= v10 && v98-exclusivePos <= v97 && uint(v98) < uint(exclusiveSize) && uint(max(min(v97, v62), v98-exclusivePos)+exclusivePos) < uint(exclusiveSize))) {
 			for id := 0; id < edge14; id++ {
 				vScale := *vScaleOf7.At(id)
 				prefixShift := *prefixShiftOf2.At(id)
@@ -3699,7 +3914,6 @@ func simt_tagsfc66f021_external_blockSorts_Run(b *genv1.Block) func() {
 							if b.Stopped() {
 								panic(b.Stop(4, id))
 							}
-							var v9 bool
 							if second < hi {
 								if uint(pairedPos+second) >= uint(pairedSize) {
 									panic(genv1.BadLoad(b.At(4, id), k.paired, second))
@@ -3709,11 +3923,10 @@ func simt_tagsfc66f021_external_blockSorts_Run(b *genv1.Block) func() {
 									panic(genv1.BadLoad(b.At(4, id), k.paired, second-1))
 								}
 								b2 := *pairedMem.At(pairedPos + second - 1)
-								v9 = a >= b2
+								if a < b2 {
+									break
+								}
 							} else {
-								v9 = false
-							}
-							if !v9 {
 								break
 							}
 							second++
@@ -4357,7 +4570,7 @@ func simt_tagsfc66f021_external_blockHistogram_Run(b *genv1.Block) func() {
 	}
 }
 
-//line simt_gen_tagsfc66f021_external_test.go (out of date; run go generate):4361:1
+//line simt_gen_tagsfc66f021_external_test.go (out of date; run go generate):4574:1
 
 // simtUnchanged_tagsfc66f021_external_blockCalls checks what has no source, for the compiled form of blockCalls.
 var simtUnchanged_tagsfc66f021_external_blockCalls = genv1.Facts{

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/simt/simt/internal/longtest"
 )
 
 var (
@@ -18,9 +20,7 @@ var (
 )
 
 func TestCorpus(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds a program")
-	}
+	longtest.Only(t)
 	t.Setenv("GOGC", "400") // for the go command, which takes most of the time
 	root, err := filepath.Abs("../../../..")
 	require.NoError(t, err)

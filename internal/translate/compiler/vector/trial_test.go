@@ -14,6 +14,7 @@ import (
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/genv1"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/translate/compiler"
 	"github.com/simt/simt/internal/translate/compiler/vector"
 	"github.com/simt/simt/internal/translate/front"
@@ -26,9 +27,7 @@ var (
 
 // TestTrial compiles testdata/trial, whose own tests compare each target's code with uncompiled kernels.
 func TestTrial(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds a program")
-	}
+	longtest.Only(t)
 	if bits.UintSize < 64 {
 		t.Skip("vector code has ints of 64 bits")
 	}
