@@ -24,7 +24,7 @@ var sampleFinding = grid.Finding{
 
 func TestFindingReadsInOrder(t *testing.T) {
 	assert.Equal(t, `data race on "part"[17] in kernel main.sum: released but never acquired (255 more like it)
-  store  block 17, thread 0       sum.go:31  k.part.Store(t, b, mine)
+  store  block (17,0), thread 0   sum.go:31  k.part.Store(t, b, mine)
   load   block (203,1), thread 0  sum.go:37  say("<b>")
 Why.
 Fix: call fence.Device(t) after sum.go:33.

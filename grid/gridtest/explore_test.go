@@ -62,6 +62,19 @@ func TestAFailureUnderEveryScheduleIsNotSearchedFurther(t *testing.T) {
 	}
 }
 
+func TestAStoryNamesThreadsByTheirBlocksShape(t *testing.T) {
+	r := gridtest.Explore(func(d *grid.Device) error {
+		x := grid.Upload(d, "x", []int32{0})
+		return d.LaunchFunc(grid.Config{Grid: grid.Dim(1), Block: grid.Dim(2, 2)}, func(t *grid.Thread) {
+			if t.ThreadIdx.X != t.ThreadIdx.Y {
+				x.Store(t, 0, int32(t.Rank()))
+			}
+		})
+	})
+	require.ErrorIs(t, r.Err(), grid.DataRace)
+	assert.Equal(t, 2, strings.Count(r.Err().Error(), "thread (1,0)"), "as a site and as a step")
+}
+
 func TestTheStoryOfAStaleRead(t *testing.T) {
 	r := gridtest.Explore(staleFlag)
 	require.ErrorIs(t, r.Err(), grid.Assertion)

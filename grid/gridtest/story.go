@@ -164,7 +164,7 @@ func (w who) String() string {
 	switch {
 	case w.task != nil:
 		l := w.task.Launch
-		return fmt.Sprintf("block %s, thread %s", l.Grid.At(w.block).Position(), l.Block.At(w.rank).Position())
+		return fmt.Sprintf("block %s, thread %s", l.Grid.At(w.block).PositionIn(l.Grid), l.Block.At(w.rank).PositionIn(l.Block))
 	case w.stream:
 		return "a stream"
 	case w.rank > 0:

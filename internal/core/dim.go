@@ -24,11 +24,14 @@ func (d Dim3) At(rank int) Dim3 {
 }
 
 // Position formats an index without its trailing zeros: "7", "(7,1)", "(7,0,2)".
-func (d Dim3) Position() string {
+func (d Dim3) Position() string { return d.PositionIn(Dim3{d.X + 1, d.Y + 1, d.Z + 1}) }
+
+// PositionIn formats an index with as many coordinates as its shape has.
+func (d Dim3) PositionIn(shape Dim3) string {
 	switch {
-	case d.Z != 0:
+	case shape.Z > 1:
 		return fmt.Sprintf("(%d,%d,%d)", d.X, d.Y, d.Z)
-	case d.Y != 0:
+	case shape.Y > 1:
 		return fmt.Sprintf("(%d,%d)", d.X, d.Y)
 	}
 	return fmt.Sprint(d.X)

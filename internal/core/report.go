@@ -46,7 +46,7 @@ func (f Finding) siteLines() []string {
 	var b strings.Builder
 	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	for _, s := range f.Sites {
-		_, _ = fmt.Fprintf(w, "  %s\t%s\t%s\t%s\n", s.Op, s.who(f.Kernel), s.Position(), s.Source)
+		_, _ = fmt.Fprintf(w, "  %s\t%s\t%s\t%s\n", s.Op, f.who(s), s.Position(), s.Source)
 		for _, c := range s.Callers {
 			_, _ = fmt.Fprintf(w, "  \tcalled from\t%s\t%s\n", c.Position(), c.Source)
 		}
@@ -59,18 +59,33 @@ func (f Finding) siteLines() []string {
 	return lines
 }
 
-// who names the site's thread, in a report that has already named a kernel.
-func (s Site) who(named string) string {
+// shapes returns the least grid and block that hold all the sites in a kernel.
+func (f Finding) shapes(kernel string) (grid, block Dim3) {
+	grow := func(shape, p Dim3) Dim3 {
+		return Dim3{max(shape.X, p.X+1), max(shape.Y, p.Y+1), max(shape.Z, p.Z+1)}
+	}
+	for _, s := range f.Sites {
+		if s.Kernel == kernel {
+			grid, block = grow(grid, s.Block), grow(block, s.Thread)
+		}
+	}
+	return grid, block
+}
+
+// who names a site's thread, in a report that has already named its kernel.
+func (f Finding) who(s Site) string {
 	var parts []string
 	if s.Stream != 0 {
 		parts = append(parts, fmt.Sprint("stream ", s.Stream))
 	}
-	if s.Kernel != "" && s.Kernel != named {
+	if s.Kernel != "" && s.Kernel != f.Kernel {
 		parts = append(parts, "kernel "+s.Kernel)
 	}
 	switch {
 	case s.Kernel != "":
-		parts = append(parts, "block "+s.Block.Position(), "thread "+s.Thread.Position())
+		// Beside thread (0,21), a plain "thread 21" would read as the same one.
+		grid, block := f.shapes(s.Kernel)
+		parts = append(parts, "block "+s.Block.PositionIn(grid), "thread "+s.Thread.PositionIn(block))
 	case s.Thread.X != 0:
 		parts = append(parts, fmt.Sprint("host thread ", s.Thread.X))
 	case s.Stream == 0:

@@ -188,7 +188,7 @@ func (c *Checker) reportVisit(at *event.At, v *visit, ended bool) {
 		return
 	}
 	f := core.Finding{Sites: []core.Site{c.site(v.record, v.name(w.lang))}}.At(v.Mem, v.Offset, v.Size)
-	owner := fmt.Sprintf("block %s (rank %d in the cluster)", w.shape.Grid.At(int((v.owner.first-w.first)/w.blockSize)).Position(), v.owner.cluster.rank)
+	owner := fmt.Sprintf("block %s (rank %d in the cluster)", w.shape.Grid.At(int((v.owner.first-w.first)/w.blockSize)).PositionIn(w.shape.Grid), v.owner.cluster.rank)
 	if ended {
 		f.Message = "an access to the shared memory of a block that may have ended"
 		f.Detail, f.Fix = c.explainLateVisit(v)

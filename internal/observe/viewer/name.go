@@ -14,15 +14,7 @@ type namer struct {
 }
 
 // position spells an index with as many coordinates as its shape has.
-func position(shape core.Dim3, rank int) string {
-	switch p := shape.At(rank); {
-	case shape.Z > 1:
-		return fmt.Sprintf("(%d,%d,%d)", p.X, p.Y, p.Z)
-	case shape.Y > 1:
-		return fmt.Sprintf("(%d,%d)", p.X, p.Y)
-	}
-	return fmt.Sprint(rank)
-}
+func position(shape core.Dim3, rank int) string { return shape.At(rank).PositionIn(shape) }
 
 // joined joins those of some texts that are not empty.
 func joined(separator string, texts ...string) string {
