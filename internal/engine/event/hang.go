@@ -11,7 +11,7 @@ type Obstacle uint8
 
 // The obstacles.
 const (
-	OnMemory       Obstacle = iota + 1 // it polls a place that stays as it is
+	OnMemory       Obstacle = iota + 1 // it polls places that stay as they are
 	OnLoop                             // it goes round, and polls no one place
 	OnLockstep                         // other lanes of its warp do not leave their loop
 	OnMeeting                          // a barrier or a warp call: Thread.Awaited
@@ -22,16 +22,20 @@ const (
 	OnTurn                             // a host thread's, in the default stream
 )
 
+// A Place is some bytes of a buffer.
+type Place struct {
+	Buffer *Buffer
+	Span
+}
+
 // A Stuck is a thread of a hang.
 type Stuck struct {
 	Thread *Thread
 	Stack  *Stack
 	On     Obstacle
 
-	// The place that it polls, or the mbarrier.
-	Buffer *Buffer
-	Span
-	Phase int
+	Places []Place // some that it polls, or the mbarrier
+	Phase  int
 
 	Absent uint32  // the lanes that its warp call lacks
 	Task   *Task   // that it waits for

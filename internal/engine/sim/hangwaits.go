@@ -37,8 +37,11 @@ func (w *world) waits() (all []event.Stuck) {
 // busyWait describes a thread that is not blocked.
 func (t *thread) busyWait() event.Stuck {
 	s := event.Stuck{Thread: &t.Thread, Stack: t.Stack, On: event.OnLoop}
-	if seen := t.polled(); seen != nil {
-		s.On, s.Buffer, s.Span = event.OnMemory, &seen.buffer.Buffer, event.Span{Offset: seen.offset, Size: int(seen.size)}
+	for seen := range t.spin.polled {
+		if seen.probed { // or else it was an earlier loop that polled it
+			s.On = event.OnMemory
+			s.Places = append(s.Places, event.Place{Buffer: &seen.buffer.Buffer, Span: event.Span{Offset: seen.offset, Size: int(seen.size)}})
+		}
 	}
 	return s
 }
@@ -48,7 +51,8 @@ func (t *thread) kernelWait() event.Stuck {
 	switch wait, doing := t.phaseWait(), t.activity(); {
 	case wait != nil:
 		m := wait.barrier
-		s.On, s.Stack, s.Buffer, s.Span, s.Phase = event.OnPhase, wait.stack, m.Buffer, event.Span{Offset: m.Offset, Size: core.BarrierBytes}, m.Phase
+		s.On, s.Stack, s.Phase = event.OnPhase, wait.stack, m.Phase
+		s.Places = []event.Place{{Buffer: m.Buffer, Span: event.Span{Offset: m.Offset, Size: core.BarrierBytes}}}
 	case doing == starved && t.warp.lockstep:
 		s.On = event.OnLockstep
 	case doing == calling:

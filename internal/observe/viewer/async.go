@@ -48,7 +48,10 @@ func (r *Recorder) land(a *event.Access) {
 func (r *Recorder) OrderCopies(at *event.At, o event.CopyOrder) {
 	e := record{action: action{kind: kindOrder, op: at.Thread.Language().Name(o.Op)}}
 	if o.Op == op.AsyncWait || o.Op == op.BulkWait || o.Op == op.BulkWaitRead {
-		e.subject = fmt.Sprintf("all groups but %d", o.N)
+		e.subject = "all its groups"
+		if o.N > 0 {
+			e.subject += fmt.Sprint(" but the latest ", o.N)
+		}
 	}
 	r.note(at, &e)
 	r.Grouper.OrderCopies(at, o)

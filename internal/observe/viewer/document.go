@@ -114,6 +114,7 @@ type eventDoc struct {
 	Stuck   string `json:"stuck,omitempty"`
 	Remedy  string `json:"remedy,omitempty"`
 	Helpers []ref  `json:"helpers,omitempty"`
+	Unsure  bool   `json:"unsure,omitempty"` // they are merely those who are left
 }
 
 type requestDoc struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/simt/simt/atomics"
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/ptx"
 )
@@ -46,6 +47,30 @@ func TestAThreadThatFailsHasTheOnlyMark(t *testing.T) {
 		}
 		assert.Equal(t, "interrupted", doc.op(ref(len(doc.Events))))
 	}
+}
+
+func TestAFailedRunPointsOutAStaleAtomicLoad(t *testing.T) {
+	failures := 0
+	for seed := range uint64(32) {
+		doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
+			data, flag := zeros(d, "data", 1), zeros(d, "flag", 1)
+			return d.LaunchFunc(grid.Cover(2, 1), func(t *grid.Thread) {
+				if t.BlockIdx.X == 0 {
+					atomics.Store(t, data, 0, 7)
+					atomics.Store(t, flag, 0, 1)
+					return
+				}
+				awaitFlag(t, flag)
+				t.Assert(atomics.Load(t, data, 0) == 7, "the data follows the flag")
+			})
+		}, grid.Simulate(seed))
+		if doc.Moments[0].Level == levelError {
+			failures++
+			require.Len(t, doc.Moments, 2)
+			assert.Equal(t, "Block 0 stores 7 in data[0], but afterwards block 1 loads 0 from data[0].", doc.Moments[1].Sentence)
+		}
+	}
+	assert.NotZero(t, failures)
 }
 
 func quietRun(d *grid.Device) error {

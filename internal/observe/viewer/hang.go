@@ -10,7 +10,7 @@ import (
 )
 
 // A hang works out who could free whom. A barrier's absentees are certain. Of a spin or an mbarrier the events
-// show only who is left to store or to arrive, and not whether its code ever would.
+// may show only who is left to store or to arrive, and not whether its code ever would.
 type hang struct {
 	*fault
 	crowds    []*crowd
@@ -21,8 +21,31 @@ type hang struct {
 // A crowd is the waiters of one launch that do the same at one line.
 type crowd struct {
 	first *waiter
-	other *waiter // the first that polls another place
 	size  int
+}
+
+// A likeness is what the waiters of a crowd have in common.
+type likeness struct {
+	task  *task
+	loner *thread
+	on    event.Obstacle
+	stack *event.Stack
+	name  string // of the buffer that they wait on
+	place place
+}
+
+func likenessOf(w *waiter) likeness {
+	like := likeness{task: w.thread.group.task, on: w.on, stack: w.stack, place: w.place}
+	if like.task == nil {
+		like.loner = w.thread
+	}
+	if w.buffer != nil {
+		like.name = w.buffer.name
+	}
+	if w.buffer != nil && w.buffer.space == core.Shared {
+		like.place.buffer = nil // each block has its own
+	}
+	return like
 }
 
 type clusterID struct {
@@ -33,35 +56,27 @@ type clusterID struct {
 func clusterOf(g *group) clusterID { return clusterID{g.task, g.cluster()} }
 
 func newHang(f *fault) *hang {
-	type likeness struct {
-		task   *task
-		loner  *thread
-		on     event.Obstacle
-		stack  *event.Stack
-		buffer string
-	}
+	// The first few places of a line have a crowd each, as the two sides of a deadlock need. The rest share one.
+	const mostPlaces = 2
 	h := &hang{fault: f, byThread: map[*thread]*waiter{}, byCluster: map[clusterID][]*waiter{}}
-	crowds := map[likeness]*crowd{}
+	crowds, places := map[likeness]*crowd{}, map[likeness]int{}
 	for _, w := range f.waiters {
-		g := w.thread.group
-		like := likeness{task: g.task, on: w.on, stack: w.stack}
-		if g.task == nil {
-			like.loner = w.thread
-		} else {
-			h.byCluster[clusterOf(g)] = append(h.byCluster[clusterOf(g)], w)
-		}
-		if w.buffer != nil {
-			like.buffer = w.buffer.name
+		like := likenessOf(w)
+		anywhere := like
+		anywhere.place = place{}
+		if crowds[like] == nil && places[anywhere] >= mostPlaces {
+			like = anywhere
 		}
 		if crowds[like] == nil {
 			crowds[like] = &crowd{first: w}
 			h.crowds = append(h.crowds, crowds[like])
+			places[anywhere]++
 		}
-		c := crowds[like]
-		if c.size += w.weight; c.other == nil && w.place != c.first.place {
-			c.other = w
+		w.crowd, h.byThread[w.thread] = crowds[like], w
+		w.crowd.size += w.weight
+		if g := w.thread.group; g.task != nil {
+			h.byCluster[clusterOf(g)] = append(h.byCluster[clusterOf(g)], w)
 		}
-		w.crowd, h.byThread[w.thread] = c, w
 	}
 	return h
 }
@@ -117,10 +132,8 @@ func oneOfEachCrowd(waiters []*waiter) (some []*waiter) {
 // samples returns those of the waiters that stand for others, and that pass a test.
 func (h *hang) samples(test func(o *waiter) bool) (some []*waiter) {
 	for _, c := range h.crowds {
-		for _, w := range []*waiter{c.first, c.other} {
-			if w != nil && test(w) {
-				some = append(some, w)
-			}
+		if test(c.first) {
+			some = append(some, c.first)
 		}
 	}
 	return some
@@ -242,10 +255,27 @@ func (b *builder) linkWaits() {
 	for w, e := range b.waiters {
 		d := b.event(e)
 		d.Stuck, d.Remedy = b.describeWait(w)
-		for _, helper := range w.helpers {
+		helpers := slices.DeleteFunc(slices.Clone(w.helpers), func(o *waiter) bool { return !b.wouldHelp(o, w) })
+		if len(helpers) == 0 {
+			helpers, d.Unsure = w.helpers, len(w.helpers) > 0
+		}
+		for _, helper := range helpers {
 			d.Helpers = append(d.Helpers, b.waiters[helper])
 		}
 	}
+}
+
+// wouldHelp reports whether the run shows more of a helper of w's than that it is left.
+func (b *builder) wouldHelp(helper, w *waiter) bool {
+	switch {
+	case w.on != event.OnMemory:
+		return w.on != event.OnPhase
+	case helper.on == onRoom:
+		// It would run the same code as the blocks that have started.
+		isOfItsLaunch := func(write ref) bool { return b.record(write).thread.group.task == helper.thread.group.task }
+		return slices.ContainsFunc(b.cells[w.place].writes, isOfItsLaunch)
+	}
+	return helper.thread == w.taking.thread
 }
 
 // addWaits lists the crowds of a hang in its moment, and puts the first few on the timeline with their helpers.

@@ -22,7 +22,7 @@ func awaitFlag(t *grid.Thread, flag grid.Buffer[int32]) {
 	}
 }
 
-// waits spells each wait of a hang as "who × how many: on what → who could end it".
+// waits spells each wait of a hang as "who × how many: on what → who could end it", with "perhaps" before those who are merely left.
 func (d *document) waits() (all []string) {
 	for _, m := range d.Moments {
 		for _, w := range m.Waits {
@@ -30,6 +30,9 @@ func (d *document) waits() (all []string) {
 			var helpers []string
 			for _, helper := range e.Helpers {
 				helpers = append(helpers, d.who(helper))
+			}
+			if e.Unsure {
+				helpers[0] = "perhaps " + helpers[0]
 			}
 			all = append(all, strings.TrimSpace(fmt.Sprintf("%s ×%d: %s → %s", d.who(w.First), w.Count, e.Stuck, strings.Join(helpers, ", "))))
 		}
@@ -55,7 +58,7 @@ func TestAHangShowsWhoWaitsForWhom(t *testing.T) {
 				atomics.Store(t, flag, 0, 1)
 			})
 		}, want: []string{
-			`block 0 thread 35 ×2: spinning on flag\[0\], which stays 0 → block 0 thread 0`,
+			`block 0 thread 35 ×2: spinning on flag\[0\], which stays 0 → perhaps block 0 thread 0`,
 			`block 0 thread 0 ×78: waiting at SyncThreads → block 0 thread 35`,
 			`host ×1: waiting for viewer.\S+ → block 0 thread 0, block 0 thread 35`,
 		}},
@@ -82,7 +85,11 @@ func TestAHangShowsWhoWaitsForWhom(t *testing.T) {
 				for atomics.CAS(t, locks, 1-t.BlockIdx.X, 0, 1) != 0 {
 				}
 			})
-		}, want: []string{`block 0 ×2: spinning on locks\[1\], which stays 1 → block 1`, `host ×1: .*`}},
+		}, want: []string{`block 0 ×1: spinning on locks\[1\], which stays 1 → block 1`, `block 1 ×1: spinning on locks\[0\], which stays 1 → block 0`, `host ×1: .*`}},
+		"a flag for each": {run: func(d *grid.Device, _ grid.Buffer[int32]) error {
+			flags := zeros(d, "flags", 9)
+			return d.LaunchFunc(grid.Cover(9, 1), func(t *grid.Thread) { awaitFlag(t, flags.Offset(t.BlockIdx.X)) })
+		}, want: []string{`block 0 ×1: spinning on flags\[0\].* → perhaps .*`, `block 1 ×1: spinning on flags\[1\].*`, `block 2 ×7: .*`, `host ×1: .*`}},
 		"the grid's barrier": {run: func(d *grid.Device, flag grid.Buffer[int32]) error {
 			return d.LaunchFunc(grid.Config{Grid: grid.Dim(3), Block: grid.Dim(1), Cooperative: true}, func(t *grid.Thread) {
 				if t.BlockIdx.X == 2 {
@@ -90,10 +97,16 @@ func TestAHangShowsWhoWaitsForWhom(t *testing.T) {
 				}
 				coop.SyncGrid(t)
 			})
-		}, want: []string{`block 2 ×1: spinning .* → block 0`, `block 0 ×2: waiting at coop.SyncGrid → block 2`, `host ×1: .*`}},
+		}, want: []string{`block 2 ×1: spinning .* → perhaps block 0`, `block 0 ×2: waiting at coop.SyncGrid → block 2`, `host ×1: .*`}},
 		"no room": {arch: oneSM, run: func(d *grid.Device, flag grid.Buffer[int32]) error {
 			return d.LaunchFunc(grid.Config{Grid: grid.Dim(42), Block: grid.Dim(1)}, func(t *grid.Thread) { awaitFlag(t, flag) })
-		}, want: []string{`block \d+ ×32: spinning .* → block \d+`, `block \d+ ×10: unable to start, since no SM has room for it → block \d+`, `host ×1: .*`}},
+		}, want: []string{`block \d+ ×32: spinning .* → perhaps block \d+`, `block \d+ ×10: unable to start, since no SM has room for it → block \d+`, `host ×1: .*`}},
+		"no room for a block that would arrive": {arch: oneSM, run: func(d *grid.Device, arrived grid.Buffer[int32]) error {
+			return d.LaunchFunc(grid.Cover(33, 1), func(t *grid.Thread) {
+				for atomics.Add(t, arrived, 0, 1); atomics.Load(t, arrived, 0) < 33; {
+				}
+			})
+		}, want: []string{`block \d+ ×32: spinning .* → block \d+`, `block \d+ ×1: unable to start.*`, `host ×1: .*`}},
 		"a cluster's barrier": {run: func(d *grid.Device, flag grid.Buffer[int32]) error {
 			return d.LaunchFunc(grid.Config{Grid: grid.Dim(6), Block: grid.Dim(1), Cluster: grid.Dim(3)}, func(t *grid.Thread) {
 				switch t.BlockIdx.X {
@@ -114,7 +127,7 @@ func TestAHangShowsWhoWaitsForWhom(t *testing.T) {
 				}
 				t.SyncThreads()
 			})
-		}, want: []string{`thread 0 ×2: waiting for phase 0 of full\[0\] → thread 1`, `thread 1 ×1: waiting at SyncThreads → thread 0`, `host ×1: .*`}},
+		}, want: []string{`thread 0 ×2: waiting for phase 0 of full\[0\] → perhaps thread 1`, `thread 1 ×1: waiting at SyncThreads → thread 0`, `host ×1: .*`}},
 		"a launch behind the one that needs it": {run: func(d *grid.Device, flag grid.Buffer[int32]) error {
 			a, b, done := d.NewStream(), d.NewStream(), d.NewEvent()
 			_ = a.LaunchFunc(grid.Cover(1, 1), func(t *grid.Thread) { awaitFlag(t, flag) })
@@ -123,7 +136,7 @@ func TestAHangShowsWhoWaitsForWhom(t *testing.T) {
 			_ = b.LaunchFunc(grid.Cover(1, 1), func(t *grid.Thread) { atomics.Store(t, flag, 0, 1) })
 			return b.Synchronize(ctx)
 		}, want: []string{
-			`launch 1 block 0 ×1: spinning .* → stream 2`,
+			`launch 1 block 0 ×1: spinning .* → perhaps stream 2`,
 			`stream 2 ×1: waiting for an event of stream 1 → launch 1 block 0`,
 			`host ×1: waiting for viewer.\S+ \(launch 2\) in stream 2 → stream 2`,
 		}},
@@ -132,11 +145,11 @@ func TestAHangShowsWhoWaitsForWhom(t *testing.T) {
 			_ = s.LaunchFunc(grid.Cover(1, 1), func(t *grid.Thread) { t.LaunchDependents(); awaitFlag(t, flag) })
 			_ = s.LaunchFunc(grid.Config{Grid: grid.Dim(1), Block: grid.Dim(1), Dependent: true}, func(t *grid.Thread) { t.SyncGridDependency() })
 			return s.Synchronize(ctx)
-		}, want: []string{`launch 1 block 0 ×1: spinning .* → launch 2 block 0`, `launch 2 block 0 ×1: waiting for viewer.\S+ \(launch 1\) in stream 1 → launch 1 block 0`, `host ×1: .*`}},
+		}, want: []string{`launch 1 block 0 ×1: spinning .* → perhaps launch 2 block 0`, `launch 2 block 0 ×1: waiting for viewer.\S+ \(launch 1\) in stream 1 → launch 1 block 0`, `host ×1: .*`}},
 		"the host's copy": {run: func(d *grid.Device, flag grid.Buffer[int32]) error {
 			_ = d.NewStream().LaunchFunc(grid.Cover(1, 1), func(t *grid.Thread) { awaitFlag(t, flag) })
 			return flag.CopyFrom([]int32{1})
-		}, want: []string{`block 0 ×1: spinning .* → host`, `host ×1: waiting for its turn in the default stream → block 0`}},
+		}, want: []string{`block 0 ×1: spinning .* → perhaps host`, `host ×1: waiting for its turn in the default stream → block 0`}},
 		"host threads": {run: func(d *grid.Device, _ grid.Buffer[int32]) (err error) {
 			defer func() { _ = recover() }() // a poll of the host's can only panic
 			mapped, _ := hostmap.Alloc[int32](d, "mapped", 1)
@@ -146,7 +159,7 @@ func TestAHangShowsWhoWaitsForWhom(t *testing.T) {
 				}
 			})()
 			return nil
-		}, want: []string{`host thread 1 ×1: spinning on mapped\[0\], which stays 0 → host`, `host ×1: waiting for host thread 1 → host thread 1`}},
+		}, want: []string{`host thread 1 ×1: spinning on mapped\[0\], which stays 0 → perhaps host`, `host ×1: waiting for host thread 1 → host thread 1`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if c.arch.Name == "" {
@@ -163,6 +176,20 @@ func TestAHangShowsWhoWaitsForWhom(t *testing.T) {
 			assert.False(t, slices.ContainsFunc(doc.Events, func(e eventDoc) bool { return doc.Sites[e.Site-1].Op == opAwait }), "nothing has ended")
 		})
 	}
+}
+
+func TestASpinNamesAllThatItPolls(t *testing.T) {
+	doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
+		a, b, s := zeros(d, "a", 1), zeros(d, "b", 1), d.NewStream()
+		_ = s.LaunchFunc(grid.Cover(1, 1), func(t *grid.Thread) {
+			for atomics.Load(t, a, 0)+atomics.Load(t, b, 0) == 0 {
+			}
+		})
+		_ = s.Record(d.NewEvent())
+		return s.Synchronize(context.Background())
+	})
+	assert.Equal(t, []string{"block 0 ×1: spinning on a[0], which stays 0 →", "host ×1: waiting for the work in stream 1 → block 0"}, doc.waits())
+	assert.Contains(t, doc.Events[doc.Moments[0].At-1].Remedy, "Its loop also reads b[0].")
 }
 
 func TestAHangAfterTheKeptPartStillShowsItsWaits(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 // staleMoment returns a read that got the wrong value, by missing a store or by coming
 // before the first. It prefers one that a data race has caused.
-func (b *builder) staleMoment(findings []sighting) (m momentDoc) {
+func (b *builder) staleMoment(findings []sighting, isAmiss bool) (m momentDoc) {
 	for i := range b.Events {
 		e, d := ref(i+1), &b.Events[i]
 		store := d.Missed
@@ -30,7 +30,27 @@ func (b *builder) staleMoment(findings []sighting) (m momentDoc) {
 			m = b.describeStale(store, e)
 		}
 	}
+	if m.At == 0 && isAmiss {
+		return b.unrepeatedStaleMoment()
+	}
 	return m
+}
+
+// unrepeatedStaleMoment returns the last stale load that was no poll: its thread went on with that value, and never looked again.
+func (b *builder) unrepeatedStaleMoment() momentDoc {
+	type look struct {
+		*thread
+		place
+	}
+	later := map[look]bool{}
+	for i, r := range slices.Backward(b.records) {
+		l, missed := look{r.thread, r.place}, b.Events[i].Missed
+		if missed != 0 && !later[l] {
+			return b.describeStale(missed, ref(i+1))
+		}
+		later[l] = true
+	}
+	return momentDoc{}
 }
 
 // isUnordered reports whether it is certain that nothing orders an event before a later one of the same launch:

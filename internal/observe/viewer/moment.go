@@ -13,8 +13,12 @@ import (
 
 // chooseMoments lists the harm that a race has done, the errors, the run's failure, the warnings, and then what else is worth a look.
 func (b *builder) chooseMoments(findings []sighting, failure error) {
+	// Right code, such as a lock, also acts on old values of atomics. So those count only if something has gone wrong.
+	isAmiss := failure != nil || len(findings) > 0
 	var notes []momentDoc
-	for _, m := range []momentDoc{b.abaMoment(), b.staleMoment(findings), b.outdatedMoment(findings), b.retryMoment(), b.conflictMoment(), b.sectorMoment()} {
+	for _, m := range []momentDoc{
+		b.abaMoment(), b.staleMoment(findings, isAmiss), b.outdatedMoment(findings, isAmiss), b.retryMoment(), b.conflictMoment(), b.sectorMoment(),
+	} {
 		if m.Level == levelNote {
 			notes = append(notes, m)
 		} else if m.Level == levelError && len(b.Moments) == 0 {
@@ -81,12 +85,22 @@ func (b *builder) tellApart() {
 	}
 	for i := range b.Moments {
 		if m := &b.Moments[i]; uses[m.Title] > 1 {
-			for j, e := range m.Events {
-				_, line := b.record(e).position()
-				m.Title += fmt.Sprintf("%c%d", " /"[min(j, 1)], line)
-			}
+			m.Title = joined(", ", m.Title, b.linesOf(m.Events))
 		}
 	}
+}
+
+// linesOf names those of a finding's first two events.
+func (b *builder) linesOf(events []ref) string {
+	if len(events) == 0 {
+		return ""
+	}
+	_, first := b.record(events[0]).position()
+	_, second := b.record(events[min(1, len(events)-1)]).position()
+	if first == second {
+		return fmt.Sprint("line ", first)
+	}
+	return fmt.Sprintf("lines %d and %d", first, second)
 }
 
 func (b *builder) who(e ref) string {

@@ -64,14 +64,16 @@ func (b *builder) describeABA(read, outdated, cas ref) momentDoc {
 }
 
 // outdatedMoment returns a store or an exchange that follows a load whose value has changed since.
-// That load must be of the same place, or else be in a race.
-func (b *builder) outdatedMoment(findings []sighting) (m momentDoc) {
+// That load must be in a race, or else be of the same place in a run where something is amiss.
+func (b *builder) outdatedMoment(findings []sighting, isAmiss bool) (m momentDoc) {
 	const lookBack = 3
 	loads := map[*thread][]ref{} // since the thread last did anything else
 	for i := range b.records {
 		r, e := &b.records[i], ref(i+1)
 		earlier := loads[r.thread]
 		if r.kind == kindLoad && r.isElement() {
+			// A thread that has looked again, as in a spin, no longer acts on what it saw before.
+			earlier = slices.DeleteFunc(earlier, func(read ref) bool { return b.record(read).place == r.place })
 			loads[r.thread] = append(earlier[max(0, len(earlier)-lookBack):], e)
 			continue
 		}
@@ -87,7 +89,7 @@ func (b *builder) outdatedMoment(findings []sighting) (m momentDoc) {
 			if f := b.raceOf(findings, read, change); f != nil {
 				return b.blame(b.describeOutdated(read, change, e), f)
 			}
-			if m.At == 0 && b.record(read).place == r.place {
+			if isAmiss && m.At == 0 && b.record(read).place == r.place {
 				m = b.describeOutdated(read, change, e)
 			}
 		}

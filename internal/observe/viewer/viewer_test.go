@@ -192,12 +192,39 @@ func TestAnErrorDisplacesAnEarlierWarning(t *testing.T) {
 func TestARaceFreeLostUpdateIsPointedOut(t *testing.T) {
 	for seed := range uint64(8) {
 		var total int32
-		doc := traceOf(t, MaxEvents, func(d *grid.Device) error {
+		doc := traceWith(t, Page{Failure: assert.AnError}, MaxEvents, func(d *grid.Device) error {
 			count := zeros(d, "count", 1)
 			defer func() { total = count.Download()[0] }()
 			return d.LaunchFunc(grid.Cover(8, 1), func(t *grid.Thread) { atomics.Exch(t, count, 0, atomics.Load(t, count, 0)+1) })
 		}, grid.Simulate(seed), grid.WithMemory(grid.Hardware))
-		assert.Equal(t, total < 8, doc.Moments[0].Title == "Lost update of count", "seed %d", seed)
+		assert.Equal(t, total < 8, doc.Moments[len(doc.Moments)-1].Title == "Lost update of count", "seed %d", seed)
+	}
+}
+
+func TestARightHandOverIsNoLostUpdate(t *testing.T) {
+	takeTurns := func(t *grid.Thread, turn grid.Buffer[int32]) {
+		for atomics.Load(t, turn, 0) != int32(t.BlockIdx.X) {
+		}
+		atomics.Store(t, turn, 0, int32(t.BlockIdx.X+1))
+	}
+	testAndSet := func(t *grid.Thread, lock grid.Buffer[int32]) {
+		for atomics.Load(t, lock, 0) != 0 || atomics.Exch(t, lock, 0, 1) != 0 {
+		}
+		atomics.Exch(t, lock, 0, 0)
+	}
+	titles := func(p Page, seed uint64, kernel func(*grid.Thread, grid.Buffer[int32])) (all []string) {
+		doc := traceWith(t, p, MaxEvents, func(d *grid.Device) error {
+			x := zeros(d, "x", 1)
+			return d.LaunchFunc(grid.Cover(4, 1), func(t *grid.Thread) { kernel(t, x) })
+		}, grid.Simulate(seed))
+		for _, m := range doc.Moments {
+			all = append(all, m.Title)
+		}
+		return all
+	}
+	for seed := range uint64(8) {
+		assert.Equal(t, []string{"No findings"}, titles(Page{}, seed, testAndSet))
+		assert.Equal(t, []string{"Failure"}, titles(Page{Failure: assert.AnError}, seed, takeTurns))
 	}
 }
 

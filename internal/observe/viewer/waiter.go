@@ -26,6 +26,7 @@ type waiter struct {
 	value  string
 	taking taking
 	phase  int
+	others []place // that its loop polls too
 
 	call    string // its barrier or warp call
 	meets   op.Group
@@ -104,9 +105,12 @@ func (r *Recorder) newWaiter(s *event.Stuck) *waiter {
 		thread: r.threadOf(s.Thread), stack: s.Stack, on: s.On, weight: 1,
 		phase: s.Phase, absent: s.Absent, arrived: s.Arrived, task: r.taskOf(s.Task),
 	}
-	if s.Buffer != nil {
-		w.place = place{r.buffers[s.Buffer.Slot], s.Offset, s.Size}
-		w.value, w.taking = clip(s.Buffer.Data[s.Offset:][:s.Size]), r.takings[w.place]
+	for i, p := range s.Places {
+		if at := (place{r.buffers[p.Buffer.Slot], p.Offset, p.Size}); i == 0 {
+			w.place, w.value, w.taking = at, clip(p.Buffer.Data[p.Offset:][:p.Size]), r.takings[at]
+		} else {
+			w.others = append(w.others, at)
+		}
 	}
 	switch s.On {
 	case event.OnMeeting:
@@ -148,7 +152,8 @@ func (t *task) unplaced() (all []*waiter) {
 	return all
 }
 
-var taskNouns = [...]string{event.Copy: "a copy", event.Fill: "a fill", event.Free: "a free", event.Record: "an event", event.Wait: "an event"}
+// A wait for a stream is one for its last task, which may only happen to be about an event.
+var taskNouns = [...]string{event.Copy: "a copy", event.Fill: "a fill", event.Free: "a free", event.Record: "the work", event.Wait: "the work"}
 
 // describeWait says what w is stuck at, and what would end that.
 func (b *builder) describeWait(w *waiter) (stuck, remedy string) {
@@ -193,13 +198,22 @@ func (b *builder) describeWait(w *waiter) (stuck, remedy string) {
 	panic(fmt.Sprint("viewer: unknown obstacle ", w.on))
 }
 
-// describePolled says what is known of the place that w spins on.
-func (b *builder) describePolled(w *waiter) (text string) {
-	if t := w.taking.thread; t != nil {
-		text = sentence("%s changed it last, with %s.", b.threadName(t), w.taking.op)
+// describePolled says what is known of the places that w spins on.
+func (b *builder) describePolled(w *waiter) string {
+	var taken, others string
+	if t := w.taking.thread; t == w.thread {
+		taken = fmt.Sprintf("It made the last change there itself, with %s.", w.taking.op)
+	} else if t != nil {
+		taken = sentence("%s changed it last, with %s.", b.threadName(t), w.taking.op)
+	}
+	for _, p := range w.others {
+		others = joined(", ", others, b.placeName(p, w.thread))
+	}
+	if others != "" {
+		others = "Its loop also reads " + others + "."
 	}
 	if len(w.helpers) == 0 {
-		return joined(" ", text, "Every thread that could store there has returned, or spins on it too.")
+		return joined(" ", taken, others, "Every thread that has been launched and could store there has returned, or spins there too.")
 	}
-	return joined(" ", text, "Only another's store can end that.")
+	return joined(" ", taken, others, "Only another's store can end that.")
 }
