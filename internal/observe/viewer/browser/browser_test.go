@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -119,6 +120,9 @@ func useHangs(t tab, all pages) {
 	t.click("#step .link")
 	assert.Contains(t, t.text("#step"), "unable to start")
 
+	t.open(all["pipe"], "")
+	assert.Contains(t, t.text("#step"), "Who is left: block 0 thread 0. The run does not show whether")
+
 	// Each lane's line reaches its mark, also where its first poll is out of sight.
 	t.open(all["warp-spin-lock"], "")
 	t.press("o", keyLeft, keyLeft, "+", "+")
@@ -151,6 +155,11 @@ func useAddress(t tab, all pages) {
 	t.reload()
 	assert.Equal(t, want, t.eval(state))
 
+	// The browser's Back undoes a jump, whatever steps have followed it.
+	t.press("n", keyLeft, keyLeft)
+	t.eval("new Promise((done) => { addEventListener('hashchange', done); history.back() })")
+	assert.Equal(t, want, t.eval(state))
+
 	// A held key changes it more often than a browser allows.
 	t.eval("(audit.time('ArrowRight', 60), new Promise((done) => setTimeout(done, 400)))")
 	assert.Contains(t, t.eval("location.hash"), "event="+t.eval(`position.textContent.match(/\d+/)`)+"&")
@@ -178,6 +187,11 @@ func useMemory(t tab, all pages) {
 
 func useTouch(t tab, all pages) {
 	t.resize(phone)
+	t.open(all["aba"], "")
+	assert.Equal(t, 11, strings.Count(t.text("#labels .bold"), "→"), "each change has its value")
+	t.open(all["mutex"], "")
+	assert.Contains(t, t.text("#labels"), "✕ missing")
+
 	t.open(all["message-passing"], "")
 	start := t.text("#position")
 	t.tap("#back")

@@ -32,6 +32,8 @@ function openMoment(moment) {
   setFocus(true);
 }
 
+const nextMoment = () => openMoment(trace.moments[view.moment.id % trace.moments.length]);
+
 function toggleFocus() {
   if (!canFocus()) return "All threads are shown already.";
   setFocus(!view.focused);

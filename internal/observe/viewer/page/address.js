@@ -16,9 +16,10 @@ function addressOfView() {
 const PROMPT_CHANGES = 50, CHANGE_PERIOD = 10_000, PAUSE = 250;
 let recentChanges = 0, postponed;
 
-function writeAddress() {
+// A jump gets an entry in the browser's history, so that its Back button returns from there. A step replaces the last.
+function writeAddress(isJump) {
   const write = () => {
-    history.replaceState(null, "", addressOfView());
+    history[isJump ? "pushState" : "replaceState"](null, "", addressOfView());
     recentChanges++;
     setTimeout(() => recentChanges--, CHANGE_PERIOD);
   };

@@ -59,8 +59,9 @@ function eventsInSight(events) {
   const found = [];
   for (let column = Math.max(0, Math.floor(view.left)); column < end; column += stride) {
     const e = events[lowerBound(events, view.columns[column].id)];
-    if (!e || (column = columnOf(e)) >= end) break;
+    if (!e || columnOf(e) >= end) break;
     found.push(e);
+    column = columnOf(e);
   }
   return found;
 }
@@ -96,8 +97,8 @@ function addMeeting(layer, e, row) {
 const ARROWS = {
   synchronizes: { colour: "sync", texts: () => ["synchronizes"], bow: 1.6 },
   reads: { colour: "load", texts: (a) => [`reads ${a.to.loaded}`, "reads"] },
-  missing: { colour: "bad", texts: () => [`✕ missing: ${view.moment.missing}`, "✕ missing"] },
-  waits: { colour: "heat", texts: () => ["waits for"], bow: 1.2 },
+  missing: { colour: "bad", texts: () => [`✕ missing: ${view.moment.missing}`, "✕ missing", "✕"] },
+  waits: { colour: "heat", texts: (a) => [a.from.unsure ? "may wait for" : "waits for"], bow: 1.2 },
 };
 
 // chooseArrows returns those worth drawing, the most important first.

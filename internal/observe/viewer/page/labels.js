@@ -11,8 +11,12 @@ function widthOf(text, font) {
 function linesOf(text, font, width) {
   let lines = 0, line = "";
   for (const word of text.split(" ")) {
-    if (line && widthOf(`${line} ${word}`, font) <= width) line += ` ${word}`;
-    else [lines, line] = [lines + Math.ceil(widthOf(word, font) / width), word];
+    if (line && widthOf(`${line} ${word}`, font) <= width) {
+      line += ` ${word}`;
+    } else {
+      lines += Math.ceil(widthOf(word, font) / width);
+      line = word;
+    }
   }
   return lines;
 }
@@ -66,30 +70,44 @@ function captions(e) {
   return { above, below: [`${name}=${e.stored ?? loaded}`, e.stored ?? loaded] };
 }
 
-function addCaption(labels, e, style) {
-  const { above, below } = captions(e), [x, y] = pointOf(e), gap = (style.bold ? keyRadius() : radius()) * 1.2 + 1;
-  style = { colour: isWrong(e) || e.site.kind === "fault" ? "bad" : style.bold ? "ink" : "quiet", ...style };
-  if (isRoomy()) {
-    labels.add(below, (_, height) => [[x, y + gap + height / 2]], style);
-    labels.add(above, (_, height) => [[x, y - gap - height / 2]], style);
-    return true;
-  }
-  // The rows are too low for that, so one box goes beside the event.
-  const clear = keyRadius() * 1.2 + 2;
-  const around = (width, height) => [[x + clear + width / 2, y], [x - clear - width / 2, y], [x, y - clear - height / 2], [x, y + clear + height / 2]];
-  return labels.add([...below.map((text) => `${above[0]} ${text}`), ...(e.cell ? below : above)], around, { ...style, boxed: true });
+const inkOf = (e, { bold }) => (isWrong(e) || e.site.kind === "fault" ? "bad" : bold ? "ink" : "quiet");
+
+// addInTier puts some texts in a line under an event, counted from 1, or in one over it, counted from -1.
+function addInTier(labels, e, texts, tier, style) {
+  const [x, y] = pointOf(e), gap = (style.bold ? keyRadius() : radius()) * 1.2 + 1;
+  const spots = (_, height) => [[x, y + Math.sign(tier) * (gap + (Math.abs(tier) - 0.5) * height)]];
+  return labels.add(texts, spots, { colour: inkOf(e, style), ...style });
 }
 
-// drawLabels captions the events that matter, then the arrows, and then the other events if there is room.
+// addBeside puts both captions of an event in one box, for rows that are too low for tiers.
+function addBeside(labels, e, style) {
+  const { above, below } = captions(e), [x, y] = pointOf(e), clear = keyRadius() * 1.2 + 2;
+  const around = (width, height) => [[x + clear + width / 2, y], [x - clear - width / 2, y], [x, y - clear - height / 2], [x, y + clear + height / 2]];
+  const texts = [...below.map((text) => `${above[0]} ${text}`), ...(e.cell ? below : above)];
+  return labels.add(texts, around, { colour: inkOf(e, style), boxed: true, ...style });
+}
+
+// labelKeyEvents captions the events that matter, and labels the arrows. A value comes before an arrow's label, and that before an operation's name.
+function labelKeyEvents(labels, events, arrows) {
+  const style = { bold: true }, crowdedOut = [];
+  const addValue = (e, tier, more) => (isRoomy() ? addInTier(labels, e, captions(e).below, tier, { ...style, ...more }) : addBeside(labels, e, { ...style, ...more }));
+  for (const e of events) {
+    if (addValue(e, 1)) continue;
+    // The present event's, which comes first, may cover other marks if it has no other place.
+    if (e === view.now) addValue(e, 1, { obstacles: labels.taken.slice(0, 1) });
+    else crowdedOut.push(e);
+  }
+  for (const e of isRoomy() ? crowdedOut : []) [-1, 2].some((tier) => addValue(e, tier));
+  for (const { texts, colour, points } of arrows) labels.add(texts, () => points, { ...style, colour, boxed: true });
+  for (const e of isRoomy() ? events : []) addInTier(labels, e, captions(e).above, -1, style);
+}
+
+// drawLabels captions the events that matter and the arrows, and then the other events if there is room.
 function drawLabels(keyEvents, others, arrows) {
   const labels = new Labels(), isSparse = view.columnWidth >= 2 * view.rem;
   for (const e of keyEvents) labels.keepClear(pointOf(e), keyRadius());
   for (const e of isSparse ? others : []) labels.keepClear(pointOf(e), radius());
-  for (const e of keyEvents) {
-    // The present event's caption, which comes first, may cover other marks if it has no other place.
-    if (!addCaption(labels, e, { bold: true }) && e === view.now) addCaption(labels, e, { bold: true, obstacles: labels.taken.slice(0, 1) });
-  }
-  for (const { texts, colour, points } of arrows) labels.add(texts, () => points, { colour, bold: true, boxed: true });
+  labelKeyEvents(labels, keyEvents, arrows);
   for (const i of rowsInSight().filter((row) => isHeading(view.rows[row]))) {
     const { detail } = view.rows[i];
     labels.add([detail, detail.split(", ").at(-1)], (width) => [[width / 2 + 4, yOf(i)]], { colour: "quiet" });
@@ -97,7 +115,9 @@ function drawLabels(keyEvents, others, arrows) {
   for (const e of isSparse && isRoomy() ? others : []) {
     // A caption may spread over the columns beside it, unless its own row uses them.
     const isCrowded = [-1, 1].some((by) => view.rowOf.get(view.columns[columnOf(e) + by]?.thread) === rowAt(e));
-    addCaption(labels, e, { room: view.columnWidth * (isCrowded ? 1 : 2) });
+    const { above, below } = captions(e), style = { room: view.columnWidth * (isCrowded ? 1 : 2) };
+    addInTier(labels, e, below, 1, style);
+    addInTier(labels, e, above, -1, style);
   }
   $("labels").replaceChildren(...labels.elements);
 }

@@ -2,6 +2,11 @@
 
 const SIGNS = { error: "✕", warning: "△", note: "●" };
 
+function momentButton(moment) {
+  const onclick = () => perform(() => openMoment(moment), { isJump: true });
+  return el("button", { onclick }, `${SIGNS[moment.level]}\u00a0${moment.title}`);
+}
+
 function drawMoment() {
   const { moment } = view, list = $("moments"), current = list.children[moment.id - 1];
   $("banner").className = moment.level;
@@ -43,15 +48,15 @@ function draw(notice) {
   revealCell();
 }
 
-function perform(action) {
+function perform(action, { isJump = false } = {}) {
   draw(action());
-  writeAddress();
+  writeAddress(isJump);
 }
 
 // follow is a click on a link. Drawing removes the link, so the focus moves to what holds it.
 function follow(e) {
   document.activeElement.closest("#step, #state")?.focus({ preventScroll: true });
-  perform(() => go(e));
+  perform(() => go(e), { isJump: true });
   $("step").scrollIntoView({ block: "nearest" });
 }
 
@@ -67,7 +72,7 @@ const KEYS = new Map(Object.entries({
   home: () => go(view.columns[0]),
   end: () => go(view.columns.at(-1)),
   s: goToStore,
-  n: () => openMoment(trace.moments[view.moment.id % trace.moments.length]),
+  n: nextMoment,
   a: toggleFocus,
   o: () => unfold(true),
   f: () => unfold(false),
@@ -91,7 +96,7 @@ function listenToKeys() {
     const keeper = key.key.length > 1 ? "select, dialog, .scroll" : "select, dialog";
     if (!action || key.ctrlKey || key.metaKey || key.altKey || key.target.closest?.(keeper)) return;
     key.preventDefault();
-    perform(() => action(key));
+    perform(() => action(key), { isJump: action === goToStore || action === nextMoment });
   });
   // Only the Tab key is to give a pane the arrow keys, and not a click.
   for (const pane of document.querySelectorAll(".scroll")) pane.onpointerup = () => pane.blur();
@@ -158,8 +163,9 @@ function refit() {
 
 function start() {
   const show = () => draw(readAddress());
-  $("moments").append(...trace.moments.map((m) => el("button", { onclick: () => perform(() => openMoment(m)) }, `${SIGNS[m.level]}\u00a0${m.title}`)));
-  $("buffer").append(el("option", {}, "Near this step"), ...[...new Set(trace.buffers.map((b) => b.name))].map((name) => el("option", { value: name }, name)));
+  const bufferNames = [...new Set(trace.buffers.map((b) => b.name))];
+  $("moments").append(...trace.moments.map(momentButton));
+  $("buffer").append(el("option", {}, "Near this step"), ...bufferNames.map((name) => el("option", { value: name }, name)));
   openAtFirst();
   show();
   listenToKeys();

@@ -58,23 +58,35 @@ function resolve() {
 
 const isAccess = (e) => e.cell && ["load", "store", "atomic"].includes(e.site.kind);
 
+function indexEvent(e) {
+  const { kind } = e.site;
+  if (e.thread) {
+    e.thread.events.push(e);
+    e.thread.group.last = e;
+  }
+  if (isAccess(e)) for (const { events } of [e.cell, e.cell.buffer]) events.push(e);
+  if (e.request) (e.request.events ??= []).push(e);
+  if (e.lands) e.lands.start = e;
+  if (e.meet) (e.meet.arrivals ??= []).push(e);
+  if (kind === "copy") e.thread.group.copies.push(e);
+  if (kind === "fence" || kind === "meet") for (const { syncs } of [trace, ...threadsOf(e)]) syncs.push(e);
+}
+
+// index gives each subject the lists of what refers to it.
 function index() {
   for (const g of trace.groups) Object.assign(g, { threads: [], copies: [] });
   for (const b of trace.buffers) Object.assign(b, { cells: [], events: [] });
-  for (const t of trace.threads) Object.assign(t, { events: [], syncs: [] }).group.threads.push(t);
-  for (const c of trace.cells) Object.assign(c, { events: [], writes: c.writes ?? [] }).buffer.cells.push(c);
+  for (const t of trace.threads) {
+    Object.assign(t, { events: [], syncs: [] });
+    t.group.threads.push(t);
+  }
+  for (const c of trace.cells) {
+    Object.assign(c, { events: [], writes: c.writes ?? [] });
+    c.buffer.cells.push(c);
+  }
   for (const a of trace.arrows) for (const end of [a.from, a.to]) (end.arrows ??= []).push(a);
   trace.syncs = [];
-  for (const e of trace.events) {
-    const { kind } = e.site;
-    if (e.thread) (e.thread.group.last = e).thread.events.push(e);
-    if (isAccess(e)) for (const { events } of [e.cell, e.cell.buffer]) events.push(e);
-    if (e.request) (e.request.events ??= []).push(e);
-    if (e.lands) e.lands.start = e;
-    if (e.meet) (e.meet.arrivals ??= []).push(e);
-    if (kind === "copy") e.thread.group.copies.push(e);
-    if (kind === "fence" || kind === "meet") for (const { syncs } of [trace, ...threadsOf(e)]) syncs.push(e);
-  }
+  trace.events.forEach(indexEvent);
   trace.groups.sort((a, b) => a.task - b.task || a.rank - b.rank);
   for (const g of trace.groups) g.threads.sort((a, b) => a.rank - b.rank);
   for (const b of trace.buffers) b.cells.sort((x, y) => x.address - y.address);

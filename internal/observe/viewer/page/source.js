@@ -40,7 +40,9 @@ function drawSource() {
   }
   const mark = (s, className, sign) => {
     const row = s.file === shownFile && shownLines.get(s.line);
-    if (row) Object.assign(row, { className }).dataset.mark = sign;
+    if (!row) return;
+    row.className = className;
+    row.dataset.mark = sign;
     return row;
   };
   for (const caller of callers) mark(caller, "caller", "▷");

@@ -28,7 +28,8 @@ function describeMeeting(e) {
 // describeWait says what the thread of a hang's mark waits for, and who could end that.
 function describeWait(e) {
   const helpers = (e.helpers ?? []).map((helper, i) => [i > 0 && ", ", linkTo(helper, helper.thread.name)]);
-  return [`${e.stuck}. ${e.remedy}`, helpers.length > 0 && [" Who could end the wait: ", helpers, "."]];
+  const [before, after] = e.unsure ? [" Who is left: ", ". The run does not show whether their code would end the wait."] : [" Who could end the wait: ", "."];
+  return [`${e.stuck}. ${e.remedy}`, helpers.length > 0 && [before, helpers, after]];
 }
 
 function describeAction(e) {
@@ -59,12 +60,14 @@ function linkToDeed(e) {
 
 function describeLinks(e) {
   const alarm = (text) => el("span", { className: "stale" }, text), flying = view.thread ? inFlight(view.thread.group, e).length : 0;
+  // A join's arrow starts at the other thread's last event, whatever that is.
+  const order = e.site.op === "join" ? " That is after " : " It synchronizes with ";
   return [
     e.repeats > 0 && ` It does so ${count(e.repeats + 1)} times.`,
     e.from && [e.partly ? " Part of the value comes from " : " The value comes from ", linkToDeed(e.from), "."],
     e.garbage && alarm(e.stale ? " It is garbage." : " Garbage: nothing has written it yet."),
     e.stale && [alarm(e.stored ? " It overwrites, unseen, " : " Stale: it misses "), e.missed ? linkToDeed(e.missed) : "a newer store", "."],
-    (e.arrows ?? []).filter((a) => a.to === e).map((a) => [" It synchronizes with ", linkToDeed(a.from), "."]),
+    (e.arrows ?? []).filter((a) => a.to === e).map((a) => [order, linkToDeed(a.from), "."]),
     e.lands && [" It is in flight until ", linkTo(e.lands, "it lands"), "."],
     e.start && [" That was in flight since ", linkTo(e.start, "its start"), "."],
     flying > 0 && ` The block has ${plural(flying, "copy", "copies")} in flight.`,

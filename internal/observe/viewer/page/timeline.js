@@ -21,6 +21,8 @@ const view = {
 
 // Sizes in rem. Events have captions above and below them if there is this much room.
 const WIDEST = 7.5, CAPTION_WIDTH = 4.5, TALLEST = 7, CAPTION_HEIGHT = 3.1;
+// In a small window the page scrolls, so each row asks for room for its captions and for an arrow's label.
+const PHONE_HEIGHT = 4.9;
 // Of the rows' names, as in the style sheet.
 const NAME_SIZE = 0.9, NAME_LINE = 1.1, NAME_MARGIN = 0.4, INDENT = 0.5;
 
@@ -68,7 +70,7 @@ function measure() {
   const shortest = Math.max((view.nameLines * NAME_LINE + 0.27) * rem, matchMedia("(pointer: coarse)").matches ? FINGER : 0);
 
   plot.style.setProperty("--names", `${namesWidth}px`);
-  plot.style.setProperty("--wanted", `${view.rows.length * Math.max(shortest, 4.4 * rem)}px`);
+  plot.style.setProperty("--wanted", `${view.rows.length * Math.max(shortest, PHONE_HEIGHT * rem)}px`);
   view.height = plot.clientHeight;
   view.rowHeight = clamp(view.height / view.rows.length, shortest, TALLEST * rem);
   $("extent").style.height = `${Math.floor(view.rows.length * view.rowHeight)}px`;
