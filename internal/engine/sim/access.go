@@ -8,8 +8,8 @@ import (
 	"github.com/simt/simt/internal/op"
 )
 
-// Most of a run is plain loads and stores that need no scheduler, meet no garbage, and have no choice of value.
-// Load and Store do those with hardly a call, and leave the rest to the general load and store.
+// Load and Store take vectors, structs, volatile accesses, and all those of PTX. They too have short cuts, for
+// plain accesses that need no scheduler, meet no garbage, and have no choice of value. See word.go for the rest.
 
 // Load implements [core.Exec].
 func (t *thread) Load(_ *core.Thread, a core.Access, dst []byte) {
@@ -117,10 +117,14 @@ func (t *thread) Atomic(_ *core.Thread, a *core.Atomic) core.Bits {
 	if a.Op != op.Load && a.Op != op.Store && !t.prepaid && !t.world.coasts() {
 		t.world.tempt((*choice.Seeded).Stalls)
 	}
-	if t.spin.rereads < t.spin.limit && t.mayGlide() {
+	if t.spin.rereads >= t.spin.limit {
+		t.dozeIfPolling(b, a.Offset)
+	}
+	if t.mayGlide() {
 		t.world.glide(t)
 	} else {
-		t.stepToRead(b, a.Offset)
+		t.yield()()
+		t.resume()
 	}
 	if b.freed {
 		t.checkLive(b, a.Op.String())

@@ -36,7 +36,7 @@ func (t *thread) greet() {
 // wait returns the swap that ends when t, which has halted, has been released and picked.
 func (t *thread) wait() coroutine.Swap {
 	t.prepaid, t.spin.trust = !t.warp.lockstep, trustedLoads
-	return t.world.swapTo(t.worker, t.world.pick())
+	return t.yield()
 }
 
 // A barrier is the threads that wait at a block's or a grid's barrier.
@@ -100,7 +100,7 @@ func (t *thread) Arrive(*core.Thread) coroutine.Swap {
 			t.greet()
 		}
 		if next := t.coast(atBarrier); next != nil {
-			return t.handOver(next)
+			return t.worker.handOver(next)
 		}
 		t.halt(atBarrier)
 		return t.wait()
@@ -118,7 +118,7 @@ func (t *thread) joinBarrier(id op.ID) coroutine.Swap {
 	}
 	if t.arrive(id); len(b.waiting) < b.live {
 		if next := t.coast(atBarrier); next != nil {
-			return t.handOver(next)
+			return t.worker.handOver(next)
 		}
 	}
 	t.halt(atBarrier)
@@ -203,7 +203,7 @@ func (t *thread) Warp(*core.Thread) {
 		p.gathering |= t.bit
 	} else if p.calling |= t.bit; c.Mask&p.live&^p.calling != 0 {
 		if next := t.coast(atWarpCall); next != nil {
-			t.handOver(next)()
+			t.worker.handOver(next)()
 			t.resume()
 			return
 		}

@@ -3,9 +3,7 @@ package sim
 import (
 	"math"
 
-	"github.com/simt/simt/internal/core"
 	"github.com/simt/simt/internal/engine/choice"
-	"github.com/simt/simt/internal/engine/coroutine"
 )
 
 // An actor takes steps: for one thread, or for a lockstep warp.
@@ -169,74 +167,6 @@ func (w *world) tempt(stalls func(*choice.Seeded, *choice.Point, *choice.Actor) 
 	if w.seeded != nil && len(w.point.Ready) > 1 && stalls(w.seeded, &w.point, &w.current.Actor) {
 		w.left = 0
 	}
-}
-
-// nearest is [choice.Point.Nearest]: the last of Ready, unless that would leave a block in which other lanes can go on.
-// To run one block at a time keeps its threads' stacks in the CPU's cache.
-func (w *world) nearest() *choice.Actor {
-	last := w.point.Ready[len(w.point.Ready)-1]
-	if w.previous == nil || w.previous.Role != choice.Lane {
-		return last
-	}
-	b := w.previous.thread.block
-	if t := actorOf(last).thread; b.launch.liveThreads <= fewThreads || (t != nil && t.block == b) {
-		return last
-	}
-	for _, p := range b.warps {
-		for lane := range core.Lanes(p.awake) {
-			if a := &p.lanes[lane].actor; a.Index >= 0 {
-				return &a.Actor
-			}
-		}
-	}
-	return last
-}
-
-// coroutine returns that of a lane which has begun, and otherwise nil.
-func (a *actor) coroutine() *coroutine.Coroutine {
-	if a.thread == nil {
-		return nil
-	}
-	return coroutineOf(a.thread.worker)
-}
-
-func (w *world) coasts() bool { return w.point.Step < w.coastEnd }
-
-// coast is halt and then wait, but for the swap, for the most common switch of a long run: from the last lane of Ready
-// to the one before it in the same block, with a chooser that has no opinion. It returns that thread. In any other case it does nothing, and returns nil.
-func (t *thread) coast(s state) *thread {
-	w, p := t.world, t.warp
-	ready, step := w.point.Ready, w.point.Step
-	last := len(ready) - 1
-	if step >= w.coastEnd || last < 2 || t.actor.Index != last || p.gathering != 0 || w.alarm.Load() != calm {
-		return nil
-	}
-	next := actorOf(ready[last-1]).thread
-	if next == nil || next.block != t.block {
-		return nil
-	}
-	t.state, t.prepaid, t.spin.trust, t.actor.Index = s, true, trustedLoads, -1
-	t.actor.used += int(step - w.began)
-	p.awake &^= t.bit
-	w.point.Ready = w.point.Ready[:last]
-
-	a := &next.actor
-	if a.round != w.round {
-		a.round, a.used = w.round, 0
-	}
-	w.current, w.began, w.left, w.unasked, w.point.Step = a, step, max(turnsPerRound-1-a.used, 0), false, step+1
-	return next
-}
-
-// handOver returns the swap to the thread that coast has returned.
-func (t *thread) handOver(next *thread) coroutine.Swap {
-	w := t.world
-	if next.worker == nil {
-		w.employ(next)
-	}
-	ready := w.point.Ready
-	t.worker.Warm(&next.worker.Coroutine, actorOf(ready[len(ready)-2]).coroutine())
-	return t.swapWith(next.worker)
 }
 
 func (w *world) beginTurn(a *actor, steps, quota int) {

@@ -129,12 +129,16 @@ func (t *thread) noteChange(b *buffer, offset int) {
 
 // stepToRead is step for an operation that may be one more poll.
 func (t *thread) stepToRead(b *buffer, offset int) {
+	t.dozeIfPolling(b, offset)
+	t.step()
+}
+
+func (t *thread) dozeIfPolling(b *buffer, offset int) {
 	if s := &t.spin; s.rereads >= s.limit && !t.prepaid {
 		if seen := s.find(b, offset); seen != nil && seen.reread {
 			t.nodOff()
 		}
 	}
-	t.step()
 }
 
 // nodOff lets t doze. A lockstep lane does so only with the rest of its warp.

@@ -9,9 +9,9 @@ import (
 	"github.com/simt/simt/internal/op"
 )
 
-// Most of a run is accesses to single words that need no scheduler, meet no garbage, and have no choice of value.
-// These are short cuts for those. Each leaves all as the general way would, and a test holds them to it.
-// They need not ask whether the thread has been stopped, since its key would then match no buffer's.
+// Most of a run is accesses to single words that meet no garbage, and have no choice of value. These are short cuts for
+// those. Each leaves all as the general way would, and a test holds them to it. They spell out step, since the CPU
+// mispredicts every return after a switch. A stopped thread never comes here: its key matches no buffer's.
 
 // LoadWord implements [core.Exec].
 func (t *thread) LoadWord(m *core.Mem, offset, size int) uint64 {
@@ -21,16 +21,20 @@ func (t *thread) LoadWord(m *core.Mem, offset, size int) uint64 {
 	if t.spin.trust <= 0 || !w.direct {
 		return t.loadWordSlowly(m, offset, size)
 	}
-	if t.prepaid {
+	b := bufferOf(m)
+	switch {
+	case t.prepaid:
 		t.prepaid = false
-	} else if w.left > 0 && w.alarm.Load() == calm {
+	case w.left > 0 && w.alarm.Load() == calm:
 		w.left--
 		w.point.Step++
-	} else {
-		return t.loadWordSlowly(m, offset, size)
+	default:
+		t.dozeIfPolling(b, offset)
+		t.yield()()
+		t.resume()
+		t.checkLive(b, "load")
 	}
 
-	b := bufferOf(m)
 	if b.Garbage.Any() || !w.memory.SeesAll(&t.memory, &b.region) {
 		if b.Garbage.Any() && b.Garbage.Has(offset, offset+size) || !w.memory.Certain(&t.memory, &b.region, offset, size) {
 			return t.loadUncertainWord(b, offset, size)
@@ -82,17 +86,22 @@ func (t *thread) StoreWord(m *core.Mem, offset, size int, word uint64) {
 	t.Stack = w.unwinder.CaptureWord(frame)
 	b := bufferOf(m)
 	if b.watched || !w.direct {
-		t.storeWordSlowly(m, offset, size, word)
+		t.storeBytes(core.Access{Mem: m, Offset: offset, Size: size}, t.bytesOf(word, size))
 		return
 	}
-	if t.prepaid {
+	switch {
+	case t.prepaid:
 		t.prepaid = false
-	} else if w.left > 0 && w.alarm.Load() == calm {
+	case w.left > 0 && w.alarm.Load() == calm:
 		w.left--
 		w.point.Step++
-	} else {
-		t.storeWordSlowly(m, offset, size, word)
-		return
+	default:
+		t.yield()()
+		t.resume()
+		if t.checkLive(b, "store"); b.watched {
+			t.store(b, t.describe(b, core.Access{Offset: offset, Size: size}, op.Store), t.bytesOf(word, size))
+			return
+		}
 	}
 
 	w.seq++
@@ -121,10 +130,11 @@ func (t *thread) describeStore(b *buffer, offset, size int, word uint64, silent 
 	return e
 }
 
-func (t *thread) storeWordSlowly(m *core.Mem, offset, size int, word uint64) {
-	src := t.core.Scratch(8)
-	binary.LittleEndian.PutUint64(src, word)
-	t.storeBytes(core.Access{Mem: m, Offset: offset, Size: size}, src[:size])
+// bytesOf puts a word in t's scratch.
+func (t *thread) bytesOf(word uint64, size int) []byte {
+	b := t.core.Scratch(8)
+	binary.LittleEndian.PutUint64(b, word)
+	return b[:size]
 }
 
 // updateWord is atomic for an update of a device's own memory that nobody watches or observes.

@@ -72,8 +72,7 @@ func (k *worker) work() {
 		if next == nil {
 			w.swapTo(k, w.pick())()
 		} else {
-			k.Warm(&next.worker.Coroutine, actorOf(w.point.Ready[len(w.point.Ready)-2]).coroutine())
-			k.SwapWith(&next.worker.Coroutine)()
+			k.handOver(next)()
 		}
 		if k.relay != nil {
 			k.passOn()
@@ -143,13 +142,14 @@ func (w *world) drive(next *thread) {
 	next.host.wake <- struct{}{}
 }
 
-func (t *thread) swapWith(to *worker) coroutine.Swap { return t.worker.SwapWith(&to.Coroutine) }
-
 // suspend lets others run until it is the kernel thread's turn.
 func (t *thread) suspend() {
-	t.world.swapTo(t.worker, t.world.pick())()
+	t.yield()()
 	t.resume()
 }
+
+// yield returns the swap that ends when it is the kernel thread's turn again.
+func (t *thread) yield() coroutine.Swap { return t.world.swapTo(t.worker, t.world.pick()) }
 
 // resume follows each swap of a kernel thread.
 func (t *thread) resume() {
