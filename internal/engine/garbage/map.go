@@ -52,7 +52,9 @@ func (m *Map) Has(lo, hi int) bool { return m.count > 0 && m.valued.find(lo, hi,
 
 // Write notes that the bytes from lo up to hi have been given a value.
 func (m *Map) Write(lo, hi int) {
-	m.unsettle(lo, hi)
+	if len(m.settled) > 0 {
+		m.unsettle(lo, hi)
+	}
 	if hi-lo == m.size {
 		m.count, m.valued = 0, m.valued[:0]
 	} else if m.count > 0 {
@@ -72,9 +74,6 @@ func (m *Map) Settle(offset int, bits byte) {
 func (m *Map) Settled(offset int) byte { return m.settled[offset] }
 
 func (m *Map) unsettle(lo, hi int) {
-	if len(m.settled) == 0 {
-		return
-	}
 	if hi-lo > len(m.settled) {
 		maps.DeleteFunc(m.settled, func(offset int, _ byte) bool { return lo <= offset && offset < hi })
 		return
