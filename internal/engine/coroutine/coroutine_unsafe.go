@@ -62,6 +62,7 @@ func (c *Coroutine) Seat() Seat {
 	return min(*(*Seat)(unsafe.Pointer(&c.wake)), *(*Seat)(unsafe.Pointer(&c.then)))
 }
 
-// Warm asks the CPU to fetch all that a switch to soon will touch, and the start of later, which may be nil. c is running.
+// Warm asks the CPU to fetch all that a switch to soon will touch, and the start of later, which may be nil.
 // Hundreds of coroutines that take turns do not fit in its fastest cache, and the misses would come one after another.
+// It notes the caller's place on the stack as c's.
 func (c *Coroutine) Warm(soon, later *Coroutine) { warm(c, soon, later) }

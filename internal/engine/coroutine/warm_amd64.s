@@ -31,6 +31,7 @@ TEXT ·warm(SB), NOSPLIT, $0-24
 	PREFETCHT0 (CX)
 	PREFETCHT0 (DX)
 
+	// The parts of the record that a switch uses.
 	MOVQ       Coroutine_record(AX), BX
 	PREFETCHT0 16(BX)
 	PREFETCHT0 80(BX)

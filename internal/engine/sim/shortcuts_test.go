@@ -55,7 +55,14 @@ type observer struct{ choice.Chooser }
 
 func (observer) Stepped(*choice.Actor, []choice.Touch) {}
 
-// medley has races, garbage, early returns, and each kind of meeting.
+// swapWords passes values between two threads, with no order.
+func swapWords[T uint8 | int16 | float64](t *grid.Thread, name string, v T) T {
+	s := sharedmem.Array[T](t, name, 96)
+	s.Store(t, t.Rank(), v)
+	return s.Load(t, t.Rank()^1)
+}
+
+// medley has races, garbage, early returns, words of each size, and each kind of meeting.
 func medley(x grid.Buffer[int32]) func(*grid.Thread) {
 	return func(t *grid.Thread) {
 		s, id := sharedmem.Array[int32](t, "s", 96), t.Rank()
@@ -69,6 +76,9 @@ func medley(x grid.Buffer[int32]) func(*grid.Thread) {
 		t.SyncThreads()
 		if id%3 == 0 {
 			v += int32(warp.ActiveMask(t))
+		} else if id < 8 {
+			v += int32(swapWords(t, "bytes", uint8(v))) + int32(swapWords(t, "halves", int16(-v)))
+			swapWords(t, "doubles", float64(v))
 		}
 		x.Store(t, t.GlobalX()%16, v+atomics.Add(t, s, id/2, v&1))
 		x.Volatile().Store(t, 16, int32(t.SyncThreadsCount(v > 0)))

@@ -13,7 +13,7 @@ import (
 )
 
 // A thread is a kernel thread, a host thread, or a stream as it copies. It is a kernel thread's [core.Exec].
-// What every step needs comes first: the threads of a block must fit in the CPU's cache.
+// What every step needs comes first, in few lines of the CPU's cache: the threads of a block take turns in that.
 type thread struct {
 	event.Thread
 	world  *world

@@ -100,7 +100,7 @@ func (w *world) workerOf(t *thread) *worker {
 func (w *world) employ(t *thread) {
 	w.borrowWorkers()
 	if n := len(w.idle); n > 0 {
-		if n > 2 {
+		if n > 2 { // the next thread to begin will want the next of these
 			w.driver.Warm(coroutineOf(w.idle[n-2]), coroutineOf(w.idle[n-3]))
 		}
 		t.worker = w.idle[n-1]

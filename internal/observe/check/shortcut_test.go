@@ -63,7 +63,11 @@ func TestShortcutsRememberWhatTheLongWayDoes(t *testing.T) {
 		long.WithoutShortcuts()
 		both := bridge.Option(func(s *setup.Settings) {
 			s.Unchecked = true
-			s.Simulate(struct{ event.Listener }{short}, struct{ event.Listener }{long})
+			if seed%4 < 2 { // the first listener hears most words without an event
+				s.Simulate(wordListener{short, short}, struct{ event.Listener }{long})
+			} else {
+				s.Simulate(struct{ event.Listener }{short}, struct{ event.Listener }{long})
+			}
 		})
 		findings(seed, func(d *grid.Device) {
 			g, s := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}, d.NewStream()
@@ -79,4 +83,10 @@ func TestShortcutsRememberWhatTheLongWayDoes(t *testing.T) {
 		}, both)
 	}
 	assert.Greater(t, racy, programs/4)
+}
+
+// A wordListener is a checker that is no judge.
+type wordListener struct {
+	event.Listener
+	event.WordListener
 }
