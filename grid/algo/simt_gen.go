@@ -4184,8 +4184,8 @@ func (*countDigitsKernel[U]) simt_Run(b *genv1.Block) func() {
 	quadsMem := genv1.Cast[quad[U]](inMem)
 	v := inSize + 1
 	v2 := encodingFloatSign != 0
-	v3 := uint(gridX) < 16777216
-	v4 := genv1.Ones(255|int(uint8(encodingFlip>>radixPassShift))) * gridX
+	v3 := genv1.Ones(255 | int(uint8(encodingFlip>>radixPassShift)))
+	v4 := uint(gridX) < 268435456
 	v5 := int(uint8(encodingFlip >> radixPassShift))
 	return func() {
 		t := b.Thread()
@@ -4270,7 +4270,10 @@ func (*countDigitsKernel[U]) simt_Run(b *genv1.Block) func() {
 			counts[v6]++
 			i2++
 		}
-		if v3 && uint(tablePos+blockX) < uint(tableSize) && uint(tablePos+(v4+blockX)) < uint(tableSize) {
+		if v4 &&
+			uint(v3) < 1073741824 &&
+			uint(tablePos+blockX) < uint(tableSize) &&
+			uint(tablePos+(v3*gridX+blockX)) < uint(tableSize) {
 			{
 				fromX, toX := 0, threads
 				if b.AVX512() && toX-fromX >= 3 && toX-fromX != 8 {
@@ -4349,8 +4352,8 @@ func (*moveKeysKernel[U]) simt_Run(b *genv1.Block) func() {
 	genv1.RequirePlain(k.radixPass.in)
 	genv1.RequirePlain(k.radixPass.table)
 	digitOut := genv1.PerThread[int](b)
-	v := uint(gridX) < 16777216
-	v2 := genv1.Ones(255|int(uint8(encodingFlip>>radixPassShift))) * gridX
+	v := genv1.Ones(255 | int(uint8(encodingFlip>>radixPassShift)))
+	v2 := uint(gridX) < 268435456
 	v3 := inSize + 1
 	v4 := int(uint8(encodingFlip >> radixPassShift))
 	v5 := encodingFloatSign != 0
@@ -4362,9 +4365,10 @@ func (*moveKeysKernel[U]) simt_Run(b *genv1.Block) func() {
 		inStart2 := inStart + (inPos+lo)*genv1.SizeOf[U]()
 		inSize2 := hi - lo
 		inAt := inPos + lo
-		if v &&
+		if v2 &&
+			uint(v) < 1073741824 &&
 			uint(tablePos+blockX) < uint(tableSize) &&
-			uint(tablePos+(v2+blockX)) < uint(tableSize) &&
+			uint(tablePos+(v*gridX+blockX)) < uint(tableSize) &&
 			uint(inPos+hi) < uint(v3) &&
 			uint(inPos+lo) < uint(inPos+hi+1) {
 			v6 := inAt * genv1.SizeOf[U]()
@@ -4627,8 +4631,8 @@ func (*movePairsKernel[U, V]) simt_Run(b *genv1.Block) func() {
 	genv1.RequirePlain(k.radixPass.table)
 	genv1.RequirePlain(k.values)
 	digitOut := genv1.PerThread[int](b)
-	v := uint(gridX) < 16777216
-	v2 := genv1.Ones(255|int(uint8(encodingFlip>>radixPassShift))) * gridX
+	v := genv1.Ones(255 | int(uint8(encodingFlip>>radixPassShift)))
+	v2 := uint(gridX) < 268435456
 	v3 := inSize + 1
 	v4 := int(uint8(encodingFlip >> radixPassShift))
 	v5 := encodingFloatSign != 0
@@ -4640,9 +4644,10 @@ func (*movePairsKernel[U, V]) simt_Run(b *genv1.Block) func() {
 		inStart2 := inStart + (inPos+lo)*genv1.SizeOf[U]()
 		inSize2 := hi - lo
 		inAt := inPos + lo
-		if v &&
+		if v2 &&
+			uint(v) < 1073741824 &&
 			uint(tablePos+blockX) < uint(tableSize) &&
-			uint(tablePos+(v2+blockX)) < uint(tableSize) &&
+			uint(tablePos+(v*gridX+blockX)) < uint(tableSize) &&
 			uint(inPos+hi) < uint(v3) &&
 			uint(inPos+lo) < uint(inPos+hi+1) {
 			v6 := inAt * genv1.SizeOf[U]()

@@ -91,24 +91,6 @@ var _ = genv1.SupplyOperators[simtKernels_external](
 		Sites:      genv1.Sites{{1, 61, 0}, {1, 74, 0}},
 	},
 	genv1.Operator{
-		Sweep: func(simtTile *genv1.Tile[affine]) { genv1.Sweep(simtTile, func(f, _ affine) affine { return f }) },
-		Files: genv1.Files{
-			genv1.Needs("", "operator_test.go", simt_externalHas_File8499dc3e.File8499dc3e,
-				"0aa80e790a8873a9 91fe30f37e8300fb"),
-		},
-		Undeclared: genv1.Undeclared{},
-		Sites:      genv1.Sites{{1, 26, 0}, {1, 37, 0}, {1, 39, 0}, {1, 50, 0}, {1, 54, 0}, {1, 86, 0}},
-	},
-	genv1.Operator{
-		Sweep: func(simtTile *genv1.Tile[affine]) { genv1.Sweep(simtTile, func(_, g affine) affine { return g }) },
-		Files: genv1.Files{
-			genv1.Needs("", "operator_test.go", simt_externalHas_File8499dc3e.File8499dc3e,
-				"0aa80e790a8873a9 91fe30f37e8300fb"),
-		},
-		Undeclared: genv1.Undeclared{},
-		Sites:      genv1.Sites{{1, 39, 0}, {1, 50, 0}, {1, 26, 0}, {1, 37, 0}, {1, 54, 0}, {1, 86, 0}},
-	},
-	genv1.Operator{
 		Sweep: func(simtTile *genv1.Tile[affine]) {
 			genv1.Sweep(simtTile, func(f, g affine) affine {
 				return affine{f.scale * g.scale, (f.shift + g.shift) & masked}
@@ -116,10 +98,14 @@ var _ = genv1.SupplyOperators[simtKernels_external](
 		},
 		Files: genv1.Files{
 			genv1.Needs("", "operator_test.go", simt_externalHas_File8499dc3e.File8499dc3e,
-				"0aa80e790a8873a9 91fe30f37e8300fb"),
+				"0aa80e790a8873a9 3ba61a9b9d0d8faa"),
 		},
 		Undeclared: genv1.Undeclared{},
-		Sites:      genv1.Sites{{1, 54, 0}, {1, 86, 0}, {1, 26, 0}, {1, 37, 0}, {1, 39, 0}, {1, 50, 0}},
+		Sites: genv1.Sites{
+			{1, 54, 0}, {1, 86, 0}, {1, 26, 0}, {1, 37, 0}, {1, 39, 0}, {1, 50, 0}, {1, 125, 0}, {1, 125, 0},
+			{1, 136, 0}, {1, 138, 0}, {1, 154, 0}, {1, 159, 0}, {1, 167, 0}, {1, 172, 0}, {1, 180, 0},
+			{1, 188, 0}, {1, 196, 0}, {1, 207, 0},
+		},
 	},
 	genv1.Operator{
 		Sweep: func(simtTile *genv1.Tile[affine]) { genv1.Sweep(simtTile, then) },
@@ -132,6 +118,30 @@ var _ = genv1.SupplyOperators[simtKernels_external](
 	genv1.Operator{
 		Sweep: func(simtTile *genv1.Tile[affine]) { genv1.Sweep(simtTile, affine.after) },
 		Func:  genv1.Func[affine](affine.after),
+	},
+	genv1.Operator{
+		Method: func() any { var simtR composer; return simtR.add },
+		Sweep: func(simtTile *genv1.Tile[affine], simtOp func(a, b affine) affine) {
+			simtR := genv1.Receiver[composer](simtOp)
+			genv1.Sweep(simtTile, func(simtA, simtB affine) affine { return simtR.add(simtA, simtB) })
+		},
+		Files: genv1.Files{
+			genv1.Needs("", "operator_test.go", simt_externalHas_File8499dc3e.File8499dc3e,
+				"0aa80e790a8873a9 f1ed9747a7143676"),
+		},
+		Undeclared: genv1.Undeclared{},
+	},
+	genv1.Operator{
+		Method: func() any { var simtR *composer; return simtR.mix },
+		Sweep: func(simtTile *genv1.Tile[affine], simtOp func(a, b affine) affine) {
+			simtR := genv1.Receiver[*composer](simtOp)
+			genv1.Sweep(simtTile, func(simtA, simtB affine) affine { return simtR.mix(simtA, simtB) })
+		},
+		Files: genv1.Files{
+			genv1.Needs("", "operator_test.go", simt_externalHas_File8499dc3e.File8499dc3e,
+				"0aa80e790a8873a9 bdc60c24c29a7ea6"),
+		},
+		Undeclared: genv1.Undeclared{},
 	},
 	genv1.Operator{
 		Sweep: func(simtTile *genv1.Tile[int32]) { genv1.Sweep(simtTile, func(a, b int32) int32 { return a - b }) },

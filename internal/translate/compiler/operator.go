@@ -23,11 +23,12 @@ import (
 // takeOperators are the functions of package algo that look an operator up.
 var takeOperators = []string{"DeviceReduce", "DeviceInclusiveScan", "DeviceExclusiveScan"}
 
-// An operator is an expression that gives a func(T, T) T: a declared function, or a literal.
+// An operator is an expression that gives a func(T, T) T: a declared function, a method value, or a literal.
 type operator struct {
-	expr ast.Expr
-	elem types.Type
-	uses *uses
+	expr   ast.Expr
+	elem   types.Type
+	uses   *uses
+	method *types.Func // for a method value
 
 	rivals []ast.Node // for a literal, the other functions of its declaration that may have its type
 	report *OperatorReport
@@ -142,11 +143,12 @@ func (o *operator) gather(decl ast.Decl) error {
 		u.refuse("a tool makes its source during the build")
 	}
 	u.condition = append(u.condition, file.condition...)
-	if selector, ok := o.expr.(*ast.SelectorExpr); ok && info.Selections[selector] != nil && info.Selections[selector].Kind() == types.MethodVal {
-		u.refuse("it holds a receiver; to avoid that, pass a function or a method expression")
-	}
 	if front.IsGeneric(o.elem) || u.isUnnameable(o.elem) {
 		u.refuse("its type exists only in its function; to avoid that, name it outside generic code, for a type of the package's")
+	}
+	if selector, ok := o.expr.(*ast.SelectorExpr); ok && info.Selections[selector] != nil && info.Selections[selector].Kind() == types.MethodVal {
+		o.gatherMethod(info.Selections[selector].Obj().(*types.Func))
+		return nil
 	}
 
 	_, isLiteral := o.expr.(*ast.FuncLit)
@@ -171,7 +173,7 @@ func (o *operator) gather(decl ast.Decl) error {
 			u.usePiece(u.pkg, obj.Pos())
 		case isImport, obj.Parent() == nil: // or a field or a method
 		case !isTopLevel(obj):
-			u.refuse("it captures %s; to avoid that, declare that outside the function", obj.Name())
+			u.refuse("it captures %s; to avoid that, declare that outside the function, or pass a method whose receiver holds it", obj.Name())
 		case obj.Pkg() != u.pkg.Types && !qualified[id]:
 			u.refuse("it has %s from a dot import", obj.Name())
 		default:
@@ -181,27 +183,90 @@ func (o *operator) gather(decl ast.Decl) error {
 	return nil
 }
 
+// gatherMethod is gather for a method value. Generated code reads the receiver out of the value, and so must be sure of its type.
+func (o *operator) gatherMethod(method *types.Func) {
+	u := o.uses
+	receiver, _ := types.Unalias(front.Deref(method.Signature().Recv().Type())).(*types.Named)
+	switch {
+	case receiver == nil || types.IsInterface(receiver) || receiver.TypeArgs().Len() > 0:
+		u.refuse("it is a method of an interface or of a generic type; to avoid that, pass one of a plain type")
+	case u.isUnnameable(receiver):
+		u.refuse("package %s cannot name the type of its receiver", u.pkg.Name)
+	}
+	if err := u.checkSource(method); err != nil {
+		u.refuse("the program could not tell if %s changed: %v", method.Name(), err)
+	}
+	u.dependOn(receiver.Obj())
+	u.useText(method)
+	o.method = method
+}
+
+// findRivals lists what else in a declaration Go may compile to a function of the literal's type, with lines there.
 func (o *operator) findRivals(decl ast.Decl) {
 	info := o.uses.pkg.TypesInfo
+	lineOf := func(pos token.Pos) int { return o.uses.prog.Fset.PositionFor(pos, false).Line }
+	skipped := map[ast.Node]bool{o.expr: true}
 	for n := range ast.Preorder(decl) {
 		var t types.Type
 		switch n := n.(type) {
+		case *ast.CallExpr:
+			skipped[calledName(info, n)] = true
 		case *ast.FuncLit:
 			t = info.TypeOf(n)
 		case *ast.FuncDecl:
 			t = info.TypeOf(n.Name)
+		case ast.Expr:
+			if mayBeWrapped(info, n) {
+				t = info.TypeOf(n)
+			}
 		}
-		sig, ok := t.(*types.Signature)
-		if !ok || n == o.expr || sig.Results().Len() != 1 {
+		if skipped[n] || !o.mayHaveType(t) {
 			continue
 		}
-		// A method may come with its receiver or without, and generic code may have any type.
-		takesTwo := sig.Params().Len() == 2 || sig.Recv() != nil && sig.Params().Len() == 1
-		mayBeElem := func(t types.Type) bool { return front.IsGeneric(t) || types.Identical(t, o.elem) }
-		if takesTwo && mayBeElem(sig.Results().At(0).Type()) && mayBeElem(sig.Params().At(0).Type()) {
-			o.rivals = append(o.rivals, n)
+		if lineOf(n.Pos()) <= lineOf(o.expr.End()) && lineOf(o.expr.Pos()) <= lineOf(n.End()) {
+			o.uses.refuse("it shares a line with another function of its type; to avoid that, give it lines of its own")
 		}
+		o.rivals = append(o.rivals, n)
 	}
+}
+
+// calledName returns the part of a call for which mayBeWrapped may hold, though it is no value.
+func calledName(info *types.Info, call *ast.CallExpr) ast.Expr {
+	e := ast.Unparen(call.Fun)
+	switch indexed := e.(type) {
+	case *ast.IndexExpr:
+		e = indexed.X
+	case *ast.IndexListExpr:
+		e = indexed.X
+	}
+	if selector, ok := e.(*ast.SelectorExpr); ok && info.Selections[selector] == nil {
+		return selector.Sel
+	}
+	return e
+}
+
+// mayBeWrapped reports whether e is a generic function or a method. Go may put a literal of its own in place of such a value.
+func mayBeWrapped(info *types.Info, e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.SelectorExpr:
+		return info.Selections[e] != nil && info.Selections[e].Kind() != types.FieldVal
+	case *ast.Ident:
+		_, isInstance := info.Instances[e]
+		return isInstance && namesFunction(info, e)
+	}
+	return false
+}
+
+// mayHaveType reports whether a function of type t, which may be nil, could be given where the operator is.
+func (o *operator) mayHaveType(t types.Type) bool {
+	sig, ok := t.(*types.Signature)
+	if !ok || sig.Results().Len() != 1 {
+		return false
+	}
+	// A method may come with its receiver or without, and generic code may have any type.
+	takesTwo := sig.Params().Len() == 2 || sig.Recv() != nil && sig.Params().Len() == 1
+	mayBeElem := func(t types.Type) bool { return front.IsGeneric(t) || types.Identical(t, o.elem) }
+	return takesTwo && mayBeElem(sig.Results().At(0).Type()) && mayBeElem(sig.Params().At(0).Type())
 }
 
 // spell returns the operator's text, with the names that a generated file has for packages.
@@ -245,8 +310,17 @@ func (o *operator) spell(f *emit.File) string {
 // entry returns the operator's genv1.Operator.
 func (o *operator) entry(f *emit.File, w *evidenceWriter) string {
 	var b strings.Builder
-	text, elem := o.spell(f), f.Type(o.elem)
 	fmt.Fprintf(&b, "%s.Operator{\n", w.runtime)
+	if o.method != nil {
+		const bound = "Method: func() any { var simtR %[3]s; return simtR.%[4]s },\n" +
+			"Sweep: func(simtTile *%[1]s.Tile[%[2]s], simtOp func(a, b %[2]s) %[2]s) {\n" +
+			"simtR := %[1]s.Receiver[%[3]s](simtOp)\n" +
+			"%[1]s.Sweep(simtTile, func(simtA, simtB %[2]s) %[2]s { return simtR.%[4]s(simtA, simtB) })\n},\n"
+		fmt.Fprintf(&b, bound, w.runtime, f.Type(o.elem), f.Type(o.method.Signature().Recv().Type()), o.method.Name())
+		w.writeSources(&b, o.uses)
+		return b.String() + "},\n"
+	}
+	text, elem := o.spell(f), f.Type(o.elem)
 	fmt.Fprintf(&b, "Sweep: func(simtTile *%[1]s.Tile[%[2]s]) { %[1]s.Sweep(simtTile, %[3]s) },\n", w.runtime, elem, text)
 	if _, isLiteral := o.expr.(*ast.FuncLit); !isLiteral {
 		fmt.Fprintf(&b, "Func: %s.Func[%s](%s),\n},\n", w.runtime, elem, text)
@@ -255,13 +329,24 @@ func (o *operator) entry(f *emit.File, w *evidenceWriter) string {
 	w.writeSources(&b, o.uses)
 	var sites []string
 	for _, function := range append([]ast.Node{o.expr}, o.rivals...) {
-		for _, pos := range []token.Pos{function.Pos(), function.End() - 1} {
+		for _, pos := range []token.Pos{function.Pos(), lastToken(function)} {
 			place := o.uses.siteIn(o.uses.pkg, pos)
 			sites = append(sites, fmt.Sprintf("{%d, %d, 0}", place[0], place[1]))
 		}
 	}
 	fmt.Fprintf(&b, "Sites: %s.Sites{%s},\n},\n", w.runtime, wrapped(sites))
 	return b.String()
+}
+
+// lastToken returns where the last token of a function, or of its name, starts.
+func lastToken(function ast.Node) token.Pos {
+	switch f := function.(type) {
+	case *ast.Ident:
+		return f.Pos()
+	case *ast.SelectorExpr:
+		return f.Sel.Pos()
+	}
+	return function.End() - 1
 }
 
 // writeOperators returns the declaration that registers a unit's operators, if it has any.
