@@ -209,13 +209,12 @@ func (s *spanner) linear(op token.Token, x, y ir.Expr) (span, bool) {
 	case isModest(r) && r.Lo >= 0 && r.Hi < 1<<threadBits:
 		out.width += bits.Len64(uint64(r.Hi))
 	default: // a pitch, of which any sensible one will do
-		const spare, most, least = 4, 28, 12
-		pitch := min(maxWidth-spare-a.width, most)
-		if pitch < least {
-			return a, false
+		const pitchBits, rowBits = 28, 30
+		out = out.needing(ir.NewWithin(y, ir.NewInt(1<<pitchBits)))
+		if a.width > rowBits { // as a counter's is, for all that gen knows
+			out = out.needing(ir.NewWithin(ir.Sub(a.hi, a.lo), ir.NewInt(1<<rowBits)))
 		}
-		out = out.needing(ir.NewWithin(y, ir.NewInt(1<<pitch)))
-		out.width += pitch
+		out.width = min(a.width, rowBits) + pitchBits
 	}
 	return out, true
 }

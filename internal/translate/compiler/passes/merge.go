@@ -42,7 +42,7 @@ const mostMerged = 200
 // A merging is what planMerging has found.
 type merging struct {
 	width   *ir.Assign
-	assumed ir.Expr // the constant that the kernel has for the block's width, or nil
+	assumed ir.Expr // the constant or the field that the kernel has for the block's width, or nil
 }
 
 type merger struct {
@@ -118,12 +118,18 @@ func (m *merger) isByPlace(e ir.Expr) bool {
 	return !slices.ContainsFunc(ir.Operands(e), func(o ir.Expr) bool { return !m.isByPlace(o) })
 }
 
-// isWidthTimes reports whether a product is the block's width times a factor, or would be for one constant width.
+// isWidthTimes reports whether a product is the block's width times a factor, or would be if that were a
+// certain constant or field.
 func (m *merger) isWidthTimes(factor, product ir.Expr) bool {
-	if n, _ := ir.IntValue(product); m.assumed == nil && n > 0 && ir.Equal(factor, ir.NewInt(1)) {
+	if ir.Equal(product, ir.Mul(m.width, factor)) {
+		return true
+	}
+	n, _ := ir.IntValue(product)
+	field, _ := product.(*ir.Var)
+	if m.assumed == nil && (n > 0 || m.fixed[field]) && ir.Equal(factor, ir.NewInt(1)) {
 		m.assumed = product
 	}
-	return ir.Equal(product, ir.Mul(m.width, factor)) || m.assumed != nil && ir.Equal(product, ir.Mul(m.assumed, factor))
+	return m.assumed != nil && ir.Equal(product, ir.Mul(m.assumed, factor))
 }
 
 // followsRows reports whether an index is likely to go along a row as x rises. One that goes down a column, or where
@@ -184,18 +190,16 @@ func (u *unit) merge() {
 		return
 	}
 	width, blocks := u.merging.width, blockVar("blocks", ir.Int)
-	isWide := ir.Less(ir.NewInt(1), blocks)
-	refusal := func(cond ir.Expr) ir.Stmt {
-		return &ir.If{Cond: cond, Then: []ir.Stmt{ir.NewOp(ir.RefuseBlocks, ir.Writes), &ir.Return{}}}
-	}
 	start := one(ir.NewOp(ir.OfferedBlocks, ir.Writes, quotient(ir.NewInt(ir.MaxThreads), width.Src)).Into(blocks))
 	if assumed := u.merging.assumed; assumed != nil {
-		start = append(start, refusal(ir.And(isWide, ir.NewBinary(token.NEQ, width.Src, assumed))))
+		suits := &ir.If{Cond: ir.NewBinary(token.EQL, width.Src, assumed), Then: start}
+		start = []ir.Stmt{&ir.Assign{Dst: blocks, Src: ir.NewInt(1)}, suits}
 	}
 	width.Src = ir.Mul(width.Src, blocks)
 	u.Body = ir.Rewrite(u.Body, func(s ir.Stmt) []ir.Stmt {
 		if loop, ok := s.(*ir.Threads); ok && loop.Cold {
-			return []ir.Stmt{refusal(isWide), s}
+			refusal := []ir.Stmt{ir.NewOp(ir.RefuseBlocks, ir.Writes), &ir.Return{}}
+			return []ir.Stmt{&ir.If{Cond: ir.Less(ir.NewInt(1), blocks), Then: refusal}, s}
 		}
 		return one(s)
 	})

@@ -80,6 +80,11 @@ func (u *unit) planRegions() {
 	if together, more := usual.withWarpsTogether(); together != nil {
 		usual, test = together, ir.And(test, more)
 	}
+	if usual == general { // a launch with narrower shuffles must not lose what the other plans gain
+		if stepped, isWhole := general.withWarpSteps(); stepped != nil {
+			usual, test = stepped, isWhole
+		}
+	}
 	if usual == general {
 		u.Body = general.withEarlyExits().adopt("")
 		return

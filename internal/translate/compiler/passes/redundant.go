@@ -149,5 +149,17 @@ func decided(cond ir.Expr, holds func(ir.Expr) bool) ir.Expr {
 	if isTrue := holds(cond); isTrue || holds(ir.Not(cond)) {
 		return ir.NewBool(isTrue)
 	}
-	return cond
+	return beforeLast(cond, holds)
+}
+
+// beforeLast writes x != n-1 as x < n-1 where x < n holds, and so for ==. A thread loop can take that as a bound.
+func beforeLast(cond ir.Expr, holds func(ir.Expr) bool) ir.Expr {
+	b, ok := cond.(*ir.Binary)
+	if !ok || !isEquality(b.Op) || !types.Identical(b.X.Type(), ir.Int) || !holds(ir.Less(b.X, ir.Add(b.Y, ir.NewInt(1)))) {
+		return cond
+	}
+	if b.Op == token.EQL {
+		return ir.Not(ir.Less(b.X, b.Y))
+	}
+	return ir.Less(b.X, b.Y)
 }

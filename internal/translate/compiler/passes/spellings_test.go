@@ -31,6 +31,10 @@ func TestSpellingsBecomeOneProgram(t *testing.T) {
 			plane + "if x >= n || y >= n { return }; out[y*n+x] = 1",
 			plane + "if max(x, y) < n { out[y*n+x] = 1 }",
 		},
+		"all but the last": {
+			place + "if i < n { if i < n-1 { " + work + " } }",
+			place + "if i >= n { return }; if i == n-1 { return }; " + work,
+		},
 		"a tree": {
 			"d = 128; for d > 0 { if id < d { " + step + " }; SyncThreads(); d = d >> 1 }",
 			"d = 128; for d > 0 { if id < d { " + step + " }; SyncThreads(); d = d / 2 }",

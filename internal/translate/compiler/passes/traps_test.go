@@ -27,6 +27,21 @@ func TestTrapsKeepTheirMeaning(t *testing.T) {
 }
 
 var traps = map[string]string{
+	// Sizes in fields, which may or may not be the usual ones.
+	"shuffles up to a width": `
+		if threads&31 != 0 { return }; x = gid; d = 1; w = n & 63
+		for d < w { y = warp.ShuffleXor(ALL, x, d, 32); x = x + y + d; d = d * 2 }
+		out[gid] = x + w`,
+	"shuffles down from half a width": `
+		if threads&31 != 0 { return }; x = gid; d = (n & 63) >> 1
+		for d > 0 { y = warp.ShuffleXor(ALL, x, d, 32); x = x + y + d; d = d >> 1 }
+		out[gid] = x + d`,
+	"rows of a pitch that wraps": `
+		j = 0
+		for j < m { check(within(j*n+id, size)); atomicAdd(totals[j*n+id], 1); j = j + 1 }`,
+	"all but the last": `
+		if gid < n { if gid != n-1 { out[gid] = 1 }; if gid == n-1 { out[gid] = 2 }; if gid == n-2 { out[gid] = 3 } }`,
+
 	// Facts that a later assignment ends.
 	"a copy of what changes in a loop": `
 		x = id; y = x; i = 0

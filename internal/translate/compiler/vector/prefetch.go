@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/simt/simt/internal/translate/compiler/ir"
@@ -104,6 +106,7 @@ func (l *loop) courseOf(threads *ir.Threads) *course {
 		}
 		if round, ok := s.(*ir.Loop); ok && ir.Contains(round.Body, func(t ir.Stmt) bool { return t == threads }) {
 			c.steps = stepsOf(round)
+			c.allowForOneRound(round)
 		}
 	}
 	return c
@@ -123,6 +126,26 @@ func stepsOf(round *ir.Loop) map[*ir.Var]ir.Expr {
 	return steps
 }
 
+// allowForOneRound makes the step of a loop over the grid's blocks that to the next block, if the first round is the last.
+func (c *course) allowForOneRound(round *ir.Loop) {
+	test, ok := round.Cond.(*ir.Binary)
+	if !ok || test.Op != token.LSS {
+		return
+	}
+	v, _ := test.X.(*ir.Var)
+	if c.steps[v] == nil || !types.Identical(v.T, ir.Int) {
+		return
+	}
+	step, blocks := c.expanded(c.steps[v]), c.kernel.GridDim[0]
+	sum, ok := ir.Affine(step, func(o *ir.Var) bool { return o == blocks })
+	if ok && len(sum.Terms) == 1 && !ir.AnyVar(c.expanded(test.Y), c.varies) {
+		hasMore := ir.Max(ir.Min(ir.Sub(test.Y, step), ir.NewInt(1)), ir.NewInt(0))
+		c.steps[v] = ir.Mul(sum.Coef(blocks), ir.Max(ir.Mul(hasMore, blocks), ir.NewInt(1)))
+	}
+}
+
+func (c *course) varies(v *ir.Var) bool { return !c.fixed[v] }
+
 // stepOf returns how far an index moves, in terms of what is fixed throughout the launch. It may return nil.
 func (c *course) stepOf(index ir.Expr) ir.Expr {
 	steps := c.steps
@@ -137,7 +160,7 @@ func (c *course) stepOf(index ir.Expr) ir.Expr {
 	for _, t := range sum.Terms {
 		step = ir.Add(step, ir.Mul(t.Coef, c.expanded(steps[t.Var])))
 	}
-	if !ir.Speculable(step) || ir.AnyVar(step, func(v *ir.Var) bool { return !c.fixed[v] }) {
+	if !ir.Speculable(step) || ir.AnyVar(step, c.varies) {
 		return nil
 	}
 	return step
