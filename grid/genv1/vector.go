@@ -4,7 +4,7 @@ import (
 	"math"
 	"runtime"
 
-	"github.com/klauspost/cpuid/v2"
+	"golang.org/x/sys/cpu"
 
 	"github.com/simt/simt/internal/core"
 )
@@ -27,8 +27,8 @@ func (b *Block) AVX2() bool { return runtime.GOARCH == "amd64" && b.vectors.avx2
 // NEON reports whether that target's code may run.
 func (b *Block) NEON() bool { return runtime.GOARCH == "arm64" && b.vectors.neon }
 
-// HasLSE says that an arm64 processor has the atomic instructions of Armv8.1.
-var HasLSE = cpuid.CPU.Supports(cpuid.ATOMICS)
+// HasLSE says that an arm64 processor has the atomic instructions of Armv8.1. Package cpuid cannot tell on Windows.
+var HasLSE = cpu.ARM64.HasATOMICS
 
 // NeverFuses says that Go's compiler rounds each product before it adds, as vector code
 // does on a target that has no fused sums. Otherwise the loops that could tell stay scalar.

@@ -46,7 +46,10 @@ func (s *settler) eval(e ir.Expr) (ir.Expr, *fact) {
 			first := s.pair == nil
 			result, f := s.arithmetic(b, facts[0], facts[1])
 			if first && s.pair != nil {
-				s.pairOrdered = s.Ordered[written]
+				s.pairOrdered = s.Ordered[written] && facts[0].ordered && facts[1].ordered
+			}
+			if isNew := !slices.Contains(facts, f); isNew && f.product == surely {
+				f.ordered = s.Ordered[written]
 			}
 			return result, f
 		}

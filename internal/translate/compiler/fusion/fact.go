@@ -26,6 +26,7 @@ type fact struct {
 	same    ir.Expr // the product as it was written
 	stable  bool    // no later statement changes the factors
 	fragile bool    // a factor may be negated, or be 1, which decides between two products on some processors
+	ordered bool    // it is in View.Ordered
 	merged  bool    // a factor may be loaded by the multiplication itself, which amd64 then does not fuse
 
 	// constant says whether it is a constant. values has all that a float can be then; nil stands for any.

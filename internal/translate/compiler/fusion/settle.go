@@ -14,7 +14,8 @@ type View struct {
 	Ops       map[*ir.Op]Code  // what the user's own code is
 	Positions map[ir.Stmt]token.Pos
 
-	// Ordered has the sums of two products whose operands Go leaves in order, if it sees no other such sum.
+	// Ordered has sums and products. If such a sum adds two such products, and Go sees no other sum of two products,
+	// it leaves them in order.
 	Ordered map[ir.Expr]bool
 
 	// Big says that Go may find a function too big to inline the library's loads and stores into.

@@ -56,9 +56,7 @@ func (l *lowerer) expr(e ast.Expr) value {
 		if ir.IsComparison(e.Op) {
 			return ir.NewConvert(l.compare(e, e.Op, l.expr(e.X), l.typeOf(e.X), l.expr(e.Y), l.typeOf(e.Y)), t)
 		}
-		result := l.arithmetic(e, e.Op, l.scalar(e.X), l.scalar(e.Y))
-		l.notePair(e, result)
-		return result
+		return l.arithmetic(e, e.Op, l.scalar(e.X), l.scalar(e.Y))
 	}
 	l.refuse(e, "this kind of expression is not compiled")
 	return nil
@@ -106,7 +104,9 @@ func (l *lowerer) arithmetic(at ast.Node, op token.Token, x, y ir.Expr) ir.Expr 
 		y = &ir.Const{Value: constant.ToInt(c.Value), T: ir.Int} // x << 2.0
 	}
 	if !ir.NeedsGuard(op, y) {
-		return ir.NewBinary(op, x, y)
+		result := ir.NewBinary(op, x, y)
+		l.noteOrder(op, result)
+		return result
 	}
 	code := []any{ir.Dynamic(x), " " + op.String() + " ", ir.Dynamic(y)}
 	if !ir.Is(y.Type(), types.IsInteger) { // a type parameter: only its argument knows whether it can fail

@@ -57,8 +57,9 @@ type lowerer struct {
 	blocks []*openBlock       // those around the statement being lowered
 	clock  int                // orders declarations and jumps
 
-	floats fusion.View
-	costs  map[*front.Func]cost
+	floats   fusion.View
+	costs    map[*front.Func]cost
+	censuses map[*front.Func]census
 
 	variables *facts.Variables // of the functions in scanned
 	scanned   map[*front.Func]bool
@@ -110,7 +111,8 @@ func Kernel(prog *front.Program, k *front.Kernel, typeArgs []types.Type, sources
 		l := &lowerer{
 			prog: prog, sources: sources, pkg: k.Run.Pkg.Types, k: newKernel(), inlined: []*front.Func{k.Run},
 			onHeap: maps.Clone(escaping), escaping: escaping, owners: map[*ir.Var]*frame{}, costs: costs,
-			floats: fusion.NewView(), variables: facts.Scan(nil), scanned: map[*front.Func]bool{}, byteIndexed: byteIndexed,
+			censuses: map[*front.Func]census{},
+			floats:   fusion.NewView(), variables: facts.Scan(nil), scanned: map[*front.Func]bool{}, byteIndexed: byteIndexed,
 		}
 		known := byteIndexed.Len()
 		d := l.try(func() { l.run(k, typeArgs) })

@@ -29,28 +29,45 @@ import (
 // With Go 1.26, the fewest classes that were seen to swap the products are nine.
 const classesPassed = 6
 
-// notePair records a sum of two products whose order Go keeps, if its function has no other such sum.
-func (l *lowerer) notePair(e *ast.BinaryExpr, sum ir.Expr) {
-	isProduct := func(e ast.Expr) bool {
-		b, ok := ast.Unparen(e).(*ast.BinaryExpr)
-		return ok && b.Op == token.MUL
-	}
-	if e.Op != token.ADD || !isProduct(e.X) || !isProduct(e.Y) || !ir.Is(sum.Type(), types.IsFloat) {
+// noteOrder records the sums and the products of floats for which that argument holds.
+func (l *lowerer) noteOrder(operator token.Token, e ir.Expr) {
+	if !ir.Is(e.Type(), types.IsFloat) {
 		return
 	}
+	// In generic code Go gives a product another type, and so another class.
+	isProduct := operator == token.MUL || operator == token.QUO
+	if isProduct && len(l.subst) == 0 || operator == token.ADD && l.keepsOrder() {
+		l.floats.Ordered[e] = true
+	}
+}
+
+// keepsOrder reports whether Go keeps the order of a sum of two products here, if its function has no other such sum.
+func (l *lowerer) keepsOrder() bool {
 	// Go's function is any of those that are open, up to one whose accesses make it too costly to inline.
 	for f := l.frame; f != nil && f.closure == nil && len(f.subst) == 0; f = f.parent {
-		additions := additionClasses{}
-		l.addClasses(additions, f.src, map[*front.Func]bool{})
-		others := len(additions) - 1
-		hasAccesses := accessesIn(f.src) >= 2
-		if hasAccesses && others <= classesPassed {
-			l.floats.Ordered[sum] = true
-		}
-		if hasAccesses || others > 0 {
-			return
+		switch c := l.censusOf(f.src); {
+		case c.hasAccesses:
+			return c.otherClasses <= classesPassed
+		case c.otherClasses > 0:
+			return false
 		}
 	}
+	return false
+}
+
+// A census has what decides the order in one function.
+type census struct {
+	otherClasses int // of additions, beside the sum's own
+	hasAccesses  bool
+}
+
+func (l *lowerer) censusOf(src *front.Func) census {
+	if _, ok := l.censuses[src]; !ok {
+		additions := additionClasses{}
+		l.addClasses(additions, src, map[*front.Func]bool{})
+		l.censuses[src] = census{len(additions) - 1, accessesIn(src) >= 2}
+	}
+	return l.censuses[src]
 }
 
 // additionClasses has the types of some additions. That of a pointer is the type of what it indexes.

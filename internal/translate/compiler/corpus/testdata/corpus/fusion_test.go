@@ -175,6 +175,34 @@ func aSumOfTwoProductsInACalledHelper(r *trace, i int32) {
 	r.out.Store(r.t, int(i+caseThreads), int32(math.Float32bits(squaredFar(floats(i)))))
 }
 
+//corpus:agrees
+func aSumOfTwoProductsThroughAVariable(r *trace, i int32) {
+	a, b, c := floats(i)
+	sum := a * c
+	r.out.Store(r.t, int(i), i)
+	sum += b * b
+	sum += c * c
+	r.out.Store(r.t, int(i+caseThreads), int32(math.Float32bits(sum)))
+}
+
+//corpus:agrees
+func aSumOfTwoProductsWhoseSecondComesFirst(r *trace, i int32) {
+	a, b, c := floats(i)
+	early := vector{a, b, c}.scale(c)
+	for j := range i%3 + 1 {
+		sum := b*float32(j+3) + early.x + c
+		r.out.Store(r.t, int(i), int32(math.Float32bits(sum)))
+	}
+	r.out.Store(r.t, int(i+caseThreads), i)
+}
+
+//corpus:inDoubt
+func aSumOfTwoProductsWithOneFromGenericCode(r *trace, i int32) {
+	a, b, c := floats(i)
+	r.out.Store(r.t, int(i), i)
+	r.out.Store(r.t, int(i+caseThreads), int32(math.Float32bits(times(a, c)+b*b+c)))
+}
+
 //corpus:inDoubt
 func aSumOfTwoProductsWithNoAccessBesideIt(r *trace, i int32) {
 	a, b, c := floats(i + 1)
