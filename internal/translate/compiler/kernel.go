@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
 
 	"github.com/simt/simt/internal/translate/compiler/emit"
@@ -136,7 +137,12 @@ func (c *kernel) doubt(d fusion.Doubt) {
 	if d.Builds == fusion.AMD64 { // few build so, and a launch there says that it runs uncompiled
 		list, builds = &c.Notes, "with GOAMD64=v3"
 	}
-	report := c.uses.prog.Errorf(d.Pos, "%s runs uncompiled %s: %s", c.Report.Name, builds, d.Why)
+	why := d.Why
+	sum, product := c.uses.prog.Fset.Position(d.Pos), c.uses.prog.Fset.Position(d.Product)
+	if product.IsValid() && (product.Filename != sum.Filename || product.Line != sum.Line) {
+		why += fmt.Sprintf("; the product is at %s:%d", filepath.Base(product.Filename), product.Line)
+	}
+	report := c.uses.prog.Errorf(d.Pos, "%s runs uncompiled %s: %s", c.Report.Name, builds, why)
 	if !slices.ContainsFunc(*list, func(o *front.Diagnostic) bool { return o.Error() == report.Error() }) {
 		*list = append(*list, report)
 		c.Partial = append(c.Partial, report)

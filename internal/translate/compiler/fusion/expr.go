@@ -48,8 +48,8 @@ func (s *settler) eval(e ir.Expr) (ir.Expr, *fact) {
 			if first && s.pair != nil {
 				s.pairOrdered = s.Ordered[written] && facts[0].ordered && facts[1].ordered
 			}
-			if isNew := !slices.Contains(facts, f); isNew && f.product == surely {
-				f.ordered = s.Ordered[written]
+			if isNew := !slices.Contains(facts, f); isNew && f.product != no {
+				f.madeAt, f.ordered = s.pos, s.Ordered[written]
 			}
 			return result, f
 		}
@@ -134,7 +134,7 @@ func round(x float64, t types.Type) float64 {
 
 func negated(x *fact) *fact {
 	// Some processors fuse a negated product.
-	out := &fact{product: min(x.product, maybe), constant: x.constant, negated: true, roots: x.roots}
+	out := &fact{product: min(x.product, maybe), madeAt: x.madeAt, constant: x.constant, negated: true, roots: x.roots}
 	for _, v := range x.values {
 		out.values = append(out.values, -v)
 	}

@@ -2,6 +2,7 @@ package fusion
 
 import (
 	"go/constant"
+	"go/token"
 	"math"
 	"slices"
 
@@ -22,6 +23,7 @@ const (
 type fact struct {
 	// product says whether the value is a product that nothing has rounded. If it surely is, these are its factors.
 	product certainty
+	madeAt  token.Pos // the statement of a product that it may be, for a report
 	factors [2]ir.Expr
 	same    ir.Expr // the product as it was written
 	stable  bool    // no later statement changes the factors
@@ -85,6 +87,7 @@ func either(facts ...*fact) *fact {
 	out := &fact{values: []float64{}}
 	for _, f := range facts {
 		out.product = max(out.product, min(f.product, maybe))
+		out.madeAt = max(out.madeAt, f.madeAt)
 		out.negated = out.negated || f.negated
 		out.loadedIn = max(out.loadedIn, f.loadedIn)
 		out.mixed = out.mixed || f.mixed || f.constant == no

@@ -56,6 +56,9 @@ type Doubt struct {
 	Pos    token.Pos
 	Builds Builds // Fusing or AMD64
 	Why    string // and what to write instead
+
+	// Product is where one is made that may reach the sum, if that is known. The sum's own line often shows none.
+	Product token.Pos
 }
 
 const (
@@ -127,8 +130,14 @@ func Settle(k *ir.Kernel, view View) []Doubt {
 	return s.doubts
 }
 
-func (s *settler) doubt(builds Builds, why string) {
-	if d := (Doubt{s.pos, builds, why}); !slices.Contains(s.doubts, d) {
+func (s *settler) doubt(builds Builds, why string, operands ...*fact) {
+	d := Doubt{Pos: s.pos, Builds: builds, Why: why}
+	for _, f := range operands {
+		if f.product == maybe {
+			d.Product = f.madeAt
+		}
+	}
+	if !slices.Contains(s.doubts, d) {
 		s.doubts = append(s.doubts, d)
 	}
 }
@@ -154,7 +163,7 @@ func (s *settler) sum(b *ir.Binary, x, y *fact) (ir.Expr, *fact) {
 	switch {
 	case x.product == no && y.product == no:
 	case x.product == maybe || y.product == maybe:
-		s.doubt(Fusing, mayReach)
+		s.doubt(Fusing, mayReach, x, y)
 	case x.product == surely && y.product == surely:
 		if x.fragile || y.fragile || adds && s.pair != nil {
 			s.doubt(Fusing, whichOfTwo)
@@ -165,7 +174,7 @@ func (s *settler) sum(b *ir.Binary, x, y *fact) (ir.Expr, *fact) {
 			return fuse(ir.MulSubMul, x.factors[0], x.factors[1], y.factors[0], y.factors[1])
 		}
 		// Those of an addition can be. Settle decides whether they are.
-		s.pair = &Doubt{s.pos, Fusing, whichOfTwo}
+		s.pair = &Doubt{Pos: s.pos, Builds: Fusing, Why: whichOfTwo}
 		if x.merged || y.merged {
 			s.doubt(AMD64, fromMemory)
 		}

@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -115,7 +116,11 @@ func TestReportsGiveTheLineAndTheReason(t *testing.T) {
 		}
 		require.NoError(t, err)
 		for _, d := range r.Doubts {
-			got[prog.Fset.Position(d.Pos).Line] += "in doubt: " + d.Why
+			line := prog.Fset.Position(d.Pos).Line
+			got[line] += "in doubt: " + d.Why
+			if d.Product.IsValid() {
+				got[line] += "; its product is " + strconv.Itoa(line-prog.Fset.Position(d.Product).Line) + " lines up"
+			}
 		}
 	}
 

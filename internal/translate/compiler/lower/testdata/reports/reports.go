@@ -113,7 +113,7 @@ func (k *doubts) Run(t *grid.Thread) {
 	if i >= 0 { // the load has checked it
 		p = x
 	}
-	store(p + y) // in doubt: may or may not
+	store(p + y) // in doubt: its product is 4 lines up
 
 	q := x * y
 	for range 3 {
