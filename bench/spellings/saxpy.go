@@ -74,7 +74,7 @@ type axpy[T float32 | float64] struct {
 func (k *axpy[T]) Run(t *grid.Thread) {
 	g := coop.ThisGrid(t)
 	for i := g.Rank(); i < k.y.Len(); i += g.Size() {
-		k.y.Store(t, i, T(k.a*k.x.Load(t, i))+k.y.Load(t, i))
+		k.y.Store(t, i, T(k.a*k.x.Load(t, i))+k.y.Load(t, i)) //nolint:unconvert // it rounds the product
 	}
 }
 

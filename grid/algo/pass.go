@@ -48,7 +48,7 @@ type Operator[K, T any] interface {
 	pass() *Pass[T]
 }
 
-func (p *Pass[T]) pass() *Pass[T] { return p }
+func (p *Pass[T]) pass() *Pass[T] { return p } //nolint:unused // generic code calls it, through a constraint
 
 // Apply does the thread's part of the pass. A kernel's Run calls it once, and does nothing else.
 func (p *Pass[T]) Apply(t *grid.Thread, op func(a, b T) T) { p.apply(t, op) }

@@ -21,8 +21,9 @@ type Coroutine struct {
 	wake, then Swap // the two functions of its seat, in the order of their turns
 
 	// Addresses that are only ever prefetched.
-	seat          [2]uintptr // what those functions refer to
-	record, stack uintptr    // the runtime's record of it, and where its stack was last
+	seat   [2]uintptr // what those functions refer to
+	record uintptr    // the runtime's record of it
+	stack  uintptr    //nolint:unused // the assembly notes where its stack was last
 }
 
 // A Swap parks its caller and resumes the sitter. It reports false if the caller was woken because a coroutine ended.

@@ -20,12 +20,12 @@ func WordAt(memory []byte, offset, size int) uint64 {
 // putWordAt is the inverse of [WordAt].
 func putWordAt(memory []byte, offset, size int, word uint64) {
 	p := unsafe.Add(unsafe.Pointer(unsafe.SliceData(memory)), offset)
-	switch {
-	case size == 4:
+	switch size {
+	case 4:
 		*(*uint32)(p) = uint32(word)
-	case size == 8:
+	case 8:
 		*(*uint64)(p) = word
-	case size == 2:
+	case 2:
 		*(*uint16)(p) = uint16(word)
 	default:
 		*(*uint8)(p) = uint8(word)

@@ -107,9 +107,10 @@ func (b *builder) layOut() map[*buffer]*layout {
 func (b *builder) buffer(m *buffer) ref {
 	return intern(b.buffers, &b.Buffers, m, func() bufferDoc {
 		d := bufferDoc{Name: m.name, Space: m.space.String()}
-		if m.space == core.Shared {
+		switch m.space {
+		case core.Shared:
 			d.Owner = b.group(m.owner)
-		} else if m.space == core.Global {
+		case core.Global:
 			d.Device = b.deviceName(m.device)
 		}
 		return d

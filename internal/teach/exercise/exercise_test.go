@@ -68,17 +68,17 @@ func TestEachStarterFailsAndEachSolutionPasses(t *testing.T) {
 	}
 }
 
-func write(t *testing.T, solved bool) string {
+func write(t *testing.T) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "new", "my exercises")
-	r, err := exercise.Write(dir, solved)
+	r, err := exercise.Write(dir, false)
 	require.NoError(t, err)
 	require.Equal(t, exercise.Result{Written: len(exercises)}, r)
 	return dir
 }
 
 func TestTheModuleHoldsTheLibraryAndNoAnswers(t *testing.T) {
-	dir := write(t, false)
+	dir := write(t)
 	for _, file := range []string{"go.mod", "LICENSE", "grid/algo/doc.go", "internal/engine/sim/doc.go", "internal/engine/event/unwind_amd64.s", "internal/observe/viewer/page/style.css"} {
 		assert.FileExists(t, filepath.Join(dir, ".simt", file))
 	}
@@ -91,7 +91,7 @@ func TestTheModuleHoldsTheLibraryAndNoAnswers(t *testing.T) {
 }
 
 func TestWritingAgainKeepsTheStudentsWork(t *testing.T) {
-	dir := write(t, false)
+	dir := write(t)
 	mine := filepath.Join(dir, "01-map", "kernel.go")
 	require.NoError(t, os.WriteFile(mine, []byte("my work"), 0o600))
 	require.NoError(t, os.Remove(filepath.Join(dir, "02-stride", "kernel.go")))
@@ -105,7 +105,7 @@ func TestWritingAgainKeepsTheStudentsWork(t *testing.T) {
 }
 
 func TestAnotherReleasesDirectoryGetsOnlyItsKernelsBack(t *testing.T) {
-	dir := write(t, false)
+	dir := write(t)
 	t.Chdir(dir)
 	rewrite := func(name string, edit func(string) string) {
 		text, err := os.ReadFile(name)
@@ -147,7 +147,7 @@ func TestADirectoryInOtherUseIsRefused(t *testing.T) {
 
 func TestGoTestInTheWrittenModule(t *testing.T) {
 	longtest.Only(t)
-	dir := write(t, false)
+	dir := write(t)
 	for _, verdict := range []string{"FAIL", "ok  "} {
 		cmd := exec.CommandContext(t.Context(), "go", "test", "./...")
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOFLAGS=", "GOWORK=off", "GOPROXY=off")

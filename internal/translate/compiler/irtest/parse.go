@@ -214,11 +214,11 @@ func (r *reader) call(e ast.Expr, result string) ir.Stmt {
 		return r.declare(result, t)
 	}
 	name := types.ExprString(call.Fun)
-	switch {
-	case name == "check":
+	switch name {
+	case "check":
 		fail := &ir.Op{Routine: ir.BadIndex, Effect: ir.Faults, Site: token.Pos(r.fset.Position(e.Pos()).Line)}
 		return &ir.Guard{Cond: r.expr(call.Args[0]), Fail: fail}
-	case name == "volatile":
+	case "volatile":
 		mem, index := r.element(call.Args[0])
 		return &ir.Load{Dst: dst(ir.Int), Mem: mem, Index: index, Volatile: true}
 	}
