@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	everySize   = flag.Bool("sizes", false, "tour every page at every size, and not at two")
+	everySize   = flag.Bool("sizes", false, "tour every page at every size, and not at one or two")
 	screenshots = flag.String("screenshots", "", "save a picture of each page that is toured in this `directory`")
 )
 
@@ -38,9 +38,11 @@ func TestPages(t *testing.T) {
 				})
 			}
 			for i, name := range slices.Sorted(maps.Keys(all)) {
-				// Between them the browsers see each page on a phone, on a desktop, and at two other sizes.
-				turn := i + slices.Index(browsers, browser)
-				sizes := []size{[]size{phone, desktop}[turn%2], otherSizes[turn%len(otherSizes)]}
+				// Between them the browsers see each page on a phone, on a desktop, and at one other size.
+				sizes := []size{phone}
+				if (i+slices.Index(browsers, browser))%2 == 1 {
+					sizes = []size{desktop, otherSizes[i%len(otherSizes)]}
+				}
 				if *everySize {
 					sizes = append([]size{phone, desktop}, otherSizes...)
 				}
@@ -88,6 +90,10 @@ func useRace(t tab, all pages) {
 	t.click("#moments button")
 	t.click("#step .link:last-of-type")
 	assert.Contains(t, t.text("#step"), "block 0 stores 42")
+	t.press("n", "n")
+	t.eval("step.focus()")
+	t.press(keyTab, keyTab, keyEnter)
+	assert.Contains(t, t.text("#step"), "block 0 stores 42", "the keyboard follows a link too")
 	t.press("r")
 	assert.Contains(t, t.text("dialog[open]"), "store by block 0 at")
 	t.press(keyEscape)

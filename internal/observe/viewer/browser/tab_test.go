@@ -97,6 +97,7 @@ func (t tab) reload() {
 // WebDriver's codes for keys.
 const (
 	keyTab, keyShift, keyEscape       = "\ue004", "\ue008", "\ue00c"
+	keyEnter                          = "\ue006"
 	keyPageUp, keyPageDown            = "\ue00e", "\ue00f"
 	keyEnd, keyHome                   = "\ue010", "\ue011"
 	keyLeft, keyUp, keyRight, keyDown = "\ue012", "\ue013", "\ue014", "\ue015"
