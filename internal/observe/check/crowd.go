@@ -12,7 +12,7 @@ import (
 // So what the planes cannot hold goes to a crowd: a list for each cell.
 //
 // Most kernels have no use for that, and which do is known only at their first release.
-// Until then a crowd takes its first few accesses, and no more.
+// Until then a crowd takes its first few accesses, and no more. Deferred loads come out of turn, so they have a share of their own.
 
 const (
 	crowdChunk = 1 << 8
@@ -44,7 +44,7 @@ const (
 	strongCrowd
 )
 
-// earlyChunks is how many each crowd may fill while nothing is selective.
+// earlyChunks is how many a share may fill while nothing is selective.
 var earlyChunks = [...]int{globalCrowd: 128, sharedCrowd: 32, strongCrowd: 32}
 
 func (k crowdKind) bit() uint8 { return 1 << (k & 7) }
@@ -64,11 +64,41 @@ type crowds struct {
 	// selective says that something has ordered some accesses of a warp, a block or a launch, and not others; or that some have raced.
 	selective bool
 	closed    uint8 // a bit for each that has had its early share
+	shares    [len(earlyChunks)]shares
+}
+
+// shares count what a crowd has taken while nothing is selective.
+type shares struct {
+	prompt, late int
+	// lateEnd is the earliest deferred load that has overrun their share, or 0. Another list may yet bring loads from before it.
+	lateEnd stamp
 }
 
 // takes reports whether a crowd keeps what is about to leave the plane of a distance.
 func (cs *crowds) takes(kind crowdKind, d distance) bool {
 	return d == apart || cs.closed&kind.bit() == 0
+}
+
+// admits is takes for an access that is about to be added, and charges it to a share. deferred is the stamp of the load that displaces it, if that is late, or else 0.
+func (cs *crowds) admits(kind crowdKind, d distance, deferred stamp) bool {
+	s, share := &cs.shares[kind], earlyChunks[kind]*crowdChunk
+	switch {
+	case cs.selective:
+	case deferred == 0:
+		if !cs.takes(kind, d) {
+			return false
+		}
+		if s.prompt++; s.prompt > share {
+			cs.closed |= kind.bit()
+		}
+	case s.lateEnd != 0 && deferred > s.lateEnd:
+		return d == apart
+	default:
+		if s.late++; s.late > share {
+			s.late, s.lateEnd = 0, deferred
+		}
+	}
+	return true
 }
 
 func (cs *crowds) beSelective() { cs.selective, cs.closed = true, 0 }
@@ -84,6 +114,7 @@ func (cs *crowds) forget() {
 		c.chunks, c.spare, c.dropped = nil, slices.Clone(spare[:min(len(spare), earlyChunks[i]+1)]), c.last
 	}
 	cs.selective, cs.closed = false, 0
+	clear(cs.shares[:])
 }
 
 func (c *crowd) newChunk() *[crowdChunk]member {
@@ -123,9 +154,6 @@ func (cs *crowds) add(kind crowdKind, g *group, i int, r record) {
 		c.chunks, c.dropped = append(c.chunks[1:], c.chunks[0]), c.dropped+crowdChunk
 	case full:
 		c.chunks = append(c.chunks, c.newChunk())
-		if len(c.chunks) > earlyChunks[kind] && !cs.selective {
-			cs.closed |= kind.bit()
-		}
 	}
 	if g.lists == nil {
 		g.lists = make([]uint64, len(g.planes[0]))

@@ -9,7 +9,9 @@ import "github.com/simt/simt/internal/core"
 const (
 	// A list grows to chunkLoads, and then by chunks of that size, which all the lists share.
 	chunkLoads = pageCells
-	mostChunks = 1 << 10
+	mostLoads  = 1 << 19
+	// mostBarriers is how many are noted. Loads that only a later one orders are remembered as if it did not.
+	mostBarriers = 1 << 16
 )
 
 // A loadList holds the deferred loads of a buffer.
@@ -19,6 +21,8 @@ type loadList struct {
 	room []record // the first used of them come after those of full
 	used int
 	full [][]record
+	// barriers is how many of [deferrals.barriers] had passed when it was opened.
+	barriers int
 }
 
 // A deferredLoad has in its bits the low ones of its thread's id; above them its size, and its offset.
@@ -42,13 +46,29 @@ func (l deferredLoad) offset() int     { return int(l.bits / deferredIDs / defer
 
 // deferrals is what the lists have in common.
 type deferrals struct {
-	chunks int // in the lists, or spare
-	spare  [][]record
+	held  int // places for loads, in the lists or spare
+	spare [][]record
 	// Only the first launch since the last settling defers its loads of global memory. With more, each would end the lists of the last.
 	launch *crew
 	global []*shadow // those that have had lists since then
+	// barriers are those of its blocks, in order. Without them, loads that they order would use up the room of a [crowd].
+	barriers []passedBarrier
 
-	loader thread // stands in for that of a load that is recorded late
+	// These stand in for the thread and the block of a load that is recorded late.
+	loader      thread
+	loaderBlock block
+}
+
+type passedBarrier struct {
+	stamp stamp
+	block id // its first thread
+}
+
+// noteBarrier follows each barrier of a block.
+func (ds *deferrals) noteBarrier(b *block) {
+	if b.crew == ds.launch && len(ds.barriers) < mostBarriers {
+		ds.barriers = append(ds.barriers, passedBarrier{b.since, b.first})
+	}
 }
 
 // offer lets a launch that begins be that one.
@@ -62,10 +82,11 @@ func (ds *deferrals) offer(w *crew) {
 func (ds *deferrals) forget() {
 	for _, s := range ds.global {
 		ds.close(&s.deferred)
-		s.hasDeferred = false
+		ds.held -= len(s.deferred.room)
+		s.hasDeferred, s.deferred.room = false, nil
 	}
 	clear(ds.global)
-	ds.launch, ds.global = nil, ds.global[:0]
+	ds.launch, ds.global, ds.barriers = nil, ds.global[:0], ds.barriers[:0]
 }
 
 // close empties a list.
@@ -77,17 +98,20 @@ func (ds *deferrals) close(l *loadList) {
 
 // makeRoom reports whether it could.
 func (ds *deferrals) makeRoom(l *loadList) bool {
-	switch n := len(ds.spare); {
-	case l.used < chunkLoads:
-		l.room = append(l.room, make([]record, max(3*l.used, 8))...)
-	case n > 0:
-		l.full, l.room, l.used, ds.spare = append(l.full, l.room), ds.spare[n-1], 0, ds.spare[:n-1]
-	case ds.chunks < mostChunks:
-		l.full, l.room, l.used = append(l.full, l.room), make([]record, chunkLoads), 0
-		ds.chunks++
-	default:
+	var next []record
+	if n, size := len(ds.spare), min(max(4*l.used, 8), chunkLoads); n > 0 && (size == chunkLoads || ds.held+size > mostLoads) {
+		next, ds.spare = ds.spare[n-1], ds.spare[:n-1]
+	} else if ds.held+size <= mostLoads {
+		next, ds.held = make([]record, size), ds.held+size
+	} else {
 		return false
 	}
+	if l.used == chunkLoads {
+		l.full, l.used = append(l.full, l.room), 0
+	} else {
+		ds.held -= copy(next, l.room)
+	}
+	l.room = next
 	return true
 }
 
@@ -98,7 +122,7 @@ func (ds *deferrals) newPlane(t *table) []record {
 		return t.newPlane()
 	}
 	plane := ds.spare[n-1]
-	ds.spare, ds.chunks = ds.spare[:n-1], ds.chunks-1
+	ds.spare, ds.held = ds.spare[:n-1], ds.held-chunkLoads
 	clear(plane)
 	return plane
 }
@@ -128,7 +152,7 @@ func (c *Checker) deferLoad(a *access) bool {
 	}
 	if l.key != key {
 		ds.close(l)
-		l.key = key
+		l.key, l.barriers = key, len(ds.barriers)
 	}
 	if l.used == len(l.room) && !ds.makeRoom(l) {
 		c.catchUp(a)
@@ -147,30 +171,37 @@ func (c *Checker) catchUp(before *access) {
 		return
 	case s.space != core.Shared:
 		w := c.deferrals.launch
-		c.rememberLate(s, &block{crew: w, first: w.first, size: w.blockSize}, w.floor)
+		c.rememberLate(s, w, w.first, w.floor, c.deferrals.barriers[s.deferred.barriers:])
 	case s.deferred.key == b.floor:
-		c.rememberLate(s, b, b.floor)
+		c.rememberLate(s, b.crew, b.first, b.floor, nil)
 	}
 	c.deferrals.close(&before.shadow.deferred)
 }
 
-// rememberLate records a list's loads, which race with nothing so far. b is their block, or if they are of many it stands in for each in turn.
-func (c *Checker) rememberLate(s *shadow, b *block, floor stamp) {
-	t, first := &c.deferrals.loader, b.first
-	t.block = b
-	a := access{thread: t, shadow: s, floor: floor, class: plainRead, late: true}
+// rememberLate records a list's loads, which race with nothing so far. They are of a launch, and of its threads from first on.
+func (c *Checker) rememberLate(s *shadow, w *crew, first id, floor stamp, barriers []passedBarrier) {
+	list, t, b := &s.deferred, &c.deferrals.loader, &c.deferrals.loaderBlock
+	t.block, b.crew, b.first, b.size, b.since = b, w, first, w.blockSize, 0
+	a := access{thread: t, shadow: s, floor: floor, class: plainRead}
+	since := map[id]stamp{} // by block, its last barrier before the load in hand
 	remember := func(loads []record) {
 		for _, r := range loads {
 			l := deferredLoad(r)
-			if t.id = l.who(first); !b.has(t.id) {
-				b.first = b.crew.blockOf(t.id)
+			t.id = l.who(first)
+			hasMoved := !b.has(t.id)
+			for ; len(barriers) > 0 && barriers[0].stamp < l.stamp; barriers = barriers[1:] {
+				since[barriers[0].block], hasMoved = barriers[0].stamp, true
 			}
-			a.record = record{l.stamp, uint64(t.id) | plainLoadBits}
+			if hasMoved {
+				b.first = w.blockOf(t.id)
+				b.since = since[b.first]
+			}
+			a.record, a.deferred = record{l.stamp, uint64(t.id) | plainLoadBits}, l.stamp
 			c.touch(&a, l.offset(), l.offset()+l.size())
 		}
 	}
-	for _, chunk := range s.deferred.full {
+	for _, chunk := range list.full {
 		remember(chunk)
 	}
-	remember(s.deferred.room[:s.deferred.used])
+	remember(list.room[:list.used])
 }

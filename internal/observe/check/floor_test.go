@@ -2,12 +2,16 @@ package check_test
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/simt/simt/atomics"
+	"github.com/simt/simt/fence"
 	"github.com/simt/simt/grid"
+	"github.com/simt/simt/grid/warp"
 	"github.com/simt/simt/hostmap"
 	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/sharedmem"
@@ -41,6 +45,70 @@ func TestAStoreMeetsEveryDeferredLoad(t *testing.T) {
 			assert.Equal(t, reader, found[0].Sites[0].Thread.X)
 		}
 	}
+}
+
+func TestDeferralCostsNoReaderItsPlace(t *testing.T) {
+	type buffer = grid.Buffer[int32]
+	meet := func(t *grid.Thread) { warp.Any(t, warp.Full, true) } // which orders no memory
+	// busy makes more loads than a launch keeps.
+	busy := func(t *grid.Thread, b buffer, between func(*grid.Thread)) {
+		for i := range 1200 {
+			b.Load(t, 1+(t.Rank()+i)%32)
+			between(t)
+		}
+	}
+	read := func(t *grid.Thread, x buffer) {
+		if t.Rank() < 8 {
+			x.Load(t, 0)
+		}
+		meet(t)
+	}
+	write := func(t *grid.Thread, b buffer) { b.Store(t, 64+t.Rank(), 1) }
+	for name, prelude := range map[string]func(t *grid.Thread, x, y buffer){
+		"before many that are not deferred":    func(t *grid.Thread, x, y buffer) { read(t, x); write(t, y); busy(t, y, meet) },
+		"before many that are recorded sooner": func(t *grid.Thread, x, y buffer) { read(t, x); busy(t, y, meet); write(t, y) },
+		"after many that barriers order":       func(t *grid.Thread, x, _ buffer) { busy(t, x, (*grid.Thread).SyncThreads); read(t, x) },
+	} {
+		found := findings(0, func(d *grid.Device) {
+			x, y, left := zeros(d, "x", 96), zeros(d, "y", 96), zeros(d, "left", 1)
+			launch(d, 1, 32, func(t *grid.Thread) {
+				prelude(t, x, y)
+				if write(t, x); t.Rank() >= 8 {
+					return
+				}
+				if t.Rank() != 3 { // thread 3's load is not released
+					fence.Block(t)
+				}
+				if atomics.Add(t, left, 0, 1, atomics.Acquire) == 7 {
+					x.Store(t, 0, 1)
+				}
+			})
+		}, lowestFirst)
+		require.Len(t, found, 1, name)
+		assert.Equal(t, 3, found[0].Sites[0].Thread.X, name)
+	}
+}
+
+func TestListsOfLoadsEndWithTheirLaunch(t *testing.T) {
+	const buffers, listBytes = 200, 8 << 10
+	heap := func() int {
+		var m runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&m)
+		return int(m.HeapAlloc)
+	}
+	findings(0, func(d *grid.Device) {
+		before := heap()
+		for range buffers {
+			x := zeros(d, "x", 1)
+			launch(d, 1, 1, func(t *grid.Thread) {
+				for range 200 {
+					x.Load(t, 0)
+				}
+			})
+		}
+		assert.Less(t, heap()-before, buffers*listBytes/2)
+	})
 }
 
 func TestDeferredLoadsOutlastTheirLaunch(t *testing.T) {

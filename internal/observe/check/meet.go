@@ -107,6 +107,7 @@ func (c *Checker) syncBlock(b *block, m *event.Meeting) {
 		}
 	}
 	b.pass(m.Seq, b.leaving)
+	c.deferrals.noteBarrier(b)
 	b.barrier = m.Threads[0].Stack
 	c.journal.addMeeting(m, b.first, 0)
 }

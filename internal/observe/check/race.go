@@ -20,8 +20,8 @@ type access struct {
 	class    class
 	// observes says that it reads a strong write that its thread did not know of.
 	observes bool
-	// late says that it was deferred, so its thread may have learned more since.
-	late bool
+	// deferred is its stamp if it is recorded late, and otherwise 0. Of its thread, only the block's last barrier is then known.
+	deferred stamp
 }
 
 // take makes an access the one in hand.
@@ -287,7 +287,7 @@ func (c *Checker) remember(a *access, t *table, p *page, first, end int) {
 				decided, to = r, c.displace(a, r)
 			}
 			if to != sameThread {
-				c.setAside(a.shadow, a.class, g, lo+i, to, r, a.floor)
+				c.setAside(a.shadow, a.class, g, lo+i, to, r, a.floor, a.deferred)
 			}
 		}
 		cells[i] = a.record
@@ -304,7 +304,13 @@ func (c *Checker) displace(a *access, r record) distance {
 		if a.class == plainRead && r.stackSlot() == a.stackSlot() {
 			a.bits |= marked
 		}
-	case a.class > plainWrite && a.continues(r), !a.late && c.knowsAtAGlance(a.thread, r, d):
+	case a.class > plainWrite && a.continues(r):
+		return sameThread
+	case a.deferred != 0:
+		if a.thread.isAfterMeeting(r, d) {
+			return sameThread
+		}
+	case c.knowsAtAGlance(a.thread, r, d):
 		return sameThread
 	}
 	return d
@@ -319,12 +325,12 @@ func (c *Checker) knowsAtAGlance(t *thread, r record, d distance) bool {
 }
 
 // setAside moves r, which was the newest access to a cell, to the plane of its distance from the new one.
-func (c *Checker) setAside(s *shadow, k class, g *group, i int, d distance, r record, floor stamp) {
+func (c *Checker) setAside(s *shadow, k class, g *group, i int, d distance, r record, floor, deferred stamp) {
 	if g.planes[d] == nil {
 		g.planes[d] = make([]record, len(g.planes[0]))
 	}
 	aside := &g.planes[d][i]
-	if c.crowds.takes(s.crowdKind(k), d) && aside.stamp > floor && aside.who() != r.who() {
+	if aside.stamp > floor && aside.who() != r.who() && c.crowds.admits(s.crowdKind(k), d, deferred) {
 		c.crowds.add(s.crowdKind(k), g, i, *aside)
 	}
 	*aside, g.moved = r, max(g.moved, r.stamp)

@@ -95,7 +95,7 @@ func (c *Checker) keepLoad(t *thread, s *shadow, g *group, i int, r record, floo
 	switch aside := g.planes[d]; {
 	case t.block.intricate || c.crowds.takes(s.crowdKind(plainRead), d) || i >= len(aside):
 		if !c.knowsAtAGlance(t, r, d) {
-			c.setAside(s, plainRead, g, i, d, r, floor)
+			c.setAside(s, plainRead, g, i, d, r, floor, 0)
 		}
 	case !t.isAfterMeeting(r, d):
 		aside[i], g.moved = r, max(g.moved, r.stamp)
