@@ -3,6 +3,7 @@ package check_test
 import (
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -150,6 +151,7 @@ func tenfold(b *testing.B, n int, work func(seed uint64, n int)) {
 
 // BenchmarkGrowth gives the time of ten times the threads or streams, as a multiple.
 func BenchmarkGrowth(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(100)) // as users have it
 	for _, fenced := range []bool{true, false} {
 		b.Run(fmt.Sprint("1000 locks/fenced=", fenced), func(b *testing.B) {
 			tenfold(b, 768, func(seed uint64, threads int) { accounts(b, seed, threads, 4, fenced) })
@@ -170,6 +172,7 @@ func BenchmarkGrowth(b *testing.B) {
 
 // BenchmarkLockMemory gives all that the process has taken from the system, so run it alone.
 func BenchmarkLockMemory(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(100)) // as users have it
 	for seed := uint64(1); b.Loop(); seed++ {
 		accounts(b, seed, 8192, 12, true)
 	}
