@@ -29,7 +29,7 @@ type Observer interface {
 type Coaster interface {
 	Chooser
 	// CoastsUntil returns the step before which, while p.Idle stays as it is, Next would
-	// return p.Nearest(), for as long as it likes, and change nothing.
+	// return p.Nearest() or the last of p.Ready, for as long as it likes, and change nothing.
 	CoastsUntil(p *Point) uint64
 }
 

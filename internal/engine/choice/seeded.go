@@ -23,6 +23,8 @@ type Seeded struct {
 	// Most weak outcomes are a new value and then an old one. So in some runs that is what the first few readers get.
 	contrary bool
 	readers  []*Actor
+	// It is cheapest to coast through one block at a time, but then blocks hardly ever overlap. So some runs keep the order that a burst has left.
+	mixesBlocks bool
 
 	cursor  int    // where in Ready it has got to
 	stalled uint64 // the step at which the last stall ends
@@ -50,7 +52,7 @@ const contraryReaders = 3
 
 // NewSeeded returns the chooser of a seed.
 func NewSeeded(seed uint64) *Seeded {
-	s := &Seeded{credit: firstCredit, contrary: seed%3 == 2}
+	s := &Seeded{credit: firstCredit, contrary: seed%3 == 2, mixesBlocks: seed%4 == 3}
 	s.rng.Seed(seed, 0x73696d74)
 	s.turn = s.oneOf(1, 1, 1, 2, 4, 8, 32, 256)
 	s.inOrder = s.below(6) == 0
@@ -83,6 +85,9 @@ func (s *Seeded) coasts(p *Point) bool { return p.Step < s.CoastsUntil(p) }
 // Next implements [Chooser]. An actor's Note is the step at which its stall ends.
 func (s *Seeded) Next(p *Point) (*Actor, int) {
 	if s.coasts(p) {
+		if s.mixesBlocks {
+			return p.Ready[len(p.Ready)-1], math.MaxInt
+		}
 		return p.Nearest(), math.MaxInt
 	}
 	s.spend(p)
