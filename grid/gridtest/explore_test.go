@@ -19,6 +19,7 @@ import (
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/gridtest"
 	"github.com/simt/simt/internal/bridge"
+	"github.com/simt/simt/internal/longtest"
 	"github.com/simt/simt/internal/setup"
 )
 
@@ -280,6 +281,23 @@ func TestBadOptionsAreErrors(t *testing.T) {
 	assert.EqualError(t, gridtest.Explore(never, gridtest.Runs(0)).Err(), "gridtest.Runs(0): there must be at least one run")
 	assert.ErrorIs(t, gridtest.Explore(never, gridtest.Archs(grid.Arch{})).Err(), grid.BadArgument)
 	assert.ErrorIs(t, gridtest.Explore(never, gridtest.On(grid.WithMemoryLimit(-1))).Err(), grid.BadArgument)
+}
+
+func TestALockHeavyBodyHasTheSmallerBudget(t *testing.T) {
+	longtest.Only(t)
+	runs := func(step func(*grid.Thread, grid.Buffer[int32]), steps int) int {
+		return gridtest.Explore(func(d *grid.Device) error {
+			x := zeros(d, "x", 1)
+			return d.LaunchFunc(shape(1, 1), func(t *grid.Thread) {
+				for range steps {
+					step(t, x)
+				}
+			})
+		}).Runs
+	}
+	// The two cost the same.
+	assert.Equal(t, 10, runs(func(t *grid.Thread, x grid.Buffer[int32]) { atomics.Add(t, x, 0, 1, atomics.Release) }, 30_000))
+	assert.Equal(t, 17, runs(func(t *grid.Thread, x grid.Buffer[int32]) { atomics.Add(t, x, 0, 1) }, 200_000))
 }
 
 func TestAFailureCanWriteItsTrace(t *testing.T) {

@@ -31,6 +31,7 @@ const (
 type meter struct {
 	event.Deaf
 	work     int
+	orders   int  // the fences, and the updates that may pass one on
 	ordering bool // there has been a release
 	strong   bool // there has been an atomic or volatile access
 	garbage  bool // some memory began unwritten
@@ -40,6 +41,11 @@ type meter struct {
 }
 
 func (m *meter) cost() int { return runCost + m.work }
+
+// isLockHeavy reports whether much of the work is the kind that locks and flags do.
+func (m *meter) isLockHeavy() bool { return 4*m.orders*orderingCost > m.work }
+
+func (m *meter) order() { m.work, m.orders = m.work+orderingCost, m.orders+1 }
 
 func (m *meter) Alloc(_ *event.At, b *event.Buffer) {
 	if m.work += stepCost; !b.Wrapped {
@@ -51,7 +57,7 @@ func (m *meter) Alloc(_ *event.At, b *event.Buffer) {
 func (m *meter) Meet(e *event.Meeting)   { m.work += len(e.Threads) * arrivalCost }
 func (m *meter) Signal(*event.At, op.ID) { m.work += orderingCost }
 func (m *meter) Converge(*event.At)      { m.work += stepCost }
-func (m *meter) Fence(*event.Fence)      { m.work, m.ordering = m.work+orderingCost, true }
+func (m *meter) Fence(*event.Fence)      { m.ordering = true; m.order() }
 
 func (m *meter) StartCopy(*event.AsyncCopy)             { m.work += atomicCost }
 func (m *meter) OrderCopies(*event.At, event.CopyOrder) { m.work += stepCost }
@@ -67,7 +73,7 @@ func (m *meter) Access(a *event.Access) {
 	case a.Scope == 0:
 		m.work += stepCost + a.Size/bytesPerUnit
 	case m.ordering && a.Writes():
-		m.work += orderingCost
+		m.order()
 	default:
 		m.work += atomicCost
 	}

@@ -32,7 +32,9 @@ const (
 	// And each strategy several times, if middleBudget can.
 	fewRuns      = 8 * strategies
 	middleBudget = 2 * second / 3
-	shortFactor  = 5
+	// A unit of a lock-heavy run takes about twice as long as others, so such a search has this, and no middleBudget.
+	lockHeavyBudget = 4 * searchBudget
+	shortFactor     = 5
 )
 
 // A search is one call of Run, Explore or Outcomes.
@@ -143,12 +145,14 @@ func (s *search) effort(n int) int {
 	return n
 }
 
-// budget returns what a search that has made some runs may spend in all.
-func budget(runs int) int {
+// budget returns what a search that has made some runs, like the last, may spend in all.
+func budget(runs int, last *meter) int {
 	switch {
+	case runs < strategies && last.isLockHeavy():
+		return lockHeavyBudget
 	case runs < strategies:
 		return largeBudget
-	case runs < fewRuns:
+	case runs < fewRuns && !last.isLockHeavy():
 		return middleBudget
 	}
 	return searchBudget
@@ -176,7 +180,7 @@ func (s *search) sample(arch grid.Arch) {
 	for r := range s.runAll(scripts) {
 		s.accept(r)
 		runs, spent, quiet = runs+1, spent+r.meter.cost(), quiet && !r.meter.strong && !s.counting
-		enough := spent >= s.effort(budget(runs)/len(s.archs)) || quiet && runs >= s.effort(maxQuietRuns/len(s.archs))
+		enough := spent >= s.effort(budget(runs, &r.meter)/len(s.archs)) || quiet && runs >= s.effort(maxQuietRuns/len(s.archs))
 		if s.over() || runs == total {
 			return
 		}
