@@ -150,7 +150,7 @@ func TestGoTestInTheWrittenModule(t *testing.T) {
 	dir := write(t)
 	for _, verdict := range []string{"FAIL", "ok  "} {
 		cmd := exec.CommandContext(t.Context(), "go", "test", "./...")
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOFLAGS=", "GOWORK=off", "GOPROXY=off")
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOWORK=off", "GOPROXY=off")
 		out, err := cmd.CombinedOutput()
 		assert.Equal(t, verdict == "FAIL", err != nil)
 		assert.NotContains(t, string(out), "failed]")

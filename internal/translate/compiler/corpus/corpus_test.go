@@ -34,6 +34,9 @@ func TestCorpus(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), "go", args...)
 		cmd.Dir = dir
 		cmd.Env = append(os.Environ(), "GOARCH="+arch)
+		if args[0] == "run" {
+			cmd.Env = append(cmd.Env, "GOAMD64=") // gen writes the same for any, and would take long to build again
+		}
 		out, err := cmd.CombinedOutput()
 		require.NoError(t, err, "go %v\n%s", args, out)
 		return strings.TrimSpace(string(out))
