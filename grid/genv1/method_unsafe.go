@@ -9,7 +9,7 @@ import (
 func Receiver[R, T any](op func(a, b T) T) R {
 	// In Go's calling convention, a function value points to the address of its code, and what it holds follows that.
 	type methodValue struct {
-		code     uintptr
+		_        uintptr // its code
 		receiver R
 	}
 	return (*(**methodValue)(unsafe.Pointer(&op))).receiver
