@@ -71,10 +71,10 @@ var uses = map[string]func(tab, pages){
 	"memory": useMemory, "touch": useTouch, "streams": useStreams, "odd names": useOddNames, "an old trace": useOldTrace, "a long run": useLongRun,
 }
 
-// walk presses a key so many times, and audits each step.
-func (t tab) walk(key string, times int) {
+// walk steps forward so many times, and audits each step.
+func (t tab) walk(times int) {
 	t.Helper()
-	assert.Empty(t, t.eval(fmt.Sprintf("audit.walk(Array(%d).fill(%q))", times, key)))
+	assert.Empty(t, t.eval(fmt.Sprintf("audit.walk(Array(%d).fill('ArrowRight'))", times)))
 }
 
 func useRace(t tab, all pages) {
@@ -187,7 +187,7 @@ func useMemory(t tab, all pages) {
 		t.press(start, keyDown, keyDown, keyUp)
 		t.press(slices.Repeat([]string{keyShift + keyLeft}, 6)...)
 		assert.Contains(t, t.text("#step"), "from "+t.eval("document.querySelector('thead .now').textContent.trim()"))
-		t.walk("ArrowRight", 1)
+		t.walk(1)
 	}
 }
 
@@ -224,9 +224,9 @@ func useTouch(t tab, all pages) {
 func useStreams(t tab, all pages) {
 	t.open(all["streams"], "threads=all&event=1")
 	assert.Regexp(t, `^host\|stream 1\|stream 2\|stream 3\|▾ launch 1\|▸ block \(0,0\)`, t.text("#names span"))
-	t.walk("ArrowRight", 40)
+	t.walk(40)
 	t.open(all["pipe"], "threads=all&event=1")
-	t.walk("ArrowRight", 24)
+	t.walk(24)
 }
 
 func useOddNames(t tab, all pages) {
@@ -252,7 +252,7 @@ func useOldTrace(t tab, all pages) {
 	assert.Equal(t, sentence, t.text("#sentence"))
 	n, err := strconv.Atoi(events)
 	require.NoError(t, err)
-	t.walk("ArrowRight", n-1)
+	t.walk(n-1)
 	assert.Equal(t, fmt.Sprintf("event %d of %[1]d", n), t.text("#position"))
 }
 
