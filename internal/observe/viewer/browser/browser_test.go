@@ -252,7 +252,7 @@ func useOldTrace(t tab, all pages) {
 	assert.Equal(t, sentence, t.text("#sentence"))
 	n, err := strconv.Atoi(events)
 	require.NoError(t, err)
-	t.walk(n-1)
+	t.walk(n - 1)
 	assert.Equal(t, fmt.Sprintf("event %d of %[1]d", n), t.text("#position"))
 }
 
