@@ -65,7 +65,7 @@ func (m *Model) Certain(t *Thread, r *Region, offset, size int) bool {
 
 // Load fills in a.Loaded, and a.AsOf and a.Stale if it misses a store. If fresh is set, it takes the newest value.
 func (m *Model) Load(t *Thread, r *Region, a *event.Access, fresh bool) {
-	Move(a.Loaded, r.data[a.Offset:])
+	Read(a.Loaded, r.data, a.Offset)
 	s := m.begin(t, r, a)
 	switch {
 	case s.reach != 0:
@@ -286,7 +286,7 @@ func (m *Model) write(t *Thread, r *Region, a *event.Access, how strength, hs he
 	if c := t.block.cache; c.mayHold(r) {
 		c.update(r, a)
 	}
-	Move(r.data[a.Offset:a.Offset+a.Size], a.Stored)
+	Read(r.data[a.Offset:a.Offset+a.Size], a.Stored, 0)
 }
 
 // loadCached lets a plain load take what its SM holds.

@@ -35,15 +35,6 @@ func putWord(b []byte, v uint64) {
 	}
 }
 
-// Move fills dst from the start of src.
-func Move(dst, src []byte) {
-	if len(dst) == 4 {
-		*(*[4]byte)(dst) = [4]byte(src)
-	} else {
-		copy(dst, src)
-	}
-}
-
 // Read fills dst from an offset in memory.
 func Read(dst, memory []byte, offset int) {
 	if len(dst) == 4 {

@@ -43,7 +43,7 @@ type piece struct {
 func (p piece) mask() uint16 { return uint16(1<<p.hi - 1<<p.lo) }
 
 func (l *line) set(p piece, value []byte, now event.Seq) {
-	Move(l.data[p.lo:p.hi], value[p.at:])
+	Read(l.data[p.lo:p.hi], value, p.at)
 	for i := p.lo / 4; i*4 < p.hi; i++ {
 		l.since[i] = now
 	}
