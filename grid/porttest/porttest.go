@@ -23,6 +23,7 @@ import (
 
 	"github.com/simt/simt/grid"
 	"github.com/simt/simt/grid/ptx"
+	"github.com/simt/simt/internal/memo"
 )
 
 // A Case is a port and its original. K is a struct with a field for each of the original's parameters, in their order,
@@ -95,15 +96,17 @@ func Run[K any, P interface {
 }
 
 // modules has the files that have been loaded, by their absolute paths. One often serves dozens of tests.
-var modules sync.Map
+var modules memo.Table
 
 func load(file string) (*ptx.Module, error) {
 	path, err := filepath.Abs(file)
 	if err != nil {
 		return nil, err
 	}
-	once, _ := modules.LoadOrStore(path, sync.OnceValues(func() (*ptx.Module, error) { return ptx.Load(workingDirectory{}, filepath.ToSlash(file)) }))
-	return once.(func() (*ptx.Module, error))()
+	once := memo.Get(&modules, path, func() func() (*ptx.Module, error) {
+		return sync.OnceValues(func() (*ptx.Module, error) { return ptx.Load(workingDirectory{}, filepath.ToSlash(file)) })
+	})
+	return once()
 }
 
 // workingDirectory also has the files above it, so that PTX is known to be stale wherever its source lies.
