@@ -47,16 +47,8 @@ func (r *reader) dropSkippedText() map[string]*cxx.Macro {
 
 // branches returns the text of each branch of each #if.
 func (s *source) branches() (list []cxx.Span) {
-	var open []int
-	for _, line := range s.splitLines() {
-		t, directive := line[0], directiveOf(line)
-		ends := slices.Contains([]string{"elif", "elifdef", "elifndef", "else", "endif"}, directive)
-		if ends && len(open) > 0 {
-			list, open = append(list, s.span(open[len(open)-1], t.Offset)), open[:len(open)-1]
-		}
-		if ends && directive != "endif" || slices.Contains([]string{"if", "ifdef", "ifndef"}, directive) {
-			open = append(open, t.Offset)
-		}
+	for _, c := range s.conditionals() {
+		list = append(list, c.branches...)
 	}
 	return list
 }

@@ -17,7 +17,7 @@ import (
 type conditional struct {
 	lines    [][]lex.Token
 	tested   []string
-	branches int
+	branches []cxx.Span
 }
 
 // doubtConditionals follows spoilNames, since clang has dropped nothing for these errors.
@@ -60,7 +60,7 @@ func (r *reader) doubt(s *source, c conditional, definitions map[string]int) {
 		Reason:  fmt.Sprintf("this #if tests %s, which a missing header may define (%s)", c.tested[i], strings.Join(r.Missing, ", ")),
 		Instead: "give the header's directory with -I, or the macro with -D; if the header does not matter, put an empty file in its place",
 	}}
-	if c.branches > 1 {
+	if len(c.branches) > 1 {
 		for _, line := range c.lines {
 			e.places = append(e.places, s.pos(line[0].Offset))
 		}
@@ -73,7 +73,7 @@ func (r *reader) doubt(s *source, c conditional, definitions map[string]int) {
 
 // isGuard reports whether c only keeps its text from being read twice.
 func (c conditional) isGuard(s *source) bool {
-	if directiveOf(c.lines[0]) != "ifndef" || c.branches > 1 || definedIn(c.lines[1:2])[c.tested[0]] == 0 {
+	if directiveOf(c.lines[0]) != "ifndef" || len(c.branches) > 1 || definedIn(c.lines[1:2])[c.tested[0]] == 0 {
 		return false
 	}
 	const bare = 3 // # define NAME
@@ -84,23 +84,26 @@ func (s *source) conditionals() (list []conditional) {
 	var open []conditional
 	lines := s.splitLines()
 	for i, line := range lines {
-		directive := directiveOf(line)
-		if strings.HasPrefix(directive, "if") {
+		directive, here := directiveOf(line), s.pos(line[0].Offset)
+		switch {
+		case slices.Contains([]string{"if", "ifdef", "ifndef"}, directive):
 			open = append(open, conditional{lines: lines[i:]})
-		}
-		if len(open) == 0 {
+		case len(open) == 0 || !slices.Contains([]string{"elif", "elifdef", "elifndef", "else", "endif"}, directive):
 			continue
 		}
-		switch c := &open[len(open)-1]; {
-		case directive == "endif":
+		c := &open[len(open)-1]
+		if n := len(c.branches); n > 0 {
+			c.branches[n-1].End = here
+		}
+		if directive == "endif" {
 			c.lines = c.lines[:len(c.lines)-len(lines[i+1:])]
 			list, open = append(list, *c), open[:len(open)-1]
-		case strings.HasPrefix(directive, "if") || strings.HasPrefix(directive, "el"):
-			c.branches++
-			for _, t := range line[2:] {
-				if t.Kind == lex.Word && !slices.Contains([]string{"defined", "true", "false", "and", "or", "not"}, t.Text) {
-					c.tested = append(c.tested, t.Text)
-				}
+			continue
+		}
+		c.branches = append(c.branches, cxx.Span{Begin: here})
+		for _, t := range line[2:] {
+			if t.Kind == lex.Word && !slices.Contains([]string{"defined", "true", "false", "and", "or", "not"}, t.Text) {
+				c.tested = append(c.tested, t.Text)
 			}
 		}
 	}
